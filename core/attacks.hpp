@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+
+#include "core/bitboard.hpp"
+
+namespace gridmate {
+
+/// Magic bitboards with one index width for all squares, so a lookup needs no shift or offset.
+template <int IndexBits>
+struct SliderTable {
+  struct alignas(16) Magic {
+    Bitboard blockers;
+    std::uint64_t multiplier;
+  };
+
+  std::array<Magic, 64> magics;
+  std::array<Bitboard, 64> rays;
+  std::array<Bitboard, 64 << IndexBits> attacks;
+
+  GM_INLINE unsigned index(Square from, Bitboard occupied) const {
+    const Magic magic = magics[from];
+    const auto hash = ((occupied & magic.blockers) * magic.multiplier) >> (64 - IndexBits);
+    return (static_cast<unsigned>(from) << IndexBits) + static_cast<unsigned>(hash);
+  }
+};
+
+/// Holds no pointers, so that a device takes it as a plain copy.
+struct AttackTables {
+  std::array<Bitboard, 64> knight;
+  std::array<Bitboard, 64> king;
+  std::array<Bitboard, 64> diagonal_to_neighbours;
+  std::array<Bitboard, 64> straight_to_neighbours;
+  std::array<Bitboard, 64 * 64> between;
+  std::array<Bitboard, 64 * 64> beyond;
+  SliderTable<9> bishop;
+  SliderTable<12> rook;
+};
+
+namespace detail {
+
+struct HostAttackTables : AttackTables {
+  HostAttackTables() noexcept;
+};
+
+inline const HostAttackTables host_attack_tables;
+
+#ifdef __CUDACC__
+// Each CUDA source file has its own copy on each device, and uploads it before its first kernel.
+static __device__ AttackTables device_attack_tables;
+#endif
+
+GM_INLINE const AttackTables& attack_tables() {
+#ifdef __CUDA_ARCH__
+  return device_attack_tables;
+#else
+  return host_attack_tables;
+#endif
+}
+
+}  // namespace detail
+
+/// The two ways to slide. A queen does both.
+enum class Slide { kDiagonal, kStraight };
+
+template <Slide S>
+GM_INLINE const auto& slider_table() {
+  if constexpr (S == Slide::kDiagonal) {
+    return detail::attack_tables().bishop;
+  } else {
+    return detail::attack_tables().rook;
+  }
+}
+
+/// The squares that a slider reaches, the first occupied one in each direction included.
+template <Slide S>
+GM_INLINE Bitboard slider_attacks(Square from, Bitboard occupied) {
+  return slider_table<S>().attacks[slider_table<S>().index(from, occupied)];
+}
+
+/// The squares that a slider reaches on an empty board.
+template <Slide S>
+GM_INLINE Bitboard slider_rays(Square from) {
+  return slider_table<S>().rays[from];
+}
+
+/// The squares from which a slider on an empty board reaches a neighbour of `king`.
+template <Slide S>
+GM_INLINE Bitboard rays_to_neighbours(Square king) {
+  return S == Slide::kDiagonal ? detail::attack_tables().diagonal_to_neighbours[king]
+                               : detail::attack_tables().straight_to_neighbours[king];
+}
+
+GM_INLINE Bitboard bishop_attacks(Square from, Bitboard occupied) {
+  return slider_attacks<Slide::kDiagonal>(from, occupied);
+}
+
+GM_INLINE Bitboard rook_attacks(Square from, Bitboard occupied) {
+  return slider_attacks<Slide::kStraight>(from, occupied);
+}
+
+GM_INLINE Bitboard knight_attacks(Square from) { return detail::attack_tables().knight[from]; }
+GM_INLINE Bitboard king_attacks(Square from) { return detail::attack_tables().king[from]; }
+
+/// The squares strictly between two on one line; empty if they share none.
+GM_INLINE Bitboard between(Square a, Square b) {
+  return detail::attack_tables().between[64 * a + b];
+}
+
+/// The squares that `blocker` hides from `viewer`, up to the edge; empty if they share no line.
+GM_INLINE Bitboard beyond(Square viewer, Square blocker) {
+  return detail::attack_tables().beyond[64 * viewer + blocker];
+}
+
+/// All squares attacked by a set of pawns that advance `Up` ranks (1 or -1) a move.
+template <int Up>
+GM_INLINE constexpr Bitboard attacks_of_pawns(Bitboard pawns) {
+  return shift<-1, Up>(pawns) | shift<1, Up>(pawns);
+}
+
+GM_INLINE constexpr Bitboard attacks_of_knights(Bitboard knights) {
+  const Bitboard one_file = shift<-1, 0>(knights) | shift<1, 0>(knights);
+  const Bitboard two_files = shift<-2, 0>(knights) | shift<2, 0>(knights);
+  return shift<0, 2>(one_file) | shift<0, -2>(one_file) | shift<0, 1>(two_files) |
+         shift<0, -1>(two_files);
+}
+
+GM_INLINE constexpr Bitboard attacks_of_kings(Bitboard kings) {
+  const Bitboard beside = shift<-1, 0>(kings) | shift<1, 0>(kings);
+  return beside | shift<0, 1>(beside | kings) | shift<0, -1>(beside | kings);
+}
+
+}  // namespace gridmate
