@@ -1,0 +1,9 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "gridmate: the benchmarks need libbenchmark-dev; leaving them out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(gridmate_bench ${sources})
+target_link_libraries(gridmate_bench PRIVATE gridmate_jobs benchmark::benchmark_main)

@@ -1,0 +1,23 @@
+# Enables CUDA where a recent toolkit is found. CMAKE_CUDA_COMPILER then says whether it was.
+if(NOT GRIDMATE_CUDA)
+  set(CMAKE_CUDA_COMPILER "")
+  message(STATUS "gridmate: CUDA is switched off; building for the CPU only")
+  return()
+endif()
+
+find_package(CUDAToolkit 12.0 QUIET)
+if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  set(CMAKE_CUDA_COMPILER "")
+  message(STATUS "gridmate: no CUDA toolkit 12.0 or later; building for the CPU only")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 80 90-real CACHE STRING "CUDA architectures")
+endif()
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+enable_language(CUDA)

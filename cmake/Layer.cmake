@@ -1,0 +1,17 @@
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+if(GRIDMATE_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+# Builds the sources below `folder` as the library gridmate_<name>, linked to the other arguments.
+function(gridmate_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(gridmate_${name} STATIC ${sources})
+  target_link_libraries(gridmate_${name} PUBLIC ${ARGN})
+endfunction()

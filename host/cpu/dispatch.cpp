@@ -1,0 +1,17 @@
+#include "host/cpu/dispatch.hpp"
+
+#include <cstdlib>
+
+namespace gridmate::cpu {
+
+bool uses_avx2() {
+#ifdef __x86_64__
+  static const bool usable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                             std::getenv("GRIDMATE_PORTABLE") == nullptr;
+  return usable;
+#else
+  return false;
+#endif
+}
+
+}  // namespace gridmate::cpu

@@ -1,0 +1,13 @@
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  message(STATUS "gridmate: the tests need Catch2 (package catch2); leaving them out")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(gridmate_tests ${sources})
+target_link_libraries(gridmate_tests PRIVATE gridmate_jobs Catch2::Catch2)
+# The tests wait on the compiler for longer than on the code that they run.
+target_compile_options(gridmate_tests PRIVATE -O1)
+add_dependencies(gridmate_tests gridmate)
+add_test(NAME host COMMAND gridmate_tests)
