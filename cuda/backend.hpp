@@ -1,0 +1,20 @@
+#pragma once
+
+// The face of the CUDA backend: the only header here that host code includes.
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/device_info.hpp"
+
+namespace gridmate::cuda {
+
+/// Every visible GPU. Throws an Error that says why when there is none.
+std::vector<DeviceInfo> list_devices();
+
+/// `memory` bounds what a job keeps on the device; 0 stands for most of what is free.
+std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory);
+
+}  // namespace gridmate::cuda

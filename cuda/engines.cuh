@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/backend.hpp"
+#include "cuda/runtime.cuh"
+
+namespace gridmate::cuda {
+
+std::unique_ptr<PerftEngine> make_perft_engine(const Device& device);
+
+}  // namespace gridmate::cuda

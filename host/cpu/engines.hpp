@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "core/backend.hpp"
+
+namespace gridmate::cpu {
+
+std::unique_ptr<PerftEngine> make_perft_engine(std::size_t memory);
+
+}  // namespace gridmate::cpu

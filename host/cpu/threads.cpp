@@ -1,0 +1,33 @@
+#include "host/cpu/threads.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace gridmate::cpu {
+
+std::size_t thread_count() {
+  return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                  static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+}
+
+void for_each_range(std::size_t size, std::size_t grain,
+                    const std::function<void(std::size_t, std::size_t)>& work) {
+  // A thread that waits here must not start an outer task, and with it a second share of memory.
+  // The loop's own context keeps a failure outside from cutting it short in silence.
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(
+        tbb::blocked_range<std::size_t>(0, size, grain),
+        [&](const tbb::blocked_range<std::size_t>& range) { work(range.begin(), range.end()); },
+        tbb::simple_partitioner(), context);
+  });
+}
+
+void on_each_thread(const std::function<void()>& work) {
+  for_each_range(thread_count(), 1, [&](std::size_t /*begin*/, std::size_t /*end*/) { work(); });
+}
+
+}  // namespace gridmate::cpu
