@@ -1,0 +1,28 @@
+#pragma once
+
+// What all commands have in common. Each has an options struct and a run function in a file of its
+// own; its flags are declared in arguments.cpp.
+
+#include <cstdint>
+
+#include "host/formats/table_writer.hpp"
+#include "host/jobs/backends.hpp"
+
+namespace gridmate::cli {
+
+enum class ExitStatus : std::uint8_t {
+  kDone = 0,
+  kCheckFailed = 1,
+  kCannotBeDone = 2,  ///< also what a thrown Error becomes
+};
+
+struct SharedOptions {
+  jobs::BackendOptions backend;
+  int threads = 0;  ///< 0 for all cores. The limit is in force by the time a command runs.
+  bool chess960 = false;
+  double verify = 0;  ///< the share of the work to recompute on the reference, 0 to 1
+  formats::OutputOptions output;
+  bool quiet = false;  ///< no progress, notes or summary; errors and warnings still show
+};
+
+}  // namespace gridmate::cli

@@ -1,0 +1,62 @@
+#pragma once
+
+// From INPUT arguments to text: folders are walked, archives opened, compression undone and UTF-16
+// turned into UTF-8, all by content. A UTF-8 byte order mark and Latin-1 bytes are left in the text.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gridmate::formats {
+
+/// One text: a file, standard input, or a member of an archive. Errors name it, and the place.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// The path as it was given, "-" for standard input, or "games.zip:member.pgn".
+  virtual const std::string& name() const = 0;
+
+  /// Fills `buffer` with the next bytes and returns their number, which is 0 only at the end. It
+  /// falls short only at the end or before damage, for which the next call throws.
+  virtual std::size_t read(std::span<char> buffer) = 0;
+
+  /// The size of a text that is an ordinary file just as it stands. Only these have read_at().
+  virtual std::optional<std::uint64_t> plain_size() const = 0;
+
+  /// Fills `buffer` from `offset`, falling short only at plain_size(). Any number of threads may
+  /// call it at once, also after later sources were opened. Throws if the file has shrunk.
+  virtual std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const = 0;
+};
+
+/// The sources that a list of files, folders and "-" stands for, in order.
+class Inputs {
+ public:
+  /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
+  explicit Inputs(const std::vector<std::string>& arguments);
+  ~Inputs();
+
+  /// Opens the next source, or returns null after the last. read() on the one before must be over.
+  std::unique_ptr<Source> next();
+
+  /// Whether rows need a `source` column to tell where they come from.
+  bool has_several_sources() const;
+
+  /// Throws if writing to `path` would replace one of the inputs.
+  void forbid_overwriting(const std::string& path) const;
+
+  /// The share of the stored bytes read so far; unknown if a pipe is among them. Thread-safe.
+  std::optional<double> share_read() const;
+
+  /// Files in folders and archives that were passed over for their names, such as README.md.
+  const std::vector<std::string>& skipped() const;
+
+ private:
+  class Walk;
+  std::unique_ptr<Walk> walk_;
+};
+
+}  // namespace gridmate::formats

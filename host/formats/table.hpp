@@ -1,0 +1,158 @@
+#pragma once
+
+// Rows of results, held column by column in Apache Arrow's memory layout.
+
+#include <cassert>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/count.hpp"
+#include "core/error.hpp"
+#include "host/formats/byte_buffer.hpp"
+
+namespace gridmate::formats {
+
+enum class Type : std::uint8_t {
+  kBool,
+  kInt,    ///< signed, 64 bits
+  kUint,   ///< unsigned, 64 bits
+  kReal,   ///< a finite double
+  kText,   ///< valid UTF-8
+  kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
+};
+
+struct Field {
+  std::string name;
+  Type type;
+};
+
+using Schema = std::vector<Field>;
+
+/// Bits, lowest first.
+class Bitmap {
+ public:
+  std::size_t size() const { return size_; }
+  const std::uint64_t* data() const { return words_.data(); }
+  bool operator[](std::size_t index) const { return (words_[index / 64] >> index % 64 & 1) != 0; }
+
+  void append(bool bit) {
+    if (size_ % 64 == 0) words_.push_back(0);
+    words_.back() |= static_cast<std::uint64_t>(bit) << size_++ % 64;
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::size_t size_ = 0;
+};
+
+/// Values of one type, any of which may be null. Only the appenders of that type may be used.
+class Column {
+ public:
+  explicit Column(Type type) : type_(type) {}
+
+  Type type() const { return type_; }
+  std::size_t size() const { return valid_.size(); }
+  std::size_t null_count() const { return null_count_; }
+  bool holds_characters() const { return type_ == Type::kText || type_ == Type::kCount; }
+
+  void append_null();
+  void append_int(std::int64_t value) { append_number(Type::kInt, value); }
+  void append_uint(std::uint64_t value) { append_number(Type::kUint, value); }
+  void append_real(double value) { append_number(Type::kReal, value); }
+  void append_count(Count value);
+
+  void append_bool(bool value) {
+    assert(type_ == Type::kBool);
+    bools_.append(value);
+    valid_.append(true);
+  }
+
+  /// Takes any bytes. Those that are not UTF-8 are read as Windows-1252, a superset of Latin-1.
+  void append_text(std::string_view bytes);
+
+  /// A faster append_text for gridmate's own words.
+  void append_ascii(std::string_view text) {
+    values_.append(text);
+    end_text();
+  }
+
+  /// Lets `write(char* out)` put up to `max_size` ASCII characters in place and return their end.
+  template <class Write>
+  void append_ascii(std::size_t max_size, Write&& write) {
+    values_.commit(write(values_.room(max_size)));
+    end_text();
+  }
+
+  bool is_null(std::size_t row) const { return !valid_[row]; }
+  bool bool_at(std::size_t row) const { return bools_[row]; }
+  std::int64_t int_at(std::size_t row) const { return number_at<std::int64_t>(row); }
+  std::uint64_t uint_at(std::size_t row) const { return number_at<std::uint64_t>(row); }
+  double real_at(std::size_t row) const { return number_at<double>(row); }
+
+  /// Also gives a count's digits. Empty for a null.
+  std::string_view text_at(std::size_t row) const {
+    return {values_.data() + offsets_[row], values_.data() + offsets_[row + 1]};
+  }
+
+  // The buffers, as Arrow names them.
+  const Bitmap& validity() const { return valid_; }
+  const Bitmap& bools() const { return bools_; }
+  const std::vector<std::int32_t>& offsets() const { return offsets_; }
+  std::string_view values() const { return values_.view(); }
+
+ private:
+  template <class Number>
+  void append_number([[maybe_unused]] Type type, Number value) {
+    assert(type_ == type);
+    char* out = values_.room(sizeof value);
+    std::memcpy(out, &value, sizeof value);
+    values_.commit(out + sizeof value);
+    valid_.append(true);
+  }
+
+  template <class Number>
+  Number number_at(std::size_t row) const {
+    Number value{};
+    std::memcpy(&value, values_.data() + row * sizeof value, sizeof value);
+    return value;
+  }
+
+  void end_text() {
+    assert(holds_characters());
+    if (values_.size() > std::numeric_limits<std::int32_t>::max()) [[unlikely]] {
+      throw Error("a batch of rows holds more than 2 GiB of text in one column");
+    }
+    offsets_.push_back(static_cast<std::int32_t>(values_.size()));
+    valid_.append(true);
+  }
+
+  Type type_;
+  std::size_t null_count_ = 0;
+  Bitmap valid_;
+  Bitmap bools_;
+  std::vector<std::int32_t> offsets_{0};
+  ByteBuffer values_;
+};
+
+/// A batch of rows: a column for each field of a schema. Fill all of them to the same length.
+class Table {
+ public:
+  Table() = default;
+  explicit Table(const Schema& schema);
+
+  std::size_t row_count() const { return columns_.empty() ? 0 : columns_.front().size(); }
+  const std::vector<Column>& columns() const { return columns_; }
+  Column& operator[](std::size_t index) { return columns_[index]; }
+  const Column& operator[](std::size_t index) const { return columns_[index]; }
+
+ private:
+  std::vector<Column> columns_;
+};
+
+/// The decimal digits of a count.
+std::string to_decimal(Count count);
+
+}  // namespace gridmate::formats

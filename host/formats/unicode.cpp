@@ -1,0 +1,110 @@
+#include "host/formats/unicode.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+
+namespace gridmate::formats {
+namespace {
+
+struct Character {
+  char32_t code_point;
+  std::size_t size;  ///< in the bytes that it was read from
+};
+
+/// Where Windows-1252 differs from Latin-1, which has only unused controls from 0x80 to 0x9f.
+constexpr std::u32string_view kWindows1252 = U"€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ";
+static_assert(kWindows1252.size() == 32);
+
+Character first_character(std::string_view bytes) {
+  const auto lead = static_cast<unsigned char>(bytes.front());
+  if (lead < 0x80) return {lead, 1};
+  const Character legacy{lead < 0xa0 ? kWindows1252[lead - 0x80] : lead, 1};
+
+  const auto size = static_cast<std::size_t>(std::countl_one(lead));
+  if (size < 2 || size > 4 || size > bytes.size()) return legacy;
+  char32_t code_point = lead & (0x7f >> size);
+  for (const char byte : bytes.substr(1, size - 1)) {
+    if ((byte & 0xc0) != 0x80) return legacy;
+    code_point = code_point << 6 | (byte & 0x3f);
+  }
+  constexpr std::array<char32_t, 5> kSmallestOfSize{0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code_point >= 0xd800 && code_point < 0xe000;
+  if (code_point < kSmallestOfSize[size] || code_point > 0x10ffff || surrogate) return legacy;
+  return {code_point, size};
+}
+
+template <class Visit>
+void for_each_character(std::string_view bytes, Visit visit) {
+  while (!bytes.empty()) {
+    const Character character = first_character(bytes);
+    visit(character.code_point);
+    bytes.remove_prefix(character.size);
+  }
+}
+
+bool is_ascii(std::string_view bytes) {
+  unsigned char all = 0;
+  for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
+  return all < 0x80;
+}
+
+bool is_control(char32_t c) { return c < 0x20 || (c >= 0x7f && c < 0xa0); }
+
+/// These reorder the text that follows them.
+bool is_direction_override(char32_t c) {
+  return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+bool is_combining(char32_t c) { return c >= 0x300 && c < 0x370; }
+
+/// The large blocks of East Asian characters and emoji.
+bool is_wide(char32_t c) {
+  return (c >= 0x2e80 && c < 0xd7a4) || (c >= 0xff01 && c < 0xff61) || c >= 0x1f300;
+}
+
+}  // namespace
+
+char* write_utf8(char32_t code_point, char* out) {
+  if (code_point < 0x80) {
+    *out++ = static_cast<char>(code_point);
+    return out;
+  }
+  const int size = code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
+  *out++ = static_cast<char>(0xff00 >> size | code_point >> 6 * (size - 1));
+  for (int shift = 6 * (size - 2); shift >= 0; shift -= 6) {
+    *out++ = static_cast<char>(0x80 | (code_point >> shift & 0x3f));
+  }
+  return out;
+}
+
+void append_as_utf8(std::string_view bytes, ByteBuffer& out) {
+  if (is_ascii(bytes)) return out.append(bytes);
+  char* end = out.room(3 * bytes.size());
+  for_each_character(bytes, [&](char32_t c) { end = write_utf8(c, end); });
+  out.commit(end);
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  for_each_character(bytes, [&](char32_t c) {
+    if (is_control(c)) {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned>(c));
+    } else if (is_direction_override(c)) {
+      text += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
+    } else {
+      std::array<char, 4> encoded{};
+      text.append(encoded.data(), write_utf8(c, encoded.data()));
+    }
+  });
+  return text;
+}
+
+std::size_t display_width(std::string_view utf8) {
+  std::size_t width = 0;
+  for_each_character(utf8, [&](char32_t c) { width += is_combining(c) ? 0 : is_wide(c) ? 2 : 1; });
+  return width;
+}
+
+}  // namespace gridmate::formats
