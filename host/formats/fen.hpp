@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "core/position.hpp"
+
+namespace gridmate::formats {
+
+inline constexpr unsigned kMaxHalfmoveClock = 30'000;
+inline constexpr unsigned kMaxFullmoveNumber = 1'000'000'000;
+
+struct ParsedFen {
+  Position position;  ///< only if `error` is empty
+  std::string error;
+  std::string warning;
+  std::string_view operations;  ///< what follows the position in the text: see epd.hpp
+};
+
+/// Reads a FEN or an EPD line, as typed or pasted. Rook-file castling letters imply `chess960`.
+ParsedFen parse_fen(std::string_view text, bool chess960 = false);
+
+/// The room that write_fen() needs.
+inline constexpr std::size_t kMaxFenLength = 104;
+
+/// Writes all six fields, so that they read back as the same position. Returns the end.
+char* write_fen(char* out, const Position& position);
+
+std::string to_fen(const Position& position);
+
+}  // namespace gridmate::formats
