@@ -84,6 +84,12 @@ GM_INLINE Bitboard slider_rays(Square from) {
   return slider_table<S>().rays[from];
 }
 
+/// The squares of those rays that have another behind them.
+template <Slide S>
+GM_INLINE Bitboard slider_blockers(Square from) {
+  return slider_table<S>().magics[from].blockers;
+}
+
 /// The squares from which a slider on an empty board reaches a neighbour of `king`.
 template <Slide S>
 GM_INLINE Bitboard rays_to_neighbours(Square king) {

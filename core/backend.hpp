@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/board.hpp"
-#include "core/perft.hpp"
+#include "core/perft/options.hpp"
 
 namespace gridmate {
 

@@ -72,10 +72,11 @@ GM_INLINE void generate_army_moves(const Board& board, const Constraints& limits
 template <Side S>
 GM_INLINE Bitboard rooks_ready_to_castle(const Board& board, Square king,
                                          const Constraints& limits) {
-  if (limits.in_check()) return 0;
-  Bitboard ready = 0;
   // In Chess960 the rook may be what shields the king's destination; then it is pinned.
-  for (const Square rook : Squares(board.castling_rooks() & board.pieces<S>() & ~limits.pins())) {
+  const Bitboard rooks = board.castling_rooks() & board.pieces<S>() & ~limits.pins();
+  if (!rooks || limits.in_check()) return 0;
+  Bitboard ready = 0;
+  for (const Square rook : Squares(rooks & rook_attacks(king, board.occupied()))) {
     if (!(Castling{king, rook}.must_be_empty() & board.occupied())) ready |= bit(rook);
   }
   return ready;

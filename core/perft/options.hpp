@@ -27,6 +27,11 @@ enum Statistic {
 template <class Number>
 using Statistics = std::array<Number, kStatisticCount>;
 
+inline Statistics<Count> saturating_add(Statistics<Count> a, const Statistics<Count>& b) {
+  for (int i = 0; i < kStatisticCount; ++i) a[i] = saturating_add(a[i], b[i]);
+  return a;
+}
+
 struct PerftOptions {
   int depth = 0;
   bool merge = true;  ///< count equal positions once, and multiply

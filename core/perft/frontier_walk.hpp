@@ -1,0 +1,99 @@
+#pragma once
+
+// Breadth-first perft within a memory budget, for any backend. A frontier holds the nodes of one
+// ply, each with the number of paths that lead to it. A backend supplies:
+//
+//   Frontier::size(), Frontier::bytes()
+//   Expander::bytes_per_node()
+//   Expander::expand(parents, next_parent, capacity): a Frontier of about `capacity` nodes at most,
+//       holding the children of the parents from `next_parent` on, which it advances by at least
+//       one
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/move.hpp"
+
+namespace gridmate {
+
+/// Merging is of no use above this ply, where two paths can first reach one position.
+inline constexpr int kFirstTransposition = 3;
+
+/// A stretch of a job's progress, which runs from 0 to 1.
+struct ProgressSpan {
+  double begin = 0;
+  double end = 1;
+
+  double at(std::size_t done, std::size_t total) const {
+    return begin + (end - begin) * static_cast<double>(done) / static_cast<double>(total);
+  }
+
+  ProgressSpan part(std::size_t first, std::size_t last, std::size_t total) const {
+    return {at(first, total), at(last, total)};
+  }
+};
+
+namespace detail {
+
+inline std::size_t what_is_left(std::size_t memory, std::size_t used) {
+  return memory - std::min(memory, used);
+}
+
+/// However little memory there is, the children of one node must fit.
+template <class Expander>
+std::size_t capacity_within(const Expander& expander, std::size_t memory) {
+  return std::max<std::size_t>(memory / expander.bytes_per_node(), kMaxMoves);
+}
+
+}  // namespace detail
+
+/// Advances a frontier by `plies`, and hands the result to `finish(frontier, span)`.
+///
+/// A ply that fits replaces the one before. A ply that does not is made in parts, each walked to
+/// the end before the next is made; equal positions in different parts are then counted twice.
+template <class Expander, class Frontier, class Finish>
+void walk_frontier(Expander& expander, Frontier frontier, int plies, std::size_t memory,
+                   ProgressSpan span, const Finish& finish) {
+  std::size_t next_parent = 0;
+  while (plies > 0 && frontier.size() > 0) {
+    const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
+    const std::size_t first = next_parent;
+    Frontier children =
+        expander.expand(frontier, next_parent, detail::capacity_within(expander, spare / plies));
+    const ProgressSpan part = span.part(first, next_parent, frontier.size());
+    if (next_parent < frontier.size()) {
+      walk_frontier(expander, std::move(children), plies - 1, spare, part, finish);
+    } else {
+      frontier = std::move(children);
+      next_parent = 0;
+      span = part;
+      --plies;
+    }
+  }
+  finish(frontier, span);
+}
+
+/// The whole frontier `plies` further on, from an expander that merges.
+template <class Expander, class Frontier, class OnProgress>
+Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::size_t memory,
+                        const OnProgress& on_progress) {
+  for (int ply = 1; ply <= plies && frontier.size() > 0; ++ply) {
+    const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
+    std::size_t next_parent = 0;
+    Frontier children =
+        expander.expand(frontier, next_parent, detail::capacity_within(expander, spare));
+    if (next_parent < frontier.size()) {
+      throw Error("the distinct positions at depth " + std::to_string(ply) + " do not fit in " +
+                  std::to_string(memory >> 20) + " MiB: raise --memory or lower the depth");
+    }
+    frontier = std::move(children);
+    on_progress(0.0);  // only the last ply takes long; this lets the caller stop
+  }
+  return frontier;
+}
+
+}  // namespace gridmate

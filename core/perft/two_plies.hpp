@@ -1,0 +1,101 @@
+#pragma once
+
+// The last two plies of perft, with most moves never played. See docs/perft-algorithm.md.
+
+#include "core/perft/mobility.hpp"
+
+namespace gridmate {
+namespace detail {
+
+/// A sink that sums the replies to plain moves, and passes the sharp ones on.
+template <class Sink>
+class MoveSorter {
+ public:
+  GM_INLINE MoveSorter(const Board& board, Sink& sharp)
+      : board_(board), siege_(board), mobility_(board, siege_), sharp_(sharp) {
+    anchors_ = siege_.anchors | mobility_.promotion_squares();
+    landings_ = ~(board.occupied() | siege_.screens | mobility_.promotion_squares());
+  }
+
+  template <Gait G>
+  GM_INLINE void piece_moves(Square from, Bitboard targets) {
+    Bitboard plain = contains(anchors_, from) ? 0 : targets & open_landings() & ~threats<G>(from);
+    if (plain && contains(mobility_.costly(), from)) {
+      const int cost = mobility_.cost_of_standing(from, plain);
+      regained_ += cost * popcount(plain);
+    }
+    record(plain);
+    sharp_.template piece_moves<G>(from, targets ^ plain);
+  }
+
+  template <int Step>
+  GM_INLINE void pawn_moves(Bitboard targets) {
+    if constexpr (Step == 8 || Step == 16) {
+      Bitboard plain =
+          targets & open_landings() & ~(siege_.pawn_threats | anchors_ << Step | kRank8);
+      if constexpr (Step == 16) {
+        // Beside an enemy pawn, a double step may allow en passant.
+        plain &= ~attacks_of_pawns<0>(board_.pawns() & ~board_.mover);
+      }
+      for (const Square to : Squares(plain & mobility_.costly() << Step)) {
+        Bitboard target = bit(to);
+        const int cost = mobility_.cost_of_standing(to - Step, target);
+        regained_ += target ? cost : 0;
+        plain ^= target ^ bit(to);
+      }
+      record(plain);
+      targets ^= plain;
+    }
+    sharp_.template pawn_moves<Step>(targets);
+  }
+
+  GM_INLINE void special_move(Move move) { sharp_.special_move(move); }
+
+  GM_INLINE int plain_replies() const {
+    return plain_moves_ * mobility_.moves() + regained_ - mobility_.cost_of_landing(arrivals_);
+  }
+
+ private:
+  GM_INLINE Bitboard open_landings() const { return landings_ & ~arrivals_.full(); }
+
+  template <Gait G>
+  GM_INLINE Bitboard threats(Square from) const {
+    if (G == Gait::kKnight) return siege_.knight_threats;
+    if (G == Gait::kKing) return siege_.king_threats;
+    if (contains(board_.queens(), from)) return siege_.diagonal_threats | siege_.straight_threats;
+    return G == Gait::kDiagonal ? siege_.diagonal_threats : siege_.straight_threats;
+  }
+
+  GM_INLINE void record(Bitboard plain) {
+    plain_moves_ += popcount(plain);
+    arrivals_.add(plain & mobility_.costly());
+  }
+
+  const Board& board_;
+  Siege siege_;
+  Mobility mobility_;
+  Sink& sharp_;
+  Bitboard anchors_;
+  Bitboard landings_;
+  Arrivals arrivals_;
+  int plain_moves_ = 0;
+  int regained_ = 0;
+};
+
+}  // namespace detail
+
+/// The replies to all plain moves: the quiet ones that spare the enemy king. Every other move is
+/// sharp, and goes to `visit_sharp`; perft(2) is this plus their count_replies().
+template <class Visit>
+GM_INLINE int count_plain_replies(const Board& board, Visit&& visit_sharp) {
+  MoveVisitor<Visit> visitor{visit_sharp};
+  detail::MoveSorter<MoveVisitor<Visit>> sorter(board, visitor);
+  generate_moves(board, sorter);
+  return sorter.plain_replies();
+}
+
+GM_INLINE int count_replies(const Board& board, Move move) {
+  return count_moves(play_loosely(board, move));
+}
+
+}  // namespace gridmate
