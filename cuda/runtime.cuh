@@ -97,6 +97,11 @@ class PinnedBuffer {
   std::size_t size() const { return size_; }
   T& operator[](std::size_t index) const { return data()[index]; }
 
+  /// Makes room for `size` elements. The contents may be lost.
+  void reserve(std::size_t size) {
+    if (size > size_) *this = PinnedBuffer(size);
+  }
+
  private:
   std::unique_ptr<T, Releaser<cudaFreeHost>> data_;
   std::size_t size_ = 0;

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "core/perft/frontier_walk.hpp"
+#include "cuda/engines.cuh"
+#include "cuda/perft/expander.cuh"
+#include "cuda/perft/leaves.cuh"
+#include "cuda/perft/tuning.cuh"
+
+namespace gridmate::cuda {
+namespace {
+
+/// What is counted at the bottom of the tree.
+struct LeafKind {
+  int max_depth;
+  std::size_t totals_per_root;
+  decltype(&count_leaves) add_up;
+};
+
+constexpr LeafKind kNodeCount{2, 1, count_leaves};
+constexpr LeafKind kStatistics{1, kStatisticCount, classify_leaves};
+
+class CudaPerftEngine : public PerftEngine {
+ public:
+  explicit CudaPerftEngine(const Device& device) : device_(device) {
+    Expander::load(stream_);
+    load_leaf_kernels(stream_);
+  }
+
+  std::vector<Count> count(std::span<const Board> roots, const PerftOptions& options) override {
+    return walk(roots, options, kNodeCount);
+  }
+
+  std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
+                                            const PerftOptions& options) override {
+    const std::vector<Count> totals = walk(roots, options, kStatistics);
+    std::vector<Statistics<Count>> rows(roots.size());
+    for (std::size_t root = 0; root < rows.size(); ++root) {
+      std::copy_n(&totals[root * kStatisticCount], kStatisticCount, rows[root].begin());
+    }
+    return rows;
+  }
+
+  std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
+    device_.select();
+    const Expander expander(stream_, /*merge=*/true);
+    const Frontier frontier = whole_frontier(expander, expander.plant({&root, 1}), options.depth,
+                                             device_.memory, options.on_progress);
+    stream_.wait();
+    return frontier.size();
+  }
+
+ private:
+  /// Takes the roots in slices that leave most of the memory to their trees.
+  std::vector<Count> walk(std::span<const Board> roots, const PerftOptions& options,
+                          const LeafKind& kind) {
+    device_.select();
+    const std::size_t root_bytes =
+        Frontier::kBytesPerNode + kind.totals_per_root * sizeof(SharedCount);
+    const std::size_t slice = std::clamp<std::size_t>(device_.memory / 8 / root_bytes, 1,
+                                                      perft_tuning::kMaxUnmergedNodes);
+    std::vector<Count> totals;
+    for (std::size_t first = 0; first < roots.size(); first += slice) {
+      const std::size_t size = std::min(slice, roots.size() - first);
+      const ProgressSpan span = ProgressSpan{}.part(first, first + size, roots.size());
+      for (const SharedCount& total : walk_slice(roots.subspan(first, size), options, kind, span)) {
+        totals.push_back(total.value());
+      }
+    }
+    return totals;
+  }
+
+  std::span<const SharedCount> walk_slice(std::span<const Board> roots, const PerftOptions& options,
+                                          const LeafKind& kind, ProgressSpan span) {
+    const DeviceBuffer<SharedCount> totals(roots.size() * kind.totals_per_root, stream_);
+    zero_async(totals.data(), totals.size(), stream_);
+    staged_roots_.reserve(roots.size());
+    staged_totals_.reserve(totals.size());
+    std::ranges::copy(roots, staged_roots_.data());
+
+    const int leaf_depth = std::min(options.depth, kind.max_depth);
+    const int plies = options.depth - leaf_depth;
+    const Expander expander(stream_, options.merge && plies >= kFirstTransposition);
+    walk_frontier(expander, expander.plant({staged_roots_.data(), roots.size()}), plies,
+                  detail::what_is_left(device_.memory, totals.size() * sizeof(SharedCount)), span,
+                  [&](const Frontier& frontier, ProgressSpan part) {
+                    kind.add_up(frontier, leaf_depth, totals.data(), stream_);
+                    options.on_progress(part.begin);
+                  });
+
+    copy_async(staged_totals_.data(), totals.data(), totals.size(), stream_);
+    stream_.wait();
+    options.on_progress(span.end);
+    return {staged_totals_.data(), totals.size()};
+  }
+
+  Device device_;
+  Stream stream_;
+  PinnedBuffer<Board> staged_roots_;
+  PinnedBuffer<SharedCount> staged_totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<PerftEngine> make_perft_engine(const Device& device) {
+  return std::make_unique<CudaPerftEngine>(device);
+}
+
+}  // namespace gridmate::cuda

@@ -1,0 +1,28 @@
+#pragma once
+
+// Every tuning number of CPU perft.
+
+#include <cstddef>
+
+namespace gridmate::cpu::perft_tuning {
+
+/// The parents that a thread expands at a time: enough children to hide the table's cache misses.
+inline constexpr std::size_t kExpandBatch = 8;
+
+/// The nodes that a thread reserves in a frontier at a time.
+inline constexpr std::size_t kNodeBlock = 512;
+
+/// The parents whose moves are counted to judge the size of the next frontier.
+inline constexpr std::size_t kBranchingSample = 256;
+
+/// The subtrees of two plies or fewer in one task.
+inline constexpr std::size_t kShallowGrain = 256;
+
+/// Without merging, a tree is split until there are this many subtrees a thread.
+inline constexpr std::size_t kSubtreesPerThread = 1024;
+
+/// Trees up to this deep are small, so each thread takes whole ones when there are enough.
+inline constexpr int kDeepestSmallTree = 6;
+inline constexpr std::size_t kSmallTreesPerThread = 4;
+
+}  // namespace gridmate::cpu::perft_tuning
