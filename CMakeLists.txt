@@ -21,7 +21,7 @@ include(cmake/Layer.cmake)
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
-gridmate_layer(reference host/reference gridmate_core)
+gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
 gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt)
 gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference)

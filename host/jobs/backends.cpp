@@ -68,7 +68,7 @@ std::size_t host_memory_budget(const BackendOptions& options) {
 
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, bool worth_a_gpu) {
   switch (options.kind) {
-    case BackendKind::kReference: return reference::make_backend();
+    case BackendKind::kReference: return reference::make_backend(host_memory_budget(options));
     case BackendKind::kCuda: return open_gpu(options);
     case BackendKind::kAuto:
       if (!options.devices.empty() || (worth_a_gpu && has_gpu())) return open_gpu(options);

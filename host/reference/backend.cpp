@@ -1,0 +1,25 @@
+#include "host/reference/backend.hpp"
+
+#include "host/reference/perft.hpp"
+
+namespace gridmate::reference {
+namespace {
+
+class ReferenceBackend final : public Backend {
+ public:
+  explicit ReferenceBackend(std::size_t memory) : memory_(memory) {}
+
+  std::string description() const override { return "reference"; }
+  std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(memory_); }
+
+ private:
+  std::size_t memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(std::size_t memory) {
+  return std::make_unique<ReferenceBackend>(memory);
+}
+
+}  // namespace gridmate::reference
