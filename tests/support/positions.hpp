@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/error.hpp"
+#include "host/formats/fen.hpp"
+
+namespace gridmate::test {
+
+/// The position of a FEN that the test knows to be valid.
+inline Position position_of(std::string_view fen) {
+  const formats::ParsedFen parsed = formats::parse_fen(fen);
+  if (!parsed.error.empty()) throw Error(parsed.error);
+  return parsed.position;
+}
+
+}  // namespace gridmate::test
