@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gridmate VERSION 0.1.0 DESCRIPTION "Batch chess position analyzer" LANGUAGES CXX)
 
 option(GRIDMATE_CUDA "Build the CUDA backend if the toolkit is found" ON)
+option(GRIDMATE_PARQUET "Build the Parquet writer if Apache Arrow is found" ON)
 option(GRIDMATE_TESTS "Build the tests if Catch2 is found" ON)
 option(GRIDMATE_BENCHMARKS "Build the benchmarks if Google Benchmark is found" ON)
 option(GRIDMATE_WERROR "Treat warnings as errors" OFF)
@@ -18,12 +19,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Layer.cmake)
+include(cmake/Parquet.cmake)
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
-gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt)
+gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_CODECS}
+               ${CMAKE_DL_LIBS})
 gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
 
@@ -35,7 +38,10 @@ endif()
 
 add_executable(gridmate host/cli/main.cpp)
 target_link_libraries(gridmate PRIVATE gridmate_cli)
-target_compile_definitions(gridmate PRIVATE GRIDMATE_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE host/cli/arguments.cpp
+             PROPERTY COMPILE_DEFINITIONS GRIDMATE_VERSION="${PROJECT_VERSION}")
+# Parsing the arguments takes no time, and optimising CLI11 takes long.
+set_property(SOURCE host/cli/arguments.cpp PROPERTY COMPILE_OPTIONS -O0)
 
 if(GRIDMATE_TESTS)
   enable_testing()

@@ -9,3 +9,11 @@ endmacro()
 gridmate_require(CLI11 libcli11-dev)
 gridmate_require(fmt libfmt-dev)
 gridmate_require(TBB libtbb-dev)
+
+gridmate_require(BZip2 libbz2-dev)
+gridmate_require(LibArchive libarchive-dev)
+gridmate_require(LibLZMA liblzma-dev)
+gridmate_require(ZLIB zlib1g-dev)
+gridmate_require(zstd libzstd-dev)
+set(GRIDMATE_CODECS LibArchive::LibArchive BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
+                    zstd::libzstd_shared)

@@ -24,7 +24,7 @@ class Progress {
 
  private:
   void show_until_stopped();
-  std::string describe(bool with_bar) const;
+  std::string describe() const;
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::mutex mutex_;

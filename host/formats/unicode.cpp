@@ -86,10 +86,10 @@ void append_as_utf8(std::string_view bytes, ByteBuffer& out) {
   out.commit(end);
 }
 
-std::string printable(std::string_view bytes) {
+std::string printable(std::string_view bytes, std::string_view allowed) {
   std::string text;
   for_each_character(bytes, [&](char32_t c) {
-    if (is_control(c)) {
+    if (is_control(c) && allowed.find(static_cast<char>(c)) == std::string_view::npos) {
       text += fmt::format("\\x{:02x}", static_cast<unsigned>(c));
     } else if (is_direction_override(c)) {
       text += fmt::format("\\u{:04x}", static_cast<unsigned>(c));

@@ -1,0 +1,162 @@
+// Every flag is declared here, in the one file that includes CLI11, which is slow to compile.
+
+#include "host/cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "host/cli/devices_command.hpp"
+#include "host/cli/option_values.hpp"
+
+namespace gridmate::cli {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+constexpr const char* kExamples = R"(Examples:
+  gridmate label games.pgn.zst -o labels.parquet
+  gridmate label positions.fen --columns fen,legal_moves,outcome
+  gridmate perft --depth 7
+  gridmate perft --help
+
+Exit status: 0 done, 1 a check failed, 2 the job could not be done.)";
+
+/// Adds a flag whose value goes to `take`, which may throw an Error.
+CLI::Option* add_value(CLI::App& command, const std::string& flag, const std::string& value_name,
+                       const std::string& help,
+                       const std::function<void(const std::string&)>& take) {
+  const auto take_or_name_flag = [flag, take](const CLI::results_t& values) {
+    try {
+      take(values.back());
+    } catch (const Error& error) {
+      throw Error(flag + ": " + error.what());
+    }
+    return true;
+  };
+  return command.add_option(flag, take_or_name_flag, help)->type_name(value_name);
+}
+
+/// `target` is an integer, or an optional one.
+template <class Target>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target,
+                        std::uint64_t lowest, std::uint64_t highest, const std::string& help) {
+  return add_value(command, flag, "N", help, [&target, lowest, highest](const std::string& text) {
+    target = parse_whole_number(text, lowest, highest);
+  });
+}
+
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::string names;
+  for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+  return add_value(command, flag, names, help, [&target, choices, names](const std::string& text) {
+    const auto found = std::ranges::find(choices, text, &std::pair<std::string, Value>::first);
+    if (found == choices.end()) throw Error("expected " + names + ", not '" + text + "'");
+    target = found->second;
+  });
+}
+
+void add_output_options(CLI::App& command, SharedOptions& shared) {
+  using enum formats::Format;
+  command.option_defaults()->group("Output");
+  add_value(command, "-o,--output", "FILE",
+            "Write to FILE, in the format of its extension; add .zst, .gz, .bz2 or .xz to compress",
+            [&shared](const std::string& path) {
+              if (path.empty()) throw Error("the file name is empty");
+              shared.output.path = path;
+            });
+  add_choice<formats::Format>(
+      command, "--format", shared.output.format,
+      {{"table", kTable}, {"csv", kCsv}, {"tsv", kTsv}, {"jsonl", kJsonLines}, {"parquet", kParquet}},
+      "Default: by the extension of -o; a table on a terminal; else CSV");
+  command.add_flag("-q,--quiet", shared.quiet, "Show no progress and no summary");
+}
+
+void add_backend_choice(CLI::App& command, SharedOptions& shared) {
+  using enum jobs::BackendKind;
+  add_choice<jobs::BackendKind>(
+      command, "--backend", shared.backend.kind,
+      {{"auto", kAuto}, {"cuda", kCuda}, {"cpu", kCpu}, {"reference", kReference}},
+      "Where the work is done. Default: auto, a GPU if there is one and the job gains from it");
+}
+
+void add_resource_options(CLI::App& command, SharedOptions& shared) {
+  command.option_defaults()->group("Resources");
+  add_backend_choice(command, shared);
+  add_value(command, "--devices", "0,1", "The GPUs that may be used; see `gridmate devices`",
+            [&shared](const std::string& text) { shared.backend.devices = parse_devices(text); });
+  add_number(command, "--threads", shared.threads, 1, kMostThreads, "Default: one for each core");
+  add_value(command, "--memory", "SIZE",
+            "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "
+            "a quarter of the host's",
+            [&shared](const std::string& text) { shared.backend.memory = parse_memory(text); });
+}
+
+/// The flags of every job. They come after the command's own.
+void add_shared_options(CLI::App& command, SharedOptions& shared) {
+  command.add_flag("--chess960", shared.chess960, "Read every record as Chess960");
+  add_value(command, "--verify", "all|FRACTION", "Recompute that share on the reference backend",
+            [&shared](const std::string& text) { shared.verify = parse_share(text); });
+  add_output_options(command, shared);
+  add_resource_options(command, shared);
+}
+
+/// Makes `run` what `command` does, and returns the options that it will be given.
+template <class Options>
+Options& bind(CLI::App& command, Invocation& invocation,
+              ExitStatus (*run)(const Options&, const SharedOptions&)) {
+  const auto options = std::make_shared<Options>();
+  command.callback([&invocation, options, run] {
+    invocation.run = [options, run](const SharedOptions& shared) { return run(*options, shared); };
+  });
+  return *options;
+}
+
+// A command with options of its own:
+//   CLI::App& command = *app.add_subcommand("name", "What it does");
+//   NameOptions& options = bind(command, invocation, run_name);
+//   command.add_flag(...); add_number(command, ...); add_value(command, ...);
+//   add_shared_options(command, invocation.shared);
+
+void add_devices_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU");
+  command.callback([&invocation] { invocation.run = run_devices; });
+  add_backend_choice(command, invocation.shared);
+  add_output_options(command, invocation.shared);
+}
+
+Invocation printing(const std::string& text) {
+  return {.run = [text](const SharedOptions& /*shared*/) {
+    std::cout << text;
+    return ExitStatus::kDone;
+  }};
+}
+
+}  // namespace
+
+Invocation parse_arguments(int argc, const char* const* argv) {
+  Invocation invocation;
+  CLI::App app("Exact chess labels and perft counts in bulk, on the GPU or the CPU.", "gridmate");
+  app.set_version_flag("--version", "gridmate " GRIDMATE_VERSION);
+  app.require_subcommand(0, 1);
+  add_devices_command(app, invocation);
+  app.footer(kExamples);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion&) {
+    return printing(app.version() + '\n');
+  } catch (const CLI::CallForHelp&) {
+    return printing(app.help());
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    throw Error(std::string(error.what()) + "; see `gridmate " +
+                (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+  }
+  if (!invocation.run) throw Error("name a command, such as label or perft; see `gridmate --help`");
+  return invocation;
+}
+
+}  // namespace gridmate::cli

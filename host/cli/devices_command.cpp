@@ -1,0 +1,55 @@
+#include "host/cli/devices_command.hpp"
+
+#include <fmt/core.h>
+
+#include "host/cli/messages.hpp"
+
+namespace gridmate::cli {
+namespace {
+
+using formats::Type;
+
+enum ColumnIndex { kBackend, kDevice, kName, kMemory, kMultiprocessors, kCapability, kPciAddress };
+
+void add_gpu(const DeviceInfo& gpu, formats::Table& table) {
+  table[kBackend].append_ascii("cuda");
+  table[kDevice].append_int(gpu.index);
+  table[kName].append_text(gpu.name);
+  table[kMemory].append_uint(gpu.memory >> 20);
+  table[kMultiprocessors].append_int(gpu.multiprocessors);
+  table[kCapability].append_ascii(
+      fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10));
+  table[kPciAddress].append_text(gpu.pci_address);
+}
+
+void add_cpu(formats::Table& table) {
+  table[kBackend].append_ascii("cpu");
+  table[kName].append_text(jobs::open_backend({.kind = jobs::BackendKind::kCpu})->description());
+  for (const ColumnIndex index : {kDevice, kMemory, kMultiprocessors, kCapability, kPciAddress}) {
+    table[index].append_null();
+  }
+}
+
+}  // namespace
+
+ExitStatus run_devices(const SharedOptions& shared) {
+  const formats::Schema schema{{"backend", Type::kText},        {"device", Type::kInt},
+                               {"name", Type::kText},           {"memory_mib", Type::kUint},
+                               {"multiprocessors", Type::kInt}, {"compute_capability", Type::kText},
+                               {"pci_address", Type::kText}};
+  formats::Table table(schema);
+  try {
+    for (const DeviceInfo& gpu : jobs::list_devices()) add_gpu(gpu, table);
+  } catch (const Error& no_gpu) {
+    if (shared.backend.kind == jobs::BackendKind::kCuda) throw;
+    if (!shared.quiet) print_error(no_gpu.what());
+  }
+  add_cpu(table);
+
+  const auto writer = formats::open_table_writer(shared.output, schema);
+  writer->write(writer->encode(table));
+  writer->finish();
+  return ExitStatus::kDone;
+}
+
+}  // namespace gridmate::cli

@@ -1,0 +1,80 @@
+#include "host/formats/bytes/decompress.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+constexpr std::size_t kLargestStep = 1 << 30;
+
+class FrameStream final : public ByteStream {
+ public:
+  FrameStream(const Codec& codec, Reader& input, std::uint64_t offset)
+      : codec_(codec), input_(input), offset_(offset), decoder_(codec.make_decoder()) {}
+
+  std::size_t read_some(std::span<char> buffer) override {
+    while (!last_.frame_ended) {
+      if (last_.damage != nullptr) fail("corrupt near", std::string(" (") + last_.damage + ")");
+      last_ = decoder_->decode(input_.peek().substr(0, kLargestStep),
+                               buffer.first(std::min(buffer.size(), kLargestStep)));
+      input_.skip(last_.consumed);
+      if (last_.produced > 0) return last_.produced;
+      const bool stuck = last_.consumed == 0 && !last_.frame_ended && last_.damage == nullptr;
+      if (stuck) fail("truncated at", "");
+    }
+    return 0;
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& how, const std::string& detail) const {
+    throw Error("the " + std::string(codec_.name) + " data is " + how + " byte " +
+                std::to_string(offset_ + input_.position()) + detail);
+  }
+
+  const Codec& codec_;
+  Reader& input_;
+  std::uint64_t offset_;
+  std::unique_ptr<FrameDecoder> decoder_;
+  FrameDecoder::Step last_;
+};
+
+class AllFramesStream final : public ByteStream {
+ public:
+  AllFramesStream(const Codec& codec, Reader input, std::uint64_t offset)
+      : codec_(codec), input_(std::move(input)), offset_(offset) {}
+
+  std::size_t read_some(std::span<char> buffer) override {
+    while (true) {
+      if (const std::size_t count = frame_ ? frame_->read_some(buffer) : 0; count > 0) return count;
+      if (&codec_ != &kZstd) skip_padding();
+      if (input_.peek().empty()) return 0;
+      frame_ = decompress_frame(codec_, input_, offset_);
+    }
+  }
+
+ private:
+  void skip_padding() {
+    while (input_.peek().starts_with('\0')) input_.skip(1);
+  }
+
+  const Codec& codec_;
+  Reader input_;
+  std::uint64_t offset_;
+  std::unique_ptr<ByteStream> frame_;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> decompress_frame(const Codec& codec, Reader& input,
+                                             std::uint64_t offset) {
+  return std::make_unique<FrameStream>(codec, input, offset);
+}
+
+std::unique_ptr<ByteStream> decompress(const Codec& codec, Reader input, std::uint64_t offset) {
+  return std::make_unique<AllFramesStream>(codec, std::move(input), offset);
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,74 @@
+#include "host/formats/bytes/input_file.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace gridmate::formats {
+namespace {
+
+class FileStream final : public ByteStream {
+ public:
+  explicit FileStream(std::shared_ptr<InputFile> file) : file_(std::move(file)) {}
+
+  std::size_t read_some(std::span<char> buffer) override {
+    if (!file_->size()) return file_->read_some(buffer);
+    const std::size_t count = file_->read_at(offset_, buffer);
+    offset_ += count;
+    return count;
+  }
+
+ private:
+  std::shared_ptr<InputFile> file_;
+  std::uint64_t offset_ = 0;
+};
+
+}  // namespace
+
+InputFile::InputFile(const std::string& path)
+    : descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  struct stat status {};
+  if (!descriptor_.is_open() || fstat(descriptor_.get(), &status) != 0) {
+    throw_system_error("cannot read " + path);
+  }
+  // Standard input may be a file whose first lines the shell has taken already.
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor_.get(), 0, SEEK_CUR) == 0) {
+    size_ = status.st_size;
+  }
+}
+
+std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> buffer) {
+  const std::uint64_t size = size_.value_or(0);
+  if (offset >= size) return 0;
+  const std::size_t wanted = std::min<std::uint64_t>(buffer.size(), size - offset);
+  for (std::size_t done = 0; done < wanted;) {
+    const ssize_t count = uninterrupted([&] {
+      return pread(descriptor_.get(), &buffer[done], wanted - done,
+                   static_cast<off_t>(offset + done));
+    });
+    if (count < 0) throw_system_error("cannot read at byte " + std::to_string(offset + done));
+    if (count == 0) throw Error("the file shrank while it was being read");
+    done += static_cast<std::size_t>(count);
+  }
+  position_ = offset + wanted;
+  return wanted;
+}
+
+std::size_t InputFile::read_some(std::span<char> buffer) {
+  while (true) {
+    const ssize_t count = read(descriptor_.get(), buffer.data(), buffer.size());
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno != EINTR && errno != EAGAIN) throw_system_error("cannot read");
+    pollfd readable{.fd = descriptor_.get(), .events = POLLIN};
+    poll(&readable, 1, -1);
+  }
+}
+
+std::unique_ptr<ByteStream> stream_from_file(std::shared_ptr<InputFile> file) {
+  return std::make_unique<FileStream>(std::move(file));
+}
+
+}  // namespace gridmate::formats

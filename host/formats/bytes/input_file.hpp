@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "host/formats/bytes/stream.hpp"
+#include "host/formats/descriptor.hpp"
+
+namespace gridmate::formats {
+
+/// A file or a pipe, open for reading.
+class InputFile {
+ public:
+  /// "-" is standard input.
+  explicit InputFile(const std::string& path);
+
+  /// Known for a regular file that is not empty. What is appended to it later is not read.
+  std::optional<std::uint64_t> size() const { return size_; }
+
+  /// Where the latest read ended.
+  std::uint64_t position() const { return position_; }
+
+  /// For a file with a size: fills `buffer` or reads up to that size. Thread-safe.
+  std::size_t read_at(std::uint64_t offset, std::span<char> buffer);
+
+  /// For a file without one: takes the next bytes.
+  std::size_t read_some(std::span<char> buffer);
+
+ private:
+  Descriptor descriptor_;
+  std::optional<std::uint64_t> size_;
+  std::atomic<std::uint64_t> position_ = 0;
+};
+
+std::unique_ptr<ByteStream> stream_from_file(std::shared_ptr<InputFile> file);
+
+}  // namespace gridmate::formats

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/formats/bytes/archive.hpp"
+#include "host/formats/bytes/input_file.hpp"
+#include "host/formats/input.hpp"
+
+namespace gridmate::formats {
+
+/// Takes the wrappings off one file, layer by layer, until texts are left.
+class Unpacker {
+ public:
+  /// Members that are passed over join `skipped`. `file` is what `bytes` come from, if anything.
+  Unpacker(const std::string& name, std::unique_ptr<ByteStream> bytes,
+           std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file = nullptr);
+  ~Unpacker();
+
+  /// Until the last source is taken, whether they are members of an archive.
+  bool is_archive() const { return !archives_.empty(); }
+
+  std::unique_ptr<Source> next();
+
+ private:
+  struct OpenArchive {
+    std::string name;
+    std::unique_ptr<Archive> members;
+  };
+
+  /// Leaves a text in `ready_`, or one more archive open.
+  void unwrap(const std::string& name, Reader reader, std::shared_ptr<InputFile> file);
+
+  std::vector<std::string>& skipped_;
+  std::vector<OpenArchive> archives_;  ///< each inside the one before
+  std::unique_ptr<Source> ready_;
+};
+
+}  // namespace gridmate::formats

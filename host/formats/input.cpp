@@ -1,0 +1,118 @@
+#include "host/formats/input.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "host/formats/bytes/file_list.hpp"
+#include "host/formats/bytes/unpacker.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// The status of a regular file, which standard input may be.
+std::optional<struct stat> regular_file(const std::string& path) {
+  struct stat status {};
+  const int result = path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status);
+  return result == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
+}
+
+std::optional<std::uint64_t> total_size(const std::vector<std::string>& paths) {
+  std::uint64_t total = 0;
+  for (const std::string& path : paths) {
+    const auto status = regular_file(path);
+    if (!status) return std::nullopt;
+    total += static_cast<std::uint64_t>(status->st_size);
+  }
+  return total;
+}
+
+/// Only a zip file tells that before it has been read.
+bool is_archive_of_one(const std::string& path) {
+  const auto members = path != "-" && regular_file(path) ? list_zip(path) : std::nullopt;
+  std::vector<std::string> ignored;
+  return members && std::ranges::count_if(*members, [&](const std::string& member) {
+                      return is_wanted(member, member, ignored);
+                    }) <= 1;
+}
+
+}  // namespace
+
+class Inputs::Walk {
+ public:
+  explicit Walk(const std::vector<std::string>& arguments)
+      : paths(list_files(arguments, skipped)), total_size_(total_size(paths)) {
+    open_next_file();
+    several = paths.size() > 1 ||
+              (unpacker_ && unpacker_->is_archive() && !is_archive_of_one(paths.front()));
+  }
+
+  std::unique_ptr<Source> next() {
+    while (unpacker_) {
+      if (std::unique_ptr<Source> source = unpacker_->next()) return source;
+      open_next_file();
+    }
+    return nullptr;
+  }
+
+  std::optional<double> share_read() {
+    if (!total_size_ || *total_size_ == 0) return std::nullopt;
+    const std::lock_guard lock(progress_mutex_);
+    const std::uint64_t done = size_of_earlier_files_ + file_->position();
+    return std::min(1.0, static_cast<double>(done) / static_cast<double>(*total_size_));
+  }
+
+  std::vector<std::string> skipped;
+  std::vector<std::string> paths;
+  bool several = false;
+
+ private:
+  void open_next_file() {
+    unpacker_.reset();
+    if (opened_ == paths.size()) return;
+    const std::string& path = paths[opened_++];
+    const auto file = std::make_shared<InputFile>(path);
+    unpacker_.emplace(path, stream_from_file(file), skipped, file);
+    const std::lock_guard lock(progress_mutex_);
+    size_of_earlier_files_ += file_ ? file_->size().value_or(0) : 0;
+    file_ = file;
+  }
+
+  std::size_t opened_ = 0;
+  std::optional<Unpacker> unpacker_;
+
+  std::optional<std::uint64_t> total_size_;
+  std::mutex progress_mutex_;
+  std::uint64_t size_of_earlier_files_ = 0;
+  std::shared_ptr<InputFile> file_;
+};
+
+Inputs::Inputs(const std::vector<std::string>& arguments)
+    : walk_(std::make_unique<Walk>(arguments)) {}
+
+Inputs::~Inputs() = default;
+
+std::unique_ptr<Source> Inputs::next() { return walk_->next(); }
+
+bool Inputs::has_several_sources() const { return walk_->several; }
+
+std::optional<double> Inputs::share_read() const { return walk_->share_read(); }
+
+const std::vector<std::string>& Inputs::skipped() const { return walk_->skipped; }
+
+void Inputs::forbid_overwriting(const std::string& path) const {
+  if (path.empty() || path == "-") return;
+  for (const std::string& written : {path, path + ".partial"}) {
+    const auto output = regular_file(written);
+    if (!output) continue;
+    for (const std::string& input_path : walk_->paths) {
+      const auto input = regular_file(input_path);
+      if (input && input->st_dev == output->st_dev && input->st_ino == output->st_ino) {
+        throw Error("cannot write " + written + ": it is also an input");
+      }
+    }
+  }
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,80 @@
+#include "host/formats/output/escape.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/formats/unicode.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// Whether all is printable ASCII other than `"` and `special`. No early exit, so it vectorises.
+bool is_ordinary(std::string_view text, char special) {
+  unsigned char found = 0;
+  for (const char c : text) {
+    const bool unprintable = static_cast<unsigned char>(c - ' ') > '~' - ' ';
+    found |= static_cast<unsigned char>(unprintable) | static_cast<unsigned char>(c == '"') |
+             static_cast<unsigned char>(c == special);
+  }
+  return found == 0;
+}
+
+bool is_number(std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  return text.find_first_of("0123456789.") == 0 &&
+         std::from_chars(text.data(), end, value).ptr == end;
+}
+
+bool may_start_formula(char c) { return c == '=' || c == '@' || c == '+' || c == '-' || c <= ' '; }
+
+/// Whether a spreadsheet would run it. Signed numbers, and dashes as in a null move, are harmless.
+bool is_formula(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  if (text.starts_with('=') || text.starts_with('@')) return true;
+  if (!text.starts_with('+') && !text.starts_with('-')) return false;
+  return text.find_first_not_of('-', 1) != std::string_view::npos && !is_number(text.substr(1));
+}
+
+}  // namespace
+
+bool DelimitedEscape::is_plain(const Column& column) const {
+  if (!is_ordinary(column.values(), separator)) return false;
+  if (column.values().empty()) return true;
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    const std::string_view text = column.text_at(row);
+    if (!text.empty() && may_start_formula(text.front()) && is_formula(text)) return false;
+  }
+  return true;
+}
+
+std::string DelimitedEscape::operator()(std::string_view text) const {
+  std::string cell = is_formula(text) ? "'" : "";
+  if (is_ordinary(text, separator)) return cell.append(text);
+  cell += printable(text, keep_line_breaks ? "\t\n\r" : "");
+  if (cell.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+bool JsonEscape::is_plain(const Column& column) { return is_ordinary(column.values(), '\\'); }
+
+std::string JsonEscape::operator()(std::string_view text) const {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  std::string escaped;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool ends_c1_control = byte >= 0x80 && byte < 0xa0 && escaped.ends_with('\xc2');
+    if (ends_c1_control) escaped.pop_back();
+    if (byte < 0x20 || byte == 0x7f || ends_c1_control) {
+      escaped += {'\\', 'u', '0', '0', kHex[byte / 16], kHex[byte % 16]};
+    } else {
+      if (c == '"' || c == '\\') escaped += '\\';
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,123 @@
+#include <arrow/array/data.h>
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/util/compression.h>
+#include <parquet/arrow/writer.h>
+
+#include "host/formats/output/parquet/encoder.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+// A row group is held in memory until it is complete.
+constexpr std::int64_t kRowsPerGroup = 1 << 20;
+constexpr std::size_t kBytesPerGroup = 128 << 20;
+
+void check(const arrow::Status& status) {
+  if (!status.ok()) throw Error("cannot write Parquet: " + status.message());
+}
+
+std::shared_ptr<arrow::DataType> arrow_type(Type type) {
+  switch (type) {
+    case Type::kBool: return arrow::boolean();
+    case Type::kInt: return arrow::int64();
+    case Type::kUint: return arrow::uint64();
+    case Type::kReal: return arrow::float64();
+    case Type::kText:
+    case Type::kCount: break;
+  }
+  return arrow::utf8();
+}
+
+/// Arrow's view of a column's own memory.
+std::shared_ptr<arrow::ArrayData> borrow(const Column& column) {
+  const auto bits = [](const Bitmap& bitmap) {
+    return arrow::Buffer::Wrap(bitmap.data(), (bitmap.size() + 63) / 64);
+  };
+  arrow::BufferVector buffers{bits(column.validity())};
+  if (column.holds_characters()) buffers.push_back(arrow::Buffer::Wrap(column.offsets()));
+  const std::string_view values = column.values().empty() ? "" : column.values();
+  buffers.push_back(column.type() == Type::kBool ? bits(column.bools())
+                                                 : std::make_shared<arrow::Buffer>(values));
+  return arrow::ArrayData::Make(arrow_type(column.type()), static_cast<std::int64_t>(column.size()),
+                                std::move(buffers), static_cast<std::int64_t>(column.null_count()));
+}
+
+class Outbox final : public arrow::io::OutputStream {
+ public:
+  std::string take() { return std::exchange(bytes_, {}); }
+
+  using OutputStream::Write;
+  arrow::Status Write(const void* data, std::int64_t size) override {
+    bytes_.append(static_cast<const char*>(data), static_cast<std::size_t>(size));
+    position_ += size;
+    return arrow::Status::OK();
+  }
+
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+
+ private:
+  std::string bytes_;
+  std::int64_t position_ = 0;
+};
+
+class ArrowEncoder final : public ParquetEncoder {
+ public:
+  explicit ArrowEncoder(const Schema& schema) {
+    arrow::FieldVector fields;
+    for (const Field& field : schema) {
+      fields.push_back(arrow::field(field.name, arrow_type(field.type)));
+    }
+    schema_ = arrow::schema(std::move(fields));
+
+    parquet::WriterProperties::Builder properties;
+    properties.max_row_group_length(kRowsPerGroup);
+    if (arrow::util::Codec::IsAvailable(arrow::Compression::ZSTD)) {
+      properties.compression(arrow::Compression::ZSTD);
+    }
+    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::system_memory_pool(), outbox_,
+                                                   properties.build());
+    check(opened.status());
+    writer_ = std::move(opened).ValueUnsafe();
+  }
+
+  std::string add(const Table& table) override {
+    if (group_bytes_ > kBytesPerGroup) {
+      check(writer_->NewBufferedRowGroup());
+      group_bytes_ = 0;
+    }
+    arrow::ArrayDataVector arrays;
+    for (const Column& column : table.columns()) {
+      arrays.push_back(borrow(column));
+      group_bytes_ += column.values().size();
+    }
+    check(writer_->WriteRecordBatch(*arrow::RecordBatch::Make(
+        schema_, static_cast<std::int64_t>(table.row_count()), std::move(arrays))));
+    std::string bytes = outbox_->take();
+    if (!bytes.empty()) group_bytes_ = 0;
+    return bytes;
+  }
+
+  std::string close() override {
+    check(writer_->Close());
+    return outbox_->take();
+  }
+
+ private:
+  std::shared_ptr<arrow::Schema> schema_;
+  std::shared_ptr<Outbox> outbox_ = std::make_shared<Outbox>();
+  std::unique_ptr<parquet::arrow::FileWriter> writer_;
+  std::size_t group_bytes_ = 0;
+};
+
+}  // namespace
+
+ParquetEncoder* gridmate_new_parquet_encoder(const Schema& schema) {
+  return std::make_unique<ArrowEncoder>(schema).release();
+}
+
+}  // namespace gridmate::formats

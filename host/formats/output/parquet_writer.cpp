@@ -1,0 +1,69 @@
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "host/formats/output/parquet/encoder.hpp"
+#include "host/formats/output/writers.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+std::unique_ptr<ParquetEncoder> load_encoder(const Schema& schema) {
+  const auto path =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("libgridmate_parquet.so");
+  if (!exists(path)) {
+    throw Error(
+        "this gridmate cannot write Parquet: install Apache Arrow (libparquet) and build again, as "
+        "docs/building.md describes");
+  }
+  void* module = dlopen(path.c_str(), RTLD_NOW);
+  void* entry = module != nullptr ? dlsym(module, "gridmate_new_parquet_encoder") : nullptr;
+  if (entry == nullptr) throw Error(std::string("cannot load the Parquet writer: ") + dlerror());
+  return std::unique_ptr<ParquetEncoder>(
+      reinterpret_cast<decltype(&gridmate_new_parquet_encoder)>(entry)(schema));
+}
+
+class ParquetWriter final : public TableWriter {
+ public:
+  ParquetWriter(const std::string& path, const Schema& schema)
+      : encoder_(load_encoder(schema)), file_(path) {
+    if (file_.is_terminal()) throw Error("Parquet is not for a terminal: name a file with -o");
+  }
+
+  /// The rows in a partial file can be read only if it has a footer.
+  ~ParquetWriter() override {
+    try {
+      if (needs_footer_) file_.write(encoder_->close());
+    } catch (const std::exception&) {
+      return;  // the failure that cut the job short is the one to report
+    }
+  }
+
+  EncodedRows encode(const Table& table) const override { return {.table = table}; }
+
+  void write(EncodedRows rows) override {
+    if (rows.table.row_count() == 0) return;
+    needs_footer_ = false;  // it would describe bytes that a failed write has lost
+    file_.write(encoder_->add(rows.table));
+    needs_footer_ = true;
+  }
+
+  void finish() override {
+    needs_footer_ = false;
+    file_.write(encoder_->close());
+    file_.finish();
+  }
+
+ private:
+  std::unique_ptr<ParquetEncoder> encoder_;
+  OutputFile file_;
+  bool needs_footer_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TableWriter> make_parquet_writer(const std::string& path, const Schema& schema) {
+  return std::make_unique<ParquetWriter>(path, schema);
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,58 @@
+#include "host/formats/table_writer.hpp"
+
+#include "host/formats/bytes/file_list.hpp"
+#include "host/formats/output/writers.hpp"
+#include "host/formats/unicode.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+std::optional<Format> format_for_extension(std::string_view extension) {
+  if (extension == ".csv") return Format::kCsv;
+  if (extension == ".tsv" || extension == ".tab") return Format::kTsv;
+  if (extension == ".parquet" || extension == ".pq") return Format::kParquet;
+  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
+    return Format::kJsonLines;
+  }
+  return std::nullopt;
+}
+
+/// Names may come from the command line, in any encoding.
+Schema with_utf8_names(Schema schema) {
+  for (Field& field : schema) {
+    ByteBuffer name;
+    append_as_utf8(field.name, name);
+    field.name = name.view();
+  }
+  return schema;
+}
+
+}  // namespace
+
+std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema) {
+  std::string_view path = options.path;
+  if (extension_of(path) == ".zip") {
+    throw Error("cannot write a zip archive: compress with .zst, .gz, .bz2 or .xz");
+  }
+  const Codec* codec = codec_for_extension(extension_of(path));
+  if (codec != nullptr) path.remove_suffix(codec->extension.size());
+  const auto format = options.format ? options.format : format_for_extension(extension_of(path));
+  const Schema fields = with_utf8_names(schema);
+
+  if (format == Format::kParquet) {
+    if (codec == nullptr) return make_parquet_writer(options.path, fields);
+    throw Error("Parquet is compressed already: leave out " + std::string(codec->extension));
+  }
+  OutputFile file(options.path);
+  const bool terminal = file.is_terminal();
+  if (format == Format::kTable || (!format && terminal)) {
+    return make_aligned_writer(std::move(file), codec, fields);
+  }
+  const DelimitedEscape delimited{.separator = format == Format::kTsv ? '\t' : ',',
+                                  .keep_line_breaks = !terminal};
+  return make_line_writer(std::move(file), codec,
+                          format == Format::kJsonLines ? RowEncoder(fields, JsonEscape{})
+                                                       : RowEncoder(fields, delimited));
+}
+
+}  // namespace gridmate::formats

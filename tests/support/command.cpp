@@ -1,0 +1,52 @@
+#include "tests/support/command.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "tests/support/scratch.hpp"
+
+namespace gridmate::test {
+
+std::string built_program(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+CommandResult run_program(const std::vector<std::string>& words, const CommandSetup& setup) {
+  std::vector<std::string> line{"env"};
+  line.insert(line.end(), setup.environment.begin(), setup.environment.end());
+  line.insert(line.end(), words.begin(), words.end());
+  std::vector<char*> argv(line.size() + 1);
+  for (std::size_t index = 0; index < line.size(); ++index) argv[index] = line[index].data();
+
+  const ScratchFolder folder;
+  const std::string in = folder.write("in", setup.input);
+  const std::string out = folder.write("out", "");
+  const std::string err = folder.write("err", "");
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, in.c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY, 0);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+
+  int status = 0;
+  if (failure != 0 || waitpid(child, &status, 0) != child) {
+    throw std::runtime_error("cannot run " + words.front());
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out),
+          read_file(err)};
+}
+
+CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup) {
+  arguments.insert(arguments.begin(), built_program());
+  return run_program(arguments, setup);
+}
+
+}  // namespace gridmate::test

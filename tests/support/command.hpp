@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gridmate::test {
+
+struct CommandSetup {
+  std::string input;                     ///< standard input
+  std::vector<std::string> environment;  ///< NAME=value, on top of the tests' own
+};
+
+struct CommandResult {
+  int status = 0;  ///< 128 plus the signal, if one ended it
+  std::string out;
+  std::string err;
+};
+
+/// The path of a program that was built beside the tests.
+std::string built_program(const std::string& name = "gridmate");
+
+/// Runs the program `words[0]`, without a shell.
+CommandResult run_program(const std::vector<std::string>& words, const CommandSetup& setup = {});
+
+CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup = {});
+
+}  // namespace gridmate::test
