@@ -67,10 +67,13 @@ void add_output_options(CLI::App& command, SharedOptions& shared) {
               if (path.empty()) throw Error("the file name is empty");
               shared.output.path = path;
             });
-  add_choice<formats::Format>(
-      command, "--format", shared.output.format,
-      {{"table", kTable}, {"csv", kCsv}, {"tsv", kTsv}, {"jsonl", kJsonLines}, {"parquet", kParquet}},
-      "Default: by the extension of -o; a table on a terminal; else CSV");
+  add_choice<formats::Format>(command, "--format", shared.output.format,
+                              {{"table", kTable},
+                               {"csv", kCsv},
+                               {"tsv", kTsv},
+                               {"jsonl", kJsonLines},
+                               {"parquet", kParquet}},
+                              "Default: by the extension of -o; a table on a terminal; else CSV");
   command.add_flag("-q,--quiet", shared.quiet, "Show no progress and no summary");
 }
 

@@ -27,7 +27,8 @@ struct Quantity {
 Quantity parse_quantity(std::string_view text) {
   Quantity quantity;
   const char* end = text.data() + text.size();
-  for (const char c : std::string_view(std::from_chars(text.data(), end, quantity.number).ptr, end)) {
+  for (const char c :
+       std::string_view(std::from_chars(text.data(), end, quantity.number).ptr, end)) {
     if (c != ' ') quantity.unit += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
   return quantity;

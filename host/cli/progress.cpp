@@ -80,8 +80,8 @@ std::string Progress::describe() const {
   const double share = share_.value_or(0);
   std::string text = share_ ? fmt::format("{:.0f}%, ", std::floor(100 * share)) : "";
   if (count_ > 0) {
-    text += fmt::format("{} {} at {}/s, ", abbreviated(count_), unit_,
-                        abbreviated(count_ / seconds));
+    text +=
+        fmt::format("{} {} at {}/s, ", abbreviated(count_), unit_, abbreviated(count_ / seconds));
   }
   return text + (share > 0 && share < 1 ? duration_text(seconds * (1 - share) / share) + " left"
                                         : duration_text(seconds) + " so far");

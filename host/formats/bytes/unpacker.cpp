@@ -93,7 +93,8 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   if (starts_archive(start)) {
     archives_.push_back({name, open_archive(std::move(reader))});
   } else if (const std::optional<std::endian> order = utf16_order(start)) {
-    ready_ = std::make_unique<Text>(name, Reader(utf16_to_utf8(std::move(reader), *order)), nullptr);
+    ready_ =
+        std::make_unique<Text>(name, Reader(utf16_to_utf8(std::move(reader), *order)), nullptr);
   } else {
     ready_ = std::make_unique<Text>(name, std::move(reader), std::move(file));
   }

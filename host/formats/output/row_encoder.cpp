@@ -69,8 +69,8 @@ class EscapedColumns {
     std::size_t bound = 0;
     for (const Column* column : columns_) {
       bound += column->size() * kMostPunctuation;
-      bound += column->holds_characters() ? column->values().size()
-                                          : column->size() * kLongestScalar;
+      bound +=
+          column->holds_characters() ? column->values().size() : column->size() * kLongestScalar;
     }
     return bound;
   }
