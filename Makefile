@@ -1,0 +1,43 @@
+# A thin front for CMakePresets.json. See docs/building.md.
+
+PRESET ?= default
+JOBS ?= $(shell nproc)
+FOLDER = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
+
+# This takes effect only in a new folder, so one that plain `cmake` made is used as it is.
+export CMAKE_GENERATOR ?= Ninja
+
+.PHONY: all configure demo test bench lint fuzz gpu-bundle
+
+all: configure
+	cmake --build $(FOLDER) -j $(JOBS) --target gridmate
+
+configure:
+	@scripts/install-packages build
+	cmake --preset $(PRESET) $(CMAKE_FLAGS)
+
+demo: all
+	@scripts/demo $(FOLDER)/gridmate
+
+test: configure
+	cmake --build $(FOLDER) -j $(JOBS)
+	ctest --test-dir $(FOLDER) -j $(JOBS) --output-on-failure --no-tests=error
+
+bench: configure
+	cmake --build $(FOLDER) -j $(JOBS) --target gridmate_bench
+	$(FOLDER)/gridmate_bench $(BENCH_FLAGS)
+
+lint: configure
+	@scripts/install-packages lint
+	scripts/lint $(FOLDER)
+
+fuzz:
+	@scripts/install-packages build fuzz
+	cmake --preset fuzz $(CMAKE_FLAGS)
+	cmake --build build-fuzz -j $(JOBS) --target fuzzers
+
+gpu-bundle:
+	@scripts/install-packages build bundle
+	cmake --preset gpu-bundle $(CMAKE_FLAGS)
+	cmake --build build-gpu-bundle -j $(JOBS)
+	scripts/gpu-bundle/pack build-gpu-bundle gpu-bundle
