@@ -31,6 +31,10 @@ gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_C
 gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_property(SOURCE host/cpu/perft/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
+endif()
+
 if(CMAKE_CUDA_COMPILER)
   gridmate_layer(cuda cuda gridmate_core)
   target_link_libraries(gridmate_jobs PRIVATE gridmate_cuda)

@@ -1,5 +1,7 @@
 #include "core/attacks.hpp"
 
+#include "core/castling.hpp"
+
 namespace gridmate::detail {
 namespace {
 
@@ -87,6 +89,16 @@ void fill_slider(AttackTables& tables, SliderTable<IndexBits>& slider, Square fr
   } while (occupied);
 }
 
+CastlingPath trace_castling(const AttackTables& tables, Castling castling) {
+  const auto walk = [&](Square from, Square to) {
+    return tables.between[64 * from + to] | bit(to);
+  };
+  const Bitboard king_walk = walk(castling.king_from, castling.king_to());
+  const Bitboard rook_walk = walk(castling.rook_from, castling.rook_to());
+  return {(king_walk | rook_walk) & ~(bit(castling.king_from) | bit(castling.rook_from)),
+          king_walk};
+}
+
 }  // namespace
 
 HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
@@ -98,6 +110,11 @@ HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
     for (const Square neighbour : Squares(king[from])) {
       diagonal_to_neighbours[neighbour] |= bishop.rays[from];
       straight_to_neighbours[neighbour] |= rook.rays[from];
+    }
+  }
+  for (const Square from : Squares(kRank1 | kRank8)) {
+    for (int file = 0; file < 8; ++file) {
+      castling[8 * from + file] = trace_castling(*this, {from, square_at(file, rank_of(from))});
     }
   }
 }

@@ -25,6 +25,12 @@ struct SliderTable {
   }
 };
 
+/// What castling with one rook asks of the back rank.
+struct alignas(16) CastlingPath {
+  Bitboard must_be_empty;
+  Bitboard must_be_safe;  ///< the squares that the king crosses or ends on
+};
+
 /// Holds no pointers, so that a device takes it as a plain copy.
 struct AttackTables {
   std::array<Bitboard, 64> knight;
@@ -33,6 +39,7 @@ struct AttackTables {
   std::array<Bitboard, 64> straight_to_neighbours;
   std::array<Bitboard, 64 * 64> between;
   std::array<Bitboard, 64 * 64> beyond;
+  std::array<CastlingPath, 64 * 8> castling;
   SliderTable<9> bishop;
   SliderTable<12> rook;
 };
@@ -118,21 +125,27 @@ GM_INLINE Bitboard beyond(Square viewer, Square blocker) {
   return detail::attack_tables().beyond[64 * viewer + blocker];
 }
 
+GM_INLINE CastlingPath castling_path(Square king, Square rook) {
+  return detail::attack_tables().castling[8 * king + file_of(rook)];
+}
+
 /// All squares attacked by a set of pawns that advance `Up` ranks (1 or -1) a move.
-template <int Up>
-GM_INLINE constexpr Bitboard attacks_of_pawns(Bitboard pawns) {
+template <int Up, class Set>
+GM_INLINE constexpr Set attacks_of_pawns(Set pawns) {
   return shift<-1, Up>(pawns) | shift<1, Up>(pawns);
 }
 
-GM_INLINE constexpr Bitboard attacks_of_knights(Bitboard knights) {
-  const Bitboard one_file = shift<-1, 0>(knights) | shift<1, 0>(knights);
-  const Bitboard two_files = shift<-2, 0>(knights) | shift<2, 0>(knights);
+template <class Set>
+GM_INLINE constexpr Set attacks_of_knights(Set knights) {
+  const Set one_file = shift<-1, 0>(knights) | shift<1, 0>(knights);
+  const Set two_files = shift<-2, 0>(knights) | shift<2, 0>(knights);
   return shift<0, 2>(one_file) | shift<0, -2>(one_file) | shift<0, 1>(two_files) |
          shift<0, -1>(two_files);
 }
 
-GM_INLINE constexpr Bitboard attacks_of_kings(Bitboard kings) {
-  const Bitboard beside = shift<-1, 0>(kings) | shift<1, 0>(kings);
+template <class Set>
+GM_INLINE constexpr Set attacks_of_kings(Set kings) {
+  const Set beside = shift<-1, 0>(kings) | shift<1, 0>(kings);
   return beside | shift<0, 1>(beside | kings) | shift<0, -1>(beside | kings);
 }
 

@@ -24,7 +24,8 @@ GM_INLINE constexpr Bitboard bit(Square square) { return Bitboard{1} << square; 
 GM_INLINE constexpr Bitboard file_squares(int file) { return kFileA << file; }
 GM_INLINE constexpr Bitboard rank_squares(int rank) { return kRank1 << (8 * rank); }
 GM_INLINE constexpr bool contains(Bitboard set, Square square) { return (set >> square) & 1; }
-GM_INLINE constexpr bool several(Bitboard set) { return set & (set - 1); }
+GM_INLINE constexpr Bitboard without_first(Bitboard set) { return set & (set - 1); }
+GM_INLINE constexpr bool several(Bitboard set) { return without_first(set) != 0; }
 
 GM_INLINE int popcount(Bitboard set) {
 #ifdef __CUDA_ARCH__
@@ -37,7 +38,11 @@ GM_INLINE int popcount(Bitboard set) {
 /// The lowest square of a set that is not empty.
 GM_INLINE Square first_square(Bitboard set) {
 #ifdef __CUDA_ARCH__
-  return __ffsll(static_cast<long long>(set)) - 1;
+  // A GPU works on halves. Spelling them out takes a third of the integer instructions of __ffsll.
+  const auto low = static_cast<unsigned>(set);
+  Square square = 0;
+  asm("bfind.shiftamt.u32 %0, %1;" : "=r"(square) : "r"(__brev(low ? low : set >> 32)));
+  return low ? square : square + 32;
 #else
   return __builtin_ctzll(set);
 #endif
@@ -56,8 +61,9 @@ GM_INLINE Bitboard mirror(Bitboard set) {
 GM_INLINE constexpr Square mirror_square(Square square) { return square ^ 56; }
 
 /// Moves every square by a number of files (-2 to 2) and ranks. What leaves the board is lost.
-template <int Files, int Ranks>
-GM_INLINE constexpr Bitboard shift(Bitboard set) {
+/// `Set` is a Bitboard, or a vector of them.
+template <int Files, int Ranks, class Set>
+GM_INLINE constexpr Set shift(Set set) {
   constexpr Bitboard kStaying = kFileA * (Files >= 0 ? 0xff >> Files : (0xff << -Files) & 0xff);
   constexpr int kStep = 8 * Ranks + Files;
   if constexpr (kStep >= 0) {
@@ -78,7 +84,7 @@ class Squares {
   GM_INLINE static End end() { return {}; }
   GM_INLINE bool operator!=(End /*end*/) const { return left_ != 0; }
   GM_INLINE Square operator*() const { return first_square(left_); }
-  GM_INLINE void operator++() { left_ &= left_ - 1; }
+  GM_INLINE void operator++() { left_ = without_first(left_); }
 
  private:
   Bitboard left_;

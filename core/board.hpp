@@ -26,37 +26,35 @@ inline constexpr Side kOpponent = S == Side::kMover ? Side::kWaiter : Side::kMov
 template <Side S>
 inline constexpr int kUp = S == Side::kMover ? 1 : -1;
 
-/// All that decides which moves are legal, in 32 bytes. Equal boards are the same position.
-///
-/// A board is seen from the side to move, which always plays up the ranks from rank 1: each move
-/// mirrors it. So the rules have no colours, and a warp's lanes never part over one.
-struct Board {
-  Bitboard straight = 0;  ///< bit 0 of the Piece on each square
-  Bitboard diagonal = 0;  ///< bit 1
-  Bitboard special = 0;   ///< bit 2
-  Bitboard mover = 0;     ///< the mover's pieces, and the empty square that en passant lands on
+/// A board's four planes, or with a vector for `Set`, those of several boards.
+template <class Set>
+struct Planes {
+  Set straight{};  ///< bit 0 of the Piece on each square
+  Set diagonal{};  ///< bit 1
+  Set special{};   ///< bit 2
+  Set mover{};     ///< the mover's pieces, and the empty square that en passant lands on
 
-  bool operator==(const Board&) const = default;
+  bool operator==(const Planes&) const = default;
 
-  GM_INLINE Bitboard occupied() const { return straight | diagonal | special; }
-  GM_INLINE Bitboard en_passant() const { return mover & ~occupied(); }
+  GM_INLINE Set occupied() const { return straight | diagonal | special; }
+  GM_INLINE Set en_passant() const { return mover & ~occupied(); }
 
   template <Side S>
-  GM_INLINE Bitboard pieces() const {
+  GM_INLINE Set pieces() const {
     return occupied() & (S == Side::kMover ? mover : ~mover);
   }
 
   // These sets hold the pieces of both sides.
-  GM_INLINE Bitboard pawns() const { return special & ~diagonal & ~straight; }
-  GM_INLINE Bitboard knights() const { return special & diagonal & ~straight; }
-  GM_INLINE Bitboard bishops() const { return ~special & diagonal & ~straight; }
-  GM_INLINE Bitboard rooks() const { return ~diagonal & straight; }
-  GM_INLINE Bitboard queens() const { return ~special & diagonal & straight; }
-  GM_INLINE Bitboard kings() const { return special & diagonal & straight; }
-  GM_INLINE Bitboard castling_rooks() const { return special & ~diagonal & straight; }
+  GM_INLINE Set pawns() const { return special & ~diagonal & ~straight; }
+  GM_INLINE Set knights() const { return special & diagonal & ~straight; }
+  GM_INLINE Set bishops() const { return ~special & diagonal & ~straight; }
+  GM_INLINE Set rooks() const { return ~diagonal & straight; }
+  GM_INLINE Set queens() const { return ~special & diagonal & straight; }
+  GM_INLINE Set kings() const { return special & diagonal & straight; }
+  GM_INLINE Set castling_rooks() const { return special & ~diagonal & straight; }
 
   template <Slide S>
-  GM_INLINE Bitboard sliders() const {
+  GM_INLINE Set sliders() const {
     return S == Slide::kDiagonal ? diagonal & ~special : straight & ~(special & diagonal);
   }
 
@@ -85,6 +83,12 @@ struct Board {
     mover &= ~squares;
   }
 };
+
+/// All that decides which moves are legal, in 32 bytes. Equal boards are the same position.
+///
+/// A board is seen from the side to move, which always plays up the ranks from rank 1: each move
+/// mirrors it. So the rules have no colours, and a warp's lanes never part over one.
+using Board = Planes<Bitboard>;
 
 /// The board with the other side to move and no en passant square: a null move.
 GM_INLINE Board pass(const Board& board) {

@@ -14,6 +14,7 @@ class Move {
   GM_INLINE constexpr Square from() const { return bits_ & 63; }
   GM_INLINE constexpr Square to() const { return (bits_ >> 6) & 63; }
   GM_INLINE constexpr Piece promotion() const { return static_cast<Piece>(bits_ >> 12); }
+  GM_INLINE constexpr std::uint16_t bits() const { return bits_; }
 
   bool operator==(const Move&) const = default;
 

@@ -4,7 +4,7 @@
 //
 //   sink.piece_moves<Gait>(from, targets)
 //   sink.pawn_moves<Step>(targets)   each from `target - Step`; four moves on the last rank
-//   sink.special_move(move)          castling and en passant
+//   sink.castling(move), sink.en_passant(move)
 
 #include "core/king_safety.hpp"
 #include "core/play.hpp"
@@ -76,10 +76,15 @@ GM_INLINE Bitboard rooks_ready_to_castle(const Board& board, Square king,
   const Bitboard rooks = board.castling_rooks() & board.pieces<S>() & ~limits.pins();
   if (!rooks || limits.in_check()) return 0;
   Bitboard ready = 0;
-  for (const Square rook : Squares(rooks & rook_attacks(king, board.occupied()))) {
-    if (!(Castling{king, rook}.must_be_empty() & board.occupied())) ready |= bit(rook);
+  for (const Square rook : Squares(rooks)) {
+    if (!(castling_path(king, rook).must_be_empty & board.occupied())) ready |= bit(rook);
   }
   return ready;
+}
+
+GM_INLINE bool may_castle(Square king, Square rook, Bitboard occupied, Bitboard danger) {
+  const CastlingPath path = castling_path(king, rook);
+  return !((path.must_be_empty & occupied) | (path.must_be_safe & danger));
 }
 
 template <Side S, class Sink>
@@ -87,7 +92,7 @@ GM_INLINE void generate_king_moves(const Board& board, Square king, Bitboard rea
                                    Bitboard danger, Sink& sink) {
   sink.template piece_moves<Gait::kKing>(king, king_attacks(king) & ~board.pieces<S>() & ~danger);
   for (const Square rook : Squares(ready_rooks)) {
-    if (!(Castling{king, rook}.king_path() & danger)) sink.special_move(Move(king, rook));
+    if (may_castle(king, rook, board.occupied(), danger)) sink.castling(Move(king, rook));
   }
 }
 
@@ -101,7 +106,7 @@ GM_INLINE void generate_moves(const Board& board, Sink& sink) {
                                     king_danger(board, king, ready_rooks != 0), sink);
   generate_army_moves<Side::kMover>(board, limits, sink);
   for (const Square from : Squares(en_passant_capturers(board))) {
-    sink.special_move(Move(from, first_square(board.en_passant())));
+    sink.en_passant(Move(from, first_square(board.en_passant())));
   }
 }
 
@@ -120,13 +125,15 @@ struct MoveCounter {
     if constexpr (Step % 16 != 0) count += 3 * popcount(targets & (Step > 0 ? kRank8 : kRank1));
   }
 
-  GM_INLINE void special_move(Move /*move*/) { ++count; }
+  GM_INLINE void castling(Move /*move*/) { ++count; }
+  GM_INLINE void en_passant(Move /*move*/) { ++count; }
 };
 
 /// A sink that calls `visit(move)` for each of the mover's moves.
-template <class Visit>
+template <class Visit, class VisitCastling = Visit>
 struct MoveVisitor {
   Visit& visit;
+  VisitCastling& visit_castling;
 
   template <Gait>
   GM_INLINE void piece_moves(Square from, Bitboard targets) {
@@ -146,7 +153,8 @@ struct MoveVisitor {
     }
   }
 
-  GM_INLINE void special_move(Move move) { visit(move); }
+  GM_INLINE void castling(Move move) { visit_castling(move); }
+  GM_INLINE void en_passant(Move move) { visit(move); }
 };
 
 GM_INLINE int count_moves(const Board& board) {
@@ -158,7 +166,7 @@ GM_INLINE int count_moves(const Board& board) {
 /// `visit` is inlined at many places: keep it small, or use a MoveList.
 template <class Visit>
 GM_INLINE void for_each_move(const Board& board, Visit&& visit) {
-  MoveVisitor<Visit> visitor{visit};
+  MoveVisitor<Visit> visitor{visit, visit};
   generate_moves(board, visitor);
 }
 

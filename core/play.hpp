@@ -25,41 +25,58 @@ GM_INLINE Board without_idle_en_passant(Board board) {
   return board;
 }
 
+template <class Set>
+GM_INLINE Set bit_at(Set plane, Set square) {
+  return (plane >> square) & 1;
+}
+
+/// Plays any move but castling, without a branch, on one board or on a vector of them. `move` holds
+/// the bits of a Move. The opponent is the mover of the result, which has yet to be mirrored.
+template <class Set>
+GM_INLINE Planes<Set> move_piece(const Planes<Set>& board, Set move) {
+  const Set from = move & 63;
+  const Set to = (move >> 6) & 63;
+  const Set promotion = move >> 12;
+  const Set one = Set{} + 1;
+  const Set origin = one << from;
+  const Set target = one << to;
+
+  const Set pawn = bit_at(board.pawns(), from) << to;
+  const Set behind_pawn = shift<0, -1>(pawn);
+  const Set en_passant_victim = shift<0, -1>(pawn & board.mover);  // the mark is the mover's
+  const Set kept = ~(origin | target | en_passant_victim);
+  const Set lost_rights =
+      board.castling_rooks() & (origin | (-bit_at(board.kings(), from) & kRank1));
+  const Set promoting = origin & board.pawns() & rank_squares(6);
+  const Set special = board.special ^ lost_rights ^ promoting;
+
+  Planes<Set> next;
+  next.straight = (board.straight & kept) | (bit_at(board.straight, from) | (promotion & 1)) << to;
+  next.diagonal = (board.diagonal & kept) | (bit_at(board.diagonal, from) | ((promotion >> 1) & 1))
+                                                << to;
+  next.special = (special & kept) | (bit_at(special, from) | promotion >> 2) << to;
+  next.mover =
+      (board.template pieces<Side::kWaiter>() & kept) | (behind_pawn & shift<0, 1>(origin));
+  return next;
+}
+
+/// Does the part of castling that move_piece() cannot: places the king and the rook. Returns what
+/// is left, a king move that goes nowhere and only gives up the rights.
+GM_INLINE Move begin_castling(Board& board, Move move) {
+  const Castling castling{move.from(), move.to()};
+  board.clear(bit(move.from()) | bit(move.to()));
+  board.put(Piece::kKing, castling.king_to());
+  board.put(Piece::kRook, castling.rook_to());
+  board.mover |= bit(castling.king_to()) | bit(castling.rook_to());
+  return {castling.king_to(), castling.king_to()};
+}
+
 /// Like play(), but marks en passant after every double step. That is enough to generate moves,
 /// and not enough to compare boards.
 GM_INLINE Board play_loosely(Board board, Move move) {
-  const Bitboard from = bit(move.from());
-  const Bitboard to = bit(move.to());
-  Piece piece = board.piece_on(move.from());
-  Square destination = move.to();
-  Bitboard emptied = from | to;
-  Bitboard skipped = 0;
-
-  if (piece == Piece::kPawn) {
-    emptied |= shift<0, -1>(to & board.mover);  // the mark of en passant is the mover's
-    if (move.to() - move.from() == 16) skipped = shift<0, 1>(from);
-    if (move.promotion() != Piece::kNone) piece = move.promotion();
-  } else if (piece == Piece::kCastlingRook) {
-    piece = Piece::kRook;
-  } else if (piece == Piece::kKing) {
-    const Bitboard rooks = board.castling_rooks() & kRank1;
-    board.special ^= rooks;
-    if (rooks & to) {
-      const Castling castling{move.from(), move.to()};
-      board.clear(emptied);
-      board.put(Piece::kRook, castling.rook_to());
-      board.mover |= bit(castling.rook_to());
-      destination = castling.king_to();
-      emptied = 0;
-    }
-  }
-
-  board.clear(emptied);
-  board.put(piece, destination);
-  board.mover |= bit(destination);
-  Board next = pass(board);
-  next.mover |= mirror(skipped);
-  return next;
+  if (is_castling(board, move)) move = begin_castling(board, move);
+  const Board next = move_piece(board, Bitboard{move.bits()});
+  return {mirror(next.straight), mirror(next.diagonal), mirror(next.special), mirror(next.mover)};
 }
 
 /// The board after a legal move, seen from the side that moves next.

@@ -60,7 +60,7 @@ class Siege {
       const Bitboard gap = between(king, slider);
       const Bitboard blockers = gap & board.occupied();
       // With one blocker gone, one or none would be left: a pin or a check.
-      if (!several(blockers & (blockers - 1))) anchors |= blockers;
+      if (!several(without_first(blockers))) anchors |= blockers;
       if (!several(blockers) && !(blockers & board.mover)) {
         lines |= gap | bit(slider);
         anchors |= bit(slider);
@@ -71,16 +71,13 @@ class Siege {
 
   GM_INLINE void watch_castling(const Board& board) {
     const Bitboard theirs = board.pieces<Side::kWaiter>();
-    ready_rooks = 0;
-    if (!(board.castling_rooks() & theirs)) return;
-    const Bitboard rooks = board.castling_rooks() & theirs & rook_attacks(king, theirs);
-    if (!rooks) return;
     ready_rooks = rooks_ready_to_castle<Side::kWaiter>(board, king, pins);
-    for (const Square rook : Squares(rooks)) {
-      const Castling castling{king, rook};
-      anchors |= castling.must_be_empty();
-      screens |= castling.must_be_empty();
-      if (contains(ready_rooks, rook)) flights |= castling.king_path();
+    for (const Square rook : Squares(board.castling_rooks() & theirs)) {
+      const CastlingPath path = castling_path(king, rook);
+      if (path.must_be_empty & theirs) continue;
+      anchors |= path.must_be_empty;
+      screens |= path.must_be_empty;
+      if (contains(ready_rooks, rook)) flights |= path.must_be_safe;
     }
   }
 

@@ -49,7 +49,8 @@ class MoveSorter {
     sharp_.template pawn_moves<Step>(targets);
   }
 
-  GM_INLINE void special_move(Move move) { sharp_.special_move(move); }
+  GM_INLINE void castling(Move move) { sharp_.castling(move); }
+  GM_INLINE void en_passant(Move move) { sharp_.en_passant(move); }
 
   GM_INLINE int plain_replies() const {
     return plain_moves_ * mobility_.moves() + regained_ - mobility_.cost_of_landing(arrivals_);
@@ -85,11 +86,12 @@ class MoveSorter {
 }  // namespace detail
 
 /// The replies to all plain moves: the quiet ones that spare the enemy king. Every other move is
-/// sharp, and goes to `visit_sharp`; perft(2) is this plus their count_replies().
-template <class Visit>
-GM_INLINE int count_plain_replies(const Board& board, Visit&& visit_sharp) {
-  MoveVisitor<Visit> visitor{visit_sharp};
-  detail::MoveSorter<MoveVisitor<Visit>> sorter(board, visitor);
+/// sharp, and goes to one of the visitors; perft(2) is this plus their count_replies().
+template <class Visit, class VisitCastling>
+GM_INLINE int count_plain_replies(const Board& board, Visit&& visit,
+                                  VisitCastling&& visit_castling) {
+  MoveVisitor<Visit, VisitCastling> visitor{visit, visit_castling};
+  detail::MoveSorter<decltype(visitor)> sorter(board, visitor);
   generate_moves(board, sorter);
   return sorter.plain_replies();
 }

@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
   queues[warp].share(
       board,
       [&](auto push) {
-        if (leaf.exists()) plain_replies = count_plain_replies(board, push);
+        if (leaf.exists()) plain_replies = count_plain_replies(board, push, push);
       },
       [&](int owner, const Board& parent, Move move) {
         atomicAdd(&sharp_replies[warp][owner], count_replies(parent, move));

@@ -7,8 +7,6 @@ namespace gridmate::cpu {
 /// Whether the AVX2 and BMI2 copies run. Setting GRIDMATE_PORTABLE in the environment forbids them.
 bool uses_avx2();
 
-namespace detail {
-
 #ifdef __x86_64__
 template <class Work>
 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt"), flatten, noinline)) auto run_avx2(Work& work) {
@@ -21,15 +19,13 @@ __attribute__((flatten, noinline)) auto run_portable(Work& work) {
   return work();
 }
 
-}  // namespace detail
-
 /// Calls `work`, with all that it calls inlined and built for the best instructions at hand.
 template <class Work>
 auto dispatch(Work&& work) {
 #ifdef __x86_64__
-  if (uses_avx2()) return detail::run_avx2(work);
+  if (uses_avx2()) return run_avx2(work);
 #endif
-  return detail::run_portable(work);
+  return run_portable(work);
 }
 
 }  // namespace gridmate::cpu

@@ -4,18 +4,11 @@
 
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
-#include "core/perft/two_plies.hpp"
 #include "host/cpu/dispatch.hpp"
+#include "host/cpu/perft/last_plies.hpp"
 
 namespace gridmate::cpu {
 namespace {
-
-std::uint64_t count_two_plies(const Board& board) {
-  MoveList sharp;
-  std::uint64_t count = count_plain_replies(board, sharp);
-  for (const Move move : sharp) count += count_replies(board, move);
-  return count;
-}
 
 void classify(const Board& board, int depth, Statistics<std::uint64_t>& totals) {
   if (depth == 0) {
@@ -46,13 +39,16 @@ void append_children(const Board& board, std::vector<Board>& children) {
 
 std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int depth) {
   std::vector<std::uint64_t> counts(roots.size(), 1);
-  std::vector<Board> children;
-  for (std::size_t root = 0; root < roots.size() && depth > 0; ++root) {
-    if (depth == 1) {
-      counts[root] = dispatch([&] { return count_moves(roots[root]); });
-    } else if (depth == 2) {
-      counts[root] = dispatch([&] { return count_two_plies(roots[root]); });
-    } else {
+  if (depth == 1) {
+    dispatch([&] {
+      for (std::size_t root = 0; root < roots.size(); ++root)
+        counts[root] = count_moves(roots[root]);
+    });
+  } else if (depth == 2) {
+    count_two_plies(roots, counts);
+  } else if (depth > 2) {
+    std::vector<Board> children;
+    for (std::size_t root = 0; root < roots.size(); ++root) {
       children.clear();
       append_children(roots[root], children);
       const std::vector<std::uint64_t> below = count_subtrees(children, depth - 1);

@@ -15,6 +15,10 @@ inline constexpr std::size_t kNodeBlock = 512;
 /// The parents whose moves are counted to judge the size of the next frontier.
 inline constexpr std::size_t kBranchingSample = 256;
 
+/// The most boards and sharp moves that are counted together; they should stay in the first cache.
+inline constexpr std::size_t kSharpBatchBoards = 128;
+inline constexpr std::size_t kSharpBatchMoves = 512;
+
 /// The subtrees of two plies or fewer in one task.
 inline constexpr std::size_t kShallowGrain = 256;
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/move.hpp"
+
+namespace gridmate::cpu {
+
+/// Eight lanes of AVX-512 lose more in clock speed than they gain, where that was measured.
+inline constexpr std::size_t kLanes = 4;
+
+/// A move for move_piece(), on one of an array of boards.
+struct SharpMove {
+  std::uint16_t board;
+  Move move;
+};
+
+/// Counts the replies to `size` moves, rounded up to a multiple of kLanes. Its file is built for
+/// AVX2, so it must use only force-inlined code, of which the linker can keep no copy.
+void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t size,
+                        std::uint64_t* counts);
+
+}  // namespace gridmate::cpu

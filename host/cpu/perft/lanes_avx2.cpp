@@ -1,0 +1,64 @@
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include "core/perft/lane_count.hpp"
+#include "host/cpu/perft/lanes.hpp"
+
+namespace gridmate::cpu {
+namespace {
+
+struct Avx2 {
+  using Set = Bitboard __attribute__((vector_size(32)));
+
+  GM_INLINE static Planes<Set> load(const Board* boards, const SharpMove* moves) {
+    const auto halves = [&](int lane, int half) {  // of this lane's board, and the next but one
+      const auto address = [&](int at) {
+        return reinterpret_cast<const __m128i*>(&boards[moves[at].board]) + half;
+      };
+      return _mm256_loadu2_m128i(address(lane + 2), address(lane));
+    };
+    return {Set(_mm256_unpacklo_epi64(halves(0, 0), halves(1, 0))),
+            Set(_mm256_unpackhi_epi64(halves(0, 0), halves(1, 0))),
+            Set(_mm256_unpacklo_epi64(halves(0, 1), halves(1, 1))),
+            Set(_mm256_unpackhi_epi64(halves(0, 1), halves(1, 1)))};
+  }
+
+  GM_INLINE static Set load_moves(const SharpMove* moves) {
+    return Set(_mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(moves)))) >>
+           16;
+  }
+
+  GM_INLINE static Set mirror(Set set) {
+    const Set reversed = {0x0001020304050607, 0x08090a0b0c0d0e0f, 0x0001020304050607,
+                          0x08090a0b0c0d0e0f};
+    return Set(_mm256_shuffle_epi8(__m256i(set), __m256i(reversed)));
+  }
+
+  GM_INLINE static Set bits_in_bytes(Set set) {
+    const __m256i table =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    constexpr Bitboard kLowNibbles = 0x0f0f0f0f0f0f0f0f;
+    return Set(_mm256_shuffle_epi8(table, __m256i(set & kLowNibbles))) +
+           Set(_mm256_shuffle_epi8(table, __m256i((set >> 4) & kLowNibbles)));
+  }
+
+  GM_INLINE static Set sum_bytes(Set set) { return Set(_mm256_sad_epu8(__m256i(set), __m256i{})); }
+  GM_INLINE static unsigned lanes_with_any(Set set) {
+    return _mm256_movemask_pd(__m256d(set == 0)) ^ 15;
+  }
+};
+
+}  // namespace
+
+void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t size,
+                        std::uint64_t* counts) {
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    LaneCounter<Avx2>::count_replies(Avx2::load(boards, moves + i), Avx2::load_moves(moves + i),
+                                     counts + i);
+  }
+}
+
+}  // namespace gridmate::cpu
+
+#endif
