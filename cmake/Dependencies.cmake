@@ -8,6 +8,7 @@ endmacro()
 
 gridmate_require(CLI11 libcli11-dev)
 gridmate_require(fmt libfmt-dev)
+gridmate_require(simdjson libsimdjson-dev)
 gridmate_require(TBB libtbb-dev)
 
 gridmate_require(BZip2 libbz2-dev)

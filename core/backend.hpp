@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/board.hpp"
+#include "core/labels.hpp"
 #include "core/perft/options.hpp"
 
 namespace gridmate {
@@ -26,6 +27,21 @@ class PerftEngine {
   virtual std::uint64_t count_unique(const Board& root, const PerftOptions& options) = 0;
 };
 
+/// Labels positions and replays games. Any number of threads may call it at once, each with a batch
+/// of its own: that is how work is spread over cores, or overlaps on a GPU.
+class LabelEngine {
+ public:
+  virtual ~LabelEngine() = default;
+
+  /// About how much input text makes a batch of a good size. The default stays in a core's cache.
+  virtual std::size_t batch_bytes() const { return std::size_t{256} << 10; }
+
+  virtual std::vector<Labels> label(std::span<const Position> positions) = 0;
+
+  /// Also fills `plies`, unless it is null.
+  virtual std::vector<Replay> replay(const Games& games, Plies* plies) = 0;
+};
+
 /// A place where the work is done: a GPU, the CPU, or the reference. All give the same answers.
 class Backend {
  public:
@@ -35,6 +51,7 @@ class Backend {
   virtual std::string description() const = 0;
 
   virtual std::unique_ptr<PerftEngine> perft_engine() = 0;
+  virtual std::unique_ptr<LabelEngine> label_engine() = 0;
 };
 
 }  // namespace gridmate

@@ -16,7 +16,8 @@ class Move {
   GM_INLINE constexpr Piece promotion() const { return static_cast<Piece>(bits_ >> 12); }
   GM_INLINE constexpr std::uint16_t bits() const { return bits_; }
 
-  bool operator==(const Move&) const = default;
+  // By value, because device code cannot take the address of kNullMove.
+  GM_INLINE friend constexpr bool operator==(Move a, Move b) { return a.bits_ == b.bits_; }
 
  private:
   std::uint16_t bits_;

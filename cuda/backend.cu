@@ -54,6 +54,11 @@ class CudaBackend : public Backend {
     return make_perft_engine(device_);
   }
 
+  std::unique_ptr<LabelEngine> label_engine() override {
+    device_.select();
+    return make_label_engine(device_);
+  }
+
  private:
   Device device_;
 };

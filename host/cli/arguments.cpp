@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "host/cli/devices_command.hpp"
+#include "host/cli/label_command.hpp"
 #include "host/cli/option_values.hpp"
 
 namespace gridmate::cli {
@@ -123,6 +124,33 @@ Options& bind(CLI::App& command, Invocation& invocation,
 //   command.add_flag(...); add_number(command, ...); add_value(command, ...);
 //   add_shared_options(command, invocation.shared);
 
+void add_label_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("label", "Label games and positions: a row for each");
+  LabelCommandOptions& options = bind(command, invocation, run_label);
+  const auto add_names = [&](const char* flag, std::vector<std::string>& names, const char* help) {
+    command.add_option(flag, names, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B");
+  };
+  command
+      .add_option("INPUT", options.inputs,
+                  "Files or folders of PGN, FEN, EPD, CSV, TSV or JSON Lines, compressed or not; - "
+                  "for standard input")
+      ->type_name("")
+      ->required();
+  add_names("--columns", options.job.columns, "The columns to show; a wrong name lists them all");
+  add_names("--tags", options.job.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
+  command
+      .add_option("--fen-column", options.job.fen_column,
+                  "The name or number of a table's FEN column. Default: found by name or content")
+      ->type_name("NAME");
+  command.add_flag("--per-ply", options.job.per_ply, "A row for every position of every game");
+  command.add_flag("--unique", options.job.unique, "A row for each distinct position, and a count");
+  command.add_flag("--strict", options.strict, "Exit with status 1 if any record has an error");
+  add_shared_options(command, invocation.shared);
+}
+
 void add_devices_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU");
   command.callback([&invocation] { invocation.run = run_devices; });
@@ -144,6 +172,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   CLI::App app("Exact chess labels and perft counts in bulk, on the GPU or the CPU.", "gridmate");
   app.set_version_flag("--version", "gridmate " GRIDMATE_VERSION);
   app.require_subcommand(0, 1);
+  add_label_command(app, invocation);
   add_devices_command(app, invocation);
   app.footer(kExamples);
 

@@ -8,5 +8,6 @@
 namespace gridmate::cpu {
 
 std::unique_ptr<PerftEngine> make_perft_engine(std::size_t memory);
+std::unique_ptr<LabelEngine> make_label_engine();
 
 }  // namespace gridmate::cpu

@@ -65,6 +65,12 @@ class FenScanner {
     return counters(setup);
   }
 
+  bool at_placement() {
+    skip_preamble();
+    const std::string_view field = peek_field();
+    return std::ranges::count(field, '/') >= 6 && field.find(':') == std::string_view::npos;
+  }
+
  private:
   bool fail(std::string_view cause) {
     parsed_.error = std::string("bad_fen: ").append(cause);
@@ -267,6 +273,11 @@ void warn_of(const Validation& validation, std::string& warning) {
 }
 
 }  // namespace
+
+bool resembles_fen(std::string_view text) {
+  ParsedFen unused;
+  return FenScanner(text, unused).at_placement();
+}
 
 ParsedFen parse_fen(std::string_view text, bool chess960) {
   ParsedFen parsed;

@@ -21,6 +21,9 @@ struct ParsedFen {
 /// Reads a FEN or an EPD line, as typed or pasted. Rook-file castling letters imply `chess960`.
 ParsedFen parse_fen(std::string_view text, bool chess960 = false);
 
+/// Whether a text starts with something meant as a position, right or wrong.
+bool resembles_fen(std::string_view text);
+
 /// The room that write_fen() needs.
 inline constexpr std::size_t kMaxFenLength = 104;
 

@@ -1,5 +1,6 @@
 #include "host/reference/backend.hpp"
 
+#include "host/reference/label.hpp"
 #include "host/reference/perft.hpp"
 
 namespace gridmate::reference {
@@ -11,6 +12,7 @@ class ReferenceBackend final : public Backend {
 
   std::string description() const override { return "reference"; }
   std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(memory_); }
+  std::unique_ptr<LabelEngine> label_engine() override { return make_label_engine(); }
 
  private:
   std::size_t memory_;

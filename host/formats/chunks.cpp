@@ -1,0 +1,153 @@
+#include "host/formats/chunks.hpp"
+
+#include "core/error.hpp"
+#include "host/formats/lines.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// How far past its target the search for a cut looks at first.
+constexpr std::size_t kFirstProbe = std::size_t{4} << 10;
+
+void load(const Source& source, std::uint64_t offset, std::size_t size, ByteBuffer& into) {
+  char* room = into.room(size);
+  into.commit(room + source.read_at(offset, {room, size}));
+}
+
+void normalise(ByteBuffer& text) {
+  const std::size_t size = text.size();
+  normalise_line_ends({text.room(0) - size, size});
+}
+
+}  // namespace
+
+RecordBatch Chunk::parse() && {
+  RecordBatch batch;
+  batch.source = source->name();
+  batch.opens_source = offset == 0;
+  batch.tags.assign(tag_count, Column(Type::kText));
+  batch.text = std::move(text);
+  if (source->plain_size()) load(*source, offset, size, batch.text);
+  normalise(batch.text);
+  batch.line_count = count_lines(batch.text.view());
+  if (lines_only) return batch;
+  if (!batch.text.view().ends_with('\n')) batch.text.append("\n");
+  format->parse(batch);
+  return batch;
+}
+
+Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
+                 std::size_t chunk_bytes)
+    : source_(std::move(source)),
+      chunk_bytes_(chunk_bytes),
+      tag_count_(options.tags.size()),
+      end_(source_->plain_size()) {
+  const std::string_view sample = peek(0, kSampleBytes);
+  Recognition recognition;
+  try {
+    recognition = recognise(sample, options);
+  } catch (const Error& error) {
+    throw Error(source_->name() + ": " + error.what());
+  }
+  format_ = std::move(recognition.format);
+  std::string_view records = sample;
+  for (std::size_t line = 1; line <= recognition.header_lines; ++line) {
+    const bool empty = content_of(take_line(records)).empty();
+    title_lines_ += !empty && line < recognition.header_lines;
+  }
+  header_bytes_ = sample.size() - records.size();
+}
+
+std::optional<Chunk> Chunker::next() {
+  if (start_ < header_bytes_) return take(header_bytes_, true);
+  const bool lines_only = within_record_;
+  std::uint64_t cut = find_cut(lines_only ? start_ + kLookBehind : start_ + chunk_bytes_);
+  if (damage_ && cut == end_) cut = lines_only ? start_ : last_boundary();
+  if (cut > start_) return take(cut, lines_only);
+  if (damage_) std::rethrow_exception(damage_);
+  return std::nullopt;
+}
+
+/// A copy of the text at `offset`, with its line ends normalised. It is short only at the end.
+std::string_view Chunker::peek(std::uint64_t offset, std::size_t size) {
+  window_.clear();
+  if (source_->plain_size()) {
+    if (offset < end_) load(*source_, offset, size, window_);
+  } else {
+    const std::size_t skipped = offset - start_;
+    read_ahead(skipped + size);
+    if (skipped < pending_.size()) window_.append(pending_.view().substr(skipped, size));
+  }
+  normalise(window_);
+  return window_.view();
+}
+
+void Chunker::read_ahead(std::size_t size) {
+  try {
+    while (!end_ && pending_.size() < size) {
+      const std::size_t wanted = size - pending_.size();
+      char* room = pending_.room(wanted);
+      const std::size_t count = source_->read({room, wanted});
+      pending_.commit(room + count);
+      if (count == 0) end_ = start_ + pending_.size();
+    }
+  } catch (const Error&) {
+    damage_ = std::current_exception();
+    end_ = start_ + pending_.size();
+  }
+}
+
+/// The first boundary after `target`. If the record there is too long, a place within it, with
+/// enough of it before for the parser to see that, and enough after to go on looking.
+std::uint64_t Chunker::find_cut(std::uint64_t target) {
+  const std::size_t behind = std::min<std::uint64_t>(target - start_, kLookBehind);
+  const std::uint64_t origin = target - behind;
+  within_record_ = false;
+  for (std::size_t probe = kFirstProbe;;
+       probe = std::min(4 * probe, kMaxRecordBytes + kSampleBytes)) {
+    const std::size_t trusted = behind + probe;
+    const std::string_view window = peek(origin, trusted + kLookAhead);
+    if (window.size() <= behind) return end_.value_or(start_);
+    const std::size_t boundary = format_->next_boundary(window, behind);
+    if (boundary <= trusted || window.size() < trusted + kLookAhead) return origin + boundary;
+    if (probe > kMaxRecordBytes) {
+      within_record_ = true;
+      const std::size_t cut = trusted - kLookBehind - 1;
+      return origin + cut - (window[cut - 1] == '\r');
+    }
+  }
+}
+
+/// Where the record starts that the damage has cut short.
+std::uint64_t Chunker::last_boundary() {
+  const std::string_view rest = peek(start_, pending_.size());
+  std::size_t last = 0;
+  for (std::size_t at = 0; at < rest.size(); at = format_->next_boundary(rest, at)) last = at;
+  return start_ + last;
+}
+
+Chunk Chunker::take(std::uint64_t end, bool lines_only) {
+  Chunk chunk{source_, format_, start_, end - start_, {}, tag_count_, lines_only};
+  if (!source_->plain_size()) {
+    std::swap(chunk.text, pending_);
+    pending_.append(chunk.text.view().substr(chunk.size));
+    chunk.text.commit(chunk.text.data() + chunk.size);
+  }
+  start_ = end;
+  return chunk;
+}
+
+std::optional<Chunk> InputChunks::next() {
+  for (;;) {
+    if (auto chunk = chunker_ ? chunker_->next() : std::nullopt) return chunk;
+    chunker_.reset();
+    const std::shared_ptr<Source> source = inputs_.next();
+    if (!source) return std::nullopt;
+    if (const std::size_t titles = chunker_.emplace(source, options_, chunk_bytes_).title_lines()) {
+      notes_.push_back(source->name() + ": skipped " + std::to_string(titles) +
+                       (titles == 1 ? " line" : " lines") + " above the header");
+    }
+  }
+}
+
+}  // namespace gridmate::formats

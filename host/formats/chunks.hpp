@@ -1,0 +1,80 @@
+#pragma once
+
+// Cuts sources into chunks of whole records. Cutting is serial and looks only at the bytes around
+// each cut; the rest, with the reading of a plain file, is left to whoever parses the chunk.
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+
+#include "host/formats/input.hpp"
+#include "host/formats/record_format.hpp"
+
+namespace gridmate::formats {
+
+struct Chunk {
+  std::shared_ptr<Source> source;
+  std::shared_ptr<const RecordFormat> format;
+  std::uint64_t offset = 0;
+  std::size_t size = 0;
+  ByteBuffer text;  ///< empty until parse() if the source is a plain file
+  std::size_t tag_count = 0;
+  bool lines_only = false;  ///< a header, or the rest of a record that was too long
+
+  /// May run on any thread.
+  RecordBatch parse() &&;
+};
+
+class Chunker {
+ public:
+  /// Chunks have at least `chunk_bytes`, up to the next boundary. The records do not depend on it.
+  Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes);
+
+  /// Gives nothing at the end. A damaged source gives its whole records first, and then throws.
+  std::optional<Chunk> next();
+
+  /// The lines above a table's header, which hold no records.
+  std::size_t title_lines() const { return title_lines_; }
+
+ private:
+  std::string_view peek(std::uint64_t offset, std::size_t size);
+  void read_ahead(std::size_t size);
+  std::uint64_t find_cut(std::uint64_t target);
+  std::uint64_t last_boundary();
+  Chunk take(std::uint64_t end, bool lines_only);
+
+  std::shared_ptr<Source> source_;
+  std::shared_ptr<const RecordFormat> format_;
+  std::size_t chunk_bytes_;
+  std::size_t tag_count_;
+  std::size_t title_lines_ = 0;
+  std::uint64_t header_bytes_ = 0;
+  std::uint64_t start_ = 0;           ///< of the next chunk
+  std::optional<std::uint64_t> end_;  ///< of the source, once it is known
+  bool within_record_ = false;        ///< the last cut found no boundary
+  ByteBuffer pending_;                ///< what a stream has given from `start_` on
+  ByteBuffer window_;
+  std::exception_ptr damage_;
+};
+
+/// The chunks of one source after another.
+class InputChunks {
+ public:
+  InputChunks(Inputs& inputs, ReadOptions options, std::size_t chunk_bytes)
+      : inputs_(inputs), options_(std::move(options)), chunk_bytes_(chunk_bytes) {}
+
+  std::optional<Chunk> next();
+
+  /// What the user should know of how the sources were read.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  Inputs& inputs_;
+  ReadOptions options_;
+  std::size_t chunk_bytes_;
+  std::optional<Chunker> chunker_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace gridmate::formats

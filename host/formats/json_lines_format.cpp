@@ -1,0 +1,94 @@
+#include <simdjson.h>
+
+#include "host/formats/diagnostic.hpp"
+#include "host/formats/fen.hpp"
+#include "host/formats/lines.hpp"
+#include "host/formats/record_format.hpp"
+#include "host/formats/unicode.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+std::optional<simdjson::dom::element> field_named(simdjson::dom::object object,
+                                                  std::string_view name) {
+  for (const auto [key, value] : object) {
+    if (equal_ignoring_case(key, name)) return value;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string_view> text_of(std::optional<simdjson::dom::element> value) {
+  if (!value || !value->is_string()) return std::nullopt;
+  return value->get_string().value_unsafe();
+}
+
+/// A JSON object a line.
+class JsonLinesFormat final : public RecordFormat {
+ public:
+  explicit JsonLinesFormat(ReadOptions options) : options_(std::move(options)) {}
+
+  void parse(RecordBatch& batch) const override {
+    simdjson::dom::parser parser;
+    std::string_view text = batch.text.view();
+    for (std::uint32_t number = 0; !text.empty(); ++number) {
+      const std::string_view line = take_line(text);
+      if (line.size() > kMaxRecordBytes) {
+        batch.add_error(too_long_error(), number);
+      } else if (const std::string_view content = content_of(line); !is_remark(content)) {
+        parse_line(parser, content, number, batch);
+      }
+    }
+  }
+
+ private:
+  void parse_line(simdjson::dom::parser& parser, std::string_view line, std::uint32_t number,
+                  RecordBatch& batch) const {
+    simdjson::dom::object object;
+    auto failure = parser.parse(line.data(), line.size()).get(object);
+    if (failure == simdjson::UTF8_ERROR) {
+      ByteBuffer repaired;
+      append_as_utf8(line, repaired);
+      failure = parser.parse(repaired.data(), repaired.size()).get(object);
+    }
+    if (failure) {
+      batch.add_error("bad_json: " + excerpt(line) + " is not one whole JSON object", number);
+      return;
+    }
+
+    if (const auto fen = find_fen(object)) {
+      batch.add_position(*fen, number, options_.chess960).operations = {};  // the parser's memory
+    } else {
+      const std::string& name = options_.fen_column;
+      batch.records.push_back({.line = number,
+                               .error = name.empty() ? "missing_fen: no field holds a position"
+                                                     : "missing_fen: no text in " + excerpt(name)});
+    }
+    for (std::size_t tag = 0; tag < options_.tags.size(); ++tag) {
+      const auto value = field_named(object, options_.tags[tag]);
+      if (value && !value->is_string() && !value->is_null()) {
+        batch.tags[tag].append_text(simdjson::minify(*value));
+      } else {
+        append_tag(batch.tags[tag], text_of(value));
+      }
+    }
+  }
+
+  std::optional<std::string_view> find_fen(simdjson::dom::object object) const {
+    if (!options_.fen_column.empty()) return text_of(field_named(object, options_.fen_column));
+    if (const auto named = field_named(object, "fen")) return text_of(named);
+    for (const auto field : object) {
+      if (const auto text = text_of(field.value); text && resembles_fen(*text)) return text;
+    }
+    return std::nullopt;
+  }
+
+  ReadOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordFormat> make_json_lines_format(const ReadOptions& options) {
+  return std::make_unique<JsonLinesFormat>(options);
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "host/formats/records.hpp"
+
+namespace gridmate::formats {
+
+/// Gives a game the error that its replay ran into, naming the move as it is written.
+void report_fault(const RecordBatch& batch, const Replay& replay, Record& record);
+
+}  // namespace gridmate::formats

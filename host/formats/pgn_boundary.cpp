@@ -1,0 +1,83 @@
+#include "host/formats/pgn_boundary.hpp"
+
+#include "host/formats/lines.hpp"
+#include "host/formats/record_format.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// How much of a line's start tells whether it opens a game.
+constexpr std::size_t kGlance = 64;
+
+/// The last line of `before` that is neither empty nor escaped.
+std::string_view last_content(std::string_view before) {
+  for (before = trim(before); !before.empty();) {
+    const std::size_t start = before.rfind('\n') + 1;
+    const std::string_view line = content_of(before.substr(start));
+    if (!line.empty() && line[0] != '%' && line[0] != ';') return line;
+    before = trim(before.substr(0, start));
+  }
+  return {};
+}
+
+bool is_tag_line(std::string_view line) {
+  // A line that goes on from its tags to the moves counts by its end.
+  return line.ends_with("\"]") ||
+         (line.size() > 1 && line[0] == '[' && is_letter(line[1]) && !line.ends_with('*') &&
+          !line.ends_with("1-0") && !line.ends_with("0-1") && !line.ends_with("1/2"));
+}
+
+/// Whether a bracket closes before one opens: then the text starts between a sound pair of them.
+bool closes_first(std::string_view text, char opening, char closing) {
+  const std::size_t closed = text.find(closing);
+  return closed != std::string_view::npos &&
+         text.substr(0, closed).find(opening) == std::string_view::npos;
+}
+
+bool starts_with_first_move(std::string_view line) {
+  if (!consume(line, "1.")) return false;
+  line = trim(line);
+  return !line.empty() && is_letter(line[0]);
+}
+
+bool may_end_a_game(char c) {
+  return is_letter(c) || is_digit(c) || std::string_view("*+#!?\xbd").find(c) != std::string::npos;
+}
+
+bool is_boundary(std::string_view text, std::size_t start) {
+  const std::size_t behind = std::min(start, kLookBehind);
+  const std::string_view before = text.substr(start - behind, behind);
+  const std::string_view after = text.substr(start, kLookAhead);
+  if (before.ends_with("\"]\n") || before.ends_with("\"]\r\n") || after[0] == '\n') return false;
+
+  std::string_view glance = after.substr(0, kGlance);
+  const std::string_view line = content_of(take_line(glance));
+  const bool tag = starts_with_tag(line);
+  if (!tag && !starts_with_first_move(line)) return false;
+
+  const std::string_view previous = last_content(before);
+  if (previous.empty() || is_tag_line(previous) || closes_first(after, '{', '}')) return false;
+  return tag || (may_end_a_game(previous.back()) && !closes_first(after, '(', ')'));
+}
+
+}  // namespace
+
+bool starts_with_tag(std::string_view text) {
+  if (!consume(text, "[")) return false;
+  text = trim(text);
+  if (text.empty() || !is_letter(text[0])) return false;
+  while (!text.empty() && !is_blank(text[0]) && text[0] != '"' && text[0] != ']') {
+    text.remove_prefix(1);
+  }
+  return trim(text).starts_with('"');
+}
+
+std::size_t next_game_boundary(std::string_view text, std::size_t from) {
+  for (;;) {
+    from = text.find('\n', from) + 1;
+    if (from == 0 || from == text.size()) return text.size();
+    if (is_boundary(text, from)) return from;
+  }
+}
+
+}  // namespace gridmate::formats

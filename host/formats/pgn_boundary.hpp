@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace gridmate::formats {
+
+/// Whether a text starts like `[Event "`.
+bool starts_with_tag(std::string_view text);
+
+/// The start of the first line after `from` that opens a game whatever went wrong before it, or
+/// the end of `text`. No comment or variation reaches past it, so a broken game cannot swallow
+/// the next. It is either a tag after movetext, or move 1 after the end of other movetext.
+std::size_t next_game_boundary(std::string_view text, std::size_t from);
+
+}  // namespace gridmate::formats

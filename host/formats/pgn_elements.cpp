@@ -1,0 +1,191 @@
+#include "host/formats/pgn_elements.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "host/formats/lines.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+std::size_t skip_spaces(std::string_view text, std::size_t at) {
+  while (at < text.size() && (text[at] == ' ' || text[at] == '\t')) ++at;
+  return at;
+}
+
+/// Takes the value that `text` starts within, and the end of its tag.
+void take_quoted_value(std::string_view& text, Tag& tag) {
+  std::size_t quote = kNowhere;
+  std::size_t bracket = kNowhere;
+  bool escaped = false;
+  for (std::size_t at = 0; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == '"') {
+      const std::size_t next = skip_spaces(text, at + 1);
+      if (next < text.size() && text[next] == ']') {
+        quote = at;
+        bracket = next;
+        if (!escaped) break;  // an escaped quote ends the value only if no other does
+      }
+    }
+    escaped = text[at] == '\\' && !escaped;
+  }
+  if (quote != kNowhere) {
+    tag.value = text.substr(0, quote);
+    text.remove_prefix(bracket + 1);
+    return;
+  }
+  tag.repaired = true;
+  tag.value = trim(take_line(text));
+  if (tag.value.ends_with(']') || tag.value.ends_with('"')) tag.value.remove_suffix(1);
+}
+
+bool take_half(std::string_view& text) {
+  return consume(text, "1/2") || consume(text, "\xc2\xbd") || consume(text, "\xbd") ||
+         consume(text, "0.5");
+}
+
+bool take_score_separator(std::string_view& text) {
+  return consume_dash(text) || consume(text, ":") || consume(text, "\x96");
+}
+
+bool take_score(std::string_view& text, std::string_view white, std::string_view black) {
+  std::string_view rest = text;
+  if (!consume(rest, white) || !take_score_separator(rest) || !consume(rest, black)) return false;
+  if (!rest.empty() && is_digit(rest[0])) return false;
+  text = rest;
+  return true;
+}
+
+/// The text after `command` in a comment, up to its bracket.
+std::optional<std::string_view> operand_of(std::string_view comment, std::string_view command) {
+  const std::size_t at = comment.find(command);
+  if (at == kNowhere) return std::nullopt;
+  comment.remove_prefix(at + command.size());
+  if (comment.empty() || !is_blank(comment[0])) return std::nullopt;
+  return trim(comment.substr(0, comment.find(']')));
+}
+
+/// A plain decimal of a size that a clock or an evaluation can have.
+std::optional<double> take_number(std::string_view& text) {
+  consume(text, "+");
+  double number = 0;
+  const auto [end, failure] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
+  if (failure != std::errc{} || !std::isfinite(number) || std::abs(number) > 1e7) return {};
+  text.remove_prefix(end - text.data());
+  return number;
+}
+
+std::optional<double> seconds_of(std::string_view clock) {
+  double seconds = 0;
+  for (int part = 0; part < 3; ++part) {
+    const auto number = take_number(clock);
+    if (!number || std::signbit(*number)) break;
+    seconds = 60 * seconds + *number;
+    if (clock.empty()) return std::round(seconds * 1000) / 1000;
+    if (!consume(clock, ":")) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Tag> take_tag(std::string_view& text) {
+  const std::size_t start = skip_spaces(text, 1);
+  if (start == text.size() || !is_letter(text[start])) return std::nullopt;
+  std::size_t end = start;
+  while (end < text.size() && !is_blank(text[end]) && text[end] != '"' && text[end] != ']') ++end;
+  const std::size_t value = skip_spaces(text, end);
+  const bool quoted = value < text.size() && text[value] == '"';
+  if (!quoted && value == end) return std::nullopt;
+
+  Tag tag{text.substr(start, end - start)};
+  text.remove_prefix(value + quoted);
+  if (quoted) {
+    take_quoted_value(text, tag);
+  } else {
+    tag.repaired = true;
+    tag.value = text.substr(0, text.find_first_of("]\n"));
+    text.remove_prefix(tag.value.size());
+    consume(text, "]");
+  }
+  return tag;
+}
+
+std::string unescape(std::string_view tag_value) {
+  std::string text;
+  while (!tag_value.empty()) {
+    if (tag_value.starts_with("\\\"") || tag_value.starts_with("\\\\")) tag_value.remove_prefix(1);
+    text += tag_value[0];
+    tag_value.remove_prefix(1);
+  }
+  return text;
+}
+
+std::optional<Result> take_result(std::string_view& text) {
+  if (consume(text, "*")) return Result::kUndecided;
+  if (take_score(text, "1", "0")) return Result::kWhiteWins;
+  if (take_score(text, "0", "1")) return Result::kBlackWins;
+  if (!take_half(text)) return std::nullopt;
+  std::string_view rest = text;
+  take_score_separator(rest);
+  if (take_half(rest)) text = rest;
+  return Result::kDraw;
+}
+
+bool take_decoration(std::string_view& text) {
+  // Only what is known: an unknown symbol may be a piece, and skipping it would leave a pawn move.
+  static constexpr std::array<std::string_view, 30> kSymbols = {
+      "e.p.",        "(=)",  kByteOrderMark,
+      kNoBreakSpace, "\xa0", "\u200b",
+      "…",           "\x85", "±",
+      "\xb1",        "∓",    "⩲",
+      "⩱",           "∞",    "□",
+      "‼",           "⁇",    "⁉",
+      "⁈",           "†",    "‡",
+      "→",           "↑",    "⇆",
+      "⨀",           "⌓",    "∆",
+      "–",           "−",    "ep "};
+  std::size_t length = 0;
+  if (text[0] == '$') {
+    length = text.find_first_not_of("0123456789", 1);
+  } else {
+    length = text.find_first_not_of("+-=/!?#.,~");
+  }
+  text.remove_prefix(std::min(length, text.size()));
+  return length > 0 ||
+         std::ranges::any_of(kSymbols, [&](std::string_view sign) { return consume(text, sign); });
+}
+
+bool take_variation(std::string_view& text) {
+  std::size_t depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '{' || c == ';' || (c == '%' && text[at - 1] == '\n')) {
+      at = text.find(c == '{' ? '}' : '\n', at);
+      if (at == kNowhere) break;
+    }
+    depth += c == '(';
+    if (c == ')' && --depth == 0) {
+      text.remove_prefix(at + 1);
+      return true;
+    }
+  }
+  text.remove_prefix(text.size());
+  return false;
+}
+
+void read_annotation(std::string_view comment, Annotation& annotation) {
+  if (const auto clock = operand_of(comment, "[%clk")) annotation.clock = seconds_of(*clock);
+  if (auto evaluation = operand_of(comment, "[%eval")) {
+    const bool mate = consume(*evaluation, "#");
+    const auto number = take_number(*evaluation);
+    if (number && mate) annotation.mate = static_cast<int>(*number);
+    if (number && !mate) annotation.centipawns = static_cast<int>(std::lround(*number * 100));
+  }
+}
+
+}  // namespace gridmate::formats

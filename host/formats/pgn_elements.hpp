@@ -1,0 +1,37 @@
+#pragma once
+
+// The small pieces of PGN. Each `take` function removes one from the front of a text, if it is
+// there.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/formats/records.hpp"
+
+namespace gridmate::formats {
+
+struct Tag {
+  std::string_view name;
+  std::string_view value;  ///< as written: see unescape()
+  bool repaired = false;   ///< a quote or the closing bracket is missing
+};
+
+/// `[Name "value"]`, also with bare quotes or a last backslash in the value. It ends with its line.
+std::optional<Tag> take_tag(std::string_view& text);
+
+std::string unescape(std::string_view tag_value);
+
+/// "1-0", "0-1", "1/2-1/2" or "*", in their common spellings.
+std::optional<Result> take_result(std::string_view& text);
+
+/// What says nothing about the main line: "$14", "!?", "+-", "e.p.", and their printed forms.
+bool take_decoration(std::string_view& text);
+
+/// From "(" to its ")". Says whether that was found; if not, it takes all.
+bool take_variation(std::string_view& text);
+
+/// Reads `[%clk 0:03:00]` and `[%eval -0.25]` or `[%eval #3]` from a comment.
+void read_annotation(std::string_view comment, Annotation& annotation);
+
+}  // namespace gridmate::formats

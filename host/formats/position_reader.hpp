@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "host/formats/chunks.hpp"
+
+namespace gridmate::formats {
+
+/// Its views last until the next record is read.
+struct PositionRecord {
+  std::string_view source;
+  std::uint64_t index = 0;
+  std::uint64_t line = 0;
+  Position position;  ///< only if `error` is empty
+  std::string_view error;
+  std::string_view warning;
+  std::string_view operations;
+};
+
+/// Reads positions one at a time, in any format but PGN, for which it throws.
+class PositionReader {
+ public:
+  PositionReader(Inputs& inputs, const ReadOptions& options);
+
+  /// Gives nothing at the end.
+  std::optional<PositionRecord> next();
+
+ private:
+  InputChunks chunks_;
+  Numbering number_;
+  RecordBatch batch_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace gridmate::formats

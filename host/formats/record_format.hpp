@@ -1,0 +1,46 @@
+#pragma once
+
+// The formats that records come in. All text that they see has "\n" at the end of each line, the
+// last one included, and may have "\r" before it.
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include "host/formats/records.hpp"
+
+namespace gridmate::formats {
+
+/// Whether a record starts at some place depends only on this many bytes before and after it. That
+/// is what lets a file be cut anywhere without reading it from the start, with the same result.
+inline constexpr std::size_t kLookBehind = std::size_t{4} << 10;
+inline constexpr std::size_t kLookAhead = std::size_t{16} << 10;
+
+/// Any number of threads may use one at once.
+class RecordFormat {
+ public:
+  virtual ~RecordFormat() = default;
+
+  /// The first place after `from` where a record is sure to start, or the end of `text`.
+  virtual std::size_t next_boundary(std::string_view text, std::size_t from) const;
+
+  /// Fills a batch from its text, which runs from one boundary to another.
+  virtual void parse(RecordBatch& batch) const = 0;
+};
+
+std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options);
+std::unique_ptr<RecordFormat> make_epd_format(const ReadOptions& options);
+std::unique_ptr<RecordFormat> make_json_lines_format(const ReadOptions& options);
+
+struct Recognition {
+  std::unique_ptr<RecordFormat> format;
+  std::size_t header_lines = 0;  ///< the lines before the records: a table's titles and header
+};
+
+/// How much of a source recognise() wants to see.
+inline constexpr std::size_t kSampleBytes = std::size_t{64} << 10;
+
+/// Tells the format from the start of a text. Throws if `options` name a column that it lacks.
+Recognition recognise(std::string_view sample, const ReadOptions& options);
+
+}  // namespace gridmate::formats

@@ -1,0 +1,31 @@
+#include "host/formats/records.hpp"
+
+#include "host/formats/fen.hpp"
+
+namespace gridmate::formats {
+
+Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool chess960) {
+  ParsedFen parsed = parse_fen(fen, chess960);
+  Record& record = records.emplace_back();
+  record.line = line;
+  record.operations = parsed.operations;
+  if (!parsed.warning.empty()) record.warning = std::move(parsed.warning);
+  if (parsed.error.empty()) {
+    record.item = static_cast<std::uint32_t>(positions.size());
+    positions.push_back(parsed.position);
+  } else {
+    record.error = std::move(parsed.error);
+  }
+  return record;
+}
+
+void RecordBatch::add_error(std::string error, std::uint32_t line) {
+  records.push_back({.line = line, .error_line = line, .error = std::move(error)});
+  for (Column& tag : tags) tag.append_null();
+}
+
+std::string too_long_error() {
+  return "record_too_long: more than " + std::to_string(kMaxRecordBytes >> 20) + " MiB of text";
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,112 @@
+#pragma once
+
+// What the readers make of any input: games or positions, and where each came from.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/labels.hpp"
+#include "host/formats/byte_buffer.hpp"
+#include "host/formats/table.hpp"
+
+namespace gridmate::formats {
+
+/// A game or a line that is longer than this gets an error.
+inline constexpr std::size_t kMaxRecordBytes = std::size_t{8} << 20;
+
+struct ReadOptions {
+  bool chess960 = false;
+  std::string fen_column;         ///< a name, or a number from 1; empty to find it
+  std::vector<std::string> tags;  ///< the PGN tags, EPD operations or fields to keep
+  bool annotations = false;       ///< read clocks and evaluations from comments
+};
+
+/// Its views point into the text of its batch.
+struct Record {
+  static constexpr std::uint32_t kNoItem = ~std::uint32_t{0};
+
+  std::uint32_t item = kNoItem;  ///< its place among the batch's games or positions
+  std::uint32_t offset = 0;      ///< where it starts in the batch's text
+  std::uint32_t line = 0;        ///< the lines before it in the batch's text
+  std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
+  std::string error;
+  std::string warning;
+  std::string_view operations;  ///< what follows a position on its line: see epd.hpp
+};
+
+/// How a game ended, by its file's account.
+struct Statement {
+  std::optional<Result> tag_result;
+  std::optional<Result> movetext_result;
+  std::string_view termination;  ///< the tag
+
+  std::optional<Result> declared() const {
+    const bool tag_decides = tag_result && tag_result != Result::kUndecided;
+    return tag_decides || !movetext_result ? tag_result : movetext_result;
+  }
+};
+
+/// What the comments after a move say.
+struct Annotation {
+  std::optional<double> clock;  ///< in seconds
+  std::optional<int> centipawns;
+  std::optional<int> mate;
+};
+
+/// The records of one chunk of one source.
+struct RecordBatch {
+  std::string source;
+  ByteBuffer text;
+  bool holds_games = false;
+  bool opens_source = false;
+  std::uint64_t line_count = 0;
+  std::uint64_t first_index = 1;  ///< these two are right once Numbering has seen the batch
+  std::uint64_t first_line = 1;
+
+  std::vector<Record> records;
+  std::vector<Column> tags;  ///< for each of ReadOptions::tags, a value a record
+
+  std::vector<Position> positions;
+  Games games;
+  std::vector<Statement> statements;        ///< one a game
+  std::vector<std::uint32_t> move_offsets;  ///< where each token is written in the text
+  std::vector<Annotation> annotations;      ///< one a token, if asked for
+
+  /// Adds the record of a FEN or EPD text.
+  Record& add_position(std::string_view fen, std::uint32_t line, bool chess960);
+
+  /// Adds a record that has nothing but an error, and no tags.
+  void add_error(std::string error, std::uint32_t line);
+};
+
+/// Numbers the records and lines of batches, which it must see in order.
+class Numbering {
+ public:
+  void operator()(RecordBatch& batch) {
+    if (batch.opens_source) *this = {};
+    batch.first_index = next_index_;
+    batch.first_line = next_line_;
+    next_index_ += batch.records.size();
+    next_line_ += batch.line_count;
+  }
+
+ private:
+  std::uint64_t next_index_ = 1;
+  std::uint64_t next_line_ = 1;
+};
+
+inline void append_tag(Column& tag, std::optional<std::string_view> value) {
+  if (value) {
+    tag.append_text(*value);
+  } else {
+    tag.append_null();
+  }
+}
+
+/// The error of a record that is longer than kMaxRecordBytes.
+std::string too_long_error();
+
+}  // namespace gridmate::formats

@@ -1,0 +1,150 @@
+#include "host/formats/san.hpp"
+
+#include <array>
+
+#include "core/notation.hpp"
+#include "host/formats/text.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+constexpr std::string_view kLetters = " RBQP NK";
+
+constexpr auto kPieceOfLetter = [] {
+  std::array<Piece, 256> pieces{};
+  for (const int code : {1, 2, 3, 4, 6, 7}) pieces[kLetters[code]] = static_cast<Piece>(code);
+  return pieces;
+}();
+
+Piece piece_of(char letter) { return kPieceOfLetter[static_cast<unsigned char>(letter)]; }
+bool is_file(char c) { return c >= 'a' && c <= 'h'; }
+bool is_rank(char c) { return c >= '1' && c <= '8'; }
+bool is_square(const char* text) { return is_file(text[0]) && is_rank(text[1]); }
+
+/// Steps over `word` if it comes next. The closing "\n" stops every comparison.
+bool skip(const char*& text, std::string_view word) {
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    if (text[i] != word[i]) return false;
+  }
+  text += word.size();
+  return true;
+}
+
+bool skip_dash(const char*& text) {
+  return skip(text, "-") || skip(text, "\xe2\x80\x93") || skip(text, "\xe2\x80\x94") ||
+         skip(text, "\xe2\x80\x91") || skip(text, "\xe2\x88\x92") || skip(text, "\x96");
+}
+
+/// An English letter, or one of the figurines U+2654 to U+265F.
+Piece take_piece(const char*& text) {
+  if (text[0] == '\xe2' && text[1] == '\x99' && text[2] >= '\x94' && text[2] <= '\x9f') {
+    text += 3;
+    return piece_of("KQRBNP"[(text[-1] - '\x94') % 6]);
+  }
+  const Piece piece = piece_of(*text);
+  text += piece != Piece::kNone;
+  return piece;
+}
+
+/// "=Q", "Q", "q", "/Q" or "(Q)".
+Piece take_promotion(const char*& text) {
+  const char* at = text;
+  const bool bracketed = skip(at, "(");
+  if (!bracketed && !skip(at, "=")) skip(at, "/");
+  Piece piece = take_piece(at);
+  if (piece == Piece::kNone && is_letter(*at)) piece = piece_of(static_cast<char>(*at++ & ~0x20));
+  if (piece == Piece::kNone || piece == Piece::kPawn || piece == Piece::kKing ||
+      (bracketed && !skip(at, ")"))) {
+    return Piece::kNone;
+  }
+  text = at;
+  return piece;
+}
+
+const char* parse_ordinary(const char* text, MoveToken& token) {
+  Piece piece = take_piece(text);
+  int from_file = is_file(*text) ? *text++ - 'a' : MoveToken::kAny;
+  int from_rank = is_rank(*text) ? *text++ - '1' : MoveToken::kAny;
+  const bool whole_square = from_file != MoveToken::kAny && from_rank != MoveToken::kAny;
+
+  const char* target = text + (*text == 'x' || *text == '-' || *text == ':');
+  if (static_cast<unsigned char>(*text) > 0x7f && !skip_dash(target)) skip(target, "\xc3\x97");
+  Square to = 0;
+  if (is_square(target)) {
+    to = square_at(target[0] - 'a', target[1] - '1');
+    text = target + 2;
+    if (piece == Piece::kNone && from_file == MoveToken::kAny) return nullptr;
+    if (piece == Piece::kNone && !whole_square) piece = Piece::kPawn;
+  } else if (whole_square) {
+    to = square_at(from_file, from_rank);
+    if (piece == Piece::kNone) piece = Piece::kPawn;
+    if (piece != Piece::kPawn) from_file = MoveToken::kAny;  // "e4" is no capture
+    from_rank = MoveToken::kAny;
+  } else {
+    return nullptr;
+  }
+  const Piece promotion = *text == ' ' ? Piece::kNone : take_promotion(text);
+  token = {.to = static_cast<std::uint8_t>(to),
+           .from_file = static_cast<std::uint8_t>(from_file),
+           .from_rank = static_cast<std::uint8_t>(from_rank),
+           .piece = piece,
+           .promotion = promotion};
+  return text;
+}
+
+const char* parse_castling_or_null(const char* text, MoveToken& token) {
+  if (skip(text, "--") || skip(text, "Z0") || skip(text, "0000") || skip(text, "@@@@")) {
+    token = {.kind = MoveToken::kNull};
+    return *text == '-' || *text == '+' ? nullptr : text;
+  }
+  const char ring = *text++;
+  if (ring != 'O' && ring != 'o' && ring != '0') return nullptr;
+  int rings = 1;
+  for (const char* next = text; rings < 3 && (skip_dash(next) || ring != '0') && *next == ring;) {
+    text = ++next;
+    ++rings;
+  }
+  token = {.kind = rings == 2 ? MoveToken::kKingside : MoveToken::kQueenside};
+  return rings > 1 ? text : nullptr;
+}
+
+}  // namespace
+
+const char* parse_move(const char* text, MoveToken& token) {
+  const char* end = parse_ordinary(text, token);
+  if (!end) end = parse_castling_or_null(text, token);
+  if (!end || *end == ' ') return end;
+  if (!skip(end, "e.p.")) skip(end, "ep");
+  while (*end == '+' || *end == '#' || *end == '!' || *end == '?') ++end;
+  return is_letter(*end) || is_digit(*end) || *end == '@' ? nullptr : end;
+}
+
+char* write_san(char* out, const Position& position, Move move) {
+  const auto write = [&out](std::string_view text) { out = std::ranges::copy(text, out).out; };
+  const MoveToken token = shortest_token(position, move);
+  if (token.kind == MoveToken::kNull) {
+    write("--");
+  } else if (token.kind != MoveToken::kOrdinary) {
+    write(token.kind == MoveToken::kKingside ? "O-O" : "O-O-O");
+  } else {
+    const bool pawn = token.piece == Piece::kPawn;
+    const bool captures = is_capture(position.board, move);
+    if (!pawn) *out++ = kLetters[static_cast<int>(token.piece)];
+    if (pawn ? captures : token.from_file != MoveToken::kAny) {
+      *out++ = static_cast<char>('a' + token.from_file);
+    }
+    if (token.from_rank != MoveToken::kAny) *out++ = static_cast<char>('1' + token.from_rank);
+    if (captures) *out++ = 'x';
+    *out++ = static_cast<char>('a' + file_of(token.to));
+    *out++ = static_cast<char>('1' + rank_of(token.to));
+    if (token.promotion != Piece::kNone) {
+      *out++ = '=';
+      *out++ = kLetters[static_cast<int>(token.promotion)];
+    }
+  }
+  const Board next = play(position, move).board;
+  if (checkers(next)) *out++ = count_moves(next) == 0 ? '#' : '+';
+  return out;
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/formats/table.hpp"
+#include "host/jobs/label/batch.hpp"
+#include "host/jobs/label/options.hpp"
+
+namespace gridmate::jobs {
+
+/// The columns that a job gives, and how to fill them.
+class LabelColumns {
+ public:
+  /// Throws if a column is unknown, or needs a flag that is not set.
+  LabelColumns(const LabelOptions& options, bool several_sources);
+
+  const formats::Schema& schema() const { return schema_; }
+
+  /// What the readers must keep for these columns.
+  const formats::ReadOptions& read_options() const { return read_options_; }
+
+  /// `count` is left null. Any number of threads may call this at once.
+  formats::Table tabulate(const LabelledBatch& batch) const;
+
+  using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
+
+ private:
+  void add(const std::string& name, const LabelOptions& options);
+
+  formats::Schema schema_;
+  std::vector<Fill> fills_;
+  formats::ReadOptions read_options_;
+};
+
+inline constexpr std::string_view kCountColumn = "count";
+
+std::string_view name_of(Outcome outcome);
+std::string_view name_of(Result result);
+
+}  // namespace gridmate::jobs

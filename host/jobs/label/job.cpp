@@ -1,0 +1,155 @@
+#include "host/jobs/label/job.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "host/formats/chunks.hpp"
+#include "host/jobs/label/unique.hpp"
+#include "host/jobs/label/verify.hpp"
+#include "host/reference/label.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// A row for every ply takes about this many times the memory of a game's text.
+constexpr std::size_t kPerPlyGrowth = 8;
+
+/// One chunk on its way through the pipeline.
+struct Work {
+  formats::Chunk chunk;
+  LabelledBatch batch;
+  LabelSummary summary;
+  formats::Table table;
+  formats::EncodedRows encoded;
+};
+
+using Item = std::shared_ptr<Work>;
+using Stage = tbb::filter<Item, Item>;
+
+template <class Step>
+Stage stage(tbb::filter_mode mode, Step step) {
+  return {mode, [step](Item item) {
+            step(*item);
+            return item;
+          }};
+}
+
+template <class Step>
+Stage in_order(Step step) {
+  return stage(tbb::filter_mode::serial_in_order, step);
+}
+
+template <class Step>
+Stage in_parallel(Step step) {
+  return stage(tbb::filter_mode::parallel, step);
+}
+
+/// Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
+std::size_t chunks_in_flight() {
+  const std::size_t threads = std::min<std::size_t>(
+      tbb::this_task_arena::max_concurrency(),
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  return 2 * threads + 2;
+}
+
+/// Runs `stages` on each item that `next` gives, until that is null or throws. In that case the
+/// items before it still go all the way.
+void run_pipeline(const std::function<Item()>& next, const Stage& stages) {
+  std::exception_ptr failure;
+  const auto first = [&](tbb::flow_control& control) {
+    Item item;
+    try {
+      item = next();
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+    if (!item) control.stop();
+    return item;
+  };
+  tbb::parallel_pipeline(
+      chunks_in_flight(),
+      tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, first) & stages &
+          tbb::make_filter<Item, void>(tbb::filter_mode::parallel, [](const Item& /*done*/) {}));
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// From `table` to the writer.
+Stage write_stages(formats::TableWriter& writer, std::uint64_t& rows) {
+  return in_parallel([&writer](Work& work) { work.encoded = writer.encode(work.table); }) &
+         in_order([&writer, &rows](Work& work) {
+           rows += work.table.row_count();
+           writer.write(std::move(work.encoded));
+         });
+}
+
+void write_tables(std::vector<formats::Table> tables, const Stage& write) {
+  auto table = tables.begin();
+  const auto next = [&] {
+    return table == tables.end() ? nullptr
+                                 : std::make_shared<Work>(Work{.table = std::move(*table++)});
+  };
+  run_pipeline(next, write);
+}
+
+}  // namespace
+
+LabelJob::LabelJob(formats::Inputs& inputs, LabelOptions options)
+    : inputs_(inputs),
+      options_(std::move(options)),
+      columns_(options_, inputs.has_several_sources()) {}
+
+LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
+                           const OnProgress& on_progress) {
+  const std::unique_ptr<LabelEngine> engine = backend.label_engine();
+  const std::unique_ptr<LabelEngine> checker = reference::make_label_engine();
+  const std::size_t chunk_bytes =
+      options_.chunk_bytes != 0 ? options_.chunk_bytes
+                                : engine->batch_bytes() / (options_.per_ply ? kPerPlyGrowth : 1);
+  formats::InputChunks chunks(inputs_, columns_.read_options(), chunk_bytes);
+  formats::Numbering number;
+  LabelSummary summary;
+  std::uint64_t rows = 0;
+
+  const auto cut = [&]() -> Item {
+    std::optional<formats::Chunk> chunk = chunks.next();
+    return chunk ? std::make_shared<Work>(Work{std::move(*chunk)}) : nullptr;
+  };
+  const Stage label =
+      in_parallel([](Work& work) { work.batch.input = std::move(work.chunk).parse(); }) &
+      in_order([&](Work& work) { number(work.batch.input); }) &  //
+      in_parallel([&](Work& work) {
+        work.batch = label_batch(std::move(work.batch.input), *engine, options_.per_ply);
+        work.summary = summarise(work.batch);
+        if (options_.verify > 0) {
+          work.summary.verification = verify(work.batch, options_.verify, *checker);
+        }
+      });
+  const Stage tabulate = in_parallel([&](Work& work) {
+    work.table = columns_.tabulate(work.batch);
+    work.batch = {};
+  });
+  const Stage write = write_stages(writer, rows);
+  const Stage report = in_order([&](Work& work) {
+    summary.add(work.summary);
+    if (on_progress) on_progress(summary);
+  });
+
+  if (options_.unique) {
+    UniqueRows unique(schema(), options_.memory);
+    run_pipeline(cut, label & in_order([&](Work& work) { unique.drop_repeats(work.batch); }) &
+                          tabulate & in_order([&](Work& work) { unique.keep(work.table); }) &
+                          report);
+    write_tables(unique.finish(), write);
+  } else {
+    run_pipeline(cut, label & tabulate & write & report);
+  }
+  summary.rows = rows;
+  summary.notes = chunks.notes();
+  return summary;
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/jobs/label/batch.hpp"
+
+namespace gridmate::jobs {
+
+/// The errors or the warnings of one code.
+struct Problem {
+  std::uint64_t count = 0;
+  std::string first;  ///< with its file and line
+};
+
+using Problems = std::map<std::string, Problem, std::less<>>;
+
+struct Verification {
+  static constexpr std::size_t kMostExamples = 10;
+
+  std::uint64_t checked = 0;  ///< records
+  std::uint64_t mismatches = 0;
+  std::vector<std::string> examples;  ///< each names a record and both answers
+
+  void add_mismatch(std::string description);
+};
+
+/// What a job has seen.
+struct LabelSummary {
+  std::uint64_t games = 0;  ///< records, the bad ones included
+  std::uint64_t positions = 0;
+  std::uint64_t bad_records = 0;
+  std::uint64_t plies = 0;
+  std::uint64_t rows = 0;                               ///< those that were written
+  std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< of the records
+  Problems errors;
+  Problems warnings;
+  Verification verification;
+  std::vector<std::string> notes;
+
+  std::uint64_t records() const { return games + positions; }
+
+  /// Adds the summary of later records.
+  void add(const LabelSummary& later);
+};
+
+LabelSummary summarise(const LabelledBatch& batch);
+
+}  // namespace gridmate::jobs

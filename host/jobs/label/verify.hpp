@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "host/jobs/label/batch.hpp"
+#include "host/jobs/label/summary.hpp"
+
+namespace gridmate::jobs {
+
+/// Whether a record is among that `share` of all. They are evenly spread, from the first one on.
+bool is_sampled(std::uint64_t index, double share);
+
+/// Labels that share of a batch's records again on `reference`, and compares.
+Verification verify(const LabelledBatch& batch, double share, LabelEngine& reference);
+
+}  // namespace gridmate::jobs
