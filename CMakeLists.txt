@@ -30,6 +30,7 @@ gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_C
                simdjson::simdjson ${CMAKE_DL_LIBS})
 gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
+include(cmake/Fathom.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE host/cpu/perft/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/board.hpp"
+#include "core/findings.hpp"
 #include "core/labels.hpp"
 #include "core/perft/options.hpp"
 
@@ -42,6 +43,19 @@ class LabelEngine {
   virtual std::vector<Replay> replay(const Games& games, Plies* plies) = 0;
 };
 
+/// Looks ahead from positions. Any number of threads may call it at once.
+class SearchEngine {
+ public:
+  virtual ~SearchEngine() = default;
+
+  /// The first look at whether each side can still mate.
+  virtual std::vector<Screening> screen(std::span<const Position> positions) = 0;
+
+  /// The shortest forced mates by the side to move. `max_moves` is 1 to kMaxMateMoves.
+  virtual std::vector<ForcedMate> find_mates(std::span<const Position> positions,
+                                             int max_moves) = 0;
+};
+
 /// A place where the work is done: a GPU, the CPU, or the reference. All give the same answers.
 class Backend {
  public:
@@ -52,6 +66,7 @@ class Backend {
 
   virtual std::unique_ptr<PerftEngine> perft_engine() = 0;
   virtual std::unique_ptr<LabelEngine> label_engine() = 0;
+  virtual std::unique_ptr<SearchEngine> search_engine() = 0;
 };
 
 }  // namespace gridmate

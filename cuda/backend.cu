@@ -59,6 +59,11 @@ class CudaBackend : public Backend {
     return make_label_engine(device_);
   }
 
+  std::unique_ptr<SearchEngine> search_engine() override {
+    device_.select();
+    return make_search_engine(device_);
+  }
+
  private:
   Device device_;
 };

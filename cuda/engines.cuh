@@ -9,5 +9,6 @@ namespace gridmate::cuda {
 
 std::unique_ptr<PerftEngine> make_perft_engine(const Device& device);
 std::unique_ptr<LabelEngine> make_label_engine(const Device& device);
+std::unique_ptr<SearchEngine> make_search_engine(const Device& device);
 
 }  // namespace gridmate::cuda

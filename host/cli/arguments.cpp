@@ -147,6 +147,18 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
       ->type_name("NAME");
   command.add_flag("--per-ply", options.job.per_ply, "A row for every position of every game");
   command.add_flag("--unique", options.job.unique, "A row for each distinct position, and a count");
+  add_choice<jobs::WinnabilityMode>(
+      command, "--winnability", options.job.winnability,
+      {{"quick", jobs::WinnabilityMode::kQuick}, {"full", jobs::WinnabilityMode::kFull}},
+      "Prove which sides can no longer mate; full also finds a mating line for those that can");
+  add_number(command, "--budget", options.job.budget, 1, jobs::kMostBudget,
+             "The positions that full may search for each side. Default: " +
+                 std::to_string(jobs::kDefaultBudget));
+  add_number(
+      command, "--mate", options.job.mate, 1, kMaxMateMoves,
+      "Find the shortest forced mate of at most N moves, up to " + std::to_string(kMaxMateMoves));
+  add_value(command, "--syzygy", "DIR", "Look positions up in the Syzygy tables in DIR",
+            [&options](const std::string& folder) { options.job.syzygy = folder; });
   command.add_flag("--strict", options.strict, "Exit with status 1 if any record has an error");
   add_shared_options(command, invocation.shared);
 }

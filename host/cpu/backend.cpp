@@ -21,6 +21,7 @@ class CpuBackend : public Backend {
 
   std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(memory_); }
   std::unique_ptr<LabelEngine> label_engine() override { return make_label_engine(); }
+  std::unique_ptr<SearchEngine> search_engine() override { return make_search_engine(); }
 
  private:
   std::size_t memory_;

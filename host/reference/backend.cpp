@@ -2,6 +2,7 @@
 
 #include "host/reference/label.hpp"
 #include "host/reference/perft.hpp"
+#include "host/reference/search.hpp"
 
 namespace gridmate::reference {
 namespace {
@@ -13,6 +14,7 @@ class ReferenceBackend final : public Backend {
   std::string description() const override { return "reference"; }
   std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(memory_); }
   std::unique_ptr<LabelEngine> label_engine() override { return make_label_engine(); }
+  std::unique_ptr<SearchEngine> search_engine() override { return make_search_engine(); }
 
  private:
   std::size_t memory_;

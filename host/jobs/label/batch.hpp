@@ -7,6 +7,7 @@
 
 #include "core/backend.hpp"
 #include "host/formats/records.hpp"
+#include "host/jobs/label/analysis.hpp"
 
 namespace gridmate::jobs {
 
@@ -27,6 +28,7 @@ struct LabelledBatch {
   std::vector<Position> positions;  ///< these have one entry for each row that is no error
   std::vector<Labels> labels;
   std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
+  Analysis analysis;
 
   const formats::Record& record(Row row) const { return input.records[row.record]; }
   std::uint64_t index(Row row) const { return input.first_index + row.record; }
@@ -36,6 +38,7 @@ struct LabelledBatch {
   const Replay& replay(Row row) const { return replays[record(row).item]; }
   const formats::Statement& statement(Row row) const { return input.statements[record(row).item]; }
   bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
+  std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
 
   /// As in "games.pgn:120".
   std::string place(Row row) const { return input.source + ":" + std::to_string(line(row)); }

@@ -8,6 +8,7 @@
 #include "host/formats/fen.hpp"
 #include "host/formats/san.hpp"
 #include "host/formats/uci.hpp"
+#include "host/jobs/label/ruling.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -24,6 +25,8 @@ void append(Column& column, bool value) { column.append_bool(value); }
 void append(Column& column, std::int64_t value) { column.append_int(value); }
 void append(Column& column, int value) { column.append_int(value); }
 void append(Column& column, double value) { column.append_real(value); }
+void append(Column& column, std::string_view word) { column.append_ascii(word); }
+void append(Column& column, Wdl wdl) { column.append_ascii(name_of(wdl)); }
 void append(Column& column, Outcome outcome) { column.append_ascii(name_of(outcome)); }
 void append(Column& column, Result result) { column.append_ascii(name_of(result)); }
 
@@ -129,6 +132,44 @@ void write_san(Column& column, const Batch& batch, Row row) {
   });
 }
 
+std::string_view ending(const Batch& batch, Row row) {
+  return ending_of(batch.labels[batch.last_slot(row)], batch.statement(row));
+}
+
+std::optional<std::string_view> audit(const Batch& batch, Row row) {
+  const auto& proofs = batch.analysis.winnability;
+  return audit_of(batch.replay(row), batch.statement(row),
+                  proofs.empty() ? nullptr : &proofs[batch.last_slot(row)]);
+}
+
+std::optional<int> ended_at(const Batch& batch, Row row) {
+  const Replay& replay = batch.replay(row);
+  return replay.ended_by == Outcome::kOngoing ? std::nullopt : std::optional<int>(replay.ended_at);
+}
+
+Fill can_mate(Color color) {
+  return each<Scope::kPosition>([color](const Batch& batch, Row row) {
+    return name_of(batch.analysis.winnability[row.slot].of(color).verdict);
+  });
+}
+
+Fill helpmate(Color color) {
+  return each<Scope::kPosition>([color](const Batch& batch, Row row) {
+    return to_uci_line(batch.positions[row.slot],
+                       batch.analysis.winnability[row.slot].of(color).helpmate);
+  });
+}
+
+std::optional<int> mate_in(const Batch& batch, Row row) {
+  const int moves = batch.analysis.mates[row.slot].moves;
+  return moves == 0 ? std::nullopt : std::optional(moves);
+}
+
+std::string mate_move(const Batch& batch, Row row) {
+  const ForcedMate mate = batch.analysis.mates[row.slot];
+  return mate.moves == 0 ? "" : formats::to_uci(batch.positions[row.slot], mate.move);
+}
+
 enum class Shown : std::uint8_t { kByDefault, kOnRequest };
 
 /// The flag without which a column has no values.
@@ -139,6 +180,12 @@ struct Needs {
 
 constexpr Needs kPerPly{"--per-ply", [](const LabelOptions& options) { return options.per_ply; }};
 constexpr Needs kUnique{"--unique", [](const LabelOptions& options) { return options.unique; }};
+constexpr Needs kWinnability{"--winnability", [](const LabelOptions& options) {
+                               return options.winnability != WinnabilityMode::kOff;
+                             }};
+constexpr Needs kMate{"--mate", [](const LabelOptions& options) { return options.mate > 0; }};
+constexpr Needs kSyzygy{"--syzygy",
+                        [](const LabelOptions& options) { return options.syzygy.has_value(); }};
 
 struct Entry {
   std::string name;
@@ -196,6 +243,17 @@ std::vector<Entry> make_catalogue() {
       {"plies", kInt, each<kGame>([](const Batch& b, Row r) { return b.replay(r).plies; })},
       {"declared", kText,
        each<kGame>([](const Batch& b, Row r) { return b.statement(r).declared(); })},
+      {"ending", kText, each<kGame>(ending)},
+      {"audit", kText, each<kGame>(audit)},
+      {"ended_at", kInt, each<kGame>(ended_at)},
+      {"white_can_mate", kText, can_mate(Color::kWhite), kByDefault, kWinnability},
+      {"black_can_mate", kText, can_mate(Color::kBlack), kByDefault, kWinnability},
+      {"white_helpmate", kText, helpmate(Color::kWhite), kByDefault, kWinnability},
+      {"black_helpmate", kText, helpmate(Color::kBlack), kByDefault, kWinnability},
+      {"mate_in", kInt, each<kPosition>(mate_in), kByDefault, kMate},
+      {"mate_move", kText, each<kPosition>(mate_move), kByDefault, kMate},
+      {"wdl", kText, each<kPosition>([](const Batch& b, Row r) { return b.analysis.wdl[r.slot]; }),
+       kByDefault, kSyzygy},
       {"warning", kText, record_field<&Record::warning>()},
       {"error", kText, record_field<&Record::error>()},
       {"moves", kText, written<kPosition>(write_moves), kOnRequest},

@@ -100,12 +100,14 @@ void write_tables(std::vector<formats::Table> tables, const Stage& write) {
 LabelJob::LabelJob(formats::Inputs& inputs, LabelOptions options)
     : inputs_(inputs),
       options_(std::move(options)),
-      columns_(options_, inputs.has_several_sources()) {}
+      columns_(options_, inputs.has_several_sources()),
+      analyst_(options_) {}
 
 LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
                            const OnProgress& on_progress) {
   const std::unique_ptr<LabelEngine> engine = backend.label_engine();
   const std::unique_ptr<LabelEngine> checker = reference::make_label_engine();
+  analyst_.attach(backend, *engine);
   const std::size_t chunk_bytes =
       options_.chunk_bytes != 0 ? options_.chunk_bytes
                                 : engine->batch_bytes() / (options_.per_ply ? kPerPlyGrowth : 1);
@@ -123,10 +125,12 @@ LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
       in_order([&](Work& work) { number(work.batch.input); }) &  //
       in_parallel([&](Work& work) {
         work.batch = label_batch(std::move(work.batch.input), *engine, options_.per_ply);
+        Verification verification;
+        if (options_.verify > 0) verification = verify(work.batch, options_.verify, *checker);
+        analyst_.analyse(work.batch);
+        if (options_.verify > 0) analyst_.verify(work.batch, options_.verify, verification);
         work.summary = summarise(work.batch);
-        if (options_.verify > 0) {
-          work.summary.verification = verify(work.batch, options_.verify, *checker);
-        }
+        work.summary.verification = std::move(verification);
       });
   const Stage tabulate = in_parallel([&](Work& work) {
     work.table = columns_.tabulate(work.batch);

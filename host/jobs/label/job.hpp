@@ -5,6 +5,7 @@
 #include "core/backend.hpp"
 #include "host/formats/input.hpp"
 #include "host/formats/table_writer.hpp"
+#include "host/jobs/label/analyst.hpp"
 #include "host/jobs/label/columns.hpp"
 #include "host/jobs/label/options.hpp"
 #include "host/jobs/label/summary.hpp"
@@ -31,6 +32,7 @@ class LabelJob {
   formats::Inputs& inputs_;
   LabelOptions options_;
   LabelColumns columns_;
+  Analyst analyst_;
 };
 
 }  // namespace gridmate::jobs

@@ -1,0 +1,26 @@
+#pragma once
+
+// Whether a side can mate by any series of legal moves (FIDE 5.2.2 and 6.9). The draws by
+// repetition and by the clock play no part in it.
+
+#include "core/findings.hpp"
+#include "core/position.hpp"
+#include "core/winnability/search.hpp"
+
+namespace gridmate::winnability {
+
+struct Winnability {
+  Finding white;
+  Finding black;
+
+  const Finding& of(Color color) const { return color == Color::kWhite ? white : black; }
+  bool dead() const {
+    return white.verdict == Verdict::kCannotMate && black.verdict == Verdict::kCannotMate;
+  }
+};
+
+/// Goes on from a position's screening with the quick proofs, and then, for each side that is still
+/// undecided, with a search of up to `budget` positions if that is not 0.
+Winnability decide(const Position& position, Screening screening, std::uint32_t budget);
+
+}  // namespace gridmate::winnability

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/move.hpp"
+
+namespace gridmate::winnability {
+
+enum class Verdict : std::uint8_t { kUnknown, kCannotMate, kCanMate };
+
+struct Finding {
+  Verdict verdict = Verdict::kUnknown;
+  std::vector<Move> helpmate;  ///< with kCanMate; each move in the squares of its own board
+
+  bool operator==(const Finding&) const = default;
+};
+
+/// Visits the positions that can follow from `root`, the most promising first, until `winner` gives
+/// mate, none is left, or it holds `budget` of them. It goes no further from a position in which
+/// the material or a static proof rules out a mate.
+Finding search_helpmate(const Board& root, Side winner, std::uint32_t budget);
+
+}  // namespace gridmate::winnability

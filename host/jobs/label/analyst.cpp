@@ -1,0 +1,176 @@
+#include "host/jobs/label/analyst.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/winnability/screen.hpp"
+#include "host/cpu/threads.hpp"
+#include "host/formats/fen.hpp"
+#include "host/formats/uci.hpp"
+#include "host/jobs/label/verify.hpp"
+#include "host/reference/search.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using winnability::Verdict;
+
+/// The positions in which the reference looks for a mate that was proved impossible.
+constexpr std::size_t kRefutationBudget = 500;
+
+std::string describe(const Position& position, ForcedMate mate) {
+  if (mate.moves == 0) return "no forced mate";
+  return fmt::format("mate in {} by {}", mate.moves, formats::to_uci(position, mate.move));
+}
+
+std::string describe(Screening screening) {
+  const auto name = [](Prospect prospect) {
+    return prospect == Prospect::kHopeless   ? "hopeless"
+           : prospect == Prospect::kHasMated ? "has mated"
+           : prospect == Prospect::kDoubtful ? "doubtful"
+                                             : "open";
+  };
+  return fmt::format("the screening ({}, {})", name(screening.mover), name(screening.waiter));
+}
+
+std::string both_answers(std::string_view backend, std::string_view reference) {
+  return fmt::format("the backend has {}; the reference has {}", backend, reference);
+}
+
+std::optional<std::string> check_winnability(const Position& position, Screening screening,
+                                             const winnability::Winnability& found,
+                                             SearchEngine& checker) {
+  const Screening expected = checker.screen({&position, 1}).front();
+  if (screening != expected) return both_answers(describe(screening), describe(expected));
+  for (const Color winner : {Color::kWhite, Color::kBlack}) {
+    const auto& [verdict, line] = found.of(winner);
+    const std::string_view side = winner == Color::kWhite ? "white" : "black";
+    const Prospect prospect = winner == position.turn ? expected.mover : expected.waiter;
+    if (verdict == Verdict::kCanMate && !reference::is_helpmate(position, line, winner)) {
+      return both_answers(fmt::format("{}_helpmate={}", side, to_uci_line(position, line)),
+                          "no mate by that line");
+    }
+    if (verdict == Verdict::kCannotMate && prospect != Prospect::kHopeless &&
+        reference::finds_helpmate(position, winner, kRefutationBudget)) {
+      return both_answers(fmt::format("{}_can_mate=false", side), "a mate");
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Analyst::Analyst(const LabelOptions& options)
+    : winnability_(options.winnability != WinnabilityMode::kOff),
+      budget_(options.winnability == WinnabilityMode::kFull
+                  ? options.budget.value_or(kDefaultBudget)
+                  : 0),
+      mate_moves_(options.mate) {
+  if (options.budget && options.winnability != WinnabilityMode::kFull) {
+    throw Error("--budget needs --winnability full");
+  }
+  if (mate_moves_ < 0 || mate_moves_ > kMaxMateMoves) {
+    throw Error(fmt::format("--mate goes from 1 to {}", kMaxMateMoves));
+  }
+  if (options.syzygy) tablebase_.emplace(*options.syzygy);
+}
+
+void Analyst::attach(Backend& backend, LabelEngine& labeller) {
+  if (winnability_ || mate_moves_ > 0) engine_ = backend.search_engine();
+  labeller_ = &labeller;
+}
+
+void Analyst::analyse(LabelledBatch& batch) const {
+  if (winnability_) {
+    decide_winnability(batch);
+    if (batch.input.holds_games) backdate_dead_games(batch);
+  }
+  if (mate_moves_ > 0) batch.analysis.mates = engine_->find_mates(batch.positions, mate_moves_);
+  if (!tablebase_) return;
+  for (const Position& position : batch.positions) {
+    batch.analysis.wdl.push_back(tablebase_->probe(position.board));
+  }
+}
+
+void Analyst::decide_winnability(LabelledBatch& batch) const {
+  Analysis& analysis = batch.analysis;
+  const std::size_t count = batch.positions.size();
+  analysis.screenings = engine_->screen(batch.positions);
+  analysis.winnability.resize(count);
+  cpu::for_each_range(count, budget_ > 0 ? 1 : 1024, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t slot = begin; slot < end; ++slot) {
+      auto& found = analysis.winnability[slot];
+      found = winnability::decide(batch.positions[slot], analysis.screenings[slot], budget_);
+      if (!found.dead()) continue;
+      Labels& labels = batch.labels[slot];
+      labels.outcome = std::min(labels.outcome, Outcome::kDeadPosition);
+      labels.result = Result::kDraw;
+    }
+  });
+}
+
+/// A game that stops in a dead position was over at the first of its run of dead positions.
+void Analyst::backdate_dead_games(LabelledBatch& batch) const {
+  const Games& all = batch.input.games;
+  Games dead;
+  std::vector<Replay*> replays;
+  for (const Row row : batch.rows) {
+    if (row.slot == Row::kNoSlot || !batch.is_last_of_game(row) ||
+        !batch.analysis.winnability[row.slot].dead()) {
+      continue;
+    }
+    const std::uint32_t game = batch.record(row).item;
+    const std::span<const MoveToken> tokens = all.moves(game);
+    dead.tokens.insert(dead.tokens.end(), tokens.begin(), tokens.end());
+    dead.finish_game(all.starts[game]);
+    replays.push_back(&batch.replays[game]);
+  }
+
+  Plies plies;
+  labeller_->replay(dead, &plies);
+  const auto is_dead = [&](const Position& position) {
+    return winnability::decide(position, winnability::screen(position.board), budget_).dead();
+  };
+  for (std::size_t game = 0; game < dead.size(); ++game) {
+    Replay& replay = *replays[game];
+    std::uint16_t ply = replay.plies;
+    while (ply > 0 && is_dead(plies.positions[dead.first_ply(game) + ply - 1])) --ply;
+    if (replay.ended_by != Outcome::kOngoing && replay.ended_at <= ply) continue;
+    replay.ended_at = ply;
+    replay.ended_by = Outcome::kDeadPosition;
+  }
+}
+
+void Analyst::verify(const LabelledBatch& batch, double share, Verification& verification) const {
+  if (!engine_) return;
+  const std::unique_ptr<SearchEngine> checker = reference::make_search_engine();
+  const auto check = [&](std::uint32_t slot) -> std::optional<std::string> {
+    const Position& position = batch.positions[slot];
+    const Analysis& analysis = batch.analysis;
+    if (mate_moves_ > 0) {
+      const ForcedMate expected = checker->find_mates({&position, 1}, mate_moves_).front();
+      if (analysis.mates[slot] != expected) {
+        return both_answers(describe(position, analysis.mates[slot]), describe(position, expected));
+      }
+    }
+    if (!winnability_) return std::nullopt;
+    return check_winnability(position, analysis.screenings[slot], analysis.winnability[slot],
+                             *checker);
+  };
+
+  std::optional<std::uint32_t> faulted;  // one report for each record
+  for (const Row row : batch.rows) {
+    if (row.slot == Row::kNoSlot || row.record == faulted || !is_sampled(batch.index(row), share)) {
+      continue;
+    }
+    if (const auto fault = check(row.slot)) {
+      faulted = row.record;
+      verification.add_mismatch(fmt::format("{}: record {}: in {} {}", batch.place(row),
+                                            batch.index(row),
+                                            formats::to_fen(batch.positions[row.slot]), *fault));
+    }
+  }
+}
+
+}  // namespace gridmate::jobs
