@@ -91,7 +91,7 @@ Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::s
                   std::to_string(memory >> 20) + " MiB: raise --memory or lower the depth");
     }
     frontier = std::move(children);
-    on_progress(0.0);  // only the last ply takes long; this lets the caller stop
+    on_progress(0, 0);  // only the last ply takes long; this lets the caller stop
   }
   return frontier;
 }

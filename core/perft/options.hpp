@@ -32,12 +32,16 @@ inline Statistics<Count> saturating_add(Statistics<Count> a, const Statistics<Co
   return a;
 }
 
+/// Hears, from any thread, the share of a call that is done, and about how many nodes were counted
+/// since it last heard. It may throw to stop the call.
+using PerftProgress = std::function<void(double share, double nodes)>;
+
+inline void ignore_progress(double /*share*/, double /*nodes*/) {}
+
 struct PerftOptions {
   int depth = 0;
   bool merge = true;  ///< count equal positions once, and multiply
-
-  /// Hears the share of the call that is done, 0 to 1, from any thread. It may throw to stop it.
-  std::function<void(double)> on_progress = [](double /*share*/) {};
+  PerftProgress on_progress = ignore_progress;
 };
 
 }  // namespace gridmate

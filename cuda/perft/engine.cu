@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <chrono>
+#include <utility>
 
 #include "core/perft/frontier_walk.hpp"
 #include "cuda/engines.cuh"
@@ -80,16 +82,29 @@ class CudaPerftEngine : public PerftEngine {
     const int leaf_depth = std::min(options.depth, kind.max_depth);
     const int plies = options.depth - leaf_depth;
     const Expander expander(stream_, options.merge && plies >= kFirstTransposition);
-    walk_frontier(expander, expander.plant({staged_roots_.data(), roots.size()}), plies,
-                  detail::what_is_left(device_.memory, totals.size() * sizeof(SharedCount)), span,
-                  [&](const Frontier& frontier, ProgressSpan part) {
-                    kind.add_up(frontier, leaf_depth, totals.data(), stream_);
-                    options.on_progress(part.begin);
-                  });
+    double nodes_reported = 0;
+    const auto fetch_totals = [&](double share) {
+      copy_async(staged_totals_.data(), totals.data(), totals.size(), stream_);
+      stream_.wait();
+      double nodes = 0;
+      for (std::size_t i = 0; i < totals.size(); i += kind.totals_per_root) {
+        nodes += static_cast<double>(staged_totals_[i].value());
+      }
+      options.on_progress(share, nodes - std::exchange(nodes_reported, nodes));
+    };
 
-    copy_async(staged_totals_.data(), totals.data(), totals.size(), stream_);
-    stream_.wait();
-    options.on_progress(span.end);
+    auto last_report = std::chrono::steady_clock::now();
+    walk_frontier(
+        expander, expander.plant({staged_roots_.data(), roots.size()}), plies,
+        detail::what_is_left(device_.memory, totals.size() * sizeof(SharedCount)), span,
+        [&](const Frontier& frontier, ProgressSpan part) {
+          kind.add_up(frontier, leaf_depth, totals.data(), stream_);
+          if (std::chrono::steady_clock::now() - last_report < perft_tuning::kReportInterval)
+            return;
+          fetch_totals(part.end);
+          last_report = std::chrono::steady_clock::now();
+        });
+    fetch_totals(span.end);
     return {staged_totals_.data(), totals.size()};
   }
 

@@ -2,6 +2,7 @@
 
 // Every tuning number of GPU perft.
 
+#include <chrono>
 #include <cstddef>
 
 namespace gridmate::cuda::perft_tuning {
@@ -29,5 +30,8 @@ inline constexpr std::size_t kFullWhenFreePartIs = 16;
 
 /// Without merging, a frontier need only be large enough to hide launches and waits.
 inline constexpr std::size_t kMaxUnmergedNodes = std::size_t{1} << 24;
+
+/// A report of progress makes the host wait for the device.
+inline constexpr std::chrono::milliseconds kReportInterval{250};
 
 }  // namespace gridmate::cuda::perft_tuning

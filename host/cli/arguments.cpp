@@ -8,6 +8,7 @@
 #include "host/cli/devices_command.hpp"
 #include "host/cli/label_command.hpp"
 #include "host/cli/option_values.hpp"
+#include "host/cli/perft_command.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -124,6 +125,13 @@ Options& bind(CLI::App& command, Invocation& invocation,
 //   command.add_flag(...); add_number(command, ...); add_value(command, ...);
 //   add_shared_options(command, invocation.shared);
 
+void add_fen_column(CLI::App& command, std::string& column) {
+  command
+      .add_option("--fen-column", column,
+                  "The name or number of a table's FEN column. Default: found by name or content")
+      ->type_name("NAME");
+}
+
 void add_label_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("label", "Label games and positions: a row for each");
   LabelCommandOptions& options = bind(command, invocation, run_label);
@@ -141,10 +149,7 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
       ->required();
   add_names("--columns", options.job.columns, "The columns to show; a wrong name lists them all");
   add_names("--tags", options.job.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
-  command
-      .add_option("--fen-column", options.job.fen_column,
-                  "The name or number of a table's FEN column. Default: found by name or content")
-      ->type_name("NAME");
+  add_fen_column(command, options.job.fen_column);
   command.add_flag("--per-ply", options.job.per_ply, "A row for every position of every game");
   command.add_flag("--unique", options.job.unique, "A row for each distinct position, and a count");
   add_choice<jobs::WinnabilityMode>(
@@ -160,6 +165,37 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
   add_value(command, "--syzygy", "DIR", "Look positions up in the Syzygy tables in DIR",
             [&options](const std::string& folder) { options.job.syzygy = folder; });
   command.add_flag("--strict", options.strict, "Exit with status 1 if any record has an error");
+  add_shared_options(command, invocation.shared);
+}
+
+void add_perft_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("perft", "Count move paths, and check stated counts");
+  PerftCommandOptions& options = bind(command, invocation, run_perft);
+  jobs::PerftRequest& request = options.request;
+  CLI::Option* inputs =
+      command
+          .add_option(
+              "INPUT", options.inputs,
+              "Files or folders of positions; - for standard input. Default: the initial position")
+          ->type_name("");
+  add_value(command, "--fen", "FEN", "Count from this position",
+            [&options](const std::string& fen) { options.fen = fen; })
+      ->excludes(inputs);
+  add_fen_column(command, options.fen_column);
+  command.add_option("--moves", options.moves, "Play these moves first")
+      ->type_name("\"e2e4 e7e5\"");
+  CLI::Option* depth =
+      add_number(command, "--depth", request.depth, 0, kMaxPerftDepth,
+                 "Count at this depth. Default: each that a line states, as in ;D5 4865609");
+  add_number(command, "--max-depth", request.max_depth, 0, kMaxPerftDepth,
+             "Skip stated counts that are deeper; without INPUT, count at each depth up to this")
+      ->excludes(depth);
+  command.add_flag("--divide", request.divide, "A row for each first move");
+  command.add_flag("--stats", request.statistics,
+                   "Also count captures, checks, mates and the like");
+  command.add_flag("--unique", request.unique, "Also count the distinct positions at that depth");
+  command.add_flag("--no-hash", options.no_hash,
+                   "Walk every path, without merging equal positions");
   add_shared_options(command, invocation.shared);
 }
 
@@ -185,6 +221,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   app.set_version_flag("--version", "gridmate " GRIDMATE_VERSION);
   app.require_subcommand(0, 1);
   add_label_command(app, invocation);
+  add_perft_command(app, invocation);
   add_devices_command(app, invocation);
   app.footer(kExamples);
 

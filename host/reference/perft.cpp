@@ -117,7 +117,7 @@ class Engine final : public PerftEngine {
           throw Error("the distinct positions at depth " + std::to_string(depth + 1) +
                       " do not fit in memory; raise --memory");
         }
-        options.on_progress(static_cast<double>(depth) / options.depth);
+        options.on_progress(static_cast<double>(depth) / options.depth, 0);
       }
       level = std::move(next);
     }
@@ -130,7 +130,7 @@ class Engine final : public PerftEngine {
                                     const PerftOptions& options) const {
     std::atomic<std::size_t> done = 0;
     const std::function<void()> report = [&] {
-      options.on_progress(static_cast<double>(done) / static_cast<double>(roots.size()));
+      options.on_progress(static_cast<double>(done) / static_cast<double>(roots.size()), 0);
     };
     const std::size_t share = options.merge ? memory_ / tbb::this_task_arena::max_concurrency() : 0;
     tbb::enumerable_thread_specific<Walker<Size>> walkers(share, report);

@@ -1,4 +1,3 @@
-#include <atomic>
 #include <mutex>
 
 #include "core/perft/frontier_walk.hpp"
@@ -11,15 +10,14 @@
 namespace gridmate::cpu {
 namespace {
 
-using perft_tuning::kShallowGrain;
-using Progress = std::function<void(double)>;
-
 // What is counted: a Total for each root, to which each subtree adds its share.
 
 struct NodeCount {
   using Total = Count;
   static constexpr int kLeafDepth = 2;
   static constexpr auto kSubtrees = count_subtrees;
+
+  static Count nodes(Total total) { return total; }
 
   static void add(Total& total, std::uint64_t nodes, Count paths) {
     total = saturating_add(total, saturating_multiply(paths, nodes));
@@ -31,92 +29,138 @@ struct MoveStatistics {
   static constexpr int kLeafDepth = 1;
   static constexpr auto kSubtrees = classify_subtrees;
 
+  static Count nodes(const Total& total) { return total[kNodes]; }
+
   static void add(Total& total, const Statistics<std::uint64_t>& counts, Count paths) {
     for (int i = 0; i < kStatisticCount; ++i) NodeCount::add(total[i], counts[i], paths);
   }
 };
 
-/// Runs `work(begin, end)` on all threads, and reports the share of `size` that is done.
-template <class Work>
-void for_each_range_with_progress(std::size_t size, std::size_t grain, ProgressSpan span,
-                                  const Progress& progress, const Work& work) {
-  std::atomic<std::size_t> done = 0;
-  for_each_range(size, grain, [&](std::size_t begin, std::size_t end) {
-    work(begin, end);
-    progress(span.at(done += end - begin, size));
-  });
-}
-
-/// Walks the subtree of each board on all threads, and calls `add(begin, results)` for each range.
-template <class Kind, class Add>
-void walk_subtrees(std::span<const Board> boards, int depth, ProgressSpan span,
-                   const Progress& progress, const Add& add) {
-  const int above_leaves = std::max(depth - Kind::kLeafDepth, 0);
-  const std::size_t grain = above_leaves == 0   ? kShallowGrain
-                            : above_leaves == 1 ? kShallowGrain / 16
-                                                : 1;
-  for_each_range_with_progress(
-      boards.size(), grain, span, progress, [&](std::size_t begin, std::size_t end) {
-        add(begin, Kind::kSubtrees(boards.subspan(begin, end - begin), depth));
-      });
-}
-
-/// Adds each board's subtree to `total`, `paths_to(index)` times.
-template <class Kind, class Paths>
-void add_subtrees(typename Kind::Total& total, std::span<const Board> boards, const Paths& paths_to,
-                  int depth, ProgressSpan span, const Progress& progress) {
-  std::mutex mutex;
-  walk_subtrees<Kind>(boards, depth, span, progress, [&](std::size_t index, const auto& results) {
-    typename Kind::Total part{};
-    for (const auto& result : results) Kind::add(part, result, paths_to(index++));
-    const std::scoped_lock lock(mutex);
-    total = saturating_add(total, part);
-  });
-}
-
+/// Spreads the trees of one call over the threads, in the way that suits their number and depth.
 template <class Kind>
-typename Kind::Total walk_merged(const Board& root, int depth, std::size_t memory,
-                                 ProgressSpan span, const Progress& progress) {
-  typename Kind::Total total{};
-  const Expander expander;
-  walk_frontier(expander, Frontier(root), depth - Kind::kLeafDepth, memory, span,
-                [&](const Frontier& frontier, ProgressSpan part) {
-                  const auto paths_to = [&](std::size_t node) {
-                    return frontier.paths[node].value();
-                  };
-                  add_subtrees<Kind>(total, {frontier.boards.data(), frontier.size()}, paths_to,
-                                     Kind::kLeafDepth, part, progress);
-                });
-  return total;
-}
+class Walk {
+ public:
+  using Total = typename Kind::Total;
 
-template <class Kind>
-typename Kind::Total walk_unmerged(const Board& root, int depth, ProgressSpan span,
-                                   const Progress& progress) {
-  std::vector<Board> boards{root};
-  const std::size_t enough = perft_tuning::kSubtreesPerThread * thread_count();
-  for (; depth > Kind::kLeafDepth && boards.size() < enough; --depth) {
-    std::vector<Board> children;
-    for (const Board& board : boards) append_children(board, children);
-    boards = std::move(children);
+  Walk(const PerftOptions& options, std::size_t memory) : options_(options), memory_(memory) {}
+
+  std::vector<Total> count(std::span<const Board> roots) const {
+    const bool merges = options_.merge && options_.depth - Kind::kLeafDepth >= kFirstTransposition;
+    const bool many_small = options_.depth <= perft_tuning::kDeepestSmallTree &&
+                            roots.size() >= perft_tuning::kSmallTreesPerThread * thread_count();
+    if (many_small) return merges ? each_merged(roots) : each_unmerged(roots);
+
+    std::vector<Total> totals(roots.size());
+    for (std::size_t root = 0; root < roots.size(); ++root) {
+      const ProgressSpan span = ProgressSpan{}.part(root, root + 1, roots.size());
+      totals[root] = merges ? merged(roots[root], span) : unmerged(roots[root], span);
+    }
+    return totals;
   }
-  typename Kind::Total total{};
-  add_subtrees<Kind>(
-      total, boards, [](std::size_t /*node*/) { return Count{1}; }, depth, span, progress);
-  return total;
-}
+
+ private:
+  /// About equal work in each task.
+  static std::size_t grain(int depth) {
+    const int above_leaves = depth - Kind::kLeafDepth;
+    return above_leaves <= 0   ? perft_tuning::kLeafGrain
+           : above_leaves == 1 ? perft_tuning::kLeafGrain / 32
+                               : 1;
+  }
+
+  /// Sums `count_range(begin, end)` on all threads.
+  template <class CountRange>
+  Total sum(std::size_t size, std::size_t task_size, ProgressSpan span,
+            const CountRange& count_range) const {
+    std::mutex mutex;
+    Total total{};
+    std::size_t done = 0;
+    for_each_range(size, task_size, [&](std::size_t begin, std::size_t end) {
+      const Total part = count_range(begin, end);
+      const std::scoped_lock lock(mutex);
+      total = saturating_add(total, part);
+      options_.on_progress(span.at(done += end - begin, size),
+                           static_cast<double>(Kind::nodes(part)));
+    });
+    return total;
+  }
+
+  /// Sums the subtree of each board, `paths_to(index)` times.
+  template <class Paths>
+  Total sum_subtrees(std::span<const Board> boards, const Paths& paths_to, int depth,
+                     ProgressSpan span) const {
+    return sum(boards.size(), grain(depth), span, [&](std::size_t index, std::size_t end) {
+      Total part{};
+      for (const auto& subtree : Kind::kSubtrees(boards.subspan(index, end - index), depth)) {
+        Kind::add(part, subtree, paths_to(index++));
+      }
+      return part;
+    });
+  }
+
+  Total merged(const Board& root, ProgressSpan span) const {
+    Total total{};
+    const Expander expander;
+    walk_frontier(
+        expander, Frontier(root), options_.depth - Kind::kLeafDepth, memory_, span,
+        [&](const Frontier& frontier, ProgressSpan part) {
+          const auto paths_to = [&](std::size_t node) { return frontier.paths[node].value(); };
+          const std::span<const Board> boards(frontier.boards.data(), frontier.size());
+          total = saturating_add(total, sum_subtrees(boards, paths_to, Kind::kLeafDepth, part));
+        });
+    return total;
+  }
+
+  Total unmerged(const Board& root, ProgressSpan span) const {
+    std::vector<Board> boards{root};
+    const std::size_t enough = perft_tuning::kSubtreesPerThread * thread_count();
+    int depth = options_.depth;
+    for (; depth > Kind::kLeafDepth && boards.size() < enough; --depth) {
+      std::vector<Board> children;
+      for (const Board& board : boards) append_children(board, children);
+      boards = std::move(children);
+    }
+    return sum_subtrees(
+        boards, [](std::size_t /*node*/) { return Count{1}; }, depth, span);
+  }
+
+  std::vector<Total> each_merged(std::span<const Board> roots) const {
+    std::vector<Total> totals(roots.size());
+    const PerftOptions silent{.depth = options_.depth};
+    const Walk one(silent, memory_ / thread_count());
+    sum(roots.size(), 1, {}, [&](std::size_t root, std::size_t /*end*/) {
+      return totals[root] = one.merged(roots[root], {});
+    });
+    return totals;
+  }
+
+  std::vector<Total> each_unmerged(std::span<const Board> roots) const {
+    std::vector<Total> totals(roots.size());
+    sum(roots.size(), grain(options_.depth), {}, [&](std::size_t root, std::size_t end) {
+      Total part{};
+      for (const auto& tree : Kind::kSubtrees(roots.subspan(root, end - root), options_.depth)) {
+        Kind::add(totals[root++], tree, 1);
+        Kind::add(part, tree, 1);
+      }
+      return part;
+    });
+    return totals;
+  }
+
+  const PerftOptions& options_;
+  std::size_t memory_;
+};
 
 class CpuPerftEngine : public PerftEngine {
  public:
   explicit CpuPerftEngine(std::size_t memory) : memory_(memory) {}
 
   std::vector<Count> count(std::span<const Board> roots, const PerftOptions& options) override {
-    return walk<NodeCount>(roots, options);
+    return Walk<NodeCount>(options, memory_).count(roots);
   }
 
   std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
                                             const PerftOptions& options) override {
-    return walk<MoveStatistics>(roots, options);
+    return Walk<MoveStatistics>(options, memory_).count(roots);
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
@@ -126,37 +170,6 @@ class CpuPerftEngine : public PerftEngine {
   }
 
  private:
-  template <class Kind>
-  std::vector<typename Kind::Total> walk(std::span<const Board> roots,
-                                         const PerftOptions& options) {
-    const int depth = options.depth;
-    const bool merges = options.merge && depth - Kind::kLeafDepth >= kFirstTransposition;
-    const bool many_small = depth <= perft_tuning::kDeepestSmallTree &&
-                            roots.size() >= perft_tuning::kSmallTreesPerThread * thread_count();
-    std::vector<typename Kind::Total> totals(roots.size());
-
-    if (!many_small) {
-      for (std::size_t root = 0; root < roots.size(); ++root) {
-        const ProgressSpan span = ProgressSpan{}.part(root, root + 1, roots.size());
-        totals[root] =
-            merges ? walk_merged<Kind>(roots[root], depth, memory_, span, options.on_progress)
-                   : walk_unmerged<Kind>(roots[root], depth, span, options.on_progress);
-      }
-    } else if (merges) {
-      for_each_range_with_progress(
-          roots.size(), 1, {}, options.on_progress, [&](std::size_t root, std::size_t /*end*/) {
-            totals[root] = walk_merged<Kind>(roots[root], depth, memory_ / thread_count(), {},
-                                             [](double /*share*/) {});
-          });
-    } else {
-      walk_subtrees<Kind>(roots, depth, {}, options.on_progress,
-                          [&](std::size_t root, const auto& results) {
-                            for (const auto& result : results) Kind::add(totals[root++], result, 1);
-                          });
-    }
-    return totals;
-  }
-
   std::size_t memory_;
 };
 

@@ -20,7 +20,7 @@ inline constexpr std::size_t kSharpBatchBoards = 128;
 inline constexpr std::size_t kSharpBatchMoves = 512;
 
 /// The subtrees of two plies or fewer in one task.
-inline constexpr std::size_t kShallowGrain = 256;
+inline constexpr std::size_t kLeafGrain = 1024;
 
 /// Without merging, a tree is split until there are this many subtrees a thread.
 inline constexpr std::size_t kSubtreesPerThread = 1024;

@@ -1,0 +1,148 @@
+#include "host/cli/perft_command.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <iterator>
+#include <sstream>
+
+#include "host/cli/messages.hpp"
+#include "host/cli/progress.hpp"
+#include "host/formats/fen.hpp"
+#include "host/jobs/perft/job.hpp"
+
+namespace gridmate::cli {
+namespace {
+
+/// Prints the first few messages of a kind; the rows hold the rest.
+jobs::MessageSink first_few(void (*print)(std::string_view)) {
+  constexpr int kMostMessages = 20;
+  return [print, printed = std::make_shared<int>(0)](const std::string& message) {
+    if (*printed > kMostMessages) return;
+    print(++*printed <= kMostMessages ? message : "further messages of this kind are not shown");
+  };
+}
+
+jobs::PerftRequest request_of(const PerftCommandOptions& options, const SharedOptions& shared) {
+  jobs::PerftRequest request = options.request;
+  std::istringstream moves(options.moves);
+  request.moves.assign(std::istream_iterator<std::string>(moves), {});
+  request.merge = !options.no_hash;
+  request.verify = shared.verify;
+  if (!request.moves.empty() && !request.depth && !options.inputs.empty()) {
+    throw Error(
+        "--moves needs --depth: the counts in a file are for the positions before the moves");
+  }
+  return request;
+}
+
+/// The position of --fen, or the initial one.
+jobs::RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
+  const auto text = std::make_shared<std::string>(fen.value_or(formats::to_fen(kStartPosition)));
+  return [text, parsed = formats::parse_fen(*text, chess960), source = fen ? "--fen" : "startpos",
+          taken = false]() mutable -> std::optional<formats::PositionRecord> {
+    if (std::exchange(taken, true)) return std::nullopt;
+    return formats::PositionRecord{
+        source, 1, 0, parsed.position, parsed.error, parsed.warning, parsed.operations};
+  };
+}
+
+std::string nodes_text(Count nodes) {
+  if (nodes == kOverflow) return "2^128 nodes or more";
+  return with_commas(formats::to_decimal(nodes)) + (nodes == 1 ? " node" : " nodes");
+}
+
+void print_summary(const jobs::PerftSummary& summary, double seconds, bool verified) {
+  const auto nodes = static_cast<double>(summary.nodes);
+  print_line(fmt::format("{} in {} ({} nodes/s) on {}", nodes_text(summary.nodes),
+                         duration_text(seconds), abbreviated(nodes / seconds), summary.backend));
+  if (summary.matches > 0 && summary.mismatches == 0) {
+    print_line(counted(summary.matches, "stated count") + " checked, none wrong");
+  }
+  if (summary.idle_records > 0) {
+    print_line("no row for " + counted(summary.idle_records, "position") +
+               " without a stated count in range");
+  }
+  if (verified && summary.verified.mismatches == 0) {
+    print_line(fmt::format(
+        "the reference agrees on {} and {}: {}, {:.3g}% of all",
+        counted(summary.verified.trees, "whole tree"),
+        counted(summary.verified.subtrees, "sampled subtree"), nodes_text(summary.verified.nodes),
+        nodes > 0 ? 100 * static_cast<double>(summary.verified.nodes) / nodes : 100));
+  }
+}
+
+ExitStatus report_failures(const jobs::PerftSummary& summary) {
+  if (summary.counted > 0 && summary.errors > 0)
+    print_warning(counted(summary.errors, "error row"));
+  if (summary.mismatches > 0) {
+    print_error(fmt::format("{} of {} wrong", summary.mismatches,
+                            counted(summary.matches + summary.mismatches, "stated count")));
+  }
+  if (summary.verified.mismatches > 0) {
+    print_error("--verify: the reference disagrees on " +
+                counted(summary.verified.mismatches, "tree"));
+  }
+  return summary.mismatches + summary.verified.mismatches > 0 ? ExitStatus::kCheckFailed
+                                                              : ExitStatus::kDone;
+}
+
+std::string why_nothing_counted(const jobs::PerftSummary& summary,
+                                const jobs::PerftRequest& request) {
+  if (summary.idle_records == 0) {
+    return summary.errors > 0 ? "no usable record: all have errors" : "the input holds no position";
+  }
+  return request.max_depth
+             ? "no position states a count up to --max-depth, as in ';D1 20'; try --depth"
+             : "give --depth N, or positions that state counts, as in ';D5 4865609'";
+}
+
+}  // namespace
+
+ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& shared) {
+  const jobs::PerftRequest request = request_of(options, shared);
+  std::optional<formats::Inputs> inputs;
+  std::optional<formats::PositionReader> reader;
+  jobs::RecordSource records = one_position(options.fen, shared.chess960);
+  if (!options.inputs.empty()) {
+    inputs.emplace(options.inputs).forbid_overwriting(shared.output.path);
+    reader.emplace(*inputs, formats::ReadOptions{.chess960 = shared.chess960,
+                                                 .fen_column = options.fen_column});
+    records = [&positions = *reader] { return positions.next(); };
+  }
+  const jobs::PerftRows rows(request, inputs && inputs->has_several_sources());
+  const auto writer = formats::open_table_writer(shared.output, rows.schema());
+
+  jobs::PerftSummary summary;
+  double seconds = 0;
+  {
+    Progress progress(shared.quiet);
+    std::atomic<double> nodes = 0;
+    double begin = 0;  // the stretch of the input that the current batch stands for
+    std::optional<double> end = 0;
+    const jobs::PerftListener listener{
+        .on_rows = [&](const formats::Table& table) { writer->write(writer->encode(table)); },
+        .on_warning = first_few(print_warning),
+        .on_mismatch = first_few(print_error),
+        .on_batch =
+            [&](bool last) {
+              begin = end.value_or(0);
+              end = last || !inputs ? 1 : inputs->share_read();
+            },
+        .on_progress =
+            [&](double share, double more) {
+              progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
+                              nodes += more, "nodes");
+            }};
+    summary = jobs::run_perft_job(std::move(records), request, rows, shared.backend, listener);
+    seconds = progress.elapsed_seconds();
+  }
+
+  const bool to_file = !shared.output.path.empty() && shared.output.path != "-";
+  if (summary.counted > 0 || (!to_file && summary.errors > 0)) writer->finish();
+  if (summary.counted == 0) throw Error(why_nothing_counted(summary, request));
+  if (!shared.quiet) print_summary(summary, seconds, request.verify > 0);
+  return report_failures(summary);
+}
+
+}  // namespace gridmate::cli

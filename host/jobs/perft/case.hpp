@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/perft/options.hpp"
+#include "core/position.hpp"
+
+namespace gridmate::jobs {
+
+/// What the user asks of perft.
+struct PerftRequest {
+  std::vector<std::string> moves;  ///< UCI, played from each position first
+  std::optional<int> depth;        ///< else the depths for which a record states a count
+  std::optional<int> max_depth;
+  bool divide = false;
+  bool statistics = false;
+  bool unique = false;
+  bool merge = true;
+  double verify = 0;
+};
+
+/// One tree to count, and what was found in it.
+struct PerftTree {
+  Position root;
+  int depth = 0;
+  std::string move;  ///< under `divide`, the move that leads here from the case's position
+  Statistics<Count> counts{};
+  std::uint64_t unique = 0;
+};
+
+/// One position at one depth: a tree, or under `divide` a tree for each move. A bad record has an
+/// error and no tree.
+struct PerftCase {
+  std::string_view source;
+  std::uint64_t index = 0;
+  std::uint64_t line = 0;
+  std::optional<Position> position;
+  std::optional<int> depth;
+  std::optional<Count> expected;
+  std::string error;
+  std::vector<PerftTree> trees;
+
+  Count nodes() const {
+    Count sum = 0;
+    for (const PerftTree& tree : trees) sum = saturating_add(sum, tree.counts[kNodes]);
+    return sum;
+  }
+
+  /// As in "suite.epd:12".
+  std::string place() const {
+    return std::string(source) + (line == 0 ? "" : ":" + std::to_string(line));
+  }
+};
+
+/// A rough size of a tree, for progress and for cutting work into parts.
+inline double estimated_nodes(int depth) { return __builtin_powi(28, depth); }
+
+}  // namespace gridmate::jobs

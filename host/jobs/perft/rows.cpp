@@ -1,0 +1,85 @@
+#include "host/jobs/perft/rows.hpp"
+
+#include "host/formats/fen.hpp"
+
+namespace gridmate::jobs {
+
+using formats::Column;
+using formats::Type;
+
+/// A cell is null unless `present(row)`.
+template <class Present, class Append>
+void PerftRows::add_column(std::string_view name, Type type, Present present, Append append) {
+  schema_.push_back({std::string(name), type});
+  fillers_.emplace_back([=](Column& column, const Row& row) {
+    if (std::invoke(present, row)) {
+      append(column, row);
+    } else {
+      column.append_null();
+    }
+  });
+}
+
+// NOLINTBEGIN(bugprone-unchecked-optional-access): each column's `present` has checked
+PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
+  const auto always = [](const Row& /*row*/) { return true; };
+  const auto add_count = [this](int statistic) {
+    add_column(kStatisticNames[statistic], Type::kCount, &Row::counted,
+               [statistic](Column& out, const Row& row) {
+                 out.append_count(row.tree->counts[statistic]);
+               });
+  };
+
+  if (with_source) {
+    add_column("source", Type::kText, always,
+               [](Column& out, const Row& row) { out.append_text(row.item.source); });
+  }
+  add_column("index", Type::kInt, always, [](Column& out, const Row& row) {
+    out.append_int(static_cast<std::int64_t>(row.item.index));
+  });
+  add_column(
+      "fen", Type::kText, [](const Row& row) { return row.item.position.has_value(); },
+      [](Column& out, const Row& row) {
+        out.append_ascii(formats::kMaxFenLength,
+                         [&](char* text) { return formats::write_fen(text, *row.item.position); });
+      });
+  add_column(
+      "depth", Type::kInt, [](const Row& row) { return row.item.depth.has_value(); },
+      [](Column& out, const Row& row) { out.append_int(*row.item.depth); });
+  if (request.divide) {
+    add_column(
+        "move", Type::kText,
+        [](const Row& row) { return row.tree != nullptr && !row.tree->move.empty(); },
+        [](Column& out, const Row& row) { out.append_ascii(row.tree->move); });
+  }
+  for (int statistic = 0; statistic < (request.statistics ? kStatisticCount : 1); ++statistic)
+    add_count(statistic);
+  if (request.unique) {
+    add_column(
+        "unique", Type::kCount, [](const Row& row) { return row.tree != nullptr; },
+        [](Column& out, const Row& row) { out.append_count(row.tree->unique); });
+  }
+  add_column("expected", Type::kCount, &Row::has_expected,
+             [](Column& out, const Row& row) { out.append_count(*row.item.expected); });
+  add_column("match", Type::kBool, &Row::has_expected, [](Column& out, const Row& row) {
+    out.append_bool(row.counted() && row.tree->counts[kNodes] == row.item.expected);
+  });
+  add_column(
+      "error", Type::kText, [](const Row& row) { return !row.item.error.empty(); },
+      [](Column& out, const Row& row) { out.append_text(row.item.error); });
+}
+// NOLINTEND(bugprone-unchecked-optional-access)
+
+formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
+  formats::Table table(schema_);
+  const auto add_row = [&](const Row& row) {
+    for (std::size_t i = 0; i < fillers_.size(); ++i) fillers_[i](table[i], row);
+  };
+  for (const PerftCase& item : cases) {
+    if (item.trees.empty()) add_row({item, nullptr});
+    for (const PerftTree& tree : item.trees) add_row({item, &tree});
+  }
+  return table;
+}
+
+}  // namespace gridmate::jobs

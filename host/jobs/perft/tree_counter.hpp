@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "core/backend.hpp"
+#include "host/jobs/perft/case.hpp"
+
+namespace gridmate::jobs {
+
+/// Fills in what the request asks about each tree. Trees of one depth go to the engine together.
+void count_trees(PerftEngine& engine, const PerftRequest& request,
+                 std::span<PerftTree* const> trees,
+                 const PerftProgress& on_progress = ignore_progress);
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,162 @@
+#include <atomic>
+
+#include "host/formats/table.hpp"
+#include "host/jobs/random_positions.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/positions.hpp"
+
+namespace gridmate::test {
+namespace {
+
+constexpr const char* kKiwipete =
+    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
+constexpr const char* kRookEnding = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -";
+constexpr const char* kPromotions = "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq -";
+constexpr const char* kChess960 = "bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf -";
+constexpr const char* kCrowdOfQueens = "kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - -";
+constexpr const char* kMostMoves = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -";
+
+/// Pawn walls keep each king to its back two ranks, so deep trees have few positions.
+constexpr const char* kFencedKings = "4k3/8/p1p1p1p1/P1P1P1P1/p1p1p1p1/P1P1P1P1/8/4K3 w - -";
+
+class Perft {
+ public:
+  explicit Perft(const jobs::BackendOptions& options)
+      : backend_(jobs::open_backend(options)), engine_(backend_->perft_engine()) {}
+
+  PerftEngine* operator->() const { return engine_.get(); }
+
+  std::string count(const Board& root, int depth, bool merge = true) const {
+    return formats::to_decimal(engine_->count({&root, 1}, {.depth = depth, .merge = merge}).at(0));
+  }
+
+ private:
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<PerftEngine> engine_;
+};
+
+Perft reference() { return Perft({jobs::BackendKind::kReference}); }
+
+Board board_of(const char* fen) { return position_of(fen).board; }
+
+/// A simulated GPU is about a hundred times slower than the CPU.
+std::size_t scaled(const jobs::BackendOptions& options, std::size_t positions) {
+  return options.kind == jobs::BackendKind::kCuda ? positions / 16 + 1 : positions;
+}
+
+/// Compares `ask(engine, roots)` with the reference's answers, and names a position that differs.
+template <class Ask>
+void check_random_positions(const jobs::BackendOptions& options, std::uint64_t seed,
+                            std::size_t count, Ask ask) {
+  const std::vector<Position> positions = jobs::random_positions(seed, count);
+  std::vector<Board> roots(count);
+  std::ranges::transform(positions, roots.begin(), &Position::board);
+  const auto ours = ask(Perft(options), roots);
+  const auto theirs = ask(reference(), roots);
+  REQUIRE(ours.size() == count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (ours[i] != theirs[i]) FAIL("the reference differs on " << formats::to_fen(positions[i]));
+  }
+}
+
+auto counts_at(int depth) {
+  return [depth](const Perft& perft, const std::vector<Board>& roots) {
+    return perft->count(roots, {.depth = depth});
+  };
+}
+
+auto statistics_at(int depth) {
+  return [depth](const Perft& perft, const std::vector<Board>& roots) {
+    return perft->statistics(roots, {.depth = depth});
+  };
+}
+
+BACKEND_TEST_CASE("perft gives the published counts, merged or not", "[perft]") {
+  const Perft perft(options);
+  for (const bool merge : {false, true}) {
+    CHECK(perft.count(kStartPosition.board, 5, merge) == "4865609");
+    CHECK(perft.count(board_of(kRookEnding), 5, merge) == "674624");
+  }
+  CHECK(perft.count(board_of(kKiwipete), 4) == "4085603");
+  CHECK(perft.count(board_of(kPromotions), 4) == "422333");
+  CHECK(perft.count(board_of(kChess960), 4) == "326672");
+}
+
+BACKEND_TEST_CASE("perft takes hundreds of moves in one position", "[perft]") {
+  const Perft perft(options);
+  CHECK(perft.count(board_of(kCrowdOfQueens), 1) == "270");
+  CHECK(perft.count(board_of(kCrowdOfQueens), 3) == "0");
+  CHECK(perft.count(board_of(kMostMoves), 2) == "99");
+  CHECK(perft.count(board_of(kMostMoves), 3) == "19073");
+}
+
+BACKEND_TEST_CASE("the shortcuts of the last two plies agree with the reference", "[perft]") {
+  check_random_positions(options, 1, scaled(options, 40'000), counts_at(2));
+  check_random_positions(options, 2, scaled(options, 3'000), counts_at(3));
+}
+
+BACKEND_TEST_CASE("perft takes empty, single and odd-sized batches", "[perft]") {
+  for (const std::size_t size : {0, 1, 31, 33, 129}) {
+    for (const int depth : {0, 1, 2}) check_random_positions(options, size, size, counts_at(depth));
+  }
+}
+
+BACKEND_TEST_CASE("equal positions under different roots are kept apart", "[perft]") {
+  const Board fenced = board_of(kFencedKings);
+  std::vector<Board> roots(40, fenced);
+  roots[7] = board_of(kCrowdOfQueens);
+  roots[8] = board_of("4k3/8/8/8/8/8/4P3/4K3 w - -");
+  CHECK(counts_at(6)(Perft(options), roots) == counts_at(6)(reference(), roots));
+}
+
+BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {
+  options.memory = 1;
+  const Perft perft(options);
+  CHECK(perft.count(board_of(kRookEnding), 5) == "674624");
+  CHECK(perft.count(board_of(kRookEnding), 5, /*merge=*/false) == "674624");
+  check_random_positions(options, 3, 5, counts_at(3));
+  if (options.kind == jobs::BackendKind::kCpu)
+    CHECK(perft.count(board_of(kRookEnding), 7) == "178633661");
+}
+
+BACKEND_TEST_CASE("counts pass 2^64, and stop at 2^128", "[perft]") {
+  const Perft perft(options);
+  const Board fenced = board_of(kFencedKings);
+  const std::string past_64_bits = perft.count(fenced, 40);
+  CHECK(past_64_bits.size() > 20);
+  CHECK(past_64_bits == reference().count(fenced, 40));
+  CHECK(perft.count(fenced, 64) == formats::to_decimal(kOverflow));
+}
+
+BACKEND_TEST_CASE("statistics match the published table and the reference", "[perft]") {
+  const std::vector<Board> roots{board_of(kRookEnding)};
+  const Statistics<Count> published{674624, 52051, 1165, 0, 0, 52950, 1292, 3, 0};
+  CHECK(statistics_at(5)(Perft(options), roots).at(0) == published);
+  check_random_positions(options, 4, 3, statistics_at(0));
+  check_random_positions(options, 5, scaled(options, 20'000), statistics_at(1));
+  check_random_positions(options, 6, scaled(options, 1'000), statistics_at(2));
+}
+
+BACKEND_TEST_CASE("distinct positions are counted, or said not to fit", "[perft]") {
+  CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 0}) == 1);
+  CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}) == 72078);
+  CHECK(Perft(options)->count_unique(board_of(kCrowdOfQueens), {.depth = 3}) == 0);
+  options.memory = 100'000;
+  CHECK_THROWS_WITH(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}),
+                    has_text("do not fit"));
+}
+
+BACKEND_TEST_CASE("progress adds up, and can stop the count", "[perft]") {
+  const Perft perft(options);
+  const std::vector<Board> roots{board_of(kRookEnding)};
+  std::atomic<double> heard = 0;
+  perft->count(
+      roots, {.depth = 5, .on_progress = [&](double /*share*/, double nodes) { heard += nodes; }});
+  CHECK(heard == 674624);
+  const auto stop = [](double /*share*/, double /*nodes*/) { throw Error("enough"); };
+  CHECK_THROWS_WITH(perft->count(roots, {.depth = 4, .on_progress = stop}), "enough");
+  CHECK(perft.count(roots[0], 3) == "2812");
+}
+
+}  // namespace
+}  // namespace gridmate::test
