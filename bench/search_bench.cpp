@@ -1,0 +1,77 @@
+// Winnability and forced mates. GRIDMATE_BENCH_POSITIONS may name a file of positions to use in
+// place of the last positions of random games.
+
+#include <benchmark/benchmark.h>
+
+#include <cstdlib>
+
+#include "core/error.hpp"
+#include "core/winnability/decide.hpp"
+#include "host/formats/position_reader.hpp"
+#include "host/jobs/backends.hpp"
+#include "host/jobs/random_positions.hpp"
+
+namespace gridmate {
+namespace {
+
+using enum jobs::BackendKind;
+
+std::vector<Position> load_positions() {
+  std::vector<Position> positions;
+  if (const char* path = std::getenv("GRIDMATE_BENCH_POSITIONS")) {
+    formats::Inputs inputs({path});
+    formats::PositionReader reader(inputs, {});
+    while (const auto record = reader.next()) {
+      if (!record->error.empty()) throw Error(record->error);
+      positions.push_back(record->position);
+    }
+    return positions;
+  }
+  for (const jobs::RandomGame& game : jobs::random_games(1, 1 << 15, 120)) {
+    positions.push_back(game.start);
+    for (const Move move : game.moves) positions.back() = play(positions.back(), move);
+  }
+  return positions;
+}
+
+/// Times `work(engine, positions)` on up to `most` positions.
+template <class Work>
+void measure(benchmark::State& state, jobs::BackendKind kind, std::size_t most, Work work) {
+  try {
+    const auto backend = jobs::open_backend({kind});
+    const auto engine = backend->search_engine();
+    static const std::vector<Position> all = load_positions();
+    const auto positions = std::span(all).first(std::min(most, all.size()));
+    for ([[maybe_unused]] const auto round : state) work(*engine, positions);
+    state.SetItemsProcessed(state.iterations() * positions.size());
+  } catch (const Error& error) {
+    state.SkipWithError(error.what());
+  }
+}
+
+/// Both sides of each position, on one host thread.
+void winnability_of(benchmark::State& state, jobs::BackendKind kind, std::uint32_t budget) {
+  measure(state, kind, budget == 0 ? 1 << 20 : 256,
+          [budget](SearchEngine& engine, std::span<const Position> positions) {
+            const std::vector<Screening> screenings = engine.screen(positions);
+            for (std::size_t i = 0; i < positions.size(); ++i) {
+              auto found = winnability::decide(positions[i], screenings[i], budget);
+              benchmark::DoNotOptimize(found);
+            }
+          });
+}
+
+void forced_mates(benchmark::State& state, jobs::BackendKind kind, int moves, std::size_t most) {
+  measure(state, kind, most, [moves](SearchEngine& engine, std::span<const Position> positions) {
+    engine.find_mates(positions, moves);
+  });
+}
+
+BENCHMARK_CAPTURE(winnability_of, quick_cpu, kCpu, 0);
+BENCHMARK_CAPTURE(winnability_of, quick_cuda, kCuda, 0)->UseRealTime();
+BENCHMARK_CAPTURE(winnability_of, full_cpu, kCpu, 250'000);
+BENCHMARK_CAPTURE(forced_mates, in_3_cpu, kCpu, 3, 1 << 10)->UseRealTime();
+BENCHMARK_CAPTURE(forced_mates, in_3_cuda, kCuda, 3, 1 << 13)->UseRealTime();
+
+}  // namespace
+}  // namespace gridmate
