@@ -1,5 +1,6 @@
 #include "core/attacks.hpp"
 
+#include "core/board.hpp"
 #include "core/castling.hpp"
 
 namespace gridmate::detail {
@@ -99,6 +100,21 @@ CastlingPath trace_castling(const AttackTables& tables, Castling castling) {
           king_walk};
 }
 
+void fill_approaches(AttackTables& tables, Square to) {
+  for (const bool captures : {false, true}) {
+    const auto of = [&](Piece piece) -> Bitboard& {
+      return tables.approaches[64 * (8 * captures + static_cast<int>(piece)) + to];
+    };
+    const Bitboard pushes = shift<0, -1>(bit(to)) | shift<0, -2>(bit(to) & rank_squares(3));
+    of(Piece::kPawn) = captures ? attacks_of_pawns<-1>(bit(to)) : pushes;
+    of(Piece::kKnight) = tables.knight[to];
+    of(Piece::kBishop) = tables.bishop.rays[to];
+    of(Piece::kRook) = tables.rook.rays[to];
+    of(Piece::kQueen) = tables.bishop.rays[to] | tables.rook.rays[to];
+    of(Piece::kKing) = tables.king[to];
+  }
+}
+
 }  // namespace
 
 HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
@@ -107,6 +123,7 @@ HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
     king[from] = attacks_of_kings(bit(from));
     fill_slider(*this, bishop, from, kDiagonals, kBishopMultipliers[from]);
     fill_slider(*this, rook, from, kStraights, kRookMultipliers[from]);
+    fill_approaches(*this, from);
     for (const Square neighbour : Squares(king[from])) {
       diagonal_to_neighbours[neighbour] |= bishop.rays[from];
       straight_to_neighbours[neighbour] |= rook.rays[from];

@@ -39,6 +39,7 @@ struct AttackTables {
   std::array<Bitboard, 64> straight_to_neighbours;
   std::array<Bitboard, 64 * 64> between;
   std::array<Bitboard, 64 * 64> beyond;
+  std::array<Bitboard, 2 * 8 * 64> approaches;  ///< see core/notation.hpp
   std::array<CastlingPath, 64 * 8> castling;
   SliderTable<9> bishop;
   SliderTable<12> rook;

@@ -45,7 +45,7 @@ struct alignas(4) MoveToken {
   std::uint8_t to : 6 = 0;
   std::uint8_t from_file : 4 = kAny;
   std::uint8_t from_rank : 4 = kAny;
-  Piece piece = Piece::kNone;  ///< kNone for whatever stands on the origin, as in "g1f3"
+  Piece piece = Piece::kNone;  ///< may be kNone if the whole origin is given, as in "g1f3"
   Piece promotion = Piece::kNone;
 
   bool operator==(const MoveToken&) const = default;

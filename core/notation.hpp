@@ -17,56 +17,62 @@ namespace detail {
 
 GM_INLINE constexpr Bitboard all_if(bool condition) { return Bitboard{0} - condition; }
 
-/// The pieces of one kind, or all for kNone. It takes no branch, since the kind is unpredictable.
+GM_INLINE Piece kind_on(const Board& board, Square square) {
+  return contains(board.rooks(), square) ? Piece::kRook : board.piece_on(square);
+}
+
+/// The pieces of one kind. It takes no branch, since the kind of the next move is unpredictable.
 GM_INLINE Bitboard pieces_of_kind(const Board& board, Piece piece) {
-  const auto code = static_cast<unsigned>(piece);
+  const auto code = static_cast<Bitboard>(piece);
   const Bitboard special = board.special & ~board.castling_rooks();
-  const Bitboard differing = (board.straight ^ all_if(code & 1)) |
-                             (board.diagonal ^ all_if(code & 2)) | (special ^ all_if(code & 4));
-  return ~differing | all_if(piece == Piece::kNone);
+  return (board.straight ^ ((code & 1) - 1)) & (board.diagonal ^ (((code >> 1) & 1) - 1)) &
+         (special ^ ((code >> 2) - 1));
 }
 
-/// The mover's pieces that could go to `to`, if their king did not matter. Castling is left out.
-GM_INLINE Bitboard origins(const Board& board, Square to) {
-  const Bitboard target = bit(to);
-  const Bitboard occupied = board.occupied();
-  const Bitboard own = board.pieces<Side::kMover>();
-  const Bitboard one_back = shift<0, -1>(target & ~occupied);
-  const Bitboard pushes = one_back | shift<0, -1>(one_back & ~occupied & rank_squares(2));
-  const bool pawns_capture = target & (board.pieces<Side::kWaiter>() | board.en_passant());
-  const Bitboard attacking =
-      attackers<Side::kMover>(board, to, occupied) & (~board.pawns() | all_if(pawns_capture));
-  return (attacking | (pushes & board.pawns() & own)) & all_if(!(target & own));
+/// The squares from which a piece reaches `to` on an empty board.
+GM_INLINE Bitboard approaches(Piece piece, Square to, bool captures) {
+  return attack_tables().approaches[64 * (8 * captures + static_cast<unsigned>(piece)) + to];
 }
 
-/// Whether a move from one of those origins leaves the mover's king out of check.
-GM_INLINE bool keeps_king_safe(const Board& board, Square from, Square to) {
-  const Bitboard passed = board.en_passant() & all_if(contains(board.pawns(), from));
-  const Bitboard victim = bit(to) | shift<0, -1>(bit(to) & passed);
-  const Bitboard occupied = (board.occupied() & ~bit(from) & ~victim) | bit(to);
+/// Whether the mover's king is out of check after a move that its piece can make.
+GM_INLINE bool keeps_king_safe(const Board& board, Square from, Square to, bool en_passant) {
+  const Bitboard victim = bit(en_passant ? to - 8 : to);
+  const Bitboard occupied = (board.occupied() & ~(bit(from) | victim)) | bit(to);
   const Square king = board.king<Side::kMover>();
   return !(attackers<Side::kWaiter>(board, from == king ? to : king, occupied) & ~victim);
 }
 
-GM_INLINE Bitboard legal_origins(const Board& board, Bitboard candidates, Square to) {
-  Bitboard legal = 0;
-  for (const Square from : Squares(candidates)) {
-    legal |= bit(from) & all_if(keeps_king_safe(board, from, to));
+/// The squares among `named` from which a piece of this kind may go to `to`, not by castling.
+GM_INLINE Bitboard legal_origins(const Board& board, Piece piece, Bitboard named, Square to) {
+  const Bitboard own = board.pieces<Side::kMover>();
+  if (contains(own, to)) return 0;
+  const bool en_passant = contains(board.mover, to) && piece == Piece::kPawn;
+  const bool captures = contains(board.occupied() | board.mover, to);
+  Bitboard origins = approaches(piece, to, captures) & pieces_of_kind(board, piece) & own & named;
+  // Two loops, so that a warp's lanes nearly always go through the long one once, and together.
+  for (const Square from : Squares(origins)) {
+    origins ^= bit(from) & all_if(between(from, to) & board.occupied());
   }
-  return legal;
+  for (const Square from : Squares(origins)) {
+    if (!keeps_king_safe(board, from, to, en_passant)) [[unlikely]] {
+      origins ^= bit(from);
+    }
+  }
+  return origins;
 }
 
 /// The rook that a token asks the king to castle with, if it may be such a request at all.
-GM_INLINE Bitboard castling_partner(const Position& position, MoveToken token, Square king,
-                                    Bitboard named_origins) {
+GM_INLINE Bitboard castling_partner(const Position& position, MoveToken token, Square king) {
   const Bitboard rooks = position.board.castling_rooks() & kRank1;
   const Bitboard queenside = rooks & (bit(king) - 1);
   if (token.kind == MoveToken::kQueenside) return queenside;
   if (token.kind == MoveToken::kKingside) return rooks & ~queenside;
 
   // With its origin spelt out, a king's move onto its rook castles; so do e1g1 and e1c1.
-  if (token.from_file == MoveToken::kAny || token.from_rank == MoveToken::kAny ||
-      token.promotion != Piece::kNone || !contains(named_origins, king)) {
+  const Square home = position.oriented(king);
+  if (token.from_file != file_of(home) || token.from_rank != rank_of(home) ||
+      (token.piece != Piece::kNone && token.piece != Piece::kKing) ||
+      token.promotion != Piece::kNone) {
     return 0;
   }
   const Bitboard target = bit(position.oriented(token.to));
@@ -90,29 +96,27 @@ GM_INLINE Resolution resolve_castling(const Board& board, Square king, Bitboard 
 GM_INLINE Resolution resolve(const Position& position, MoveToken token) {
   const Board& board = position.board;
   const Square to = position.oriented(token.to);
-  const Bitboard files =
-      token.from_file == MoveToken::kAny ? kAllSquares : file_squares(token.from_file);
-  const Bitboard ranks =
-      token.from_rank == MoveToken::kAny
-          ? kAllSquares
-          : rank_squares(rank_of(position.oriented(square_at(0, token.from_rank))));
-  const Bitboard named = files & ranks & detail::pieces_of_kind(board, token.piece);
+  Piece piece = token.piece;
+  Bitboard named =
+      file_squares(token.from_file % 8) | detail::all_if(token.from_file == MoveToken::kAny);
+  if (token.from_rank != MoveToken::kAny) [[unlikely]] {
+    named &= position.oriented_set(rank_squares(token.from_rank));
+    if (piece == Piece::kNone) piece = detail::kind_on(board, first_square(named));
+  }
 
-  const Bitboard promoting = board.pawns() & detail::all_if(rank_of(to) == 7);
-  const Bitboard candidates = detail::origins(board, to) & named &
-                              (token.promotion == Piece::kNone ? ~promoting : promoting) &
-                              detail::all_if(token.kind == MoveToken::kOrdinary);
-  if (const Bitboard legal = detail::legal_origins(board, candidates, to)) [[likely]] {
-    return {Move(first_square(legal), to, token.promotion),
-            several(legal) ? MoveFault::kAmbiguous : MoveFault::kNone};
+  // Castling and null moves name no piece, and so find none.
+  const Bitboard origins = detail::legal_origins(board, piece, named, to);
+  const bool promotes = (piece == Piece::kPawn) & (rank_of(to) == 7);
+  if (origins && promotes == (token.promotion != Piece::kNone)) [[likely]] {
+    return {Move(first_square(origins), to, token.promotion),
+            several(origins) ? MoveFault::kAmbiguous : MoveFault::kNone};
   }
 
   if (token.kind == MoveToken::kNull) {
     return {kNullMove, checkers(board) ? MoveFault::kIllegal : MoveFault::kNone};
   }
   const Square king = board.king<Side::kMover>();
-  return detail::resolve_castling(board, king,
-                                  detail::castling_partner(position, token, king, named));
+  return detail::resolve_castling(board, king, detail::castling_partner(position, token, king));
 }
 
 /// The token that standard algebraic notation writes for a legal move: no more origin than needed.
@@ -126,11 +130,9 @@ GM_INLINE MoveToken shortest_token(const Position& position, Move move) {
 
   MoveToken token;
   token.to = position.oriented(move.to());
-  token.piece = contains(board.rooks(), from) ? Piece::kRook : board.piece_on(from);
+  token.piece = detail::kind_on(board, from);
   token.promotion = move.promotion();
-  const Bitboard alike = detail::pieces_of_kind(board, token.piece) & ~bit(from);
-  const Bitboard rivals =
-      detail::legal_origins(board, detail::origins(board, move.to()) & alike, move.to());
+  const Bitboard rivals = detail::legal_origins(board, token.piece, ~bit(from), move.to());
   const bool needs_rank = rivals & file_squares(file_of(from));
   const bool needs_file = needs_rank ? rivals & rank_squares(rank_of(from)) : rivals;
   if (needs_file || token.piece == Piece::kPawn) token.from_file = file_of(from);

@@ -30,9 +30,8 @@ GM_INLINE Result result_of(Outcome outcome, Color turn) {
   return turn == Color::kWhite ? Result::kBlackWins : Result::kWhiteWins;
 }
 
-GM_INLINE Labels label(const Position& position, int occurrences = 1) {
-  const int moves = count_moves(position.board);
-  const bool in_check = checkers(position.board) != 0;
+/// The labels of a position whose moves have been counted.
+GM_INLINE Labels label(const Position& position, int occurrences, int moves, bool in_check) {
   const Outcome without_moves = in_check ? Outcome::kCheckmate : Outcome::kStalemate;
   const Outcome outcome = moves == 0 ? without_moves : automatic_draw(position, occurrences);
   return {.legal_moves = static_cast<std::uint16_t>(moves),
@@ -41,6 +40,10 @@ GM_INLINE Labels label(const Position& position, int occurrences = 1) {
           .in_check = in_check,
           .threefold = occurrences >= 3,
           .fifty_moves = position.halfmove_clock >= kFiftyMoves && moves > 0};
+}
+
+GM_INLINE Labels label(const Position& position, int occurrences = 1) {
+  return label(position, occurrences, count_moves(position.board), checkers(position.board) != 0);
 }
 
 }  // namespace gridmate

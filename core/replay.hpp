@@ -24,30 +24,21 @@ GM_INLINE Labels label_ply(const Position* trail, int ply) {
 
 namespace detail {
 
-/// Spares nearly all plies the search for a fivefold repetition: it counts positions by a six-bit
-/// hash, up to four, and so never counts too few.
-class RepetitionFilter {
- public:
-  /// Adds a position, and says whether it may have stood four times before.
-  GM_INLINE bool add(const Position& position) {
-    const Board& board = position.board;
-    const std::uint64_t mixed = (board.mover + 3 * board.occupied()) * 0x9e3779b97f4a7c15;
-    const Bitboard bucket = bit(static_cast<int>(mixed >> 58));
-    const Bitboard kept = all_if(position.halfmove_clock != 0);
-    const bool fifth = four_times_ & kept & bucket;
-    four_times_ = (four_times_ | (thrice_ & bucket)) & kept;
-    thrice_ = (thrice_ | (twice_ & bucket)) & kept;
-    twice_ = (twice_ | (once_ & bucket)) & kept;
-    once_ = (once_ & kept) | bucket;
-    return fifth;
-  }
+/// A position cannot come back in less than four plies, unless a player passes.
+inline constexpr int kShortestFivefold = 16;
 
- private:
-  Bitboard once_ = 0;
-  Bitboard twice_ = 0;
-  Bitboard thrice_ = 0;
-  Bitboard four_times_ = 0;
-};
+/// The first ply at which the rules end a game, or its last.
+GM_INLINE int first_ending(const Position* trail, int last, bool has_null_move) {
+  for (int ply = 0; ply < last; ++ply) {
+    const Position& position = trail[ply];
+    const bool may_repeat = has_null_move || position.halfmove_clock >= kShortestFivefold;
+    if (automatic_draw(position, may_repeat ? occurrences(trail, ply) : 1) != Outcome::kOngoing ||
+        (has_null_move && count_moves(position.board) == 0)) {  // only a pass follows a stalemate
+      return ply;
+    }
+  }
+  return last;
+}
 
 }  // namespace detail
 
@@ -55,9 +46,9 @@ class RepetitionFilter {
 /// for `length + 1`; `moves` receives its moves, unless it is null.
 GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, Position* trail,
                         Move* moves) {
-  detail::RepetitionFilter filter;
   MoveFault fault = MoveFault::kNone;
-  int ended_at = -1;
+  bool has_null_move = false;
+  unsigned clocks = 0;  // all of them, joined by OR
   int ply = 0;
   for (;; ++ply) {
     trail[ply] = position;
@@ -65,22 +56,19 @@ GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, 
     const Resolution resolved = resolve(position, tokens[ply]);
     fault = resolved.fault;
     if (fault != MoveFault::kNone) break;
-
-    if (ended_at < 0) {
-      const int seen = filter.add(position) ? occurrences(trail, ply) : 1;
-      // Only a null move can follow a stalemate.
-      if (automatic_draw(position, seen) != Outcome::kOngoing ||
-          (resolved.move == kNullMove && count_moves(position.board) == 0)) {
-        ended_at = ply;
-      }
-    }
     if (moves) moves[ply] = resolved.move;
+    has_null_move |= resolved.move == kNullMove;
+    clocks |= position.halfmove_clock;
     position = play(position, resolved.move);
   }
 
+  // Few games can have ended before their last move. Material that is insufficient stays so.
+  const bool suspect = has_null_move || clocks >= detail::kShortestFivefold ||
+                       has_insufficient_material(position.board);
+  int ended_at = suspect ? detail::first_ending(trail, ply, has_null_move) : ply;
   const Labels labels = label_ply(trail, ply);
-  const Outcome ended_by = ended_at < 0 ? labels.outcome : label_ply(trail, ended_at).outcome;
-  if (ended_at < 0) ended_at = ended_by == Outcome::kOngoing ? 0 : ply;
+  const Outcome ended_by = ended_at == ply ? labels.outcome : label_ply(trail, ended_at).outcome;
+  if (ended_by == Outcome::kOngoing) ended_at = 0;
   return {.last = position,
           .labels = labels,
           .plies = static_cast<std::uint16_t>(ply),

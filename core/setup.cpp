@@ -9,6 +9,8 @@ constexpr Bitboard without_first(Bitboard set) { return set & (set - 1); }
 constexpr Bitboard only_first(Bitboard set) { return set & (0 - set); }
 Bitboard only_last(Bitboard set) { return set ? bit(63 - __builtin_clzll(set)) : 0; }
 
+bool is_chess960(const Setup& setup) { return setup.chess960 || setup.castling_files; }
+
 /// The rooks on `rank` whose rights stand, at most one on each side of the king.
 Bitboard castling_rooks(const Setup& setup, Bitboard own, Bitboard rank, bool& stale) {
   const Bitboard files = setup.castling_files & rank;
@@ -17,7 +19,7 @@ Bitboard castling_rooks(const Setup& setup, Bitboard own, Bitboard rank, bool& s
 
   const Bitboard king = setup.board.kings() & own & rank;
   Bitboard rooks = king ? setup.board.rooks() & own & rank : 0;
-  if (!setup.chess960) rooks &= king & kKingFile ? kFileA | kFileH : 0;
+  if (!is_chess960(setup)) rooks &= king & kKingFile ? kFileA | kFileH : 0;
   const Bitboard queenside = rooks & (king - 1);
   const Bitboard kingside = rooks & ~queenside;
 
@@ -35,13 +37,15 @@ bool follows_double_step(const Board& board, Bitboard target) {
 }
 
 /// Each piece beyond those that a side starts with has cost it a pawn.
-bool has_excess_material(const Board& board, Bitboard own) {
+GM_INLINE bool has_excess_material(const Board& board, Bitboard own) {
   const Bitboard bishops = board.bishops() & own;
   const Bitboard promoted =
       without_first(board.queens() & own) | without_first(without_first(board.rooks() & own)) |
       without_first(without_first(board.knights() & own)) | without_first(bishops & kDarkSquares) |
       without_first(bishops & ~kDarkSquares);
-  return popcount(promoted | (board.pawns() & own)) > 8;
+  Bitboard left = promoted | (board.pawns() & own);
+  for (int pawn = 0; pawn < 8; ++pawn) left = without_first(left);
+  return left;
 }
 
 /// One move checks with the piece that it moves, and with sliders that it uncovers.
@@ -76,13 +80,13 @@ Validation validate(const Setup& setup) {
   Oddities oddities;
   oddities.excess_material = has_excess_material(board, white) || has_excess_material(board, black);
 
-  Setup resolved = setup;
-  resolved.chess960 |= setup.castling_files != 0;
-  board.special |= castling_rooks(resolved, white, kRank1, oddities.stale_castling) |
-                   castling_rooks(resolved, black, kRank8, oddities.stale_castling);
+  if (setup.castling_files | setup.castling_sides) {
+    board.special |= castling_rooks(setup, white, kRank1, oddities.stale_castling) |
+                     castling_rooks(setup, black, kRank8, oddities.stale_castling);
+  }
 
   Position position{setup.turn == Color::kWhite ? board : pass(board), setup.fullmove_number,
-                    setup.halfmove_clock, setup.turn, resolved.chess960};
+                    setup.halfmove_clock, setup.turn, is_chess960(setup)};
   if (checkers<Side::kWaiter>(position.board)) return {.flaw = Flaw::kWaiterInCheck};
 
   if (setup.en_passant != kNoSquare) {

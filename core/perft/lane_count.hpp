@@ -29,6 +29,13 @@ class LaneCounter {
         .finish(counts);
   }
 
+  /// Counts the boards' own moves. Returns a bit for each lane whose mover is in check.
+  GM_INLINE static unsigned count_moves(const Planes<Set>& boards, std::uint64_t* counts) {
+    const LaneCounter counter(boards);
+    counter.finish(counts);
+    return Isa::lanes_with_any(counter.checkers_);
+  }
+
  private:
   GM_INLINE explicit LaneCounter(const Planes<Set>& boards)
       : board_(boards),

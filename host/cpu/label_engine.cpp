@@ -1,20 +1,39 @@
+#include <array>
 #include <vector>
 
 #include "core/replay.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/engines.hpp"
+#include "host/cpu/perft/lanes.hpp"
 
 namespace gridmate::cpu {
 namespace {
+
+/// `occurrences_of(i)` says how often the position has stood.
+template <class Occurrences>
+void label_all(std::span<const Position> positions, Occurrences occurrences_of, Labels* labels) {
+  std::size_t done = 0;
+#ifdef __x86_64__
+  for (const bool vectors = uses_avx2(); vectors && done + kLanes <= positions.size();) {
+    std::array<std::uint64_t, kLanes> counts;
+    const unsigned checks = count_moves_avx2(&positions[done], counts.data());
+    for (std::size_t lane = 0; lane < kLanes; ++lane, ++done) {
+      labels[done] = label(positions[done], occurrences_of(done), static_cast<int>(counts[lane]),
+                           (checks >> lane) & 1);
+    }
+  }
+#endif
+  for (; done < positions.size(); ++done)
+    labels[done] = label(positions[done], occurrences_of(done));
+}
 
 /// Each call stays on its thread, where the batch is still in the cache from being parsed.
 class CpuLabelEngine final : public LabelEngine {
  public:
   std::vector<Labels> label(std::span<const Position> positions) override {
     std::vector<Labels> labels(positions.size());
-    dispatch([&] {
-      for (std::size_t i = 0; i < positions.size(); ++i) labels[i] = gridmate::label(positions[i]);
-    });
+    label_all(
+        positions, [](std::size_t /*index*/) { return 1; }, labels.data());
     return labels;
   }
 
@@ -31,10 +50,12 @@ class CpuLabelEngine final : public LabelEngine {
       dispatch([&] {
         replays[game] = gridmate::replay(games.starts[game], tokens.data(),
                                          static_cast<int>(tokens.size()), trail, moves);
-        for (int ply = 0; plies && ply <= replays[game].plies; ++ply) {
-          plies->labels[first + ply] = label_ply(trail, ply);
-        }
       });
+      if (!plies) continue;
+      label_all(
+          {trail, replays[game].plies + std::size_t{1}},
+          [trail](std::size_t ply) { return occurrences(trail, static_cast<int>(ply)); },
+          &plies->labels[first]);
     }
     return replays;
   }

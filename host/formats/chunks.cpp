@@ -29,10 +29,14 @@ RecordBatch Chunk::parse() && {
   batch.text = std::move(text);
   if (source->plain_size()) load(*source, offset, size, batch.text);
   normalise(batch.text);
-  batch.line_count = count_lines(batch.text.view());
-  if (lines_only) return batch;
-  if (!batch.text.view().ends_with('\n')) batch.text.append("\n");
-  format->parse(batch);
+  if (!lines_only) {
+    const bool open_line = !batch.text.view().ends_with('\n');
+    if (open_line) batch.text.append("\n");
+    format->parse(batch);
+    batch.line_count -= open_line;
+  } else {
+    batch.line_count = count_lines(batch.text.view());
+  }
   return batch;
 }
 

@@ -69,7 +69,7 @@ class DelimitedFormat final : public RecordFormat {
   void parse(RecordBatch& batch) const override {
     std::vector<Cell> cells;
     std::string_view text = batch.text.view();
-    for (std::uint32_t line = 0; !text.empty();) {
+    for (std::uint32_t& line = batch.line_count; !text.empty();) {
       const std::string_view before = text;
       const bool closed = take_row(text, layout_.delimiter, cells);
       const std::string_view row = before.substr(0, before.size() - text.size());

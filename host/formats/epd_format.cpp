@@ -11,10 +11,11 @@ class EpdFormat final : public RecordFormat {
   explicit EpdFormat(ReadOptions options) : options_(std::move(options)) {}
 
   void parse(RecordBatch& batch) const override {
-    batch.records.reserve(batch.line_count);
-    batch.positions.reserve(batch.line_count);
+    constexpr std::size_t kShortLine = 32;
+    batch.records.reserve(batch.text.size() / kShortLine);
+    batch.positions.reserve(batch.text.size() / kShortLine);
     std::string_view text = batch.text.view();
-    for (std::uint32_t number = 0; !text.empty(); ++number) {
+    for (std::uint32_t& number = batch.line_count; !text.empty(); ++number) {
       const std::string_view line = take_line(text);
       if (line.size() > kMaxRecordBytes) {
         batch.add_error(too_long_error(), number);

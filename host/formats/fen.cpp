@@ -1,30 +1,26 @@
 #include "host/formats/fen.hpp"
 
 #include <array>
-#include <bit>
-#include <charconv>
-#include <cstring>
-#include <optional>
 
 #include "core/setup.hpp"
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/epd.hpp"
+#include "host/formats/simd.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "a rank is read as one 64-bit word");
-
-// The placement is spread over one cell a square and one a slash, then gathered rank by rank.
-// A cell holds a Piece and these bits.
+// The placement is spread over one cell a square and one a slash, then gathered two ranks at a
+// time. A cell holds a Piece and these bits.
 constexpr std::uint8_t kWhiteCell = 8;
 constexpr std::uint8_t kSlashCell = 16;
+constexpr std::uint8_t kNoSquareCell = 128;
 constexpr std::size_t kCells = 8 * 9 - 1;
 
 struct Symbol {
-  std::uint8_t cell = 0;
-  std::uint8_t width = 0;  ///< 0 for a character that is no part of a placement
+  std::uint8_t cell = kNoSquareCell;
+  std::uint8_t width = 1;
 };
 
 constexpr auto kSymbols = [] {
@@ -35,18 +31,57 @@ constexpr auto kSymbols = [] {
     symbols[kLetters[piece] - 'a' + 'A'] = {static_cast<std::uint8_t>(piece | kWhiteCell), 1};
   }
   for (std::uint8_t run = 1; run <= 8; ++run) symbols['0' + run] = {0, run};
-  symbols['/'] = {kSlashCell, 1};
+  symbols['/'] = {kSlashCell | kNoSquareCell, 1};
   return symbols;
 }();
 
-/// Bit `plane` of each of eight cells, as one byte.
-constexpr Bitboard gather(std::uint64_t cells, int plane) {
-  return (((cells >> plane) & kFileA) * 0x0102040810204080) >> 56;
+Symbol symbol_of(char c) { return kSymbols[static_cast<unsigned char>(c)]; }
+
+/// Says whether `field` is a placement of eight ranks of eight squares.
+bool parse_placement(std::string_view field, Board& board) {
+  if (field.size() > kCells) return false;
+  std::array<std::uint8_t, 8 * kCells> cells;
+  std::fill_n(cells.begin(), kCells + 1, 0);
+  std::uint8_t* next = cells.data();
+#pragma GCC unroll 8
+  for (const char c : field) {
+    const Symbol& symbol = kSymbols[static_cast<unsigned char>(c)];
+    *next = symbol.cell;
+    next += symbol.width;
+  }
+  if (next != &cells[kCells]) return false;
+  *next = kSlashCell;
+
+  Board gathered;
+  Words all{};
+  unsigned slashes = kSlashCell;
+#pragma GCC unroll 4
+  for (std::size_t row = 0; row < 8; row += 2) {
+    const Words ranks{load<Bitboard>(&cells[9 * row + 9]), load<Bitboard>(&cells[9 * row])};
+    all |= ranks;
+    slashes &= cells[9 * row + 8] & cells[9 * row + 17];
+    gathered.straight = gathered.straight << 16 | top_bits(ranks << 7);
+    gathered.diagonal = gathered.diagonal << 16 | top_bits(ranks << 6);
+    gathered.special = gathered.special << 16 | top_bits(ranks << 5);
+    gathered.mover = gathered.mover << 16 | top_bits(ranks << 4);
+  }
+  board = gathered;
+  return slashes && !top_bits(all);
 }
 
 constexpr bool is_separator(char c) { return is_blank(c) || c == '_'; }
-constexpr bool ends_field(char c) {
-  return is_separator(c) || c == ';' || c == ',' || c == '"' || c == '\'' || c == '\xc2';
+
+bool ends_field(char c) {
+  static constexpr auto kEnds = [] {
+    std::array<bool, 256> ends{};
+    for (std::size_t code = 0; code < ends.size(); ++code) {
+      const auto byte = static_cast<char>(code);
+      ends[code] =
+          is_separator(byte) || std::string_view(";,\"'\xc2").find(byte) != std::string::npos;
+    }
+    return ends;
+  }();
+  return kEnds[static_cast<unsigned char>(c)];
 }
 
 /// Reads the fields of a FEN from the front of a text. Each step says whether it succeeded.
@@ -55,7 +90,6 @@ class FenScanner {
   FenScanner(std::string_view text, ParsedFen& parsed) : text_(text), parsed_(parsed) {}
 
   bool scan(Setup& setup) {
-    skip_preamble();
     if (!placement(setup.board) || !turn(setup.turn)) return false;
     if (!at_field()) {
       parsed_.warning = "short_fen: no castling and en passant fields, so none are allowed";
@@ -72,17 +106,25 @@ class FenScanner {
   }
 
  private:
-  bool fail(std::string_view cause) {
+  [[gnu::cold]] bool fail(std::string_view cause) {
     parsed_.error = std::string("bad_fen: ").append(cause);
     return false;
   }
 
-  bool reject(std::string_view what, std::string_view field) {
+  [[gnu::cold]] bool reject(std::string_view what, std::string_view field) {
     return fail(excerpt(field).append(" is not ").append(what));
   }
 
   /// Moves to the next field, and says whether there is one.
   bool at_field() {
+    if (text_.size() > 1 && text_[0] == ' ' && !ends_field(text_[1])) [[likely]] {
+      text_.remove_prefix(1);
+      return true;
+    }
+    return !text_.empty() && at_field_after_any_gap();
+  }
+
+  bool at_field_after_any_gap() {
     do {
       while (!text_.empty() && is_separator(text_[0])) text_.remove_prefix(1);
     } while (consume(text_, kNoBreakSpace));
@@ -101,7 +143,9 @@ class FenScanner {
     return field;
   }
 
-  static bool is_dash(std::string_view field) { return consume_dash(field) && field.empty(); }
+  static bool is_dash(std::string_view field) {
+    return field == "-" || (consume_dash(field) && field.empty());
+  }
 
   void skip_preamble() {
     at_field();
@@ -115,38 +159,18 @@ class FenScanner {
   }
 
   bool placement(Board& board) {
-    std::array<std::uint8_t, kCells + 9> cells{};
-    std::size_t filled = 0;
-    std::size_t length = 0;
-    for (; length < text_.size() && filled < kCells; ++length) {
-      const Symbol symbol = kSymbols[static_cast<unsigned char>(text_[length])];
-      if (symbol.width == 0) break;
-      cells[filled] = symbol.cell;
-      filled += symbol.width;
+    // Nearly always, it is just what comes before the first space.
+    std::string_view field = text_.substr(0, text_.find(' '));
+    if (!parse_placement(field, board)) {
+      skip_preamble();
+      field = peek_field();
+      if (!parse_placement(field, board)) return explain_placement();
     }
-
-    std::uint64_t squares = 0;
-    unsigned slashes = kSlashCell;
-    cells[kCells] = kSlashCell;
-    for (std::size_t row = 0; row < 8; ++row) {
-      std::uint64_t rank = 0;
-      std::memcpy(&rank, &cells[9 * row], sizeof rank);
-      squares |= rank;
-      slashes &= cells[9 * row + 8];
-      board.straight = board.straight << 8 | gather(rank, 0);
-      board.diagonal = board.diagonal << 8 | gather(rank, 1);
-      board.special = board.special << 8 | gather(rank, 2);
-      board.mover = board.mover << 8 | gather(rank, 3);
-    }
-    if (filled != kCells || !slashes || (squares & kFileA * kSlashCell) ||
-        (length < text_.size() && !ends_field(text_[length]))) {
-      return explain_placement();
-    }
-    text_.remove_prefix(length);
+    text_.remove_prefix(field.size());
     return true;
   }
 
-  bool explain_placement() {
+  [[gnu::cold]] bool explain_placement() {
     const std::string_view field = peek_field();
     const auto ranks = std::ranges::count(field, '/') + 1;
     if (ranks == 1) return text_.empty() ? fail("no position") : reject("a position", text_);
@@ -158,8 +182,11 @@ class FenScanner {
     int rank = 8;
     int squares = 0;
     for (std::size_t i = 0; i < field.size() && (field[i] != '/' || squares == 8); ++i) {
-      const int width = kSymbols[static_cast<unsigned char>(field[i])].width;
-      if (width == 0) return reject("a rank", field.substr(i, field.find('/', i) - i));
+      const auto [cell, width] = symbol_of(field[i]);
+      if (cell == kNoSquareCell) {
+        return fail("rank " + std::to_string(rank) + " has no piece at " +
+                    excerpt(field.substr(i, field.find('/', i) - i)));
+      }
       rank -= field[i] == '/';
       squares = field[i] == '/' ? 0 : squares + width;
     }
@@ -202,38 +229,51 @@ class FenScanner {
     return true;
   }
 
-  /// Whether the next field is meant as a number. Some data sets put a game's result there.
-  bool at_number() {
-    if (!at_field()) return false;
-    const std::size_t sign = text_.size() > 1 && text_[0] == '-';
-    return is_digit(text_[sign]) && !text_.starts_with("1-0") && !text_.starts_with("0-1") &&
-           !text_.starts_with("1/2");
+  /// The next field, if it is meant as a number. Some data sets put a game's result there.
+  std::string_view take_number() {
+    if (!at_field()) return {};
+    const std::string_view field = peek_field();
+    if (!is_digit(field[field.size() > 1 && field[0] == '-'])) return {};
+    if (field.size() > 2 && (field == "1-0" || field == "0-1" || field.starts_with("1/2")))
+      return {};
+    text_.remove_prefix(field.size());
+    return field;
   }
 
-  bool number(std::string_view field, std::string_view what, unsigned most, unsigned& value) {
-    const auto [end, failure] = std::from_chars(field.data(), field.data() + field.size(), value);
-    return (failure == std::errc{} && end == field.data() + field.size() && value <= most) ||
-           reject(std::string(what) + " from 0 to " + std::to_string(most), field);
+  /// An empty field leaves `value` alone.
+  bool number(std::string_view field, const char* what, unsigned most, unsigned& value) {
+    if (field.empty()) return true;
+    std::uint64_t sum = 0;
+    for (const char c : field) {
+      sum = 10 * sum + (c - '0');
+      if (!is_digit(c) || sum > most) return reject_number(field, what, most);
+    }
+    value = static_cast<unsigned>(sum);
+    return true;
+  }
+
+  [[gnu::cold]] bool reject_number(std::string_view field, const char* what, unsigned most) {
+    return reject(std::string(what) + " from 0 to " + std::to_string(most), field);
   }
 
   bool counters(Setup& setup) {
-    std::optional<std::string_view> clock;
-    std::optional<std::string_view> move;
-    if (at_number()) clock = take_field();
-    if (clock && at_number()) move = take_field();
-    at_field();
-    if (text_.starts_with('"') || text_.starts_with('\'')) text_.remove_prefix(1);
-    parsed_.operations = trim(text_);
-    if (parsed_.operations.starts_with("moves ")) {
-      return fail("moves follow the position: give them as a PGN game");
+    std::string_view clock = take_number();
+    std::string_view move = clock.empty() ? clock : take_number();
+    if (!text_.empty()) {
+      at_field();
+      if (text_.starts_with('"') || text_.starts_with('\'')) text_.remove_prefix(1);
+      const std::string_view operations = parsed_.operations = trim(text_);
+      if (operations.starts_with("moves ")) {
+        return fail("moves follow the position: give them as a PGN game");
+      }
+      if (clock.empty()) clock = find_operation(operations, "hmvc").value_or("");
+      if (move.empty()) move = find_operation(operations, "fmvn").value_or("");
     }
-    if (!clock) clock = find_operation(parsed_.operations, "hmvc");
-    if (!move) move = find_operation(parsed_.operations, "fmvn");
 
     unsigned halfmoves = 0;
     unsigned fullmoves = 1;
-    if ((clock && !number(*clock, "a halfmove clock", kMaxHalfmoveClock, halfmoves)) ||
-        (move && !number(*move, "a move number", kMaxFullmoveNumber, fullmoves))) {
+    if (!number(clock, "a halfmove clock", kMaxHalfmoveClock, halfmoves) ||
+        !number(move, "a move number", kMaxFullmoveNumber, fullmoves)) {
       return false;
     }
     setup.halfmove_clock = static_cast<std::uint16_t>(halfmoves);

@@ -30,7 +30,7 @@ class JsonLinesFormat final : public RecordFormat {
   void parse(RecordBatch& batch) const override {
     simdjson::dom::parser parser;
     std::string_view text = batch.text.view();
-    for (std::uint32_t number = 0; !text.empty(); ++number) {
+    for (std::uint32_t& number = batch.line_count; !text.empty(); ++number) {
       const std::string_view line = take_line(text);
       if (line.size() > kMaxRecordBytes) {
         batch.add_error(too_long_error(), number);

@@ -5,6 +5,7 @@
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/fen.hpp"
 #include "host/formats/lines.hpp"
+#include "host/formats/move_memo.hpp"
 #include "host/formats/pgn_boundary.hpp"
 #include "host/formats/pgn_elements.hpp"
 #include "host/formats/record_format.hpp"
@@ -20,6 +21,11 @@ constexpr std::array<std::string_view, 4> kChess960Variants = {"Chess960", "Ches
 
 bool is_among(std::span<const std::string_view> names, std::string_view wanted) {
   return std::ranges::any_of(names, [&](auto name) { return equal_ignoring_case(name, wanted); });
+}
+
+bool is_named(const Tag& tag, std::string_view lower_case) {
+  return tag.name.size() == lower_case.size() && (tag.name[0] | 0x20) == lower_case[0] &&
+         equal_ignoring_case(tag.name, lower_case);
 }
 
 /// The word that a text starts with, which is at least one character.
@@ -42,16 +48,24 @@ class PgnParser {
       : options_(options), batch_(batch), all_(batch.text.view()), tags_(options.tags.size()) {}
 
   void parse() {
+    std::uint32_t lines = 0;
     for (std::size_t start = 0, end = 0; start < all_.size(); start = end) {
-      end = next_game_boundary(all_, start);
+      counted_ = start;
+      line_ = lines;
+      end = next_game_boundary(all_, start, lines);
       text_ = all_.substr(start, end - start);
       if (text_.size() > kMaxRecordBytes) {
         batch_.add_error(too_long_error(), line_here());
         continue;
       }
-      while (!text_.empty()) read_element();
+      while (!text_.empty()) {
+        read_plain_tags();
+        if (draft_.in_movetext && !options_.annotations) read_plain_moves();
+        if (!text_.empty()) read_element();
+      }
       finish_game();
     }
+    batch_.line_count = lines;
   }
 
  private:
@@ -59,13 +73,55 @@ class PgnParser {
   struct Draft {
     bool begun = false;
     bool in_movetext = false;
-    bool has_null_move = false;
     Record record;
     Statement statement;
-    std::string_view first_tag;
     std::string_view fen;
     std::string_view variant;
   };
+
+  // Nearly all of a file goes through these two loops. They leave what is unusual to
+  // read_element(), which can read everything.
+
+  void read_plain_tags() {
+    Tag tag;
+    while (text_.starts_with('[')) {
+      const char* end = parse_plain_tag(text_.data(), tag);
+      if (!end) return;
+      keep_tag(tag);
+      end += *end == '\r';
+      text_.remove_prefix(end - text_.data() + (*end == '\n'));
+    }
+  }
+
+  /// Repeats `12. Nf3 {comment}`, where only the move must be there.
+  void read_plain_moves() {
+    std::vector<MoveToken>& tokens = batch_.games.tokens;
+    MoveMemo& memo = *memo_;
+    const char* const origin = all_.data();
+    const char* const end = text_.data() + text_.size();
+    const char* at = text_.data();
+    for (std::size_t room = kMaxPlies - plies(); room > 0 && at < end; --room) {
+      if (*at == '{') {
+        const char* closing = find_in_line(at, '}');
+        if (*closing != '}') break;
+        at = closing + 1 + (closing[1] == ' ');
+      }
+      if (*at > '0' && *at <= '9') {
+        const char* dot = at + 1;
+        while (is_digit(*dot)) ++dot;
+        if (*dot != '.') break;
+        at = dot + (dot[1] == '.' && dot[2] == '.' ? 3 : 1);
+        at += *at == ' ';
+      }
+      MoveToken token;
+      const char* blank = memo.parse(at, token);
+      if (!blank) break;
+      tokens.push_back(token);
+      batch_.move_offsets.push_back(static_cast<std::uint32_t>(at - origin));
+      at = blank + 1;
+    }
+    text_ = {at, end};
+  }
 
   void read_element() {
     const char c = text_[0];
@@ -96,7 +152,6 @@ class PgnParser {
     if (plies() == kMaxPlies) [[unlikely]] {
       fail("too_many_plies: more than " + std::to_string(kMaxPlies));
     } else {
-      draft_.has_null_move |= token.kind == MoveToken::kNull;
       batch_.games.tokens.push_back(token);
       batch_.move_offsets.push_back(offset_here());
       if (options_.annotations) batch_.annotations.emplace_back();
@@ -136,20 +191,21 @@ class PgnParser {
 
   void keep_tag(const Tag& tag) {
     if (draft_.in_movetext) finish_game();
-    if (tag.name == draft_.first_tag && follows_blank_line()) {
+    if (draft_.begun && repeats_tags(tag.name)) {
       forget_game();
       add_warning(draft_.record.warning,
                   "tags_without_game: skipped tags before it that had neither moves nor a result");
     }
     begin_game();
-    if (draft_.first_tag.empty()) draft_.first_tag = tag.name;
     if (tag.repaired) warn_once("bad_tag: a tag lacks a quote or a bracket");
 
-    std::string_view value = trim(tag.value);
-    if (equal_ignoring_case(tag.name, "FEN")) draft_.fen = value;
-    if (equal_ignoring_case(tag.name, "Variant")) draft_.variant = value;
-    if (equal_ignoring_case(tag.name, "Termination")) draft_.statement.termination = value;
-    if (equal_ignoring_case(tag.name, "Result")) draft_.statement.tag_result = take_result(value);
+    if (is_named(tag, "fen")) draft_.fen = trim(tag.value);
+    if (is_named(tag, "variant")) draft_.variant = trim(tag.value);
+    if (is_named(tag, "termination")) draft_.statement.termination = trim(tag.value);
+    if (is_named(tag, "result")) {
+      std::string_view value = trim(tag.value);
+      draft_.statement.tag_result = take_result(value);
+    }
     for (std::size_t i = 0; i < tags_.size(); ++i) {
       if (equal_ignoring_case(tag.name, options_.tags[i])) tags_[i] = tag.value;
     }
@@ -213,6 +269,14 @@ class PgnParser {
     return start;
   }
 
+  bool has_null_move() const {
+    unsigned found = 0;  // without an early exit, the compiler looks at a vector of tokens at once
+    for (const MoveToken token : std::span(batch_.games.tokens).last(plies())) {
+      found |= token.kind == MoveToken::kNull;
+    }
+    return found;
+  }
+
   void finish_game() {
     if (!draft_.begun) return forget_game();
     Record& record = draft_.record;
@@ -222,7 +286,7 @@ class PgnParser {
       record.error_line = record.line;
     }
     if (!start.warning.empty()) add_warning(record.warning, start.warning);
-    if (draft_.has_null_move) add_warning(record.warning, "null_move: a player passes the turn");
+    if (has_null_move()) add_warning(record.warning, "null_move: a player passes the turn");
     if (record.error.empty()) {
       record.item = static_cast<std::uint32_t>(batch_.games.size());
       batch_.games.finish_game(start.position);
@@ -262,12 +326,15 @@ class PgnParser {
     return before.empty() || before.ends_with('\n') || before.ends_with(kByteOrderMark);
   }
 
-  bool follows_blank_line() const {
+  /// Whether, after a blank line, a tag comes again: then it is the next game's.
+  bool repeats_tags(std::string_view name) const {
+    const std::size_t here = offset_here();
+    if (all_[here - 2] == ']') return false;
     int line_ends = 0;
-    for (std::size_t at = offset_here(); at > 0 && is_blank(all_[at - 1]); --at) {
-      line_ends += all_[at - 1] == '\n';
-    }
-    return line_ends > 1;
+    for (std::size_t at = here; is_blank(all_[at - 1]); --at) line_ends += all_[at - 1] == '\n';
+    const std::size_t first = draft_.record.offset;
+    return line_ends > 1 && all_.substr(first, std::min(here - first, kLookBehind))
+                                    .find("[" + std::string(name) + " ") != std::string_view::npos;
   }
 
   std::uint32_t line_here() {
@@ -276,13 +343,15 @@ class PgnParser {
     return line_;
   }
 
+  inline static thread_local const std::unique_ptr<MoveMemo> memo_ = std::make_unique<MoveMemo>();
+
   const ReadOptions& options_;
   RecordBatch& batch_;
   std::string_view all_;
   std::string_view text_;  ///< what is left of the stretch, which ends in "\n"
   Draft draft_;
   std::vector<std::optional<std::string_view>> tags_;
-  std::size_t counted_ = 0;
+  std::size_t counted_ = 0;  ///< the place up to which `line_` has counted
   std::uint32_t line_ = 0;
 };
 
@@ -291,7 +360,8 @@ class PgnFormat final : public RecordFormat {
   explicit PgnFormat(ReadOptions options) : options_(std::move(options)) {}
 
   std::size_t next_boundary(std::string_view text, std::size_t from) const override {
-    return next_game_boundary(text, from);
+    std::uint32_t lines = 0;
+    return next_game_boundary(text, from, lines);
   }
 
   void parse(RecordBatch& batch) const override {

@@ -1,5 +1,7 @@
 #include "host/formats/pgn_boundary.hpp"
 
+#include <cstring>
+
 #include "host/formats/lines.hpp"
 #include "host/formats/record_format.hpp"
 
@@ -12,7 +14,8 @@ constexpr std::size_t kGlance = 64;
 /// The last line of `before` that is neither empty nor escaped.
 std::string_view last_content(std::string_view before) {
   for (before = trim(before); !before.empty();) {
-    const std::size_t start = before.rfind('\n') + 1;
+    const auto* line_end = static_cast<const char*>(memrchr(before.data(), '\n', before.size()));
+    const std::size_t start = line_end ? line_end + 1 - before.data() : 0;
     const std::string_view line = content_of(before.substr(start));
     if (!line.empty() && line[0] != '%' && line[0] != ';') return line;
     before = trim(before.substr(0, start));
@@ -48,8 +51,6 @@ bool is_boundary(std::string_view text, std::size_t start) {
   const std::size_t behind = std::min(start, kLookBehind);
   const std::string_view before = text.substr(start - behind, behind);
   const std::string_view after = text.substr(start, kLookAhead);
-  if (before.ends_with("\"]\n") || before.ends_with("\"]\r\n") || after[0] == '\n') return false;
-
   std::string_view glance = after.substr(0, kGlance);
   const std::string_view line = content_of(take_line(glance));
   const bool tag = starts_with_tag(line);
@@ -72,11 +73,17 @@ bool starts_with_tag(std::string_view text) {
   return trim(text).starts_with('"');
 }
 
-std::size_t next_game_boundary(std::string_view text, std::size_t from) {
+std::size_t next_game_boundary(std::string_view text, std::size_t from, std::uint32_t& lines) {
   for (;;) {
-    from = text.find('\n', from) + 1;
-    if (from == 0 || from == text.size()) return text.size();
-    if (is_boundary(text, from)) return from;
+    const std::size_t end = text.find('\n', from);
+    if (end == std::string_view::npos) return text.size();
+    ++lines;
+    from = end + 1;
+    if (from == text.size()) return from;
+    // Most lines follow a tag, or are empty.
+    const std::size_t length = end - (end > 0 && text[end - 1] == '\r');
+    const bool after_tag = length >= 2 && text[length - 2] == '"' && text[length - 1] == ']';
+    if (!after_tag && text[from] != '\n' && is_boundary(text, from)) return from;
   }
 }
 

@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "host/formats/records.hpp"
+#include "host/formats/simd.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 
@@ -19,6 +21,19 @@ struct Tag {
 
 /// `[Name "value"]`, also with bare quotes or a last backslash in the value. It ends with its line.
 std::optional<Tag> take_tag(std::string_view& text);
+
+/// A quick take_tag() for `[Name "value"]` with no other "]". It reads ahead as find_in_line()
+/// does.
+inline const char* parse_plain_tag(const char* text, Tag& tag) {
+  const char* space = find_in_line(text, ' ');
+  const char* bracket = find_in_line(text, ']');
+  if (*bracket != ']' || bracket - space < 3 || space[1] != '"' || bracket[-1] != '"' ||
+      bracket[-2] == '\\' || !is_letter(text[1]) || find_in_line(text, '"') != space + 1) {
+    return nullptr;
+  }
+  tag = {{text + 1, space}, {space + 2, bracket - 1}};
+  return bracket + 1;
+}
 
 std::string unescape(std::string_view tag_value);
 

@@ -24,7 +24,7 @@ class RecordFormat {
   /// The first place after `from` where a record is sure to start, or the end of `text`.
   virtual std::size_t next_boundary(std::string_view text, std::size_t from) const;
 
-  /// Fills a batch from its text, which runs from one boundary to another.
+  /// Fills a batch, and its `line_count`, from its text, which runs from one boundary to another.
   virtual void parse(RecordBatch& batch) const = 0;
 };
 

@@ -62,7 +62,7 @@ struct RecordBatch {
   ByteBuffer text;
   bool holds_games = false;
   bool opens_source = false;
-  std::uint64_t line_count = 0;
+  std::uint32_t line_count = 0;
   std::uint64_t first_index = 1;  ///< these two are right once Numbering has seen the batch
   std::uint64_t first_line = 1;
 

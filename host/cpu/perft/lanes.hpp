@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/move.hpp"
+#include "core/position.hpp"
 
 namespace gridmate::cpu {
 
@@ -20,5 +20,8 @@ struct SharpMove {
 /// AVX2, so it must use only force-inlined code, of which the linker can keep no copy.
 void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t size,
                         std::uint64_t* counts);
+
+/// Counts the moves of kLanes positions. Returns a bit for each that is in check.
+unsigned count_moves_avx2(const Position* positions, std::uint64_t* counts);
 
 }  // namespace gridmate::cpu

@@ -59,6 +59,16 @@ void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t
   }
 }
 
+unsigned count_moves_avx2(const Position* positions, std::uint64_t* counts) {
+  const auto plane = [positions](Bitboard Board::*which) {
+    return Avx2::Set{positions[0].board.*which, positions[1].board.*which,
+                     positions[2].board.*which, positions[3].board.*which};
+  };
+  return LaneCounter<Avx2>::count_moves({plane(&Board::straight), plane(&Board::diagonal),
+                                         plane(&Board::special), plane(&Board::mover)},
+                                        counts);
+}
+
 }  // namespace gridmate::cpu
 
 #endif
