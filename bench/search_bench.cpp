@@ -22,7 +22,7 @@ std::vector<Position> load_positions() {
     formats::Inputs inputs({path});
     formats::PositionReader reader(inputs, {});
     while (const auto record = reader.next()) {
-      if (!record->error.empty()) throw Error(record->error);
+      if (!record->error.empty()) throw Error(std::string(record->error));
       positions.push_back(record->position);
     }
     return positions;
