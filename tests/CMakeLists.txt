@@ -9,7 +9,11 @@ add_executable(gridmate_tests ${sources})
 target_link_libraries(gridmate_tests PRIVATE gridmate_jobs Catch2::Catch2)
 # The tests wait on the compiler for longer than on the code that they run.
 target_compile_options(gridmate_tests PRIVATE -O1)
-add_dependencies(gridmate_tests gridmate)
+
+add_executable(faulty_engine engine/faulty_engine.cpp)
+target_link_libraries(faulty_engine PRIVATE gridmate_formats gridmate_reference)
+add_dependencies(gridmate_tests gridmate faulty_engine)
+
 add_test(NAME host COMMAND gridmate_tests "~[gpu]")
 add_test(NAME gpu COMMAND gridmate_tests "[gpu]")
 set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "GPU test skipped")

@@ -5,10 +5,13 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "host/cli/check_engine_command.hpp"
 #include "host/cli/devices_command.hpp"
 #include "host/cli/label_command.hpp"
 #include "host/cli/option_values.hpp"
 #include "host/cli/perft_command.hpp"
+#include "host/cli/uci_command.hpp"
+#include "host/jobs/engine_check/command_words.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -19,6 +22,7 @@ constexpr const char* kExamples = R"(Examples:
   gridmate label games.pgn.zst -o labels.parquet
   gridmate label positions.fen --columns fen,legal_moves,outcome
   gridmate perft --depth 7
+  gridmate check-engine --engine ./my-engine
   gridmate perft --help
 
 Exit status: 0 done, 1 a check failed, 2 the job could not be done.)";
@@ -119,12 +123,6 @@ Options& bind(CLI::App& command, Invocation& invocation,
   return *options;
 }
 
-// A command with options of its own:
-//   CLI::App& command = *app.add_subcommand("name", "What it does");
-//   NameOptions& options = bind(command, invocation, run_name);
-//   command.add_flag(...); add_number(command, ...); add_value(command, ...);
-//   add_shared_options(command, invocation.shared);
-
 void add_fen_column(CLI::App& command, std::string& column) {
   command
       .add_option("--fen-column", column,
@@ -199,6 +197,43 @@ void add_perft_command(CLI::App& app, Invocation& invocation) {
   add_shared_options(command, invocation.shared);
 }
 
+void add_check_engine_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command =
+      *app.add_subcommand("check-engine", "Find the bug in another program's move generator");
+  CheckEngineOptions& options = bind(command, invocation, run_check_engine);
+  jobs::EngineCheckOptions& job = options.job;
+  command
+      .add_option("SUITE", options.suites, "FEN or EPD files. Default: tricky and random positions")
+      ->type_name("");
+  add_value(command, "--engine", "COMMAND", "The program and its arguments; no shell runs it",
+            [&job](const std::string& text) { job.engine.command = jobs::split_command(text); })
+      ->required();
+  add_choice<jobs::Protocol>(
+      command, "--protocol", job.engine.protocol,
+      {{"uci", jobs::Protocol::kUci}, {"perftree", jobs::Protocol::kPerftree}},
+      "UCI's `go perft N` (the default), or perftree's `COMMAND DEPTH FEN [MOVES]`");
+  add_number(command, "--depth", job.depth, 1, kMaxPerftDepth, "Default: 3");
+  add_number(command, "--positions", job.random_positions, 0, 10'000'000,
+             "Random positions to add. Default: 500 without a suite, else none");
+  add_number(command, "--seed", job.seed, 0, UINT64_MAX, "For the random positions. Default: 1");
+  add_number(command, "--jobs", job.jobs, 1, 256,
+             "Copies of the engine to run at once. Default: 1");
+  add_value(command, "--timeout", "SECONDS", "For each answer. Default: 30",
+            [&job](const std::string& text) { job.engine.timeout = parse_seconds(text); });
+  command.add_flag("--keep-going", job.keep_going, "Check every position; group failures by kind");
+  command.add_flag("--chess960", invocation.shared.chess960,
+                   "Read the suite as Chess960; add such positions even if the engine has no "
+                   "UCI_Chess960");
+  add_output_options(command, invocation.shared);
+  add_resource_options(command, invocation.shared);
+}
+
+void add_uci_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("uci", "Answer UCI's `go perft`, as Stockfish does");
+  command.callback([&invocation] { invocation.run = run_uci; });
+  add_resource_options(command, invocation.shared);
+}
+
 void add_devices_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("devices", "List the GPUs and the CPU");
   command.callback([&invocation] { invocation.run = run_devices; });
@@ -222,6 +257,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   add_label_command(app, invocation);
   add_perft_command(app, invocation);
+  add_check_engine_command(app, invocation);
+  add_uci_command(app, invocation);
   add_devices_command(app, invocation);
   app.footer(kExamples);
 

@@ -68,6 +68,14 @@ double parse_share(std::string_view text) {
   reject(text, "'all' or a fraction from 0 to 1");
 }
 
+std::chrono::milliseconds parse_seconds(std::string_view text) {
+  const auto [number, unit] = parse_quantity(text);
+  if ((unit.empty() || unit == "s") && number >= 0.001 && number <= 1e6) {
+    return std::chrono::milliseconds(std::lround(1000 * number));
+  }
+  reject(text, "seconds, from 0.001 to 1000000");
+}
+
 std::vector<int> parse_devices(std::string_view text) {
   std::vector<int> devices;
   for (std::size_t start = 0; start <= text.size();) {

@@ -2,6 +2,7 @@
 
 // Readers for the values of flags. Each throws an Error that says what it would have taken.
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -18,6 +19,9 @@ std::size_t parse_memory(std::string_view text);
 
 /// "all", "0.01" or "1%".
 double parse_share(std::string_view text);
+
+/// "30", "0.5" or "10s".
+std::chrono::milliseconds parse_seconds(std::string_view text);
 
 /// "0,2".
 std::vector<int> parse_devices(std::string_view text);
