@@ -56,7 +56,7 @@ TEST_CASE("perft divides after moves", "[cli]") {
   const CommandResult result = perft({"--moves", "e2e4 f7f6 d1h5", "--depth", "2", "--divide"});
   CHECK(result.out ==
         "index,fen,depth,move,nodes,expected,match,error\n"
-        "1,rnbqkbnr/ppppp1pp/5p2/7Q/4P3/8/PPPP1PPP/RNB1KBNR b KQkq - 1 2,2,g7g6,42,,,\n");
+        "1,rnbqkbnr/ppppp1pp/5p2/7Q/4P3/8/PPPP1PPP/RNB1KBNR b KQkq - 1 2,2,g7g6,43,,,\n");
   CHECK_THAT(perft({"--moves", "e2e5", "--depth", "1"}).err, has_text("illegal_move: "));
   CHECK(perft({"--fen", start(" ;D2 401"), "--divide"}).status == 1);
   CHECK_THAT(perft({"--moves", "f2f3 e7e5 g2g4", "--depth", "1", "--divide", "--stats"}).out,
