@@ -91,7 +91,7 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
     if (start.starts_with(magic)) throw Error("this is " + std::string(advice));
   }
   if (starts_archive(start)) {
-    archives_.push_back({name, open_archive(std::move(reader))});
+    archives_.push_back({name == "-" ? "stdin" : name, open_archive(std::move(reader))});
   } else if (const std::optional<std::endian> order = utf16_order(start)) {
     ready_ =
         std::make_unique<Text>(name, Reader(utf16_to_utf8(std::move(reader), *order)), nullptr);
