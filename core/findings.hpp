@@ -39,7 +39,8 @@ struct Screening {
   bool operator==(const Screening&) const = default;
 };
 
-/// Play counts as free where a board and the next both have this many legal moves.
+/// Play counts as free where a board and the next both have this many legal moves. A check
+/// that can be met without a capture excuses the first of them.
 inline constexpr int kFreeMoves = 3;
 
 /// With this many pairs of pawns head to head, even knights, rooks and queens may be shut in.

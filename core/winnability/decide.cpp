@@ -1,5 +1,8 @@
 #include "core/winnability/decide.hpp"
 
+#include <algorithm>
+
+#include "core/move_list.hpp"
 #include "core/winnability/mating_net.hpp"
 #include "core/winnability/screen.hpp"
 
@@ -28,13 +31,13 @@ bool disproves(const Board& board, Line line, int& nodes_left) {
     line.examined = true;
   }
 
-  const int moves = count_moves(board);
-  if (moves == 0) return Winner == Side::kMover || !checkers(board);
-  const bool free = moves >= kFreeMoves;
+  const MoveList moves(board);
+  if (moves.size() == 0) return Winner == Side::kMover || !checkers(board);
+  const bool free = moves.size() >= kFreeMoves;
   if ((free && line.free && !locked) || line.depth == kMaxDepth || --nodes_left < 0) return false;
-  return !any_move(board, [&](Move move) {
+  return std::all_of(moves.begin(), moves.end(), [&](Move move) {
     const Line longer{line.depth + 1, line.examined && is_reversible(board, move), free};
-    return !disproves<kOpponent<Winner>>(play(board, move), longer, nodes_left);
+    return disproves<kOpponent<Winner>>(play(board, move), longer, nodes_left);
   });
 }
 

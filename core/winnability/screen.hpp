@@ -47,15 +47,15 @@ struct MoveSampler : MoveCounter {
 template <Side S>
 class ProspectTally {
  public:
-  GM_INLINE ProspectTally(const Board& board, int moves)
-      : best_(moves == 0 || lacks_mating_material<S>(board)  ? Prospect::kHopeless
-              : moves < kFreeMoves || looks_locked<S>(board) ? Prospect::kDoubtful
-                                                             : Prospect::kOpen) {}
+  GM_INLINE explicit ProspectTally(const Board& board)
+      : best_(lacks_mating_material<S>(board) ? Prospect::kHopeless
+              : looks_locked<S>(board)        ? Prospect::kDoubtful
+                                              : Prospect::kOpen) {}
 
-  GM_INLINE void add(const Board& next, int replies) {
+  GM_INLINE void add(const Board& next, int replies, bool free) {
     const bool alive = replies == 0 ? S == Side::kMover && checkers(next)
                                     : !lacks_mating_material<kOpponent<S>>(next);
-    if (alive && !settled()) found_ = replies >= kFreeMoves ? best_ : Prospect::kDoubtful;
+    if (alive && !settled()) found_ = free ? best_ : Prospect::kDoubtful;
   }
 
   GM_INLINE bool settled() const { return found_ == best_; }
@@ -73,13 +73,15 @@ GM_INLINE Screening screen(const Board& board) {
   generate_moves(board, sample);
   if (sample.count == 0 && checkers(board)) return {Prospect::kHopeless, Prospect::kHasMated};
 
-  detail::ProspectTally<Side::kMover> mover(board, sample.count);
-  detail::ProspectTally<Side::kWaiter> waiter(board, sample.count);
+  detail::ProspectTally<Side::kMover> mover(board);
+  detail::ProspectTally<Side::kWaiter> waiter(board);
   const auto settles = [&](Move move) {
     const Board next = play_loosely(board, move);
     const int replies = count_moves(next);
-    mover.add(next, replies);
-    waiter.add(next, replies);
+    const bool free = replies >= kFreeMoves &&
+                      (sample.count >= kFreeMoves || (checkers(board) && !is_capture(board, move)));
+    mover.add(next, replies, free);
+    waiter.add(next, replies, free);
     return mover.settled() && waiter.settled();
   };
 

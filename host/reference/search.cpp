@@ -83,14 +83,15 @@ bool looks_locked(const Mailbox& board, Color player) {
 Prospect prospect_of(const Mailbox& board, Color player) {
   if (has_mated(board, player)) return Prospect::kHasMated;
   const std::vector<Ply> plies = board.legal_plies();
-  const bool open = std::ssize(plies) >= kFreeMoves && !looks_locked(board, player);
   Prospect prospect = Prospect::kHopeless;
   if (lacks_material(board, player)) return prospect;
   for (const Ply ply : plies) {
     const Mailbox next = board.after(ply);
     const auto replies = std::ssize(next.legal_plies());
     if (replies == 0 ? !has_mated(next, player) : lacks_material(next, player)) continue;
-    if (open && replies >= kFreeMoves) return Prospect::kOpen;
+    const bool free =
+        std::ssize(plies) >= kFreeMoves || (board.in_check() && !board.is_capture(ply));
+    if (free && replies >= kFreeMoves && !looks_locked(board, player)) return Prospect::kOpen;
     prospect = Prospect::kDoubtful;
   }
   return prospect;
