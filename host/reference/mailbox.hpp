@@ -1,6 +1,6 @@
 #pragma once
 
-// A chessboard as the FIDE Laws describe it. The numbers in comments are their articles.
+// A chessboard as the FIDE Laws of 2023 describe it. Numbers in comments are their articles.
 // Nothing here uses the rules in core/, so that each can check the other.
 
 #include <array>
