@@ -42,23 +42,30 @@ GM_INLINE bool keeps_king_safe(const Board& board, Square from, Square to, bool 
   return !(attackers<Side::kWaiter>(board, from == king ? to : king, occupied) & ~victim);
 }
 
-/// The squares among `named` from which a piece of this kind may go to `to`, not by castling.
-GM_INLINE Bitboard legal_origins(const Board& board, Piece piece, Bitboard named, Square to) {
+/// The squares among `named` from which a piece of this kind could go to `to`, if its king did not
+/// matter. Castling is left out.
+GM_INLINE Bitboard origins(const Board& board, Piece piece, Bitboard named, Square to) {
   const Bitboard own = board.pieces<Side::kMover>();
   if (contains(own, to)) return 0;
-  const bool en_passant = contains(board.mover, to) && piece == Piece::kPawn;
   const bool captures = contains(board.occupied() | board.mover, to);
-  Bitboard origins = approaches(piece, to, captures) & pieces_of_kind(board, piece) & own & named;
-  // Two loops, so that a warp's lanes nearly always go through the long one once, and together.
-  for (const Square from : Squares(origins)) {
-    origins ^= bit(from) & all_if(between(from, to) & board.occupied());
+  Bitboard found = approaches(piece, to, captures) & pieces_of_kind(board, piece) & own & named;
+  for (const Square from : Squares(found)) {
+    found ^= bit(from) & all_if(between(from, to) & board.occupied());
   }
-  for (const Square from : Squares(origins)) {
-    if (!keeps_king_safe(board, from, to, en_passant)) [[unlikely]] {
-      origins ^= bit(from);
-    }
+  return found;
+}
+
+GM_INLINE Bitboard legal_origins(const Board& board, Piece piece, Bitboard named, Square to) {
+  const bool en_passant = piece == Piece::kPawn && contains(board.en_passant(), to);
+  Bitboard legal = 0;
+  for (const Square from : Squares(origins(board, piece, named, to))) {
+    legal |= bit(from) & all_if(keeps_king_safe(board, from, to, en_passant));
   }
-  return origins;
+  return legal;
+}
+
+GM_INLINE Bitboard named_files(MoveToken token) {
+  return file_squares(token.from_file % 8) | all_if(token.from_file & MoveToken::kAny);
 }
 
 /// The rook that a token asks the king to castle with, if it may be such a request at all.
@@ -97,8 +104,7 @@ GM_INLINE Resolution resolve(const Position& position, MoveToken token) {
   const Board& board = position.board;
   const Square to = position.oriented(token.to);
   Piece piece = token.piece;
-  Bitboard named =
-      file_squares(token.from_file % 8) | detail::all_if(token.from_file == MoveToken::kAny);
+  Bitboard named = detail::named_files(token);
   if (token.from_rank != MoveToken::kAny) [[unlikely]] {
     named &= position.oriented_set(rank_squares(token.from_rank));
     if (piece == Piece::kNone) piece = detail::kind_on(board, first_square(named));
@@ -117,6 +123,28 @@ GM_INLINE Resolution resolve(const Position& position, MoveToken token) {
   }
   const Square king = board.king<Side::kMover>();
   return detail::resolve_castling(board, king, detail::castling_partner(position, token, king));
+}
+
+/// A shortcut for resolve() and play(), for most moves: those that only one piece of
+/// the kind could make, without a promotion or a rank to mind. It says whether the token is one.
+GM_INLINE bool play_plain(const Position& position, MoveToken token, Position& next, Move& move) {
+  if (token.from_rank != MoveToken::kAny || token.promotion != Piece::kNone) return false;
+  const Board board = position.board;
+  const Square to = position.oriented(token.to);
+  const Bitboard origin = detail::origins(board, token.piece, detail::named_files(token), to);
+  if (!origin || several(origin) || (origin & board.pawns() & rank_squares(6))) return false;
+
+  const auto bits = static_cast<Bitboard>(first_square(origin) | to << 6);
+  const bool progress = (token.piece == Piece::kPawn) | contains(board.occupied(), to);
+  const Board moved = move_piece(board, bits);
+  move = Move(first_square(origin), to);
+  next = advance(
+      position,
+      {mirror(moved.straight), mirror(moved.diagonal), mirror(moved.special), mirror(moved.mover)},
+      progress);
+  if (checkers<Side::kWaiter>(next.board)) return false;
+  next.board = without_idle_en_passant(next.board);
+  return true;
 }
 
 /// The token that standard algebraic notation writes for a legal move: no more origin than needed.

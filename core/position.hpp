@@ -7,7 +7,7 @@ namespace gridmate {
 enum class Color : std::uint8_t { kWhite, kBlack };
 
 GM_INLINE constexpr Color opposite(Color color) {
-  return color == Color::kWhite ? Color::kBlack : Color::kWhite;
+  return static_cast<Color>(static_cast<int>(color) ^ 1);
 }
 
 /// A valid position, with all that a FEN says: one king a side, no pawn on a back rank, the waiter
@@ -31,16 +31,20 @@ struct Position {
   }
 };
 
+/// The position in which it is the opponent's turn on `next`. `progress` is a pawn move or capture.
+GM_INLINE Position advance(const Position& position, const Board& next, bool progress) {
+  return {next, position.fullmove_number + static_cast<unsigned>(position.turn),
+          static_cast<std::uint16_t>((position.halfmove_clock + 1) * !progress),
+          opposite(position.turn), position.chess960};
+}
+
 /// The position after a legal move, or after kNullMove when not in check.
 GM_INLINE Position play(const Position& position, Move move) {
   const Board& board = position.board;
   const bool passes = move == kNullMove;
   const bool progress =
       !passes && (contains(board.pawns(), move.from()) || is_capture(board, move));
-  return {passes ? pass(board) : play(board, move),
-          position.fullmove_number + (position.turn == Color::kBlack),
-          static_cast<std::uint16_t>(progress ? 0 : position.halfmove_clock + 1),
-          opposite(position.turn), position.chess960};
+  return advance(position, passes ? pass(board) : play(board, move), progress);
 }
 
 inline constexpr Position kStartPosition{{.straight = 0x9900000000000099,

@@ -27,6 +27,24 @@ namespace detail {
 /// A position cannot come back in less than four plies, unless a player passes.
 inline constexpr int kShortestFivefold = 16;
 
+/// Whether the halfmove clock ever reaches kShortestFivefold. Each reading tells of as many plies.
+GM_INLINE bool has_long_lull(const Position* trail, int ply) {
+  for (; ply >= 0; ply -= trail[ply].halfmove_clock + 1) {
+    if (trail[ply].halfmove_clock >= kShortestFivefold) return true;
+  }
+  return false;
+}
+
+/// Plays plain moves from `ply` on, and returns the ply of the first that is not.
+GM_INLINE int play_plain_run(const MoveToken* tokens, int ply, int length, Position* trail,
+                             Move* moves) {
+  for (Move move; ply < length && play_plain(trail[ply], tokens[ply], trail[ply + 1], move);
+       ++ply) {
+    if (moves) moves[ply] = move;
+  }
+  return ply;
+}
+
 /// The first ply at which the rules end a game, or its last.
 GM_INLINE int first_ending(const Position* trail, int last, bool has_null_move) {
   for (int ply = 0; ply < last; ++ply) {
@@ -48,22 +66,24 @@ GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, 
                         Move* moves) {
   MoveFault fault = MoveFault::kNone;
   bool has_null_move = false;
-  unsigned clocks = 0;  // all of them, joined by OR
   int ply = 0;
-  for (;; ++ply) {
-    trail[ply] = position;
+  for (trail[0] = position;; ++ply) {
+#ifndef __CUDA_ARCH__  // in a warp, some lane would nearly always need the long way too
+    ply = detail::play_plain_run(tokens, ply, length, trail, moves);
+    position = trail[ply];
+#endif
     if (ply == length) break;
     const Resolution resolved = resolve(position, tokens[ply]);
     fault = resolved.fault;
     if (fault != MoveFault::kNone) break;
     if (moves) moves[ply] = resolved.move;
     has_null_move |= resolved.move == kNullMove;
-    clocks |= position.halfmove_clock;
     position = play(position, resolved.move);
+    trail[ply + 1] = position;
   }
 
   // Few games can have ended before their last move. Material that is insufficient stays so.
-  const bool suspect = has_null_move || clocks >= detail::kShortestFivefold ||
+  const bool suspect = has_null_move || detail::has_long_lull(trail, ply) ||
                        has_insufficient_material(position.board);
   int ended_at = suspect ? detail::first_ending(trail, ply, has_null_move) : ply;
   const Labels labels = label_ply(trail, ply);
