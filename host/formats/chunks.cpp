@@ -34,6 +34,10 @@ RecordBatch Chunk::parse() && {
     if (open_line) batch.text.append("\n");
     format->parse(batch);
     batch.line_count -= open_line;
+    // Rows whose quotes hide every boundary are not too long one by one, but what follows is lost.
+    if (cut_short && (batch.records.empty() || batch.records.back().error != too_long_error())) {
+      batch.add_error(too_long_error(), batch.line_count);
+    }
   } else {
     batch.line_count = count_lines(batch.text.view());
   }
@@ -131,7 +135,7 @@ std::uint64_t Chunker::last_boundary() {
 }
 
 Chunk Chunker::take(std::uint64_t end, bool lines_only) {
-  Chunk chunk{source_, format_, start_, end - start_, {}, tag_count_, lines_only};
+  Chunk chunk{source_, format_, start_, end - start_, {}, tag_count_, lines_only, within_record_};
   if (!source_->plain_size()) {
     std::swap(chunk.text, pending_);
     pending_.append(chunk.text.view().substr(chunk.size));

@@ -21,6 +21,7 @@ struct Chunk {
   ByteBuffer text;  ///< empty until parse() if the source is a plain file
   std::size_t tag_count = 0;
   bool lines_only = false;  ///< a header, or the rest of a record that was too long
+  bool cut_short = false;   ///< it ends within such a record
 
   /// May run on any thread.
   RecordBatch parse() &&;

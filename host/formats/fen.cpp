@@ -5,69 +5,11 @@
 #include "core/setup.hpp"
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/epd.hpp"
-#include "host/formats/simd.hpp"
+#include "host/formats/placement.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {
-
-// The placement is spread over one cell a square and one a slash, then gathered two ranks at a
-// time. A cell holds a Piece and these bits.
-constexpr std::uint8_t kWhiteCell = 8;
-constexpr std::uint8_t kSlashCell = 16;
-constexpr std::uint8_t kNoSquareCell = 128;
-constexpr std::size_t kCells = 8 * 9 - 1;
-
-struct Symbol {
-  std::uint8_t cell = kNoSquareCell;
-  std::uint8_t width = 1;
-};
-
-constexpr auto kSymbols = [] {
-  std::array<Symbol, 256> symbols{};
-  constexpr std::string_view kLetters = " rbqp nk";
-  for (const std::uint8_t piece : {1, 2, 3, 4, 6, 7}) {
-    symbols[kLetters[piece]] = {piece, 1};
-    symbols[kLetters[piece] - 'a' + 'A'] = {static_cast<std::uint8_t>(piece | kWhiteCell), 1};
-  }
-  for (std::uint8_t run = 1; run <= 8; ++run) symbols['0' + run] = {0, run};
-  symbols['/'] = {kSlashCell | kNoSquareCell, 1};
-  return symbols;
-}();
-
-Symbol symbol_of(char c) { return kSymbols[static_cast<unsigned char>(c)]; }
-
-/// Says whether `field` is a placement of eight ranks of eight squares.
-bool parse_placement(std::string_view field, Board& board) {
-  if (field.size() > kCells) return false;
-  std::array<std::uint8_t, 8 * kCells> cells;
-  std::fill_n(cells.begin(), kCells + 1, 0);
-  std::uint8_t* next = cells.data();
-#pragma GCC unroll 8
-  for (const char c : field) {
-    const Symbol& symbol = kSymbols[static_cast<unsigned char>(c)];
-    *next = symbol.cell;
-    next += symbol.width;
-  }
-  if (next != &cells[kCells]) return false;
-  *next = kSlashCell;
-
-  Board gathered;
-  Words all{};
-  unsigned slashes = kSlashCell;
-#pragma GCC unroll 4
-  for (std::size_t row = 0; row < 8; row += 2) {
-    const Words ranks{load<Bitboard>(&cells[9 * row + 9]), load<Bitboard>(&cells[9 * row])};
-    all |= ranks;
-    slashes &= cells[9 * row + 8] & cells[9 * row + 17];
-    gathered.straight = gathered.straight << 16 | top_bits(ranks << 7);
-    gathered.diagonal = gathered.diagonal << 16 | top_bits(ranks << 6);
-    gathered.special = gathered.special << 16 | top_bits(ranks << 5);
-    gathered.mover = gathered.mover << 16 | top_bits(ranks << 4);
-  }
-  board = gathered;
-  return slashes && !top_bits(all);
-}
 
 constexpr bool is_separator(char c) { return is_blank(c) || c == '_'; }
 
@@ -164,33 +106,13 @@ class FenScanner {
     if (!parse_placement(field, board)) {
       skip_preamble();
       field = peek_field();
-      if (!parse_placement(field, board)) return explain_placement();
+      if (!parse_placement(field, board)) {
+        parsed_.error = placement_error(field, text_);
+        return false;
+      }
     }
     text_.remove_prefix(field.size());
     return true;
-  }
-
-  [[gnu::cold]] bool explain_placement() {
-    const std::string_view field = peek_field();
-    const auto ranks = std::ranges::count(field, '/') + 1;
-    if (ranks == 1) return text_.empty() ? fail("no position") : reject("a position", text_);
-    if (field.find_first_of("[~") != std::string_view::npos) {
-      parsed_.error = "unsupported_variant: the position has pockets, as in crazyhouse";
-      return false;
-    }
-    if (ranks != 8) return fail("the board has " + std::to_string(ranks) + " ranks");
-    int rank = 8;
-    int squares = 0;
-    for (std::size_t i = 0; i < field.size() && (field[i] != '/' || squares == 8); ++i) {
-      const auto [cell, width] = symbol_of(field[i]);
-      if (cell == kNoSquareCell) {
-        return fail("rank " + std::to_string(rank) + " has no piece at " +
-                    excerpt(field.substr(i, field.find('/', i) - i)));
-      }
-      rank -= field[i] == '/';
-      squares = field[i] == '/' ? 0 : squares + width;
-    }
-    return fail("rank " + std::to_string(rank) + " has " + std::to_string(squares) + " squares");
   }
 
   bool turn(Color& color) {

@@ -1,9 +1,7 @@
 #include "host/formats/pgn.hpp"
 
-#include <array>
-
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/game_draft.hpp"
 #include "host/formats/lines.hpp"
 #include "host/formats/move_memo.hpp"
 #include "host/formats/pgn_boundary.hpp"
@@ -13,20 +11,6 @@
 
 namespace gridmate::formats {
 namespace {
-
-constexpr std::array<std::string_view, 5> kStandardVariants = {"", "Standard", "normal", "chess",
-                                                               "From Position"};
-constexpr std::array<std::string_view, 4> kChess960Variants = {"Chess960", "Chess 960",
-                                                               "fischerandom", "fischerrandom"};
-
-bool is_among(std::span<const std::string_view> names, std::string_view wanted) {
-  return std::ranges::any_of(names, [&](auto name) { return equal_ignoring_case(name, wanted); });
-}
-
-bool is_named(const Tag& tag, std::string_view lower_case) {
-  return tag.name.size() == lower_case.size() && (tag.name[0] | 0x20) == lower_case[0] &&
-         equal_ignoring_case(tag.name, lower_case);
-}
 
 /// The word that a text starts with, which is at least one character.
 std::string_view word_at(std::string_view text) {
@@ -45,7 +29,7 @@ std::string name_move(std::string_view text, std::size_t plies_before) {
 class PgnParser {
  public:
   PgnParser(const ReadOptions& options, RecordBatch& batch)
-      : options_(options), batch_(batch), all_(batch.text.view()), tags_(options.tags.size()) {}
+      : options_(options), batch_(batch), all_(batch.text.view()), draft_(options, batch) {}
 
   void parse() {
     std::uint32_t lines = 0;
@@ -63,22 +47,12 @@ class PgnParser {
         if (draft_.in_movetext && !options_.annotations) read_plain_moves();
         if (!text_.empty()) read_element();
       }
-      finish_game();
+      draft_.finish();
     }
     batch_.line_count = lines;
   }
 
  private:
-  /// What is known of the game that is being read.
-  struct Draft {
-    bool begun = false;
-    bool in_movetext = false;
-    Record record;
-    Statement statement;
-    std::string_view fen;
-    std::string_view variant;
-  };
-
   // Nearly all of a file goes through these two loops. They leave what is unusual to
   // read_element(), which can read everything.
 
@@ -100,7 +74,7 @@ class PgnParser {
     const char* const origin = all_.data();
     const char* const end = text_.data() + text_.size();
     const char* at = text_.data();
-    for (std::size_t room = kMaxPlies - plies(); room > 0 && at < end; --room) {
+    for (std::size_t room = kMaxPlies - draft_.plies(); room > 0 && at < end; --room) {
       if (*at == '{') {
         const char* closing = find_in_line(at, '}');
         if (*closing != '}') break;
@@ -149,7 +123,7 @@ class PgnParser {
     const char* end = parse_move(text_.data(), token);
     if (!end) return false;
     enter_movetext();
-    if (plies() == kMaxPlies) [[unlikely]] {
+    if (draft_.plies() == kMaxPlies) [[unlikely]] {
       fail("too_many_plies: more than " + std::to_string(kMaxPlies));
     } else {
       batch_.games.tokens.push_back(token);
@@ -166,7 +140,7 @@ class PgnParser {
       fail("unclosed_comment: a '{' has no '}'");
       return text_.remove_prefix(text_.size());
     }
-    if (options_.annotations && plies() > 0) {
+    if (options_.annotations && draft_.plies() > 0) {
       read_annotation(text_.substr(0, end), batch_.annotations.back());
     }
     skip_to(text_.data() + end + 1);
@@ -174,15 +148,19 @@ class PgnParser {
 
   bool read_bracket() {
     std::string_view rest = text_;
-    if (const auto tag = take_tag(rest); tag && !(tag->repaired && draft_.in_movetext)) {
-      keep_tag(*tag);
+    if (const auto tag = take_tag(rest)) {
+      if (draft_.in_movetext && tag->repaired && !starts_with_tag(text_)) {
+        fail_on_word();
+      } else {
+        keep_tag(*tag);
+      }
       text_ = rest;
       return true;
     }
     // Forums wrap games in these.
     for (const std::string_view wrapper : {"[pgn]", "[/pgn]"}) {
       if (!equal_ignoring_case(text_.substr(0, wrapper.size()), wrapper)) continue;
-      if (draft_.in_movetext) finish_game();
+      if (draft_.in_movetext) draft_.finish();
       text_.remove_prefix(wrapper.size());
       return true;
     }
@@ -190,25 +168,10 @@ class PgnParser {
   }
 
   void keep_tag(const Tag& tag) {
-    if (draft_.in_movetext) finish_game();
-    if (draft_.begun && repeats_tags(tag.name)) {
-      forget_game();
-      add_warning(draft_.record.warning,
-                  "tags_without_game: skipped tags before it that had neither moves nor a result");
-    }
+    if (draft_.in_movetext) draft_.finish();
+    if (draft_.begun && repeats_tags(tag.name)) draft_.finish_bare_tags();
     begin_game();
-    if (tag.repaired) warn_once("bad_tag: a tag lacks a quote or a bracket");
-
-    if (is_named(tag, "fen")) draft_.fen = trim(tag.value);
-    if (is_named(tag, "variant")) draft_.variant = trim(tag.value);
-    if (is_named(tag, "termination")) draft_.statement.termination = trim(tag.value);
-    if (is_named(tag, "result")) {
-      std::string_view value = trim(tag.value);
-      draft_.statement.tag_result = take_result(value);
-    }
-    for (std::size_t i = 0; i < tags_.size(); ++i) {
-      if (equal_ignoring_case(tag.name, options_.tags[i])) tags_[i] = tag.value;
-    }
+    draft_.keep(tag);
   }
 
   void read_rarity() {
@@ -217,16 +180,16 @@ class PgnParser {
       take_line(text_);
     } else if (const auto result = take_result(text_)) {
       draft_.statement.movetext_result = result;
-      finish_game();
+      draft_.finish();
     } else if (c == '(') {
       std::string_view rest = text_;
       if (!take_variation(rest)) fail("unclosed_variation: a '(' has no ')'");
       text_ = rest;
     } else if (c == ')' || c == '}') {
-      if (draft_.begun) warn_once("stray_bracket: skipped a bracket that closes nothing");
+      if (draft_.begun) draft_.warn("stray_bracket: skipped a bracket that closes nothing");
       text_.remove_prefix(1);
     } else if (!take_decoration(text_)) {
-      if (draft_.record.error.empty()) fail("unknown_move: " + name_move(text_, plies()));
+      fail_on_word();
       text_.remove_prefix(word_at(text_).size());
     }
   }
@@ -251,72 +214,13 @@ class PgnParser {
     draft_.record.error_line = line_here();
   }
 
-  void warn_once(std::string_view warning) {
-    if (draft_.record.warning.find(warning) == std::string::npos) {
-      add_warning(draft_.record.warning, warning);
-    }
-  }
-
-  /// An error here outranks those of the moves, which it explains.
-  ParsedFen starting_position() const {
-    const bool chess960 = is_among(kChess960Variants, draft_.variant);
-    if (!chess960 && !is_among(kStandardVariants, draft_.variant)) {
-      return {.error = "unsupported_variant: " + excerpt(draft_.variant)};
-    }
-    if (!draft_.fen.empty()) return parse_fen(draft_.fen, chess960 || options_.chess960);
-    ParsedFen start{kStartPosition};
-    start.position.chess960 = chess960 || options_.chess960;
-    return start;
-  }
-
-  bool has_null_move() const {
-    unsigned found = 0;  // without an early exit, the compiler looks at a vector of tokens at once
-    for (const MoveToken token : std::span(batch_.games.tokens).last(plies())) {
-      found |= token.kind == MoveToken::kNull;
-    }
-    return found;
-  }
-
-  void finish_game() {
-    if (!draft_.begun) return forget_game();
-    Record& record = draft_.record;
-    ParsedFen start = starting_position();
-    if (!start.error.empty()) {
-      record.error = std::move(start.error);
-      record.error_line = record.line;
-    }
-    if (!start.warning.empty()) add_warning(record.warning, start.warning);
-    if (has_null_move()) add_warning(record.warning, "null_move: a player passes the turn");
-    if (record.error.empty()) {
-      record.item = static_cast<std::uint32_t>(batch_.games.size());
-      batch_.games.finish_game(start.position);
-      batch_.statements.push_back(draft_.statement);
-    }
-    batch_.records.push_back(std::move(record));
-    for (std::size_t i = 0; i < tags_.size(); ++i) {
-      const auto& value = tags_[i];
-      if (value && value->find('\\') != std::string_view::npos) {
-        batch_.tags[i].append_text(unescape(*value));
-      } else {
-        append_tag(batch_.tags[i], value);
-      }
-    }
-    forget_game();
-  }
-
-  void forget_game() {
-    const std::size_t kept = batch_.games.offsets.back();
-    batch_.games.tokens.resize(kept);
-    batch_.move_offsets.resize(kept);
-    if (options_.annotations) batch_.annotations.resize(kept);
-    std::ranges::fill(tags_, std::nullopt);
-    draft_ = {};
+  void fail_on_word() {
+    if (draft_.record.error.empty()) fail("unknown_move: " + name_move(text_, draft_.plies()));
   }
 
   /// Also steps over the space that nearly always follows.
   void skip_to(const char* end) { text_.remove_prefix(end - text_.data() + (*end == ' ')); }
 
-  std::size_t plies() const { return batch_.games.tokens.size() - batch_.games.offsets.back(); }
   std::uint32_t offset_here() const {
     return static_cast<std::uint32_t>(text_.data() - all_.data());
   }
@@ -349,8 +253,7 @@ class PgnParser {
   RecordBatch& batch_;
   std::string_view all_;
   std::string_view text_;  ///< what is left of the stretch, which ends in "\n"
-  Draft draft_;
-  std::vector<std::optional<std::string_view>> tags_;
+  GameDraft draft_;
   std::size_t counted_ = 0;  ///< the place up to which `line_` has counted
   std::uint32_t line_ = 0;
 };

@@ -25,10 +25,12 @@ std::optional<Tag> take_tag(std::string_view& text);
 /// A quick take_tag() for `[Name "value"]` with no other "]". It reads ahead as find_in_line()
 /// does.
 inline const char* parse_plain_tag(const char* text, Tag& tag) {
-  const char* space = find_in_line(text, ' ');
-  const char* bracket = find_in_line(text, ']');
-  if (*bracket != ']' || bracket - space < 3 || space[1] != '"' || bracket[-1] != '"' ||
-      bracket[-2] == '\\' || !is_letter(text[1]) || find_in_line(text, '"') != space + 1) {
+  const auto name = load<Bytes>(text + 1);
+  const unsigned ends = top_bits((name <= ' ') | (name == '"') | (name == ']'));
+  const char* space = text + 1 + std::countr_zero(ends | 1U << 15);
+  if (!is_letter(text[1]) || space[0] != ' ' || space[1] != '"') return nullptr;
+  const char* bracket = find_in_line(space + 2, ']');
+  if (*bracket != ']' || bracket == space + 2 || bracket[-1] != '"' || bracket[-2] == '\\') {
     return nullptr;
   }
   tag = {{text + 1, space}, {space + 2, bracket - 1}};

@@ -96,8 +96,11 @@ class Recogniser {
 
       TableLayout layout{delimiter, {}, static_cast<std::size_t>(fen - cells.begin())};
       const std::size_t header_lines = find_header(layout, cells.size());
-      // The operations of an EPD line have semicolons, and may have commas or tabs.
-      const bool epd = delimiter == ';' || !parse_fen(*fen).operations.empty();
+      // An EPD line has semicolons, and may have commas in its operations or tabs in its FEN.
+      const ParsedFen parsed = parse_fen(*fen);
+      const bool epd = delimiter == ';' || !parsed.operations.empty() ||
+                       code_of(parsed.warning) == "short_fen" ||
+                       cells[1].find(';') != std::string::npos;
       if (layout.fen_column == 0 && header_lines == 0 && epd) continue;
 
       if (!options_.fen_column.empty()) {

@@ -1,0 +1,106 @@
+#include "host/formats/game_draft.hpp"
+
+#include <array>
+
+#include "host/formats/diagnostic.hpp"
+#include "host/formats/fen.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+constexpr std::array<std::string_view, 5> kStandardVariants = {"", "Standard", "normal", "chess",
+                                                               "From Position"};
+constexpr std::array<std::string_view, 4> kChess960Variants = {"Chess960", "Chess 960",
+                                                               "fischerandom", "fischerrandom"};
+
+bool is_among(std::span<const std::string_view> names, std::string_view wanted) {
+  return std::ranges::any_of(names, [&](auto name) { return equal_ignoring_case(name, wanted); });
+}
+
+inline bool is_named(const Tag& tag, std::string_view lower_case) {
+  return tag.name.size() == lower_case.size() && (tag.name[0] | 0x20) == lower_case[0] &&
+         equal_ignoring_case(tag.name, lower_case);
+}
+
+ParsedFen starting_position(std::string_view variant, std::string_view fen, bool chess960) {
+  if (is_among(kChess960Variants, variant)) {
+    chess960 = true;
+  } else if (!is_among(kStandardVariants, variant)) {
+    return {.error = "unsupported_variant: " + excerpt(variant)};
+  }
+  if (!fen.empty()) return parse_fen(fen, chess960);
+  ParsedFen start{kStartPosition};
+  start.position.chess960 = chess960;
+  return start;
+}
+
+}  // namespace
+
+void GameDraft::keep(const Tag& tag) {
+  if (tag.repaired) warn("bad_tag: a tag lacks a quote or a bracket");
+  if (is_named(tag, "fen")) fen_ = trim(tag.value);
+  if (is_named(tag, "variant")) variant_ = trim(tag.value);
+  if (is_named(tag, "termination")) statement.termination = trim(tag.value);
+  if (is_named(tag, "result")) {
+    std::string_view value = trim(tag.value);
+    statement.tag_result = take_result(value);
+  }
+  for (std::size_t i = 0; i < tags_.size(); ++i) {
+    if (equal_ignoring_case(tag.name, options_.tags[i])) tags_[i] = tag.value;
+  }
+}
+
+void GameDraft::warn(std::string_view warning) {
+  if (record.warning.find(warning) == std::string::npos) add_warning(record.warning, warning);
+}
+
+void GameDraft::finish() {
+  if (!begun) return forget();
+  ParsedFen start = starting_position(variant_, fen_, options_.chess960);
+  if (!start.error.empty()) {  // it outranks an error in the moves, which it explains
+    record.error = std::move(start.error);
+    record.error_line = record.line;
+  }
+  if (!start.warning.empty()) warn(start.warning);
+  if (has_null_move()) warn("null_move: a player passes the turn");
+  if (record.error.empty()) {
+    record.item = static_cast<std::uint32_t>(batch_.games.size());
+    batch_.games.finish_game(start.position);
+    batch_.statements.push_back(statement);
+  }
+  batch_.records.push_back(std::move(record));
+  for (std::size_t i = 0; i < tags_.size(); ++i) {
+    const auto& value = tags_[i];
+    if (value && value->find('\\') != std::string_view::npos) {
+      batch_.tags[i].append_text(unescape(*value));
+    } else {
+      append_tag(batch_.tags[i], value);
+    }
+  }
+  forget();
+}
+
+void GameDraft::finish_bare_tags() {
+  if (statement.tag_result) return finish();
+  forget();
+  warn("tags_without_game: skipped tags before it that had neither moves nor a result");
+}
+
+bool GameDraft::has_null_move() const {
+  return std::ranges::any_of(std::span(batch_.games.tokens).last(plies()),
+                             [](MoveToken token) { return token.kind == MoveToken::kNull; });
+}
+
+void GameDraft::forget() {
+  const std::size_t kept = batch_.games.offsets.back();
+  batch_.games.tokens.resize(kept);
+  batch_.move_offsets.resize(kept);
+  if (options_.annotations) batch_.annotations.resize(kept);
+  std::ranges::fill(tags_, std::nullopt);
+  begun = in_movetext = false;
+  record = {};
+  statement = {};
+  fen_ = variant_ = {};
+}
+
+}  // namespace gridmate::formats
