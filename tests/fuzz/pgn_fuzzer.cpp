@@ -1,0 +1,13 @@
+// Any movetext and tags must give the same games wherever the chunks are cut.
+
+#include <cstdlib>
+
+#include "tests/support/records.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string text = "[Event \"\"]\n" + std::string(data, data + size);
+  if (!gridmate::test::reads_the_same_in_pieces(text,
+                                                {.tags = {"Event", "White"}, .annotations = true}))
+    std::abort();
+  return 0;
+}

@@ -1,0 +1,53 @@
+#pragma once
+
+// Seeded games as text and as tokens, for tests and benchmarks.
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "core/notation.hpp"
+#include "host/formats/fen.hpp"
+#include "host/formats/san.hpp"
+#include "host/jobs/random_positions.hpp"
+
+namespace gridmate::test {
+
+inline std::string to_san(const Position& position, Move move) {
+  std::array<char, formats::kMaxSanLength> text{};
+  return {text.data(), formats::write_san(text.data(), position, move)};
+}
+
+/// In the style of the Lichess database: every move has its number and a clock.
+inline std::string to_pgn(std::span<const jobs::RandomGame> games) {
+  std::string text;
+  for (const jobs::RandomGame& game : games) {
+    Position position = game.start;
+    text += "[Event \"Random game\"]\n[White \"a\"]\n[Black \"b\"]\n[Result \"*\"]\n";
+    if (position != kStartPosition) text += "[FEN \"" + formats::to_fen(position) + "\"]\n";
+    text += "\n";
+    for (const Move move : game.moves) {
+      text += std::to_string(position.fullmove_number);
+      text += position.turn == Color::kWhite ? ". " : "... ";
+      text += to_san(position, move) + " { [%clk 0:01:00] } ";
+      position = play(position, move);
+    }
+    text += "*\n\n";
+  }
+  return text;
+}
+
+inline Games to_tokens(std::span<const jobs::RandomGame> played) {
+  Games games;
+  for (const jobs::RandomGame& game : played) {
+    Position position = game.start;
+    for (const Move move : game.moves) {
+      games.tokens.push_back(shortest_token(position, move));
+      position = play(position, move);
+    }
+    games.finish_game(game.start);
+  }
+  return games;
+}
+
+}  // namespace gridmate::test
