@@ -118,6 +118,15 @@ void zero_async(T* data, std::size_t count, cudaStream_t stream) {
   if (count > 0) check(cudaMemsetAsync(data, 0, count * sizeof(T), stream), "clearing memory");
 }
 
+/// Runs a CUB algorithm, `run(scratch, bytes)`, which first wants to say how much scratch it needs.
+template <class Run>
+void with_scratch(cudaStream_t stream, Run run) {
+  std::size_t bytes = 0;
+  check(run(nullptr, bytes), "planning a CUB algorithm");
+  const DeviceBuffer<std::byte> scratch(bytes, stream);
+  check(run(scratch.data(), bytes), "launching a CUB algorithm");
+}
+
 /// Runs a kernel with at least `threads` threads, in blocks of `block_size`.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), std::size_t threads, int block_size, cudaStream_t stream,

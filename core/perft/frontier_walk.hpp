@@ -5,6 +5,7 @@
 //
 //   Frontier::size(), Frontier::bytes()
 //   Expander::bytes_per_node()
+//   Expander::sort_by_kinship(frontier), which need do nothing if it does not merge
 //   Expander::expand(parents, next_parent, capacity): a Frontier of about `capacity` nodes at most,
 //       holding the children of the parents from `next_parent` on, which it advances by at least
 //       one
@@ -39,6 +40,13 @@ struct ProgressSpan {
 
 namespace detail {
 
+/// Sorting pays only if the children will come in parts, and the parts are large.
+inline bool worth_sorting(std::size_t parents, std::size_t capacity) {
+  constexpr std::size_t kGrowthOfAPly = 12;
+  constexpr std::size_t kFewParents = 1024;
+  return parents > kFewParents && parents * kGrowthOfAPly > capacity;
+}
+
 inline std::size_t what_is_left(std::size_t memory, std::size_t used) {
   return memory - std::min(memory, used);
 }
@@ -61,9 +69,11 @@ void walk_frontier(Expander& expander, Frontier frontier, int plies, std::size_t
   std::size_t next_parent = 0;
   while (plies > 0 && frontier.size() > 0) {
     const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
+    const std::size_t capacity = detail::capacity_within(expander, spare / plies);
     const std::size_t first = next_parent;
-    Frontier children =
-        expander.expand(frontier, next_parent, detail::capacity_within(expander, spare / plies));
+    if (first == 0 && detail::worth_sorting(frontier.size(), capacity))
+      expander.sort_by_kinship(frontier);
+    Frontier children = expander.expand(frontier, next_parent, capacity);
     const ProgressSpan part = span.part(first, next_parent, frontier.size());
     if (next_parent < frontier.size()) {
       walk_frontier(expander, std::move(children), plies - 1, spare, part, finish);

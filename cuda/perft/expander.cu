@@ -6,6 +6,7 @@
 
 #include "cuda/attack_tables.cuh"
 #include "cuda/perft/expand_kernels.cuh"
+#include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
 
 namespace gridmate::cuda {
@@ -15,14 +16,10 @@ using namespace perft_tuning;
 
 void running_sum(const DeviceBuffer<std::uint32_t>& numbers, const Stream& stream) {
   const auto size = static_cast<int>(numbers.size());
-  std::size_t bytes = 0;
-  const auto scan = [&](void* scratch) {
-    check(
-        cub::DeviceScan::InclusiveSum(scratch, bytes, numbers.data(), numbers.data(), size, stream),
-        "summing");
-  };
-  scan(nullptr);
-  scan(DeviceBuffer<std::byte>(bytes, stream).data());
+  with_scratch(stream, [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, numbers.data(), numbers.data(), size,
+                                         stream);
+  });
 }
 
 template <class T>
@@ -116,6 +113,10 @@ Frontier Expander::plant(std::span<const Board> roots) const {
   copy_async<Board>(frontier.view().boards, roots.data(), roots.size(), stream_);
   launch(number_roots, roots.size(), kExpandBlock, stream_, frontier.view());
   return frontier;
+}
+
+void Expander::sort_by_kinship(Frontier& frontier) const {
+  if (merge_) frontier = sorted_by_kinship(frontier, stream_);
 }
 
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent,

@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_sort.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
@@ -28,6 +29,10 @@ void for_each_range(std::size_t size, std::size_t grain,
 
 void on_each_thread(const std::function<void()>& work) {
   for_each_range(thread_count(), 1, [&](std::size_t /*begin*/, std::size_t /*end*/) { work(); });
+}
+
+void sort_on_all_threads(std::span<std::uint64_t> numbers) {
+  tbb::this_task_arena::isolate([&] { tbb::parallel_sort(numbers.begin(), numbers.end()); });
 }
 
 }  // namespace gridmate::cpu

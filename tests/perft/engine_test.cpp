@@ -39,9 +39,9 @@ Perft reference() { return Perft({jobs::BackendKind::kReference}); }
 
 Board board_of(const char* fen) { return position_of(fen).board; }
 
-/// A simulated GPU is about a hundred times slower than the CPU.
+/// GPU tests also run under a slow simulator, several times over.
 std::size_t scaled(const jobs::BackendOptions& options, std::size_t positions) {
-  return options.kind == jobs::BackendKind::kCuda ? positions / 16 + 1 : positions;
+  return options.kind == jobs::BackendKind::kCuda ? positions / 4 : positions;
 }
 
 /// Compares `ask(engine, roots)` with the reference's answers, and names a position that differs.
@@ -117,6 +117,14 @@ BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {
   check_random_positions(options, 3, 5, counts_at(3));
   if (options.kind == jobs::BackendKind::kCpu)
     CHECK(perft.count(board_of(kRookEnding), 7) == "178633661");
+}
+
+BACKEND_TEST_CASE("a frontier that is sorted and cut into parts loses no path", "[perft]") {
+  options.memory = 1'000'000;
+  const std::vector<Board> roots{board_of(kRookEnding), board_of(kFencedKings)};
+  const std::vector<Count> counts = counts_at(6)(Perft(options), roots);
+  CHECK(formats::to_decimal(counts.at(0)) == "11030083");
+  CHECK(formats::to_decimal(counts.at(1)) == reference().count(roots[1], 6));
 }
 
 BACKEND_TEST_CASE("counts pass 2^64, and stop at 2^128", "[perft]") {

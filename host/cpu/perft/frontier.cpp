@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/move_list.hpp"
+#include "core/perft/kinship.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/perft/tuning.hpp"
 #include "host/cpu/threads.hpp"
@@ -139,22 +140,52 @@ class Expansion {
   std::atomic<std::size_t> reserved_ = 0;
 };
 
-/// Ample room for the children of the parents from `first` on, judged by a sample.
-std::size_t expected_children(const Frontier& parents, std::size_t first) {
-  const std::size_t stride = (parents.size() - first) / perft_tuning::kBranchingSample + 1;
-  std::size_t moves = 0;
-  for (std::size_t parent = first; parent < parents.size(); parent += stride) {
-    moves += count_moves(parents.boards[parent]);
-  }
-  return moves * stride * 5 / 4 + Expansion::overshoot();
+/// The children of the parents from `first` on, repeats included. Counting stops near `enough`.
+std::size_t count_children(const Frontier& parents, std::size_t first, std::size_t enough) {
+  std::atomic<std::size_t> total = 0;
+  for_each_range(parents.size() - first, perft_tuning::kScanGrain,
+                 [&](std::size_t begin, std::size_t end) {
+                   if (total >= enough) return;
+                   total += dispatch([&] {
+                     std::size_t moves = 0;
+                     for (std::size_t i = begin; i < end; ++i)
+                       moves += count_moves(parents.boards[first + i]);
+                     return moves;
+                   });
+                 });
+  return total;
+}
+
+/// The low half of each of `order` is the index of the element that goes there.
+template <class T>
+void permute(PageArray<T>& elements, std::span<const std::uint64_t> order) {
+  PageArray<T> permuted(order.size());
+  for_each_range(order.size(), perft_tuning::kScanGrain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      permuted[i] = elements[static_cast<std::uint32_t>(order[i])];
+  });
+  elements = std::move(permuted);
 }
 
 }  // namespace
 
+void Expander::sort_by_kinship(Frontier& frontier) {
+  const PageArray<std::uint64_t> keys(frontier.size());
+  const std::span order(keys.data(), frontier.size());
+  for_each_range(order.size(), perft_tuning::kScanGrain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      order[i] = std::uint64_t{kinship(frontier.boards[i])} << 32 | i;
+  });
+  sort_on_all_threads(order);
+  permute(frontier.boards, order);
+  permute(frontier.paths, order);
+}
+
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) {
+  const std::size_t needed =
+      count_children(parents, next_parent, capacity) + Expansion::overshoot();
   Expansion expansion(parents, next_parent,
-                      std::min({capacity, expected_children(parents, next_parent),
-                                MergeIndex::kMaxNodes - Expansion::overshoot()}));
+                      std::min({capacity, needed, MergeIndex::kMaxNodes - Expansion::overshoot()}));
   on_each_thread([&] { expansion.work(); });
   next_parent = expansion.next_parent();
   return expansion.finish();

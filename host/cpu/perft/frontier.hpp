@@ -36,6 +36,7 @@ struct Expander {
     return Frontier::kBytesPerNode + MergeIndex::kBytesPerNode;
   }
 
+  static void sort_by_kinship(Frontier& frontier);
   static Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity);
 };
 

@@ -12,8 +12,8 @@ inline constexpr std::size_t kExpandBatch = 8;
 /// The nodes that a thread reserves in a frontier at a time.
 inline constexpr std::size_t kNodeBlock = 512;
 
-/// The parents whose moves are counted to judge the size of the next frontier.
-inline constexpr std::size_t kBranchingSample = 256;
+/// The nodes in one task of a light pass over a frontier.
+inline constexpr std::size_t kScanGrain = 4096;
 
 /// The most boards and sharp moves that are counted together; they should stay in the first cache.
 inline constexpr std::size_t kSharpBatchBoards = 128;
