@@ -1,6 +1,7 @@
 #include "host/formats/game_draft.hpp"
 
 #include <array>
+#include <bit>
 
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/fen.hpp"
@@ -87,8 +88,13 @@ void GameDraft::finish_bare_tags() {
 }
 
 bool GameDraft::has_null_move() const {
-  return std::ranges::any_of(std::span(batch_.games.tokens).last(plies()),
-                             [](MoveToken token) { return token.kind == MoveToken::kNull; });
+  // As whole words and without an early exit, the compiler compares a vector of tokens at once.
+  const auto null_move = std::bit_cast<std::uint32_t>(MoveToken{.kind = MoveToken::kNull});
+  unsigned found = 0;
+  for (const MoveToken& token : std::span(batch_.games.tokens).last(plies())) {
+    found |= load<std::uint32_t>(&token) == null_move;
+  }
+  return found != 0;
 }
 
 void GameDraft::forget() {

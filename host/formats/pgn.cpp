@@ -1,5 +1,7 @@
 #include "host/formats/pgn.hpp"
 
+#include <array>
+
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/game_draft.hpp"
 #include "host/formats/lines.hpp"
@@ -69,12 +71,13 @@ class PgnParser {
 
   /// Repeats `12. Nf3 {comment}`, where only the move must be there.
   void read_plain_moves() {
-    std::vector<MoveToken>& tokens = batch_.games.tokens;
     MoveMemo& memo = *memo_;
     const char* const origin = all_.data();
     const char* const end = text_.data() + text_.size();
     const char* at = text_.data();
-    for (std::size_t room = kMaxPlies - draft_.plies(); room > 0 && at < end; --room) {
+    const std::size_t room = std::min<std::size_t>(kMaxPlies - draft_.plies(), kRun);
+    std::size_t count = 0;
+    for (; count < room && at < end; ++count) {
       if (*at == '{') {
         const char* closing = find_in_line(at, '}');
         if (*closing != '}') break;
@@ -87,13 +90,15 @@ class PgnParser {
         at = dot + (dot[1] == '.' && dot[2] == '.' ? 3 : 1);
         at += *at == ' ';
       }
-      MoveToken token;
-      const char* blank = memo.parse(at, token);
+      const char* blank = memo.parse(at, run_tokens_[count]);
       if (!blank) break;
-      tokens.push_back(token);
-      batch_.move_offsets.push_back(static_cast<std::uint32_t>(at - origin));
+      run_offsets_[count] = static_cast<std::uint32_t>(at - origin);
       at = blank + 1;
     }
+    std::vector<MoveToken>& tokens = batch_.games.tokens;
+    tokens.insert(tokens.end(), run_tokens_.data(), run_tokens_.data() + count);
+    std::vector<std::uint32_t>& offsets = batch_.move_offsets;
+    offsets.insert(offsets.end(), run_offsets_.data(), run_offsets_.data() + count);
     text_ = {at, end};
   }
 
@@ -237,8 +242,9 @@ class PgnParser {
     int line_ends = 0;
     for (std::size_t at = here; is_blank(all_[at - 1]); --at) line_ends += all_[at - 1] == '\n';
     const std::size_t first = draft_.record.offset;
-    return line_ends > 1 && all_.substr(first, std::min(here - first, kLookBehind))
-                                    .find("[" + std::string(name) + " ") != std::string_view::npos;
+    return line_ends > 1 &&
+           all_.substr(first, std::min(here - first, kLookBehind))
+                   .find(std::string("[").append(name).append(" ")) != std::string_view::npos;
   }
 
   std::uint32_t line_here() {
@@ -247,6 +253,7 @@ class PgnParser {
     return line_;
   }
 
+  static constexpr std::size_t kRun = 256;
   inline static thread_local const std::unique_ptr<MoveMemo> memo_ = std::make_unique<MoveMemo>();
 
   const ReadOptions& options_;
@@ -254,6 +261,8 @@ class PgnParser {
   std::string_view all_;
   std::string_view text_;  ///< what is left of the stretch, which ends in "\n"
   GameDraft draft_;
+  std::array<MoveToken, kRun> run_tokens_;  ///< filled without the checks of a growing vector
+  std::array<std::uint32_t, kRun> run_offsets_{};
   std::size_t counted_ = 0;  ///< the place up to which `line_` has counted
   std::uint32_t line_ = 0;
 };
