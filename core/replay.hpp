@@ -27,14 +27,6 @@ namespace detail {
 /// A position cannot come back in less than four plies, unless a player passes.
 inline constexpr int kShortestFivefold = 16;
 
-/// Whether the halfmove clock ever reaches kShortestFivefold. Each reading tells of as many plies.
-GM_INLINE bool has_long_lull(const Position* trail, int ply) {
-  for (; ply >= 0; ply -= trail[ply].halfmove_clock + 1) {
-    if (trail[ply].halfmove_clock >= kShortestFivefold) return true;
-  }
-  return false;
-}
-
 /// Plays plain moves from `ply` on, and returns the ply of the first that is not.
 GM_INLINE int play_plain_run(const MoveToken* tokens, int ply, int length, Position* trail,
                              Move* moves) {
@@ -47,15 +39,21 @@ GM_INLINE int play_plain_run(const MoveToken* tokens, int ply, int length, Posit
 
 /// The first ply at which the rules end a game, or its last.
 GM_INLINE int first_ending(const Position* trail, int last, bool has_null_move) {
-  for (int ply = 0; ply < last; ++ply) {
+  int first = last;
+  for (int ply = last - 1; ply >= 0; --ply) {
     const Position& position = trail[ply];
-    const bool may_repeat = has_null_move || position.halfmove_clock >= kShortestFivefold;
-    if (automatic_draw(position, may_repeat ? occurrences(trail, ply) : 1) != Outcome::kOngoing ||
-        (has_null_move && count_moves(position.board) == 0)) {  // only a pass follows a stalemate
-      return ply;
+    if (automatic_draw(position, 1) != Outcome::kOngoing) {
+      first = ply;
+    } else if (has_null_move || position.halfmove_clock >= kShortestFivefold) {
+      // Only a pass can follow a stalemate.
+      if (occurrences(trail, ply) >= 5 || (has_null_move && count_moves(position.board) == 0)) {
+        first = ply;
+      }
+    } else {
+      ply -= position.halfmove_clock;  // nor did anything end since the clock was 0
     }
   }
-  return last;
+  return first;
 }
 
 }  // namespace detail
@@ -82,10 +80,7 @@ GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, 
     trail[ply + 1] = position;
   }
 
-  // Few games can have ended before their last move. Material that is insufficient stays so.
-  const bool suspect = has_null_move || detail::has_long_lull(trail, ply) ||
-                       has_insufficient_material(position.board);
-  int ended_at = suspect ? detail::first_ending(trail, ply, has_null_move) : ply;
+  int ended_at = detail::first_ending(trail, ply, has_null_move);
   const Labels labels = label_ply(trail, ply);
   const Outcome ended_by = ended_at == ply ? labels.outcome : label_ply(trail, ended_at).outcome;
   if (ended_by == Outcome::kOngoing) ended_at = 0;
