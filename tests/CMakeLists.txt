@@ -8,7 +8,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(gridmate_tests ${sources})
 target_link_libraries(gridmate_tests PRIVATE gridmate_jobs Catch2::Catch2)
 # The tests wait on the compiler for longer than on the code that they run.
-target_compile_options(gridmate_tests PRIVATE -O1)
+target_compile_options(gridmate_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+set_property(SOURCE support/main.cpp PROPERTY COMPILE_OPTIONS -O0)
 
 add_executable(faulty_engine engine/faulty_engine.cpp)
 target_link_libraries(faulty_engine PRIVATE gridmate_formats gridmate_reference)
