@@ -58,7 +58,10 @@ bool is_boundary(std::string_view text, std::size_t start) {
 
   const std::string_view previous = last_content(before);
   if (previous.empty() || is_tag_line(previous) || closes_first(after, '{', '}')) return false;
-  return tag || (may_end_a_game(previous.back()) && !closes_first(after, '(', ')'));
+  if (tag) return true;
+  // A tag is a boundary whatever parentheses follow, so a chunk may end there: look no further.
+  return may_end_a_game(previous.back()) &&
+         !closes_first(after.substr(0, after.find('[')), '(', ')');
 }
 
 }  // namespace

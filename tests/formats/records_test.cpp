@@ -145,6 +145,7 @@ TEST_CASE("a broken game does not swallow the next", "[pgn]") {
   CHECK(outline(tag + "\n" + next) == Words{"2 tags_without_game"});
   CHECK(outline(tag + "[Result \"1-0\"]\n\n" + next) == Words{"0", "2"});
   CHECK(outline("1. e4 e5 1-0 1. d4 *\n1. c4 c5 2. g3\n1. f4\n") == Words{"2", "1", "3", "1"});
+  CHECK(outline("1. e4 e5\n1. d4\n[Event \":)\"]\n*") == Words{"2", "1", "0"});
   CHECK(outline("[pgn] 1. e4 e5 [/pgn]") == Words{"2"});
 }
 
