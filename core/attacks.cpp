@@ -100,6 +100,12 @@ CastlingPath trace_castling(const AttackTables& tables, Castling castling) {
           king_walk};
 }
 
+PieceTraits describe(Piece piece) {
+  Board board;
+  for (Square square = 0; square < 64; ++square) board.put(piece, square);
+  return {board.straight, board.diagonal, board.special, board.pawns(), board.kings()};
+}
+
 void fill_approaches(AttackTables& tables, Square to) {
   for (const bool captures : {false, true}) {
     const auto of = [&](Piece piece) -> Bitboard& {
@@ -119,6 +125,8 @@ void fill_approaches(AttackTables& tables, Square to) {
 
 HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
   for (Square from = 0; from < 64; ++from) {
+    pawn[0][from] = attacks_of_pawns<-1>(bit(from));
+    pawn[1][from] = attacks_of_pawns<1>(bit(from));
     knight[from] = attacks_of_knights(bit(from));
     king[from] = attacks_of_kings(bit(from));
     fill_slider(*this, bishop, from, kDiagonals, kBishopMultipliers[from]);
@@ -129,6 +137,8 @@ HostAttackTables::HostAttackTables() noexcept : AttackTables{} {
       straight_to_neighbours[neighbour] |= rook.rays[from];
     }
   }
+  for (std::size_t code = 0; code < traits.size(); ++code)
+    traits[code] = describe(static_cast<Piece>(code));
   for (const Square from : Squares(kRank1 | kRank8)) {
     for (int file = 0; file < 8; ++file) {
       castling[8 * from + file] = trace_castling(*this, {from, square_at(file, rank_of(from))});

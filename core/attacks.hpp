@@ -31,8 +31,18 @@ struct alignas(16) CastlingPath {
   Bitboard must_be_safe;  ///< the squares that the king crosses or ends on
 };
 
+/// All squares for each thing that is true of a kind of piece, and none for the others.
+struct PieceTraits {
+  Bitboard straight;
+  Bitboard diagonal;
+  Bitboard special;
+  Bitboard pawn;
+  Bitboard king;
+};
+
 /// Holds no pointers, so that a device takes it as a plain copy.
 struct AttackTables {
+  std::array<std::array<Bitboard, 64>, 2> pawn;  ///< advancing down, and up
   std::array<Bitboard, 64> knight;
   std::array<Bitboard, 64> king;
   std::array<Bitboard, 64> diagonal_to_neighbours;
@@ -40,6 +50,7 @@ struct AttackTables {
   std::array<Bitboard, 64 * 64> between;
   std::array<Bitboard, 64 * 64> beyond;
   std::array<Bitboard, 2 * 8 * 64> approaches;  ///< see core/notation.hpp
+  std::array<PieceTraits, 8> traits;
   std::array<CastlingPath, 64 * 8> castling;
   SliderTable<9> bishop;
   SliderTable<12> rook;
@@ -113,6 +124,11 @@ GM_INLINE Bitboard rook_attacks(Square from, Bitboard occupied) {
   return slider_attacks<Slide::kStraight>(from, occupied);
 }
 
+template <int Up>
+GM_INLINE Bitboard pawn_attacks(Square from) {
+  return detail::attack_tables().pawn[Up > 0][from];
+}
+
 GM_INLINE Bitboard knight_attacks(Square from) { return detail::attack_tables().knight[from]; }
 GM_INLINE Bitboard king_attacks(Square from) { return detail::attack_tables().king[from]; }
 
@@ -124,6 +140,18 @@ GM_INLINE Bitboard between(Square a, Square b) {
 /// The squares that `blocker` hides from `viewer`, up to the edge; empty if they share no line.
 GM_INLINE Bitboard beyond(Square viewer, Square blocker) {
   return detail::attack_tables().beyond[64 * viewer + blocker];
+}
+
+/// Those of `others` with nothing between them and `square`. None or one takes no branch.
+GM_INLINE Bitboard in_sight(Square square, Bitboard others, Bitboard occupied) {
+  Bitboard hidden = 0;
+  Bitboard left = others;
+  do {
+    const Square other = first_square(left | bit(63));
+    hidden |= Bitboard{(between(square, other) & occupied) != 0} << other;
+    left = without_first(left);
+  } while (left);
+  return others & ~hidden;
 }
 
 GM_INLINE CastlingPath castling_path(Square king, Square rook) {

@@ -99,11 +99,15 @@ GM_INLINE Board pass(const Board& board) {
 /// The pieces of side `S` that attack `square`, with sliders stopped by `occupied`.
 template <Side S>
 GM_INLINE Bitboard attackers(const Board& board, Square square, Bitboard occupied) {
-  return board.pieces<S>() &
-         ((attacks_of_pawns<-kUp<S>>(bit(square)) & board.pawns()) |
-          (knight_attacks(square) & board.knights()) | (king_attacks(square) & board.kings()) |
-          (bishop_attacks(square, occupied) & board.sliders<Slide::kDiagonal>()) |
-          (rook_attacks(square, occupied) & board.sliders<Slide::kStraight>()));
+  // Few sliders are in line at all. Tracing those is quicker than two reads of the large tables,
+  // which are seldom in the cache while unrelated positions stream by.
+  const Bitboard in_line =
+      (slider_rays<Slide::kDiagonal>(square) & board.sliders<Slide::kDiagonal>()) |
+      (slider_rays<Slide::kStraight>(square) & board.sliders<Slide::kStraight>());
+  const Bitboard leapers = (pawn_attacks<-kUp<S>>(square) & board.pawns()) |
+                           (knight_attacks(square) & board.knights()) |
+                           (king_attacks(square) & board.kings());
+  return (leapers & board.pieces<S>()) | in_sight(square, in_line & board.pieces<S>(), occupied);
 }
 
 /// The pieces that give check to side `S`.

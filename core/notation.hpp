@@ -21,12 +21,16 @@ GM_INLINE Piece kind_on(const Board& board, Square square) {
   return contains(board.rooks(), square) ? Piece::kRook : board.piece_on(square);
 }
 
-/// The pieces of one kind. It takes no branch, since the kind of the next move is unpredictable.
+/// A table spares branches, since the kind of the next move is unpredictable.
+GM_INLINE const PieceTraits& traits_of(Piece piece) {
+  return attack_tables().traits[static_cast<unsigned>(piece)];
+}
+
 GM_INLINE Bitboard pieces_of_kind(const Board& board, Piece piece) {
-  const auto code = static_cast<Bitboard>(piece);
-  const Bitboard special = board.special & ~board.castling_rooks();
-  return (board.straight ^ ((code & 1) - 1)) & (board.diagonal ^ (((code >> 1) & 1) - 1)) &
-         (special ^ ((code >> 2) - 1));
+  const PieceTraits& traits = traits_of(piece);
+  const Bitboard special = board.special ^ board.castling_rooks();
+  return ~((board.straight ^ traits.straight) | (board.diagonal ^ traits.diagonal) |
+           (special ^ traits.special));
 }
 
 /// The squares from which a piece reaches `to` on an empty board.
@@ -48,11 +52,9 @@ GM_INLINE Bitboard origins(const Board& board, Piece piece, Bitboard named, Squa
   const Bitboard own = board.pieces<Side::kMover>();
   if (contains(own, to)) return 0;
   const bool captures = contains(board.occupied() | board.mover, to);
-  Bitboard found = approaches(piece, to, captures) & pieces_of_kind(board, piece) & own & named;
-  for (const Square from : Squares(found)) {
-    found ^= bit(from) & all_if(between(from, to) & board.occupied());
-  }
-  return found;
+  const Bitboard placed =
+      approaches(piece, to, captures) & pieces_of_kind(board, piece) & own & named;
+  return in_sight(to, placed, board.occupied());
 }
 
 GM_INLINE Bitboard legal_origins(const Board& board, Piece piece, Bitboard named, Square to) {
@@ -134,14 +136,13 @@ GM_INLINE bool play_plain(const Position& position, MoveToken token, Position& n
   const Bitboard origin = detail::origins(board, token.piece, detail::named_files(token), to);
   if (!origin || several(origin) || (origin & board.pawns() & rank_squares(6))) return false;
 
-  const auto bits = static_cast<Bitboard>(first_square(origin) | to << 6);
-  const bool progress = (token.piece == Piece::kPawn) | contains(board.occupied(), to);
-  const Board moved = move_piece(board, bits);
+  const PieceTraits& traits = detail::traits_of(token.piece);
+  const Bitboard target = bit(to);
+  const Board moved =
+      land(board, {origin, target, target & traits.straight, target & traits.diagonal,
+                   target & traits.special, target & traits.pawn, traits.king});
   move = Move(first_square(origin), to);
-  next = advance(
-      position,
-      {mirror(moved.straight), mirror(moved.diagonal), mirror(moved.special), mirror(moved.mover)},
-      progress);
+  next = advance(position, mirror_planes(moved), target & (traits.pawn | board.occupied()));
   if (checkers<Side::kWaiter>(next.board)) return false;
   next.board = without_idle_en_passant(next.board);
   return true;

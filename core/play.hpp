@@ -30,34 +30,52 @@ GM_INLINE Set bit_at(Set plane, Set square) {
   return (plane >> square) & 1;
 }
 
-/// Plays any move but castling, without a branch, on one board or on a vector of them. `move` holds
-/// the bits of a Move. The opponent is the mover of the result, which has yet to be mirrored.
+/// A piece in the middle of its move. `straight` to `pawn` are each its target, or empty.
+template <class Set>
+struct Flight {
+  Set origin;
+  Set target;
+  Set straight;  ///< the planes in which it lands
+  Set diagonal;
+  Set special;
+  Set pawn;
+  Set king;  ///< all squares if it is the king, else none
+};
+
+/// Completes any move but castling, without a branch, on one board or on a vector of them. The
+/// opponent is the mover of the result, which has yet to be mirrored.
+template <class Set>
+GM_INLINE Planes<Set> land(const Planes<Set>& board, const Flight<Set>& flight) {
+  const Set en_passant_victim = shift<0, -1>(flight.pawn & board.mover);  // the mark is the mover's
+  const Set skipped = shift<0, -1>(flight.pawn) & shift<0, 1>(flight.origin);
+  const Set kept = ~(flight.origin | flight.target | en_passant_victim);
+  const Set lost_rights = board.castling_rooks() & flight.king & kRank1;
+  return {(board.straight & kept) | flight.straight, (board.diagonal & kept) | flight.diagonal,
+          ((board.special ^ lost_rights) & kept) | flight.special,
+          (board.template pieces<Side::kWaiter>() & kept) | skipped};
+}
+
+/// land() for the piece that stands on a move's origin. `move` holds the bits of a Move.
 template <class Set>
 GM_INLINE Planes<Set> move_piece(const Planes<Set>& board, Set move) {
   const Set from = move & 63;
   const Set to = (move >> 6) & 63;
   const Set promotion = move >> 12;
   const Set one = Set{} + 1;
-  const Set origin = one << from;
-  const Set target = one << to;
+  // A rook that moves cannot castle, and a pawn that leaves the seventh rank is a pawn no more.
+  const Set special = board.special ^ board.castling_rooks() ^ (board.pawns() & rank_squares(6));
+  return land(board, {.origin = one << from,
+                      .target = one << to,
+                      .straight = (bit_at(board.straight, from) | (promotion & 1)) << to,
+                      .diagonal = (bit_at(board.diagonal, from) | ((promotion >> 1) & 1)) << to,
+                      .special = (bit_at(special, from) | promotion >> 2) << to,
+                      .pawn = bit_at(board.pawns(), from) << to,
+                      .king = -bit_at(board.kings(), from)});
+}
 
-  const Set pawn = bit_at(board.pawns(), from) << to;
-  const Set behind_pawn = shift<0, -1>(pawn);
-  const Set en_passant_victim = shift<0, -1>(pawn & board.mover);  // the mark is the mover's
-  const Set kept = ~(origin | target | en_passant_victim);
-  const Set lost_rights =
-      board.castling_rooks() & (origin | (-bit_at(board.kings(), from) & kRank1));
-  const Set promoting = origin & board.pawns() & rank_squares(6);
-  const Set special = board.special ^ lost_rights ^ promoting;
-
-  Planes<Set> next;
-  next.straight = (board.straight & kept) | (bit_at(board.straight, from) | (promotion & 1)) << to;
-  next.diagonal = (board.diagonal & kept) | (bit_at(board.diagonal, from) | ((promotion >> 1) & 1))
-                                                << to;
-  next.special = (special & kept) | (bit_at(special, from) | promotion >> 2) << to;
-  next.mover =
-      (board.template pieces<Side::kWaiter>() & kept) | (behind_pawn & shift<0, 1>(origin));
-  return next;
+GM_INLINE Board mirror_planes(const Board& board) {
+  return {mirror(board.straight), mirror(board.diagonal), mirror(board.special),
+          mirror(board.mover)};
 }
 
 /// Does the part of castling that move_piece() cannot: places the king and the rook. Returns what
@@ -75,8 +93,7 @@ GM_INLINE Move begin_castling(Board& board, Move move) {
 /// and not enough to compare boards.
 GM_INLINE Board play_loosely(Board board, Move move) {
   if (is_castling(board, move)) move = begin_castling(board, move);
-  const Board next = move_piece(board, Bitboard{move.bits()});
-  return {mirror(next.straight), mirror(next.diagonal), mirror(next.special), mirror(next.mover)};
+  return mirror_planes(move_piece(board, Bitboard{move.bits()}));
 }
 
 /// The board after a legal move, seen from the side that moves next.

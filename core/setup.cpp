@@ -5,7 +5,6 @@ namespace {
 
 constexpr Bitboard kKingFile = file_squares(4);
 
-constexpr Bitboard without_first(Bitboard set) { return set & (set - 1); }
 constexpr Bitboard only_first(Bitboard set) { return set & (0 - set); }
 Bitboard only_last(Bitboard set) { return set ? bit(63 - __builtin_clzll(set)) : 0; }
 
