@@ -102,8 +102,8 @@ ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& sh
     seconds = progress.elapsed_seconds();
   }
   const bool usable = summary.bad_records < summary.records();
-  const bool to_file = !shared.output.path.empty() && shared.output.path != "-";
-  if (usable || !to_file) writer->finish();  // a run that failed must not replace a file
+  if (usable || !shared.output.to_file())
+    writer->finish();  // a run that failed must not replace a file
 
   if (!shared.quiet) {
     if (usable) print_summary(summary, seconds, *backend);

@@ -138,8 +138,7 @@ ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& sh
     seconds = progress.elapsed_seconds();
   }
 
-  const bool to_file = !shared.output.path.empty() && shared.output.path != "-";
-  if (summary.counted > 0 || (!to_file && summary.errors > 0)) writer->finish();
+  if (summary.counted > 0 || (!shared.output.to_file() && summary.errors > 0)) writer->finish();
   if (summary.counted == 0) throw Error(why_nothing_counted(summary, request));
   if (!shared.quiet) print_summary(summary, seconds, request.verify > 0);
   return report_failures(summary);

@@ -16,6 +16,8 @@ enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet };
 struct OutputOptions {
   std::string path;              ///< empty or "-" for standard output
   std::optional<Format> format;  ///< else by extension; a table on a terminal, CSV in a pipe
+
+  bool to_file() const { return !path.empty() && path != "-"; }
 };
 
 /// The reader of the output has gone, as `head` does. The job should end without a message.

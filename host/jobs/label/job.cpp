@@ -1,12 +1,11 @@
 #include "host/jobs/label/job.hpp"
 
-#include <tbb/global_control.h>
 #include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <exception>
 
+#include "host/cpu/threads.hpp"
 #include "host/formats/chunks.hpp"
 #include "host/jobs/label/unique.hpp"
 #include "host/jobs/label/verify.hpp"
@@ -49,12 +48,7 @@ Stage in_parallel(Step step) {
 }
 
 /// Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
-std::size_t chunks_in_flight() {
-  const std::size_t threads = std::min<std::size_t>(
-      tbb::this_task_arena::max_concurrency(),
-      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  return 2 * threads + 2;
-}
+std::size_t chunks_in_flight() { return 2 * cpu::thread_count() + 2; }
 
 /// Runs `stages` on each item that `next` gives, until that is null or throws. In that case the
 /// items before it still go all the way.
