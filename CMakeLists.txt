@@ -33,7 +33,7 @@ gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_property(SOURCE host/cpu/perft/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
+  set_property(SOURCE host/cpu/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
 endif()
 
 if(CMAKE_CUDA_COMPILER)

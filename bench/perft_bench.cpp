@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/move_list.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/jobs/backends.hpp"
 
 namespace gridmate {

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/winnability/decide.hpp"
-#include "host/formats/position_reader.hpp"
+#include "host/formats/records/position_reader.hpp"
 #include "host/jobs/backends.hpp"
 #include "host/jobs/random_positions.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/jobs/perft/job.hpp"
 
 namespace gridmate::cli {

@@ -6,10 +6,10 @@
 
 #include "core/move_list.hpp"
 #include "host/cli/option_values.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/formats/output/output_file.hpp"
 #include "host/formats/text.hpp"
-#include "host/formats/uci.hpp"
 #include "host/formats/unicode.hpp"
 #include "host/jobs/engine_check/check.hpp"
 

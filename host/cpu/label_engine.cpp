@@ -4,7 +4,7 @@
 #include "core/replay.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/engines.hpp"
-#include "host/cpu/perft/lanes.hpp"
+#include "host/cpu/lanes.hpp"
 
 namespace gridmate::cpu {
 namespace {

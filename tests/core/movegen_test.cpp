@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/move_list.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/jobs/random_positions.hpp"
 #include "host/reference/convert.hpp"
 #include "tests/support/catch.hpp"

@@ -9,7 +9,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/reference/convert.hpp"
 
 namespace gridmate::reference {

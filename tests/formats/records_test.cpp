@@ -1,7 +1,7 @@
 #include "tests/support/records.hpp"
 
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/games.hpp"
 #include "tests/support/positions.hpp"

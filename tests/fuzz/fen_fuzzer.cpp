@@ -5,8 +5,8 @@
 
 #include "core/move_list.hpp"
 #include "core/notation.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/san.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/san.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto parsed = gridmate::formats::parse_fen({reinterpret_cast<const char*>(data), size});

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/jobs/random_positions.hpp"
 #include "host/reference/search.hpp"
 #include "tests/support/backends.hpp"

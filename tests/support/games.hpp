@@ -7,8 +7,8 @@
 #include <string>
 
 #include "core/notation.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/san.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/san.hpp"
 #include "host/jobs/random_positions.hpp"
 
 namespace gridmate::test {

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::test {
 

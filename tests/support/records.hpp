@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "host/formats/chunks.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/records/chunks.hpp"
 
 namespace gridmate::test {
 

@@ -6,7 +6,7 @@
 #include "core/move_list.hpp"
 #include "core/perft/two_plies.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/perft/lanes.hpp"
+#include "host/cpu/lanes.hpp"
 #include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {

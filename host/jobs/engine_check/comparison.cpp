@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "core/move_list.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 
 namespace gridmate::jobs {
 namespace {

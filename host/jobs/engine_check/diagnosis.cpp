@@ -1,7 +1,7 @@
 #include "host/jobs/engine_check/diagnosis.hpp"
 
 #include "core/move_list.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/jobs/engine_check/comparison.hpp"
 
 namespace gridmate::jobs {

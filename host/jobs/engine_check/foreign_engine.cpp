@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/jobs/engine_check/child_process.hpp"
 #include "host/jobs/engine_check/command_words.hpp"
 

@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "core/error.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/lines.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/records/lines.hpp"
 #include "host/jobs/random_positions.hpp"
 
 namespace gridmate::jobs {

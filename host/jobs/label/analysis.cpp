@@ -1,6 +1,6 @@
 #include "host/jobs/label/analysis.hpp"
 
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 
 namespace gridmate::jobs {
 

@@ -6,8 +6,8 @@
 
 #include "core/winnability/screen.hpp"
 #include "host/cpu/threads.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/jobs/label/verify.hpp"
 #include "host/reference/search.hpp"
 

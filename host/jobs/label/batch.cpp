@@ -1,6 +1,6 @@
 #include "host/jobs/label/batch.hpp"
 
-#include "host/formats/pgn.hpp"
+#include "host/formats/pgn/parser.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 #include "host/jobs/label/analysis.hpp"
 
 namespace gridmate::jobs {

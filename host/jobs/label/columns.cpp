@@ -5,9 +5,9 @@
 
 #include "core/move_list.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/san.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/jobs/label/ruling.hpp"
 
 namespace gridmate::jobs {

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "host/cpu/threads.hpp"
-#include "host/formats/chunks.hpp"
+#include "host/formats/records/chunks.hpp"
 #include "host/jobs/label/unique.hpp"
 #include "host/jobs/label/verify.hpp"
 #include "host/reference/label.hpp"

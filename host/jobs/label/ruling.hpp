@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/winnability/decide.hpp"
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::jobs {
 

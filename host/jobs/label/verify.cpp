@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/jobs/label/columns.hpp"
 
 namespace gridmate::jobs {

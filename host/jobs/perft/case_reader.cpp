@@ -7,9 +7,9 @@
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/epd.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/epd.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/uci.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <set>
 
-#include "host/formats/position_reader.hpp"
+#include "host/formats/records/position_reader.hpp"
 #include "host/jobs/perft/case.hpp"
 
 namespace gridmate::jobs {

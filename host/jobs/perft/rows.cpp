@@ -1,6 +1,6 @@
 #include "host/jobs/perft/rows.hpp"
 
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::jobs {
 

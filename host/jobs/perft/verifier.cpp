@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "core/move_list.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/formats/table.hpp"
 #include "host/jobs/backends.hpp"
 #include "host/jobs/perft/rows.hpp"

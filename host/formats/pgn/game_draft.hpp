@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "host/formats/pgn_elements.hpp"
-#include "host/formats/records.hpp"
+#include "host/formats/pgn/elements.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::formats {
 

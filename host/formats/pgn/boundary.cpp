@@ -1,9 +1,9 @@
-#include "host/formats/pgn_boundary.hpp"
+#include "host/formats/pgn/boundary.hpp"
 
 #include <cstring>
 
-#include "host/formats/lines.hpp"
-#include "host/formats/record_format.hpp"
+#include "host/formats/records/lines.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 namespace {

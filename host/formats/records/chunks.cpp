@@ -1,7 +1,7 @@
-#include "host/formats/chunks.hpp"
+#include "host/formats/records/chunks.hpp"
 
 #include "core/error.hpp"
-#include "host/formats/lines.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {

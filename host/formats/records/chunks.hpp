@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "host/formats/input.hpp"
-#include "host/formats/record_format.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 

@@ -1,4 +1,4 @@
-#include "host/formats/epd.hpp"
+#include "host/formats/notation/epd.hpp"
 
 #include "host/formats/text.hpp"
 

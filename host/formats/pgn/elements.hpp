@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 #include "host/formats/simd.hpp"
 #include "host/formats/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "host/formats/san.hpp"
+#include "host/formats/notation/san.hpp"
 #include "host/formats/simd.hpp"
 
 namespace gridmate::formats {

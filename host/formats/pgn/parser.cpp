@@ -1,15 +1,15 @@
-#include "host/formats/pgn.hpp"
+#include "host/formats/pgn/parser.hpp"
 
 #include <array>
 
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/game_draft.hpp"
-#include "host/formats/lines.hpp"
-#include "host/formats/move_memo.hpp"
-#include "host/formats/pgn_boundary.hpp"
-#include "host/formats/pgn_elements.hpp"
-#include "host/formats/record_format.hpp"
-#include "host/formats/san.hpp"
+#include "host/formats/notation/san.hpp"
+#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/pgn/elements.hpp"
+#include "host/formats/pgn/game_draft.hpp"
+#include "host/formats/pgn/move_memo.hpp"
+#include "host/formats/records/lines.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 namespace {

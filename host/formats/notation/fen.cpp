@@ -1,11 +1,11 @@
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 #include <array>
 
 #include "core/setup.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/epd.hpp"
-#include "host/formats/placement.hpp"
+#include "host/formats/notation/epd.hpp"
+#include "host/formats/notation/placement.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {

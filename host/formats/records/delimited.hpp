@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/formats/record_format.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 

@@ -1,6 +1,6 @@
-#include "host/formats/epd.hpp"
-#include "host/formats/lines.hpp"
-#include "host/formats/record_format.hpp"
+#include "host/formats/notation/epd.hpp"
+#include "host/formats/records/lines.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -1,4 +1,4 @@
-#include "host/formats/lines.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 

@@ -1,9 +1,9 @@
 #include <simdjson.h>
 
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/lines.hpp"
-#include "host/formats/record_format.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/records/lines.hpp"
+#include "host/formats/records/record_format.hpp"
 #include "host/formats/unicode.hpp"
 
 namespace gridmate::formats {

@@ -1,6 +1,6 @@
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
 

@@ -1,4 +1,4 @@
-#include "host/formats/position_reader.hpp"
+#include "host/formats/records/position_reader.hpp"
 
 #include "core/error.hpp"
 

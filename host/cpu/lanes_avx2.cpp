@@ -2,8 +2,8 @@
 
 #include <immintrin.h>
 
-#include "core/perft/lane_count.hpp"
-#include "host/cpu/perft/lanes.hpp"
+#include "core/lane_count.hpp"
+#include "host/cpu/lanes.hpp"
 
 namespace gridmate::cpu {
 namespace {

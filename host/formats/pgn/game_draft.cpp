@@ -1,10 +1,10 @@
-#include "host/formats/game_draft.hpp"
+#include "host/formats/pgn/game_draft.hpp"
 
 #include <array>
 #include <bit>
 
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -1,10 +1,10 @@
-#include "host/formats/pgn_elements.hpp"
+#include "host/formats/pgn/elements.hpp"
 
 #include <array>
 #include <charconv>
 #include <cmath>
 
-#include "host/formats/lines.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::formats {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "host/formats/chunks.hpp"
+#include "host/formats/records/chunks.hpp"
 
 namespace gridmate::formats {
 

@@ -1,4 +1,4 @@
-#include "host/formats/uci.hpp"
+#include "host/formats/notation/uci.hpp"
 
 #include "core/move_list.hpp"
 #include "host/formats/text.hpp"

@@ -1,4 +1,4 @@
-#include "host/formats/placement.hpp"
+#include "host/formats/notation/placement.hpp"
 
 #include <algorithm>
 #include <array>

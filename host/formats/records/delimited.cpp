@@ -1,8 +1,8 @@
-#include "host/formats/delimited.hpp"
+#include "host/formats/records/delimited.hpp"
 
 #include <charconv>
 
-#include "host/formats/lines.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {

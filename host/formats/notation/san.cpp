@@ -1,4 +1,4 @@
-#include "host/formats/san.hpp"
+#include "host/formats/notation/san.hpp"
 
 #include <array>
 

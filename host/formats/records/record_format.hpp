@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-#include "host/formats/records.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::formats {
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <charconv>
 
-#include "host/formats/fen.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -1,12 +1,12 @@
-#include "host/formats/record_format.hpp"
+#include "host/formats/records/record_format.hpp"
 
 #include "core/error.hpp"
-#include "host/formats/delimited.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/fen.hpp"
-#include "host/formats/lines.hpp"
-#include "host/formats/pgn_boundary.hpp"
-#include "host/formats/san.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/san.hpp"
+#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/records/delimited.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {
