@@ -47,6 +47,10 @@ inline bool worth_sorting(std::size_t parents, std::size_t capacity) {
   return parents > kFewParents && parents * kGrowthOfAPly > capacity;
 }
 
+/// The plies to come share the spare memory. In a deep, narrow tree each ply replaces the last, and
+/// a share for every one of them would split plies that fit.
+inline constexpr int kMostShares = 3;
+
 inline std::size_t what_is_left(std::size_t memory, std::size_t used) {
   return memory - std::min(memory, used);
 }
@@ -69,7 +73,8 @@ void walk_frontier(Expander& expander, Frontier frontier, int plies, std::size_t
   std::size_t next_parent = 0;
   while (plies > 0 && frontier.size() > 0) {
     const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
-    const std::size_t capacity = detail::capacity_within(expander, spare / plies);
+    const std::size_t capacity =
+        detail::capacity_within(expander, spare / std::min(plies, detail::kMostShares));
     const std::size_t first = next_parent;
     if (first == 0 && detail::worth_sorting(frontier.size(), capacity))
       expander.sort_by_kinship(frontier);
@@ -98,7 +103,7 @@ Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::s
         expander.expand(frontier, next_parent, detail::capacity_within(expander, spare));
     if (next_parent < frontier.size()) {
       throw Error("the distinct positions at depth " + std::to_string(ply) + " do not fit in " +
-                  std::to_string(memory >> 20) + " MiB: raise --memory or lower the depth");
+                  std::to_string(memory) + " bytes: raise --memory or lower the depth");
     }
     frontier = std::move(children);
     on_progress(0, 0);  // only the last ply takes long; this lets the caller stop

@@ -30,6 +30,11 @@ T read_back(const T* value, const Stream& stream) {
   return copy;
 }
 
+/// A size from a faulty device must not steer the next launch out of bounds.
+void require_sane(bool sane) {
+  if (!sane) throw Error("the GPU returned an impossible size, so it may be faulty");
+}
+
 /// The children of as many parents as surely fit some room.
 class Round {
  public:
@@ -47,6 +52,7 @@ class Round {
     launch(fit_round, window, kExpandBlock, stream, ends.data(), window,
            static_cast<unsigned>(room), size.data());
     size_ = read_back(size.data(), stream);
+    require_sane(size_.parents >= 1 && size_.parents <= window && size_.children <= room);
     seeds_ = DeviceBuffer<Seed>(size_.children, stream);
     launch(list_seeds, size_.parents, kExpandBlock, stream, seeds(), static_cast<unsigned>(first),
            size_.parents, ends.data());
@@ -82,7 +88,9 @@ class Merger {
     running_sum(ranks, stream_);
     launch(append_new, seeds.size, kExpandBlock, stream_, seeds, children, merge);
     launch(add_repeated, seeds.size, kExpandBlock, stream_, seeds, children, merge);
-    return read_back(ranks.data() + seeds.size - 1, stream_);
+    const std::uint32_t new_nodes = read_back(ranks.data() + seeds.size - 1, stream_);
+    require_sane(new_nodes <= seeds.size);
+    return new_nodes;
   }
 
  private:

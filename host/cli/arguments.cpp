@@ -8,6 +8,7 @@
 #include "host/cli/check_engine_command.hpp"
 #include "host/cli/devices_command.hpp"
 #include "host/cli/label_command.hpp"
+#include "host/cli/messages.hpp"
 #include "host/cli/option_values.hpp"
 #include "host/cli/perft_command.hpp"
 #include "host/cli/uci_command.hpp"
@@ -94,8 +95,13 @@ void add_backend_choice(CLI::App& command, SharedOptions& shared) {
 void add_resource_options(CLI::App& command, SharedOptions& shared) {
   command.option_defaults()->group("Resources");
   add_backend_choice(command, shared);
-  add_value(command, "--devices", "0,1", "The GPUs that may be used; see `gridmate devices`",
-            [&shared](const std::string& text) { shared.backend.devices = parse_devices(text); });
+  add_value(command, "--devices", "0,1",
+            "The GPUs that may be used, of which a job takes the first; see `gridmate devices`",
+            [&shared](const std::string& text) {
+              shared.backend.devices = parse_devices(text);
+              if (shared.backend.devices.size() > 1)
+                print_warning("a job runs on one GPU: the first of --devices");
+            });
   add_number(command, "--threads", shared.threads, 1, kMostThreads, "Default: one for each core");
   add_value(command, "--memory", "SIZE",
             "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "
@@ -194,6 +200,7 @@ void add_perft_command(CLI::App& app, Invocation& invocation) {
   command.add_flag("--unique", request.unique, "Also count the distinct positions at that depth");
   command.add_flag("--no-hash", options.no_hash,
                    "Walk every path, without merging equal positions");
+  command.add_flag("--strict", options.strict, "Exit with status 1 if any row has an error");
   add_shared_options(command, invocation.shared);
 }
 

@@ -38,7 +38,8 @@ jobs::PerftRequest request_of(const PerftCommandOptions& options, const SharedOp
 
 /// The position of --fen, or the initial one.
 jobs::RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
-  const auto text = std::make_shared<std::string>(fen.value_or(formats::to_fen(kStartPosition)));
+  const auto text = std::make_shared<std::string>(
+      fen && fen != "startpos" ? *fen : formats::to_fen(kStartPosition));
   return [text, parsed = formats::parse_fen(*text, chess960), source = fen ? "--fen" : "startpos",
           taken = false]() mutable -> std::optional<formats::PositionRecord> {
     if (std::exchange(taken, true)) return std::nullopt;
@@ -72,7 +73,7 @@ void print_summary(const jobs::PerftSummary& summary, double seconds, bool verif
   }
 }
 
-ExitStatus report_failures(const jobs::PerftSummary& summary) {
+ExitStatus report_failures(const jobs::PerftSummary& summary, bool strict) {
   if (summary.counted > 0 && summary.errors > 0)
     print_warning(counted(summary.errors, "error row"));
   if (summary.mismatches > 0) {
@@ -83,8 +84,9 @@ ExitStatus report_failures(const jobs::PerftSummary& summary) {
     print_error("--verify: the reference disagrees on " +
                 counted(summary.verified.mismatches, "tree"));
   }
-  return summary.mismatches + summary.verified.mismatches > 0 ? ExitStatus::kCheckFailed
-                                                              : ExitStatus::kDone;
+  const bool too_bad = strict && summary.errors > 0;
+  return too_bad || summary.mismatches + summary.verified.mismatches > 0 ? ExitStatus::kCheckFailed
+                                                                         : ExitStatus::kDone;
 }
 
 std::string why_nothing_counted(const jobs::PerftSummary& summary,
@@ -141,7 +143,7 @@ ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& sh
   if (summary.counted > 0 || (!shared.output.to_file() && summary.errors > 0)) writer->finish();
   if (summary.counted == 0) throw Error(why_nothing_counted(summary, request));
   if (!shared.quiet) print_summary(summary, seconds, request.verify > 0);
-  return report_failures(summary);
+  return report_failures(summary, options.strict);
 }
 
 }  // namespace gridmate::cli

@@ -15,6 +15,7 @@ struct PerftCommandOptions {
   std::string fen_column;
   std::string moves;
   bool no_hash = false;
+  bool strict = false;
   jobs::PerftRequest request;
 };
 

@@ -35,11 +35,12 @@ unsigned top_bits(Vector vector) {
 #endif
 }
 
-/// The first `wanted` or "\n". There must be one, and 15 bytes that may be read after it.
-inline const char* find_in_line(const char* text, signed char wanted) {
+/// The first of `Wanted` or "\n". There must be one, and 15 bytes that may be read after it.
+template <signed char... Wanted>
+const char* find_in_line(const char* text) {
   for (;; text += sizeof(Bytes)) {
     const auto bytes = load<Bytes>(text);
-    if (const unsigned found = top_bits((bytes == wanted) | (bytes == '\n'))) {
+    if (const unsigned found = top_bits(((bytes == Wanted) | ... | (bytes == '\n')))) {
       return text + std::countr_zero(found);
     }
   }

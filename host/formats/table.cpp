@@ -35,4 +35,12 @@ Table::Table(const Schema& schema) {
 
 std::string to_decimal(Count count) { return fmt::format("{}", count); }
 
+std::optional<Count> parse_count(std::string_view digits) {
+  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string_view::npos)
+    return std::nullopt;
+  Count count = 0;
+  for (const char c : digits) count = saturating_add(saturating_multiply(count, 10), c - '0');
+  return count;
+}
+
 }  // namespace gridmate::formats

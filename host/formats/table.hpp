@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -154,5 +155,8 @@ class Table {
 
 /// The decimal digits of a count.
 std::string to_decimal(Count count);
+
+/// The count that `digits` spell, or kOverflow. Nothing unless they are one or more digits.
+std::optional<Count> parse_count(std::string_view digits);
 
 }  // namespace gridmate::formats

@@ -41,15 +41,16 @@ TEST_CASE("perft checks the counts of a suite", "[cli]") {
 }
 
 TEST_CASE("a bad perft record gets a row, and the run goes on", "[cli]") {
-  const std::string bad =
-      GENERATE("8/8/8/8/8/8/8/8 w - - ;D1 0", start(" ;D1 2x"), start(" ;D1 4,865"),
-               start(" ;D65 1"), start(" ;D1"), start(" ;D1 " + std::string(40, '9')));
+  const std::string bad = GENERATE(std::string("8/8/8/8/8/8/8/8 w - - ;D1 0"), start(" ;D 1 20"),
+                                   start(" ;D1 2x"), start(" ;D1 4,865"), start(" ;D65 1"),
+                                   start(" ;D1"), start(" ;D1 " + std::string(40, '9')));
   const CommandResult result =
       perft({"-"}, {.input = start(" ;D1 20\n") + bad + "\n" + start(" ;D1 20\n")});
   CHECK(result.status == 0);
   CHECK(std::ranges::count(result.out, '\n') == 4);
   CHECK_THAT(result.out, has_text("\n3," + start(",1,20,20,true,\n")));
   CHECK_THAT(result.err, has_text("warning: -:2: "));
+  CHECK(perft({"-", "--strict"}, {.input = start(" ;D1 20 # fine\n") + bad}).status == 1);
 }
 
 TEST_CASE("perft divides after moves", "[cli]") {
@@ -77,6 +78,11 @@ TEST_CASE("a count past 2^128 is an error", "[cli]") {
   const CommandResult result = perft({"--fen", kings, "--depth", "47"});
   CHECK(result.status == 2);
   CHECK_THAT(result.out, has_text(",47,,,,overflow: "));
+}
+
+TEST_CASE("a deep, narrow tree is not split while its plies fit", "[cli]") {
+  const std::string kings = "4k3/8/8/8/8/8/8/4K3 w - - ;D30 6189412540008239325665304 // a comment";
+  CHECK(perft({"--fen", kings, "--memory", "1M", "--threads", "1"}).status == 0);
 }
 
 TEST_CASE("a perft that cannot be done leaves the old output alone", "[cli]") {

@@ -63,6 +63,7 @@ TEST_CASE("a FEN's faults have their codes", "[fen]") {
            {"4k3/8/8/8/8/8/8/4K3 w - - 65536 1", "bad_fen"},
            {"position fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1 moves e1e2", "bad_fen"},
            {"4k3/8/8/8/8/8/8/4K3[Q] w - -", "unsupported_variant"},
+           {"4k3/8/8/8/8/8/8/4K3 w - - 0 1 +1+0", "unsupported_variant"},
            {"4k3/8/8/8/8/8/8/3KK3 w - -", "king_count"},
            {"P3k3/8/8/8/8/8/8/4K3 w - -", "pawn_on_back_rank"},
            {"4k3/8/8/8/8/8/8/K3R3 w - -", "opposite_check"},
@@ -125,7 +126,8 @@ TEST_CASE("moves may be spelt in many ways", "[pgn]") {
     INFO(movetext);
     CHECK((tokens_of(movetext) == plain));
   }
-  for (const char* move : {"Sf3", "nf3", "N f3", "Кf3", "e9", "e8=K", "N@e3", "exd", "¤f3"}) {
+  for (const char* move :
+       {"Sf3", "nf3", "N f3", "Кf3", "e9", "e8=K", "N@e3", "exd", "¤f3", "?f3"}) {
     INFO(move);
     CHECK(outline(std::string("1. e4 e5 2. ") + move + " *") == Words{"unknown_move"});
   }
@@ -147,6 +149,20 @@ TEST_CASE("a broken game does not swallow the next", "[pgn]") {
   CHECK(outline("1. e4 e5 1-0 1. d4 *\n1. c4 c5 2. g3\n1. f4\n") == Words{"2", "1", "3", "1"});
   CHECK(outline("1. e4 e5\n1. d4\n[Event \":)\"]\n*") == Words{"2", "1", "0"});
   CHECK(outline("[pgn] 1. e4 e5 [/pgn]") == Words{"2"});
+}
+
+TEST_CASE("games are neither split nor joined by what stands around them", "[pgn]") {
+  const std::string event = "[Event \"a\"]\n";
+  const std::string fen = "[FEN \"" + kKings + "\"]\n";
+  CHECK(outline(event + fen + "\n{A study} $18\n1. Ke2 *\n") == Words{"1"});
+  CHECK(outline(event + fen + "\n{A study} ; by someone\n1. Ke2 *\n") == Words{"1"});
+  CHECK(outline(event + "{note}\n" + fen + "1. Ke2 *\n") == Words{"1"});
+  CHECK(outline(event + fen + event + "\n1. e4 *\n") == Words{"0", "1"});
+  CHECK(outline(fen + fen + fen) == Words{"0", "0", "0"});
+  CHECK(outline(event + "1. e4 ( $142\n1. d4 d5 (1... Nf6) ) e5 2. Nf3 *\n") == Words{"3"});
+  CHECK(outline(event + "1. e4 {open e5 {closed} e6 *\n") == Words{"2 nested_comment"});
+  CHECK(outline(event + "1. d4 0-1 White resigns\n") == Words{"1 text_after_result"});
+  CHECK(outline("[Result \"0-0\"]\n1. e4 e5 0-0\n") == Words{"2"});
 }
 
 TEST_CASE("tags, results and lines are read with any line ends", "[pgn]") {

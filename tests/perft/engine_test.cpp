@@ -147,7 +147,10 @@ BACKEND_TEST_CASE("statistics match the published table and the reference", "[pe
 
 BACKEND_TEST_CASE("distinct positions are counted, or said not to fit", "[perft]") {
   CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 0}) == 1);
-  CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}) == 72078);
+  CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 3}) == 5362);
+  const Board ending = board_of(kRookEnding);
+  CHECK(Perft(options)->count_unique(ending, {.depth = 4}) ==
+        reference()->count_unique(ending, {.depth = 4}));
   CHECK(Perft(options)->count_unique(board_of(kCrowdOfQueens), {.depth = 3}) == 0);
   options.memory = 100'000;
   CHECK_THROWS_WITH(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}),

@@ -186,7 +186,11 @@ class FenScanner {
       if (text_.starts_with('"') || text_.starts_with('\'')) text_.remove_prefix(1);
       const std::string_view operations = parsed_.operations = trim(text_);
       if (operations.starts_with("moves ")) {
-        return fail("moves follow the position: give them as a PGN game");
+        return fail("moves follow the position: give them as a PGN game, or to perft in --moves");
+      }
+      if (operations.size() > 3 && operations[0] == '+' && operations[2] == '+') {
+        parsed_.error = "unsupported_variant: the position counts checks, as in three-check";
+        return false;
       }
       if (clock.empty()) clock = find_operation(operations, "hmvc").value_or("");
       if (move.empty()) move = find_operation(operations, "fmvn").value_or("");

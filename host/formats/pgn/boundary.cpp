@@ -1,5 +1,6 @@
 #include "host/formats/pgn/boundary.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "host/formats/records/lines.hpp"
@@ -30,11 +31,42 @@ bool is_tag_line(std::string_view line) {
           !line.ends_with("1-0") && !line.ends_with("0-1") && !line.ends_with("1/2"));
 }
 
-/// Whether a bracket closes before one opens: then the text starts between a sound pair of them.
-bool closes_first(std::string_view text, char opening, char closing) {
-  const std::size_t closed = text.find(closing);
+/// Whether nothing but comments and NAGs stand between the last tag and the end of `before`.
+bool follows_tags(std::string_view before) {
+  for (;;) {
+    const std::string_view line = last_content(before);
+    if (line.empty()) return false;
+    if (is_tag_line(line)) return true;
+    before = {before.data(), line.data() + line.size()};
+    std::size_t remark = std::string_view::npos;
+    if (line.ends_with('}')) {
+      remark = before.find_last_of("{}", before.size() - 2);
+      if (remark == std::string_view::npos || before[remark] != '{') return false;
+    } else if (line.find(';') != std::string_view::npos) {
+      remark = before.rfind(';');
+    } else {
+      remark = before.find_last_not_of("0123456789");
+      if (remark == std::string_view::npos || before[remark] != '$') return false;
+    }
+    before = before.substr(0, remark);
+  }
+}
+
+/// Whether a parenthesis closes that has not opened: then the text starts within a variation.
+bool starts_within_variation(std::string_view text) {
+  int depth = 0;
+  for (const char c : text) {
+    depth += (c == '(') - (c == ')');
+    if (depth < 0) return true;
+  }
+  return false;
+}
+
+/// Whether a brace closes before one opens: then the text starts within a sound comment.
+bool starts_within_comment(std::string_view text) {
+  const std::size_t closed = text.find('}');
   return closed != std::string_view::npos &&
-         text.substr(0, closed).find(opening) == std::string_view::npos;
+         text.substr(0, closed).find('{') == std::string_view::npos;
 }
 
 bool starts_with_first_move(std::string_view line) {
@@ -57,11 +89,12 @@ bool is_boundary(std::string_view text, std::size_t start) {
   if (!tag && !starts_with_first_move(line)) return false;
 
   const std::string_view previous = last_content(before);
-  if (previous.empty() || is_tag_line(previous) || closes_first(after, '{', '}')) return false;
-  if (tag) return true;
+  if (previous.empty() || is_tag_line(previous) || starts_within_comment(after)) return false;
+  const std::string_view gap(previous.data() + previous.size(), after.data());
+  if (tag) return std::ranges::count(gap, '\n') > 1 || !follows_tags(before);
   // A tag is a boundary whatever parentheses follow, so a chunk may end there: look no further.
-  return may_end_a_game(previous.back()) &&
-         !closes_first(after.substr(0, after.find('[')), '(', ')');
+  return may_end_a_game(previous.back()) && !follows_tags(before) &&
+         !starts_within_variation(after.substr(0, after.find('[')));
 }
 
 }  // namespace

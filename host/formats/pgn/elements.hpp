@@ -29,7 +29,7 @@ inline const char* parse_plain_tag(const char* text, Tag& tag) {
   const unsigned ends = top_bits((name <= ' ') | (name == '"') | (name == ']'));
   const char* space = text + 1 + std::countr_zero(ends | 1U << 15);
   if (!is_letter(text[1]) || space[0] != ' ' || space[1] != '"') return nullptr;
-  const char* bracket = find_in_line(space + 2, ']');
+  const char* bracket = find_in_line<']'>(space + 2);
   if (*bracket != ']' || bracket == space + 2 || bracket[-1] != '"' || bracket[-2] == '\\') {
     return nullptr;
   }

@@ -19,13 +19,16 @@ class GameDraft {
 
   void keep(const Tag& tag);
 
+  /// Whether this is an Event or FEN tag, and the game has one already.
+  bool has_opening_tag(const Tag& tag) const;
+
   /// Adds a warning, unless the game has it already.
   void warn(std::string_view warning);
 
   /// Adds the game to the batch, if one has begun, and makes way for the next.
   void finish();
 
-  /// Likewise for tags without movetext, which are a game only if they give a result.
+  /// Likewise for tags without movetext, which are a game only if they give a result or a FEN.
   void finish_bare_tags();
 
   bool begun = false;
@@ -35,10 +38,13 @@ class GameDraft {
 
  private:
   bool has_null_move() const;
+  void drop_double_forfeit();
   void forget();
 
   const ReadOptions& options_;
   RecordBatch& batch_;
+  bool has_event_ = false;
+  bool double_forfeit_ = false;
   std::string_view fen_;
   std::string_view variant_;
   std::vector<std::optional<std::string_view>> tags_;

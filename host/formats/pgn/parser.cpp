@@ -79,7 +79,7 @@ class PgnParser {
     std::size_t count = 0;
     for (; count < room && at < end; ++count) {
       if (*at == '{') {
-        const char* closing = find_in_line(at, '}');
+        const char* closing = find_in_line<'{', '}'>(at + 1);
         if (*closing != '}') break;
         at = closing + 1 + (closing[1] == ' ');
       }
@@ -145,6 +145,9 @@ class PgnParser {
       fail("unclosed_comment: a '{' has no '}'");
       return text_.remove_prefix(text_.size());
     }
+    if (draft_.begun && text_.find('{', 1) < end) {
+      draft_.warn("nested_comment: a comment holds a '{', so a missing '}' may hide moves");
+    }
     if (options_.annotations && draft_.plies() > 0) {
       read_annotation(text_.substr(0, end), batch_.annotations.back());
     }
@@ -174,7 +177,8 @@ class PgnParser {
 
   void keep_tag(const Tag& tag) {
     if (draft_.in_movetext) draft_.finish();
-    if (draft_.begun && repeats_tags(tag.name)) draft_.finish_bare_tags();
+    if (draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name)))
+      draft_.finish_bare_tags();
     begin_game();
     draft_.keep(tag);
   }
@@ -185,6 +189,7 @@ class PgnParser {
       take_line(text_);
     } else if (const auto result = take_result(text_)) {
       draft_.statement.movetext_result = result;
+      skip_closing_words();
       draft_.finish();
     } else if (c == '(') {
       std::string_view rest = text_;
@@ -193,10 +198,27 @@ class PgnParser {
     } else if (c == ')' || c == '}') {
       if (draft_.begun) draft_.warn("stray_bracket: skipped a bracket that closes nothing");
       text_.remove_prefix(1);
-    } else if (!take_decoration(text_)) {
+    } else if (at_lost_piece() || !take_decoration(text_)) {
       fail_on_word();
       text_.remove_prefix(word_at(text_).size());
     }
+  }
+
+  /// As in "0-1 White resigns", which starts no other game.
+  void skip_closing_words() {
+    const std::string_view words = trim(text_.substr(0, text_.find_first_of("\n[{")));
+    MoveToken unused;
+    if (words.empty() || !is_letter(words[0]) || parse_move(words.data(), unused)) return;
+    draft_.warn("text_after_result: skipped " + excerpt(words));
+    skip_to(words.data() + words.size());
+  }
+
+  /// "?f3" is what a lossy encoding leaves of a figurine. Without its "?" it would be a pawn's
+  /// move.
+  bool at_lost_piece() const {
+    if (text_[0] != '?' || !is_letter(text_[text_.find_first_not_of('?')])) return false;
+    return offset_here() == 0 || is_blank(all_[offset_here() - 1]) ||
+           all_[offset_here() - 1] == '.';
   }
 
   void begin_game() {

@@ -4,12 +4,14 @@
 #include <array>
 #include <span>
 
+#include "host/formats/table.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
 using formats::is_digit;
+using formats::parse_count;
 using Words = std::span<const std::string>;
 
 /// Words that may stand between a move and its count, or lead up to a total.
@@ -18,18 +20,26 @@ constexpr auto kCountWords =
                                      "positions", "result", "searched", "total", "visited"});
 
 /// Words that say nothing here, as in "info string move e2e4".
-constexpr auto kFillers = std::to_array<std::string_view>({"-", "info", "string", "move"});
+constexpr auto kFillers =
+    std::to_array<std::string_view>({"-", "currmove", "info", "string", "move"});
 
 bool is_separator(char c) {
   return formats::is_blank(c) || std::string_view(":=,;()[]|>").find(c) != std::string_view::npos;
 }
 
-/// In lower case. "1,234" and "e8=Q" each stay one word, without their punctuation.
+/// In lower case. "1,234", "1.234" and "e8=Q" each stay one word, without their punctuation.
 std::vector<std::string> split(std::string_view line) {
   const auto at = [&](std::size_t i) { return i < line.size() ? formats::to_lower(line[i]) : ' '; };
   std::vector<std::string> words(1);
   for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool thousands = at(i) == ',' && !words.back().empty() &&
+    if (at(i) == '\x1b') {  // a colour code, which ends in a letter
+      while (i < line.size() && !formats::is_letter(at(i))) ++i;
+      continue;
+    }
+    const bool group = std::string_view(".'_").find(at(i)) != std::string_view::npos &&
+                       is_digit(at(i + 2)) && is_digit(at(i + 3)) && !is_digit(at(i + 4)) &&
+                       !words.back().starts_with('0');
+    const bool thousands = (at(i) == ',' || group) && !words.back().empty() &&
                            std::ranges::all_of(words.back(), is_digit) && is_digit(at(i + 1));
     const bool promotion = at(i) == '=' && formats::is_letter(at(i + 1)) && is_separator(at(i + 2));
     if (thousands || promotion) continue;
@@ -43,13 +53,6 @@ std::vector<std::string> split(std::string_view line) {
     return word.empty() || std::ranges::count(kFillers, word) > 0;
   });
   return words;
-}
-
-std::optional<Count> parse_count(std::string_view word) {
-  if (!std::ranges::all_of(word, is_digit)) return std::nullopt;
-  Count count = 0;
-  for (const char c : word) count = saturating_add(saturating_multiply(count, 10), c - '0');
-  return count;
 }
 
 std::optional<std::string> parse_move(std::string word) {

@@ -10,6 +10,8 @@
 #include "host/formats/notation/epd.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/uci.hpp"
+#include "host/formats/table.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -21,29 +23,25 @@ struct StatedCount {
   Count nodes;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+using formats::is_digit;
 
-std::optional<Count> parse_count(std::string_view digits) {
-  if (digits.empty() || !std::ranges::all_of(digits, is_digit)) return std::nullopt;
-  Count count = 0;
-  for (const char digit : digits)
-    count = saturating_add(saturating_multiply(count, 10), digit - '0');
-  return count == kOverflow ? std::nullopt : std::optional(count);
+std::string_view without_comment(std::string_view text) {
+  return formats::trim(text.substr(0, std::min(text.find('#'), text.find("//"))));
 }
 
 /// Reads operations such as `D5 4865609`. Returns an error, or nothing.
 std::string read_stated_counts(std::string_view operations, std::vector<StatedCount>& counts) {
   while (const auto operation = formats::next_operation(operations)) {
     const std::string_view opcode = operation->opcode;
-    if (opcode.size() < 2 || (opcode[0] != 'D' && opcode[0] != 'd') || !is_digit(opcode[1]))
-      continue;
-    const std::optional<Count> depth = parse_count(opcode.substr(1));
-    const std::optional<Count> nodes = parse_count(operation->operands);
+    if (opcode.empty() || (opcode[0] != 'D' && opcode[0] != 'd')) continue;
+    if (opcode.size() > 1 && !is_digit(opcode[1])) continue;
+    const std::optional<Count> depth = formats::parse_count(opcode.substr(1));
+    const std::optional<Count> nodes = formats::parse_count(without_comment(operation->operands));
     if (!depth || *depth > kMaxPerftDepth) {
       return "bad_count: " + formats::excerpt(opcode) + " is not one of D0 to D" +
              std::to_string(kMaxPerftDepth);
     }
-    if (!nodes) {
+    if (!nodes || *nodes == kOverflow) {
       return "bad_count: " + std::string(opcode) + " needs one whole number below 2^128, not " +
              formats::excerpt(operation->operands);
     }
