@@ -130,6 +130,7 @@ ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& sh
             [&](bool last) {
               begin = end.value_or(0);
               end = last || !inputs ? 1 : inputs->share_read();
+              if (!last && end >= 1) end.reset();  // read, but not all counted: no telling
             },
         .on_progress =
             [&](double share, double more) {
