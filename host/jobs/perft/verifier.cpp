@@ -89,10 +89,10 @@ void PerftVerifier::sample_subtrees(const PerftTree& tree, const PerftCase& item
   const auto board_hash = [](const Board& board) { return hash(board); };
   std::unordered_set<Board, decltype(board_hash)> seen;
   const Count before = verified_.nodes;
-  for (double left = nodes; left > 0;
-       left = nodes - static_cast<double>(verified_.nodes - before)) {
+  const auto left = [&] { return nodes - static_cast<double>(verified_.nodes - before); };
+  while (left() > 0) {
     const double wanted =
-        std::min<double>(std::ceil(left / estimated_nodes(kSubtreeDepth)), kWalksAtOnce);
+        std::min<double>(std::ceil(left() / estimated_nodes(kSubtreeDepth)), kWalksAtOnce);
     Sample sample;
     for (int walk = 0; walk < kWalksAtOnce && static_cast<double>(sample.trees.size()) < wanted;
          ++walk) {
