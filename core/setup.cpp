@@ -11,7 +11,7 @@ Bitboard only_last(Bitboard set) { return set ? bit(63 - __builtin_clzll(set)) :
 bool is_chess960(const Setup& setup) { return setup.chess960 || setup.castling_files; }
 
 /// The rooks on `rank` whose rights stand, at most one on each side of the king.
-Bitboard castling_rooks(const Setup& setup, Bitboard own, Bitboard rank, bool& stale) {
+GM_INLINE Bitboard castling_rooks(const Setup& setup, Bitboard own, Bitboard rank, bool& stale) {
   const Bitboard files = setup.castling_files & rank;
   const Bitboard sides = setup.castling_sides & rank;
   if (!(files | sides)) return 0;

@@ -1,6 +1,7 @@
 #include "host/formats/notation/fen.hpp"
 
 #include <array>
+#include <utility>
 
 #include "core/setup.hpp"
 #include "host/formats/diagnostic.hpp"
@@ -32,7 +33,9 @@ class FenScanner {
   FenScanner(std::string_view text, ParsedFen& parsed) : text_(text), parsed_(parsed) {}
 
   bool scan(Setup& setup) {
-    if (!placement(setup.board) || !turn(setup.turn)) return false;
+    if (!placement(setup.board)) return false;
+    if (plain_fields(setup)) return plain_counters(setup) || counters(setup);
+    if (!turn(setup.turn)) return false;
     if (!at_field()) {
       parsed_.warning = "short_fen: no castling and en passant fields, so none are allowed";
     } else if (!castling(setup) || (at_field() && !en_passant(setup.en_passant))) {
@@ -112,6 +115,45 @@ class FenScanner {
       }
     }
     text_.remove_prefix(field.size());
+    return true;
+  }
+
+  // Most FENs end like " w KQkq - 12 34". These two take that in one pass, and leave all else
+  // alone.
+
+  bool plain_fields(Setup& setup) {
+    const std::string_view text = text_;
+    if (text.size() < 7 || text[0] != ' ' || (text[1] != 'w' && text[1] != 'b') || text[2] != ' ')
+      return false;
+    // Without branches: which rights stand is unpredictable.
+    std::size_t at = 3;
+    Bitboard sides = 0;
+    for (const auto& [letter, corner] : {std::pair{'K', 7}, {'Q', 0}, {'k', 63}, {'q', 56}}) {
+      const bool named = text[at] == letter;
+      sides |= Bitboard{named} << corner;
+      at += named;
+    }
+    at += sides == 0 && text[3] == '-';
+    if (at == 3 || !text.substr(at).starts_with(" - ")) return false;
+    setup.turn = text[1] == 'w' ? Color::kWhite : Color::kBlack;
+    setup.castling_sides = sides;
+    text_.remove_prefix(at + 2);
+    return true;
+  }
+
+  bool plain_counters(Setup& setup) const {
+    std::size_t at = 0;
+    std::array<unsigned, 2> numbers{};
+    for (unsigned& number : numbers) {
+      if (at == text_.size() || text_[at] != ' ') return false;
+      const std::size_t first = ++at;
+      for (; at < text_.size() && is_digit(text_[at]); ++at)
+        number = 10 * number + (text_[at] - '0');
+      if (at == first || at > first + 4) return false;
+    }
+    if (at != text_.size() || numbers[1] == 0) return false;
+    setup.halfmove_clock = static_cast<std::uint16_t>(numbers[0]);
+    setup.fullmove_number = numbers[1];
     return true;
   }
 
