@@ -42,7 +42,9 @@ std::string pack(const char* format,
   std::string bytes(1 << 20, '\0');
   std::size_t size = 0;
   archive* writer = archive_write_new();
-  archive_write_set_format_by_name(writer, format);
+  // Choosing by name would link every format, and their libraries, into the GPU bundle.
+  const bool zip = std::string_view(format) == "zip";
+  (zip ? archive_write_set_format_zip : archive_write_set_format_ustar)(writer);
   archive_write_open_memory(writer, bytes.data(), bytes.size(), &size);
   for (const auto& [name, content] : files) {
     archive_entry* entry = archive_entry_new();

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <exception>
+#include <map>
+#include <mutex>
 
 #include "host/cpu/threads.hpp"
 #include "host/formats/records/chunks.hpp"
@@ -26,7 +28,7 @@ struct Work {
   formats::EncodedRows encoded;
 };
 
-using Item = std::shared_ptr<Work>;
+using Item = Work*;
 using Stage = tbb::filter<Item, Item>;
 
 template <class Step>
@@ -50,24 +52,45 @@ Stage in_parallel(Step step) {
 /// Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
 std::size_t chunks_in_flight() { return 2 * cpu::thread_count() + 2; }
 
+/// Owns the work in a pipeline, since oneTBB does not free what it holds when a stage throws.
+class InFlight {
+ public:
+  Item admit(std::unique_ptr<Work> work) {
+    const std::scoped_lock lock(mutex_);
+    Item item = work.get();
+    owned_.emplace(item, std::move(work));
+    return item;
+  }
+
+  std::unique_ptr<Work> release(Item item) {
+    const std::scoped_lock lock(mutex_);
+    return std::move(owned_.extract(item).mapped());
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<Item, std::unique_ptr<Work>> owned_;
+};
+
 /// Runs `stages` on each item that `next` gives, until that is null or throws. In that case the
 /// items before it still go all the way.
-void run_pipeline(const std::function<Item()>& next, const Stage& stages) {
+void run_pipeline(const std::function<std::unique_ptr<Work>()>& next, const Stage& stages) {
+  InFlight in_flight;
   std::exception_ptr failure;
-  const auto first = [&](tbb::flow_control& control) {
-    Item item;
+  const auto first = [&](tbb::flow_control& control) -> Item {
     try {
-      item = next();
+      if (std::unique_ptr<Work> work = next()) return in_flight.admit(std::move(work));
     } catch (const Error&) {
       failure = std::current_exception();
     }
-    if (!item) control.stop();
-    return item;
+    control.stop();
+    return nullptr;
   };
-  tbb::parallel_pipeline(
-      chunks_in_flight(),
-      tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, first) & stages &
-          tbb::make_filter<Item, void>(tbb::filter_mode::parallel, [](const Item& /*done*/) {}));
+  const auto last = [&](Item item) { in_flight.release(item).reset(); };
+  tbb::parallel_pipeline(chunks_in_flight(),
+                         tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, first) &
+                             stages &
+                             tbb::make_filter<Item, void>(tbb::filter_mode::parallel, last));
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -84,7 +107,7 @@ void write_tables(std::vector<formats::Table> tables, const Stage& write) {
   auto table = tables.begin();
   const auto next = [&] {
     return table == tables.end() ? nullptr
-                                 : std::make_shared<Work>(Work{.table = std::move(*table++)});
+                                 : std::make_unique<Work>(Work{.table = std::move(*table++)});
   };
   run_pipeline(next, write);
 }
@@ -110,9 +133,9 @@ LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
   LabelSummary summary;
   std::uint64_t rows = 0;
 
-  const auto cut = [&]() -> Item {
+  const auto cut = [&] {
     std::optional<formats::Chunk> chunk = chunks.next();
-    return chunk ? std::make_shared<Work>(Work{std::move(*chunk)}) : nullptr;
+    return chunk ? std::make_unique<Work>(Work{std::move(*chunk)}) : nullptr;
   };
   const Stage label =
       in_parallel([](Work& work) { work.batch.input = std::move(work.chunk).parse(); }) &
