@@ -37,14 +37,15 @@ std::string frames(const std::string& extension, std::string_view text, std::siz
   return bytes;
 }
 
-std::string pack(const char* format,
+std::string pack(std::string_view format,
                  const std::vector<std::pair<std::string, std::string>>& files) {
   std::string bytes(1 << 20, '\0');
   std::size_t size = 0;
   archive* writer = archive_write_new();
   // Choosing by name would link every format, and their libraries, into the GPU bundle.
-  const bool zip = std::string_view(format) == "zip";
-  (zip ? archive_write_set_format_zip : archive_write_set_format_ustar)(writer);
+  if (format == "zip") archive_write_set_format_zip(writer);
+  if (format == "ustar") archive_write_set_format_ustar(writer);
+  if (format == "gnutar") archive_write_set_format_gnutar(writer);
   archive_write_open_memory(writer, bytes.data(), bytes.size(), &size);
   for (const auto& [name, content] : files) {
     archive_entry* entry = archive_entry_new();
