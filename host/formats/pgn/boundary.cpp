@@ -54,6 +54,7 @@ bool follows_tags(std::string_view before) {
 
 /// Whether a parenthesis closes that has not opened: then the text starts within a variation.
 bool starts_within_variation(std::string_view text) {
+  if (text.find(')') == std::string_view::npos) return false;
   int depth = 0;
   for (const char c : text) {
     depth += (c == '(') - (c == ')');
