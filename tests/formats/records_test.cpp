@@ -208,14 +208,14 @@ TEST_CASE("a damaged stream gives its whole records before its error", "[pgn]") 
 TEST_CASE("tables and JSON Lines are recognised by their content", "[table]") {
   const std::string& a = kStart;
   const std::string& b = kKings;
-  for (const std::string& text :
-       Words{"id,FEN\n1," + a + "\n2," + b,
-             "My positions\n\nid;fen;note\r\n1;" + a + ";\r\n;;\r\n2;" + b + ";x\r\n",
-             "\xef\xbb\xbf\"id\",\"note\",\"board\"\n\"1\",\"x,\n\"\"y\"\"\n\",\"" + a +
-                 "\"\n2,, " + b,
-             "position\tid\n" + a + "\t1\n" + b + "\t2\n",
-             "# note\n" + a + " id 1;\n\n" + b + " bm Kd1; id \"2\";\n",
-             R"({"id":1,"fen":")" + a + "\"}\n" + R"({"board":")" + b + R"(","id":"2"})"}) {
+  const Words texts{
+      "id,FEN\n1," + a + "\n2," + b,
+      "My positions\n\nid;fen;note\r\n1;" + a + ";\r\n;;\r\n2;" + b + ";x\r\n",
+      "\xef\xbb\xbf\"id\",\"note\",\"board\"\n\"1\",\"x,\n\"\"y\"\"\n\",\"" + a + "\"\n2,, " + b,
+      "position\tid\n" + a + "\t1\n" + b + "\t2\n",
+      "# note\n" + a + " id 1;\n\n" + b + " bm Kd1; id \"2\";\n",
+      R"({"id":1,"fen":")" + a + "\"}\n" + R"({"board":")" + b + R"(","id":"2"})"};
+  for (const std::string& text : texts) {
     INFO(text);
     const std::vector<ReadRecord> records = read_records(text, {.tags = {"id"}});
     REQUIRE(records.size() == 2);
