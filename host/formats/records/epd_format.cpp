@@ -1,6 +1,6 @@
 #include "host/formats/notation/epd.hpp"
-#include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
+#include "host/formats/records/record_lines.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -14,15 +14,9 @@ class EpdFormat final : public RecordFormat {
     constexpr std::size_t kShortLine = 32;
     batch.records.reserve(batch.text.size() / kShortLine);
     batch.positions.reserve(batch.text.size() / kShortLine);
-    std::string_view text = batch.text.view();
-    for (std::uint32_t& number = batch.line_count; !text.empty(); ++number) {
-      const std::string_view line = take_line(text);
-      if (line.size() > kMaxRecordBytes) {
-        batch.add_error(too_long_error(), number);
-      } else if (const std::string_view content = content_of(line); !is_remark(content)) {
-        add_tags(batch.add_position(content, number, options_.chess960).operations, batch);
-      }
-    }
+    for_each_record_line(batch, [&](std::string_view content, std::uint32_t number) {
+      add_tags(batch.add_position(content, number, options_.chess960).operations, batch);
+    });
   }
 
  private:

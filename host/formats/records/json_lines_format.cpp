@@ -2,8 +2,8 @@
 
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
+#include "host/formats/records/record_lines.hpp"
 #include "host/formats/unicode.hpp"
 
 namespace gridmate::formats {
@@ -29,15 +29,9 @@ class JsonLinesFormat final : public RecordFormat {
 
   void parse(RecordBatch& batch) const override {
     simdjson::dom::parser parser;
-    std::string_view text = batch.text.view();
-    for (std::uint32_t& number = batch.line_count; !text.empty(); ++number) {
-      const std::string_view line = take_line(text);
-      if (line.size() > kMaxRecordBytes) {
-        batch.add_error(too_long_error(), number);
-      } else if (const std::string_view content = content_of(line); !is_remark(content)) {
-        parse_line(parser, content, number, batch);
-      }
-    }
+    for_each_record_line(batch, [&](std::string_view content, std::uint32_t number) {
+      parse_line(parser, content, number, batch);
+    });
   }
 
  private:
