@@ -18,4 +18,9 @@ function(gridmate_layer name folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(gridmate_${name} STATIC ${sources})
   target_link_libraries(gridmate_${name} PUBLIC ${ARGN})
+  # One compilation serves the command and the shared libraries. Hidden symbols cannot be interposed,
+  # so they are inlined and called as directly as in a program.
+  set_target_properties(gridmate_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 endfunction()
