@@ -21,7 +21,7 @@ constexpr std::size_t kPerPlyGrowth = 8;
 
 /// One chunk on its way through the pipeline.
 struct Work {
-  formats::Chunk chunk;
+  MakeBatch make;
   LabelledBatch batch;
   LabelSummary summary;
   formats::Table table;
@@ -112,15 +112,35 @@ void write_tables(std::vector<formats::Table> tables, const Stage& write) {
   run_pipeline(next, write);
 }
 
+MakeBatch parser_of(std::optional<formats::Chunk> chunk) {
+  if (!chunk) return {};
+  return [held = std::move(*chunk)]() mutable { return std::move(held).parse(); };
+}
+
 }  // namespace
 
 LabelJob::LabelJob(formats::Inputs& inputs, LabelOptions options)
-    : inputs_(inputs),
-      options_(std::move(options)),
-      columns_(options_, inputs.has_several_sources()),
-      analyst_(options_) {}
+    : LabelJob(std::move(options), inputs.has_several_sources()) {
+  inputs_ = &inputs;
+}
+
+LabelJob::LabelJob(LabelOptions options, bool several_sources)
+    : options_(std::move(options)), columns_(options_, several_sources), analyst_(options_) {}
 
 LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
+                           const OnProgress& on_progress) {
+  if (inputs_ == nullptr) throw Error("a label job without inputs needs a feed");
+  std::optional<formats::InputChunks> chunks;
+  const Feed feed = [&](std::size_t bytes) {
+    if (!chunks) chunks.emplace(*inputs_, read_options(), bytes);
+    return parser_of(chunks->next());
+  };
+  LabelSummary summary = run(feed, backend, writer, on_progress);
+  if (chunks) summary.notes = chunks->notes();
+  return summary;
+}
+
+LabelSummary LabelJob::run(const Feed& feed, Backend& backend, formats::TableWriter& writer,
                            const OnProgress& on_progress) {
   const std::unique_ptr<LabelEngine> engine = backend.label_engine();
   const std::unique_ptr<LabelEngine> checker = reference::make_label_engine();
@@ -128,17 +148,16 @@ LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
   const std::size_t chunk_bytes =
       options_.chunk_bytes != 0 ? options_.chunk_bytes
                                 : engine->batch_bytes() / (options_.per_ply ? kPerPlyGrowth : 1);
-  formats::InputChunks chunks(inputs_, columns_.read_options(), chunk_bytes);
   formats::Numbering number;
   LabelSummary summary;
   std::uint64_t rows = 0;
 
   const auto cut = [&] {
-    std::optional<formats::Chunk> chunk = chunks.next();
-    return chunk ? std::make_unique<Work>(Work{std::move(*chunk)}) : nullptr;
+    MakeBatch make = feed(chunk_bytes);
+    return make ? std::make_unique<Work>(Work{std::move(make)}) : nullptr;
   };
   const Stage label =
-      in_parallel([](Work& work) { work.batch.input = std::move(work.chunk).parse(); }) &
+      in_parallel([](Work& work) { work.batch.input = std::exchange(work.make, {})(); }) &
       in_order([&](Work& work) { number(work.batch.input); }) &  //
       in_parallel([&](Work& work) {
         work.batch = label_batch(std::move(work.batch.input), *engine, options_.per_ply);
@@ -169,7 +188,6 @@ LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
     run_pipeline(cut, label & tabulate & write & report);
   }
   summary.rows = rows;
-  summary.notes = chunks.notes();
   return summary;
 }
 

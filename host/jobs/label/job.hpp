@@ -12,13 +12,26 @@
 
 namespace gridmate::jobs {
 
-/// Labels the records of some inputs. It prints nothing.
+/// Makes one batch of records. It is called once, on any thread, while others are.
+using MakeBatch = std::function<formats::RecordBatch()>;
+
+/// Gives the makers of batches in order, and an empty one at the end. A batch should stand for
+/// about `bytes` of text. `index` and `line` run on until a batch `opens_source`.
+using Feed = std::function<MakeBatch(std::size_t bytes)>;
+
+/// Labels records. It prints nothing.
 class LabelJob {
  public:
   /// Throws if the options make no sense.
   LabelJob(formats::Inputs& inputs, LabelOptions options);
 
+  /// A job whose records come from a Feed. With `several_sources`, rows show their `source`.
+  explicit LabelJob(LabelOptions options, bool several_sources = false);
+
   const formats::Schema& schema() const { return columns_.schema(); }
+
+  /// What the batches of a Feed must hold: a column for each of `tags`, for one.
+  const formats::ReadOptions& read_options() const { return columns_.read_options(); }
 
   /// Hears the summary so far after each batch, from one thread at a time. It may throw to stop.
   using OnProgress = std::function<void(const LabelSummary&)>;
@@ -28,8 +41,12 @@ class LabelJob {
   LabelSummary run(Backend& backend, formats::TableWriter& writer,
                    const OnProgress& on_progress = {});
 
+  /// The same for the records of `feed`. A job may run one feed after another.
+  LabelSummary run(const Feed& feed, Backend& backend, formats::TableWriter& writer,
+                   const OnProgress& on_progress = {});
+
  private:
-  formats::Inputs& inputs_;
+  formats::Inputs* inputs_ = nullptr;
   LabelOptions options_;
   LabelColumns columns_;
   Analyst analyst_;
