@@ -3,6 +3,7 @@ project(gridmate VERSION 0.1.0 DESCRIPTION "Batch chess position analyzer" LANGU
 
 option(GRIDMATE_CUDA "Build the CUDA backend if the toolkit is found" ON)
 option(GRIDMATE_PARQUET "Build the Parquet writer if Apache Arrow is found" ON)
+option(GRIDMATE_MPI "Build for mpirun and srun if MPI is found" ON)
 option(GRIDMATE_TESTS "Build the tests if Catch2 is found" ON)
 option(GRIDMATE_BENCHMARKS "Build the benchmarks if Google Benchmark is found" ON)
 option(GRIDMATE_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
@@ -20,6 +21,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Layer.cmake)
+include(cmake/Mpi.cmake)
 include(cmake/Parquet.cmake)
 
 # Each layer may include only those that it links.
@@ -28,7 +30,7 @@ gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
 gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_CODECS}
                simdjson::simdjson ${CMAKE_DL_LIBS})
-gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference)
+gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference cereal::cereal)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
@@ -44,9 +46,11 @@ endif()
 
 add_executable(gridmate host/cli/main.cpp)
 target_link_libraries(gridmate PRIVATE gridmate_cli)
-if(TARGET gridmate_parquet)
-  add_dependencies(gridmate gridmate_parquet)
-endif()
+foreach(module gridmate_mpi gridmate_parquet)
+  if(TARGET ${module})
+    add_dependencies(gridmate ${module})
+  endif()
+endforeach()
 set_property(SOURCE host/cli/arguments.cpp
              PROPERTY COMPILE_DEFINITIONS GRIDMATE_VERSION="${PROJECT_VERSION}")
 # Parsing the arguments takes no time, and optimising CLI11 takes long.

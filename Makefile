@@ -13,7 +13,7 @@ all: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate
 
 configure:
-	@scripts/install-packages build
+	@scripts/install-packages build $(if $(filter test,$(MAKECMDGOALS)),mpi)
 	cmake --preset $(PRESET) $(CMAKE_FLAGS)
 
 demo: all

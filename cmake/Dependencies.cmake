@@ -6,6 +6,7 @@ macro(gridmate_require name package)
   endif()
 endmacro()
 
+gridmate_require(cereal libcereal-dev)
 gridmate_require(CLI11 libcli11-dev)
 gridmate_require(fmt libfmt-dev)
 gridmate_require(simdjson libsimdjson-dev)

@@ -13,6 +13,13 @@
 
 namespace gridmate {
 
+/// Trees whose counts are wanted only as one sum, in which each stands `paths` times. Equal
+/// positions may then be merged across trees.
+struct Forest {
+  std::span<const Board> roots;
+  std::span<const Count> paths;
+};
+
 /// Counts paths. Calls come from one thread at a time, and throw Error when they cannot finish.
 class PerftEngine {
  public:
@@ -23,6 +30,9 @@ class PerftEngine {
 
   virtual std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
                                                     const PerftOptions& options) = 0;
+
+  virtual Count count_forest(const Forest& forest, const PerftOptions& options);
+  virtual Statistics<Count> forest_statistics(const Forest& forest, const PerftOptions& options);
 
   /// The distinct positions at the ends of those paths.
   virtual std::uint64_t count_unique(const Board& root, const PerftOptions& options) = 0;

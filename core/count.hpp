@@ -17,4 +17,9 @@ GM_INLINE constexpr Count saturating_multiply(Count count, unsigned long long fa
   return high >> 64 ? kOverflow : saturating_add(high << 64, low);
 }
 
+GM_INLINE constexpr Count saturating_product(Count a, Count b) {
+  if (b >> 64 == 0) return saturating_multiply(a, static_cast<unsigned long long>(b));
+  return a >> 64 == 0 ? saturating_multiply(b, static_cast<unsigned long long>(a)) : kOverflow;
+}
+
 }  // namespace gridmate

@@ -13,6 +13,9 @@ struct DeviceInfo {
   int multiprocessors = 0;
   int compute_capability = 0;  ///< 90 for 9.0
   std::string pci_address;
+  std::string uuid;        ///< as nvidia-smi shows it
+  int driver_version = 0;  ///< of CUDA: 13000 for 13.0
+  int runtime_version = 0;
 };
 
 }  // namespace gridmate

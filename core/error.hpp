@@ -10,4 +10,10 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A GPU has failed. What it was doing may still be done by another.
+class DeviceFault : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace gridmate

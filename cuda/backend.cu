@@ -13,17 +13,35 @@ namespace {
 /// The rest is left for the driver, kernel code and the allocator's rounding.
 constexpr double kUsableShareOfFreeMemory = 0.875;
 
+std::string to_text(const cudaUUID_t& uuid) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text = "GPU";
+  for (int i = 0; i < std::ssize(uuid.bytes); ++i) {
+    if (i == 0 || (i >= 4 && i <= 10 && i % 2 == 0)) text += '-';
+    const auto byte = static_cast<unsigned char>(uuid.bytes[i]);
+    text += {kDigits[byte >> 4], kDigits[byte & 15]};
+  }
+  return text;
+}
+
 DeviceInfo describe(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "describing itself");
   std::array<char, 32> address{};
   check(cudaDeviceGetPCIBusId(address.data(), address.size(), index), "describing itself");
+  int driver = 0;
+  int runtime = 0;
+  check(cudaDriverGetVersion(&driver), "describing itself");
+  check(cudaRuntimeGetVersion(&runtime), "describing itself");
   return {.index = index,
           .name = properties.name,
           .memory = properties.totalGlobalMem,
           .multiprocessors = properties.multiProcessorCount,
           .compute_capability = 10 * properties.major + properties.minor,
-          .pci_address = address.data()};
+          .pci_address = address.data(),
+          .uuid = to_text(properties.uuid),
+          .driver_version = driver,
+          .runtime_version = runtime};
 }
 
 /// Without this, the pool hands freed memory back to the driver at every wait.
@@ -47,7 +65,7 @@ class CudaBackend : public Backend {
     device_.memory = memory == 0 ? usable : std::min(memory, usable);
   }
 
-  std::string description() const override { return "cuda (" + device_.info.name + ")"; }
+  std::string description() const override { return description_of(device_.info); }
 
   std::unique_ptr<PerftEngine> perft_engine() override {
     device_.select();

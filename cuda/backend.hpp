@@ -17,4 +17,6 @@ std::vector<DeviceInfo> list_devices();
 /// `memory` bounds what a job keeps on the device; 0 stands for most of what is free.
 std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory);
 
+inline std::string description_of(const DeviceInfo& device) { return "cuda (" + device.name + ")"; }
+
 }  // namespace gridmate::cuda

@@ -21,7 +21,8 @@ inline constexpr unsigned kAllLanes = 0xffffffff;
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // reported here, so it must not be blamed on a later launch
-  throw Error(std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status));
+  throw DeviceFault(std::string("the GPU failed while ") + doing + ": " +
+                    cudaGetErrorString(status));
 }
 
 /// The device that an engine works on.

@@ -32,6 +32,11 @@ inline Statistics<Count> saturating_add(Statistics<Count> a, const Statistics<Co
   return a;
 }
 
+inline Statistics<Count> saturating_product(Statistics<Count> counts, Count factor) {
+  for (Count& count : counts) count = saturating_product(count, factor);
+  return counts;
+}
+
 /// Hears, from any thread, the share of a call that is done, and about how many nodes were counted
 /// since it last heard. It may throw to stop the call.
 using PerftProgress = std::function<void(double share, double nodes)>;

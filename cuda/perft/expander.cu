@@ -32,7 +32,7 @@ T read_back(const T* value, const Stream& stream) {
 
 /// A size from a faulty device must not steer the next launch out of bounds.
 void require_sane(bool sane) {
-  if (!sane) throw Error("the GPU returned an impossible size, so it may be faulty");
+  if (!sane) throw DeviceFault("the GPU returned an impossible size, so it may be faulty");
 }
 
 /// The children of as many parents as surely fit some room.

@@ -8,7 +8,6 @@
 #include "host/cli/check_engine_command.hpp"
 #include "host/cli/devices_command.hpp"
 #include "host/cli/label_command.hpp"
-#include "host/cli/messages.hpp"
 #include "host/cli/option_values.hpp"
 #include "host/cli/perft_command.hpp"
 #include "host/cli/uci_command.hpp"
@@ -19,6 +18,9 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 
+/// The group of the flags that may differ between the ranks of one job.
+constexpr const char* kResources = "Resources";
+
 constexpr const char* kExamples = R"(Examples:
   gridmate label games.pgn.zst -o labels.parquet
   gridmate label positions.fen --columns fen,legal_moves,outcome
@@ -26,7 +28,7 @@ constexpr const char* kExamples = R"(Examples:
   gridmate check-engine --engine ./my-engine
   gridmate perft --help
 
-Exit status: 0 done, 1 a check failed, 2 the job could not be done.)";
+Exit status: 0 done, 1 a check failed, 2 the job could not be done, 3 stopped with its work saved.)";
 
 /// Adds a flag whose value goes to `take`, which may throw an Error.
 CLI::Option* add_value(CLI::App& command, const std::string& flag, const std::string& value_name,
@@ -41,6 +43,14 @@ CLI::Option* add_value(CLI::App& command, const std::string& flag, const std::st
     return true;
   };
   return command.add_option(flag, take_or_name_flag, help)->type_name(value_name);
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& flag, const std::string& value_name,
+                      std::string& target, const std::string& help) {
+  return add_value(command, flag, value_name, help, [&target](const std::string& path) {
+    if (path.empty()) throw Error("the file name is empty");
+    target = path;
+  });
 }
 
 /// `target` is an integer, or an optional one.
@@ -68,12 +78,8 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
 void add_output_options(CLI::App& command, SharedOptions& shared) {
   using enum formats::Format;
   command.option_defaults()->group("Output");
-  add_value(command, "-o,--output", "FILE",
-            "Write to FILE, in the format of its extension; add .zst, .gz, .bz2 or .xz to compress",
-            [&shared](const std::string& path) {
-              if (path.empty()) throw Error("the file name is empty");
-              shared.output.path = path;
-            });
+  add_path(command, "-o,--output", "FILE", shared.output.path,
+           "Write to FILE, in the format of its extension; add .zst, .gz, .bz2 or .xz to compress");
   add_choice<formats::Format>(command, "--format", shared.output.format,
                               {{"table", kTable},
                                {"csv", kCsv},
@@ -93,15 +99,10 @@ void add_backend_choice(CLI::App& command, SharedOptions& shared) {
 }
 
 void add_resource_options(CLI::App& command, SharedOptions& shared) {
-  command.option_defaults()->group("Resources");
+  command.option_defaults()->group(kResources);
   add_backend_choice(command, shared);
-  add_value(command, "--devices", "0,1",
-            "The GPUs that may be used, of which a job takes the first; see `gridmate devices`",
-            [&shared](const std::string& text) {
-              shared.backend.devices = parse_devices(text);
-              if (shared.backend.devices.size() > 1)
-                print_warning("a job runs on one GPU: the first of --devices");
-            });
+  add_value(command, "--devices", "0,1", "The GPUs to use; see `gridmate devices`. Default: all",
+            [&shared](const std::string& text) { shared.backend.devices = parse_devices(text); });
   add_number(command, "--threads", shared.threads, 1, kMostThreads, "Default: one for each core");
   add_value(command, "--memory", "SIZE",
             "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "
@@ -114,6 +115,8 @@ void add_shared_options(CLI::App& command, SharedOptions& shared) {
   command.add_flag("--chess960", shared.chess960, "Read every record as Chess960");
   add_value(command, "--verify", "all|FRACTION", "Recompute that share on the reference backend",
             [&shared](const std::string& text) { shared.verify = parse_share(text); });
+  add_value(command, "--shard", "3/16", "Do only the third of 16 shares of the job",
+            [&shared](const std::string& text) { shared.shard = parse_shard(text); });
   add_output_options(command, shared);
   add_resource_options(command, shared);
 }
@@ -168,6 +171,8 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
       "Find the shortest forced mate of at most N moves, up to " + std::to_string(kMaxMateMoves));
   add_value(command, "--syzygy", "DIR", "Look positions up in the Syzygy tables in DIR",
             [&options](const std::string& folder) { options.job.syzygy = folder; });
+  add_value(command, "--part-size", "SIZE", "With a folder for -o: the input for each part file",
+            [&options](const std::string& text) { options.part_size = parse_memory(text); });
   command.add_flag("--strict", options.strict, "Exit with status 1 if any record has an error");
   add_shared_options(command, invocation.shared);
 }
@@ -200,6 +205,10 @@ void add_perft_command(CLI::App& app, Invocation& invocation) {
   command.add_flag("--unique", request.unique, "Also count the distinct positions at that depth");
   command.add_flag("--no-hash", options.no_hash,
                    "Walk every path, without merging equal positions");
+  add_path(command, "--checkpoint", "DIR", options.checkpoint,
+           "Save finished work in DIR, and resume from it");
+  add_path(command, "--subtrees", "FILE", options.subtrees,
+           "List each subtree with its multiplicity, count and device");
   command.add_flag("--strict", options.strict, "Exit with status 1 if any row has an error");
   add_shared_options(command, invocation.shared);
 }
@@ -248,11 +257,28 @@ void add_devices_command(CLI::App& app, Invocation& invocation) {
   add_output_options(command, invocation.shared);
 }
 
+/// See Invocation::job.
+std::optional<std::string> job_of(const CLI::App& command) {
+  std::string job = command.get_name();
+  if (job != "label" && job != "perft" && job != "bench") return std::nullopt;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group() == kResources) continue;
+    for (const std::string& value : option->results()) job += '\0' + option->get_name() + value;
+  }
+  return job;
+}
+
 Invocation printing(const std::string& text) {
   return {.run = [text](const SharedOptions& /*shared*/) {
     std::cout << text;
     return ExitStatus::kDone;
   }};
+}
+
+/// As a job, so that of many ranks with the same mistake only one says so.
+Invocation failing(const std::string& message) {
+  return {.run = [message](const SharedOptions& /*shared*/) -> ExitStatus { throw Error(message); },
+          .job = message};
 }
 
 }  // namespace
@@ -277,10 +303,14 @@ Invocation parse_arguments(int argc, const char* const* argv) {
     return printing(app.help());
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
-    throw Error(std::string(error.what()) + "; see `gridmate " +
-                (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+    return failing(std::string(error.what()) + "; see `gridmate " +
+                   (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+  } catch (const Error& error) {
+    return failing(error.what());
   }
-  if (!invocation.run) throw Error("name a command, such as label or perft; see `gridmate --help`");
+  if (!invocation.run)
+    return failing("name a command, such as label or perft; see `gridmate --help`");
+  invocation.job = job_of(*app.get_subcommands().front());
   return invocation;
 }
 

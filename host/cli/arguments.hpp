@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "host/cli/command.hpp"
 
@@ -9,9 +11,12 @@ namespace gridmate::cli {
 struct Invocation {
   SharedOptions shared;
   std::function<ExitStatus(const SharedOptions&)> run;
+
+  /// For a command that ranks can share: all that must be the same for them to do so.
+  std::optional<std::string> job;
 };
 
-/// Throws an Error for a mistake in the arguments. --help and --version are commands like others.
+/// --help and --version are commands like others, and a mistake gives one that throws an Error.
 Invocation parse_arguments(int argc, const char* const* argv);
 
 }  // namespace gridmate::cli

@@ -7,6 +7,9 @@
 
 #include "host/formats/table_writer.hpp"
 #include "host/jobs/backends.hpp"
+#include "host/jobs/cluster/cluster.hpp"
+#include "host/jobs/cluster/shard.hpp"
+#include "host/jobs/cluster/stop.hpp"
 
 namespace gridmate::cli {
 
@@ -14,6 +17,7 @@ enum class ExitStatus : std::uint8_t {
   kDone = 0,
   kCheckFailed = 1,
   kCannotBeDone = 2,  ///< also what a thrown Error becomes
+  kStopped = jobs::kStoppedStatus,
 };
 
 struct SharedOptions {
@@ -23,6 +27,8 @@ struct SharedOptions {
   double verify = 0;  ///< the share of the work to recompute on the reference, 0 to 1
   formats::OutputOptions output;
   bool quiet = false;  ///< no progress, notes or summary; errors and warnings still show
+  jobs::Shard shard;
+  jobs::Cluster* cluster = nullptr;  ///< set by the time a command runs, also in a plain run
 };
 
 }  // namespace gridmate::cli

@@ -12,6 +12,7 @@ struct LabelCommandOptions {
   std::vector<std::string> inputs;
   jobs::LabelOptions job;
   bool strict = false;
+  std::size_t part_size = 0;  ///< 0 for the default
 };
 
 ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& shared);

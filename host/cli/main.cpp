@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <new>
 
 #include "host/cli/arguments.hpp"
 #include "host/cli/messages.hpp"
+#include "host/jobs/cluster/sharing.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -31,24 +33,40 @@ void prepare_process() {
 #endif
 }
 
-ExitStatus run(const Invocation& invocation) {
-  const int threads = invocation.shared.threads;
-  if (threads == 0) return invocation.run(invocation.shared);
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute([&] { return invocation.run(invocation.shared); });
+ExitStatus run(Invocation invocation, jobs::Cluster& cluster) {
+  SharedOptions& shared = invocation.shared;
+  if (invocation.job) cluster = jobs::Cluster::join(*invocation.job, print_warning);
+  shared.cluster = &cluster;
+  jobs::take_share(cluster, shared.backend, shared.threads);
+  if (jobs::has_false_terminal() && !shared.output.to_file() && !shared.output.format)
+    shared.output.format = formats::Format::kCsv;
+  if (shared.threads == 0) return invocation.run(shared);
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, shared.threads);
+  return tbb::task_arena(shared.threads).execute([&] { return invocation.run(shared); });
 }
 
 ExitStatus run_and_report(int argc, const char* const* argv) {
+  jobs::Cluster cluster;
+  ExitStatus status = ExitStatus::kCannotBeDone;
+  std::string failure;
   try {
-    return run(parse_arguments(argc, argv));
+    status = run(parse_arguments(argc, argv), cluster);
   } catch (const formats::OutputClosed&) {
-    return ExitStatus::kDone;
+    status = ExitStatus::kDone;
+  } catch (const jobs::Stopped& stop) {
+    status = ExitStatus::kStopped;
+    failure = stop.what();
   } catch (const std::bad_alloc&) {
-    print_error("out of memory; a lower --memory or fewer --threads may help");
+    failure = "out of memory; a lower --memory or fewer --threads may help";
   } catch (const std::exception& error) {
-    print_error(error.what());
+    failure = error.what();
   }
-  return ExitStatus::kCannotBeDone;
+  if (cluster.leads() && !failure.empty()) print_error(failure);
+  if (!cluster.leave(failure)) {
+    print_warning("some ranks no longer answer");
+    std::_Exit(static_cast<int>(status));
+  }
+  return cluster.leads() ? status : ExitStatus::kDone;
 }
 
 }  // namespace

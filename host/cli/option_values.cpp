@@ -14,6 +14,7 @@ namespace gridmate::cli {
 namespace {
 
 constexpr int kHighestDevice = 1023;
+constexpr std::uint64_t kMostShards = 1'000'000;
 
 [[noreturn]] void reject(std::string_view text, std::string_view expected) {
   throw Error(fmt::format("expected {}, not '{}'", expected, text));
@@ -87,6 +88,14 @@ std::vector<int> parse_devices(std::string_view text) {
     start = end + 1;
   }
   return devices;
+}
+
+jobs::Shard parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) reject(text, "a share such as 3/16");
+  const std::uint64_t count = parse_whole_number(text.substr(slash + 1), 1, kMostShards);
+  const std::uint64_t number = parse_whole_number(text.substr(0, slash), 1, count);
+  return {static_cast<std::uint32_t>(number - 1), static_cast<std::uint32_t>(count)};
 }
 
 }  // namespace gridmate::cli

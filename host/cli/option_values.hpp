@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "host/jobs/cluster/shard.hpp"
+
 namespace gridmate::cli {
 
 /// Decimal digits only: "010" is ten.
@@ -25,5 +27,8 @@ std::chrono::milliseconds parse_seconds(std::string_view text);
 
 /// "0,2".
 std::vector<int> parse_devices(std::string_view text);
+
+/// "3/16", from 1/16 to 16/16.
+jobs::Shard parse_shard(std::string_view text);
 
 }  // namespace gridmate::cli

@@ -17,6 +17,8 @@ struct PerftCommandOptions {
   bool no_hash = false;
   bool strict = false;
   jobs::PerftRequest request;
+  std::string checkpoint;
+  std::string subtrees;
 };
 
 ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& shared);

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <fstream>
 #include <string>
 
@@ -27,7 +29,7 @@ std::size_t host_memory() {
   return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical) : physical;
 }
 
-std::vector<DeviceInfo> chosen_devices(const BackendOptions& options) {
+std::vector<DeviceInfo> chosen_gpus(const BackendOptions& options) {
   std::vector<DeviceInfo> visible = list_devices();
   if (options.devices.empty()) return visible;
   std::vector<DeviceInfo> chosen;
@@ -41,10 +43,17 @@ std::vector<DeviceInfo> chosen_devices(const BackendOptions& options) {
   return chosen;
 }
 
-std::unique_ptr<Backend> open_gpu(const BackendOptions& options) {
-  [[maybe_unused]] const std::vector<DeviceInfo> devices = chosen_devices(options);
-  if constexpr (kHasCuda) return cuda::make_backend(devices.front(), options.memory);
-  return nullptr;  // not reached: a build without CUDA has no devices to choose from
+/// A rank may number its GPUs in its own way, so a GPU's name has the rank too.
+std::string device_name(const Placement& placement, const std::string& device) {
+  return host_name() + (placement.rank ? "/rank" + std::to_string(*placement.rank) : "") + "/" +
+         device;
+}
+
+std::size_t gpu_memory_budget(const BackendOptions& options, const DeviceInfo& gpu) {
+  const int ranks = options.placement.ranks_on_gpu;
+  if (ranks == 1) return options.memory;
+  const std::size_t share = gpu.memory / 4 * 3 / ranks;  // each has a context of its own as well
+  return options.memory == 0 ? share : std::min(options.memory, share);
 }
 
 bool has_gpu() {
@@ -62,20 +71,47 @@ std::vector<DeviceInfo> list_devices() {
   throw Error("no usable GPU: gridmate was built without the CUDA toolkit");
 }
 
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
 std::size_t host_memory_budget(const BackendOptions& options) {
-  return options.memory != 0 ? options.memory : host_memory() / 4;
+  return options.memory != 0 ? options.memory : host_memory() / 4 / options.placement.ranks_on_host;
+}
+
+std::unique_ptr<Backend> Device::open() const {
+  if constexpr (kHasCuda) {
+    if (gpu) return cuda::make_backend(*gpu, memory);
+  }
+  return kind == BackendKind::kReference ? reference::make_backend(memory)
+                                         : cpu::make_backend(memory);
+}
+
+std::string Device::description() const {
+  return gpu ? cuda::description_of(*gpu) : open()->description();
+}
+
+std::vector<Device> choose_devices(const BackendOptions& options, bool worth_a_gpu) {
+  using enum BackendKind;
+  const bool on_gpus =
+      options.kind == kCuda ||
+      (options.kind == kAuto && (!options.devices.empty() || (worth_a_gpu && has_gpu())));
+  if (!on_gpus) {
+    const bool reference = options.kind == kReference;
+    return {{device_name(options.placement, reference ? "reference" : "cpu"),
+             reference ? kReference : kCpu, std::nullopt, host_memory_budget(options)}};
+  }
+  std::vector<Device> devices;
+  for (const DeviceInfo& gpu : chosen_gpus(options)) {
+    devices.push_back({device_name(options.placement, "gpu" + std::to_string(gpu.index)), kCuda,
+                       gpu, gpu_memory_budget(options, gpu)});
+  }
+  return devices;
 }
 
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, bool worth_a_gpu) {
-  switch (options.kind) {
-    case BackendKind::kReference: return reference::make_backend(host_memory_budget(options));
-    case BackendKind::kCuda: return open_gpu(options);
-    case BackendKind::kAuto:
-      if (!options.devices.empty() || (worth_a_gpu && has_gpu())) return open_gpu(options);
-      break;
-    case BackendKind::kCpu: break;
-  }
-  return cpu::make_backend(host_memory_budget(options));
+  return choose_devices(options, worth_a_gpu).front().open();
 }
 
 }  // namespace gridmate::jobs

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -13,11 +15,35 @@ namespace gridmate::jobs {
 
 enum class BackendKind { kAuto, kCuda, kCpu, kReference };
 
+/// Where a process stands among the ranks of a job. See cluster/sharing.hpp.
+struct Placement {
+  std::optional<int> rank;  ///< none in a plain run
+  int ranks_on_host = 1;
+  int ranks_on_gpu = 1;  ///< more only where there are more ranks than GPUs
+  int turn_on_gpu = 0;   ///< 0 for the first of those
+};
+
 struct BackendOptions {
   BackendKind kind = BackendKind::kAuto;
   std::vector<int> devices;  ///< the GPUs that may be used; empty for all
   std::size_t memory = 0;    ///< 0 for most of a GPU's free memory, or a quarter of the host's
+  Placement placement;
 };
+
+/// A GPU, the CPU or the reference, before it is opened.
+struct Device {
+  std::string name;  ///< unique in a job, as in "node7/gpu1" or "node7/rank3/cpu"
+  BackendKind kind = BackendKind::kCpu;
+  std::optional<DeviceInfo> gpu;
+  std::size_t memory = 0;
+
+  std::unique_ptr<Backend> open() const;
+
+  /// That of its backend, without the cost of opening a GPU.
+  std::string description() const;
+};
+
+std::string host_name();
 
 /// Every visible GPU. Throws an Error that says why when there is none.
 std::vector<DeviceInfo> list_devices();
@@ -25,7 +51,11 @@ std::vector<DeviceInfo> list_devices();
 /// The bytes that a job may keep on the host.
 std::size_t host_memory_budget(const BackendOptions& options);
 
-/// `kAuto` takes a GPU if there is one and the job is `worth_a_gpu`. `kCuda` never falls back.
+/// The GPUs of this process, or else one device on the host. `kAuto` takes GPUs if there are any
+/// and the job is `worth_a_gpu`. `kCuda` never falls back.
+std::vector<Device> choose_devices(const BackendOptions& options, bool worth_a_gpu = true);
+
+/// The first of those.
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, bool worth_a_gpu = true);
 
 }  // namespace gridmate::jobs

@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <iostream>
 #include <stdexcept>
 
 #include "tests/support/scratch.hpp"
@@ -47,6 +49,28 @@ CommandResult run_program(const std::vector<std::string>& words, const CommandSe
 CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup) {
   arguments.insert(arguments.begin(), built_program());
   return run_program(arguments, setup);
+}
+
+bool has_mpi() {
+  if (std::filesystem::exists(built_program("libgridmate_mpi.so")) &&
+      run_program({"mpirun", "--version"}).status == 0) {
+    return true;
+  }
+  if (std::getenv("GRIDMATE_REQUIRE_MPI") != nullptr) throw std::runtime_error("MPI is missing");
+  std::cout << "MPI test skipped\n";
+  return false;
+}
+
+std::vector<std::string> on_ranks(int ranks, const std::vector<std::string>& arguments) {
+  std::vector<std::string> words{"mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet",
+                                 "-n",     std::to_string(ranks), built_program()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
+CommandResult run_on_ranks(int ranks, const std::vector<std::string>& arguments,
+                           const CommandSetup& setup) {
+  return run_program(on_ranks(ranks, arguments), setup);
 }
 
 }  // namespace gridmate::test

@@ -24,4 +24,14 @@ CommandResult run_program(const std::vector<std::string>& words, const CommandSe
 
 CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup = {});
 
+/// Whether there is an mpirun and gridmate was built for it. If not, this says that the test is
+/// skipped, or throws under GRIDMATE_REQUIRE_MPI=1.
+bool has_mpi();
+
+/// The words that start gridmate under a real mpirun on this machine.
+std::vector<std::string> on_ranks(int ranks, const std::vector<std::string>& arguments);
+
+CommandResult run_on_ranks(int ranks, const std::vector<std::string>& arguments,
+                           const CommandSetup& setup = {});
+
 }  // namespace gridmate::test

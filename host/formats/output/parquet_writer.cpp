@@ -1,7 +1,4 @@
-#include <dlfcn.h>
-
-#include <filesystem>
-
+#include "host/formats/module.hpp"
 #include "host/formats/output/parquet/encoder.hpp"
 #include "host/formats/output/writers.hpp"
 
@@ -9,16 +6,13 @@ namespace gridmate::formats {
 namespace {
 
 std::unique_ptr<ParquetEncoder> load_encoder(const Schema& schema) {
-  const auto path =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("libgridmate_parquet.so");
-  if (!exists(path)) {
+  const auto path = find_module("parquet");
+  if (!path) {
     throw Error(
         "this gridmate cannot write Parquet: install Apache Arrow (libparquet) and build again, as "
         "docs/building.md describes");
   }
-  void* module = dlopen(path.c_str(), RTLD_NOW);
-  void* entry = module != nullptr ? dlsym(module, "gridmate_new_parquet_encoder") : nullptr;
-  if (entry == nullptr) throw Error(std::string("cannot load the Parquet writer: ") + dlerror());
+  void* entry = load_module(*path, "gridmate_new_parquet_encoder", "the Parquet writer");
   return std::unique_ptr<ParquetEncoder>(
       reinterpret_cast<decltype(&gridmate_new_parquet_encoder)>(entry)(schema));
 }

@@ -4,14 +4,13 @@
 #include <set>
 
 #include "host/formats/records/position_reader.hpp"
+#include "host/jobs/message_sink.hpp"
 #include "host/jobs/perft/case.hpp"
 
 namespace gridmate::jobs {
 
 /// Gives the next position to count, or nothing at the end.
 using RecordSource = std::function<std::optional<formats::PositionRecord>()>;
-
-using MessageSink = std::function<void(const std::string&)>;
 
 /// Turns records into the cases that a request asks of them.
 class CaseReader {
