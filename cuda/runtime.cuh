@@ -31,7 +31,10 @@ struct Device {
   std::size_t memory = 0;  ///< the bytes that a job may hold there
 
   /// Each host thread has its own current device, so every entry to an engine starts with this.
-  void select() const { check(cudaSetDevice(info.index), "being selected"); }
+  void select() const {
+    cudaGetLastError();  // a release on a device that has faulted must not be blamed on this one
+    check(cudaSetDevice(info.index), "being selected");
+  }
 };
 
 // A destructor cannot throw. A release fails only on a device that has already faulted, and the
