@@ -1,12 +1,14 @@
 #include "host/cli/label_command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
+#include "host/jobs/label/gpu_pool.hpp"
 #include "host/jobs/label/job.hpp"
 
 namespace gridmate::cli {
@@ -88,14 +90,15 @@ ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& sh
   job_options.verify = shared.verify;
   job_options.memory = jobs::host_memory_budget(shared.backend);
   jobs::LabelJob job(inputs, job_options);
-  const auto backend = jobs::open_backend(shared.backend, worth_a_gpu(options.inputs));
+  jobs::GpuPool backend(jobs::choose_devices(shared.backend, worth_a_gpu(options.inputs)),
+                        print_warning);
   const auto writer = formats::open_table_writer(shared.output, job.schema());
 
   jobs::LabelSummary summary;
   double seconds = 0;
   {
     Progress progress(shared.quiet);
-    summary = job.run(*backend, *writer, [&](const jobs::LabelSummary& so_far) {
+    summary = job.run(backend, *writer, [&](const jobs::LabelSummary& so_far) {
       progress.update(inputs.share_read(), static_cast<double>(so_far.records()),
                       noun_for(so_far) + "s");
     });
@@ -106,7 +109,7 @@ ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& sh
     writer->finish();  // a run that failed must not replace a file
 
   if (!shared.quiet) {
-    if (usable) print_summary(summary, seconds, *backend);
+    if (usable) print_summary(summary, seconds, backend);
     for (const std::string& note : summary.notes) print_line(note);
     print_skipped(inputs.skipped());
   }
@@ -120,9 +123,10 @@ ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& sh
   const jobs::Verification& verification = summary.verification;
   for (const std::string& example : verification.examples) print_error(example);
   if (verification.mismatches > 0) {
-    print_error(fmt::format("--verify: the reference disagrees on {} of {}",
+    print_error(fmt::format("--verify: the reference disagrees on {} of {}, labelled on {}",
                             number(verification.mismatches),
-                            counted(verification.checked, "record")));
+                            counted(verification.checked, "record"),
+                            fmt::join(verification.devices, ", ")));
   }
   const bool too_bad = options.strict && summary.bad_records > 0;
   if (too_bad) print_error("--strict: " + counted(summary.bad_records, "bad record"));

@@ -9,6 +9,7 @@
 
 #include "host/cpu/threads.hpp"
 #include "host/formats/records/chunks.hpp"
+#include "host/jobs/label/gpu_pool.hpp"
 #include "host/jobs/label/unique.hpp"
 #include "host/jobs/label/verify.hpp"
 #include "host/reference/label.hpp"
@@ -160,11 +161,13 @@ LabelSummary LabelJob::run(const Feed& feed, Backend& backend, formats::TableWri
       in_parallel([](Work& work) { work.batch.input = std::exchange(work.make, {})(); }) &
       in_order([&](Work& work) { number(work.batch.input); }) &  //
       in_parallel([&](Work& work) {
+        const GpuPool::Visit visit;
         work.batch = label_batch(std::move(work.batch.input), *engine, options_.per_ply);
         Verification verification;
         if (options_.verify > 0) verification = verify(work.batch, options_.verify, *checker);
         analyst_.analyse(work.batch);
         if (options_.verify > 0) analyst_.verify(work.batch, options_.verify, verification);
+        verification.blame(visit.devices());
         work.summary = summarise(work.batch);
         work.summary.verification = std::move(verification);
       });

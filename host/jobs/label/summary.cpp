@@ -1,5 +1,8 @@
 #include "host/jobs/label/summary.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "host/formats/diagnostic.hpp"
 
 namespace gridmate::jobs {
@@ -35,6 +38,13 @@ void Verification::add_mismatch(std::string description) {
   if (examples.size() < kMostExamples) examples.push_back(std::move(description));
 }
 
+void Verification::blame(const std::vector<std::string>& names) {
+  if (mismatches == 0 || names.empty()) return;
+  devices.insert(names.begin(), names.end());
+  for (std::string& example : examples)
+    example += fmt::format(" [on {}]", fmt::join(names, " or "));
+}
+
 void LabelSummary::add(const LabelSummary& later) {
   games += later.games;
   positions += later.positions;
@@ -46,6 +56,7 @@ void LabelSummary::add(const LabelSummary& later) {
   verification.checked += later.verification.checked;
   verification.mismatches += later.verification.mismatches - later.verification.examples.size();
   for (const std::string& example : later.verification.examples) verification.add_mismatch(example);
+  verification.devices.insert(later.verification.devices.begin(), later.verification.devices.end());
 }
 
 LabelSummary summarise(const LabelledBatch& batch) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,12 @@ struct Verification {
   std::uint64_t checked = 0;  ///< records
   std::uint64_t mismatches = 0;
   std::vector<std::string> examples;  ///< each names a record and both answers
+  std::set<std::string> devices;      ///< those that gave wrong answers
 
   void add_mismatch(std::string description);
+
+  /// Says where the mismatches so far were computed.
+  void blame(const std::vector<std::string>& names);
 };
 
 /// What a job has seen.
