@@ -8,6 +8,7 @@
 
 #include "core/backend.hpp"
 #include "core/device_info.hpp"
+#include "core/memory_probe.hpp"
 
 namespace gridmate::cuda {
 
@@ -16,6 +17,8 @@ std::vector<DeviceInfo> list_devices();
 
 /// `memory` bounds what a job keeps on the device; 0 stands for most of what is free.
 std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory);
+
+std::unique_ptr<MemoryProbe> make_memory_probe(const DeviceInfo& info, std::size_t memory);
 
 inline std::string description_of(const DeviceInfo& device) { return "cuda (" + device.name + ")"; }
 

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "host/cli/bench_command.hpp"
 #include "host/cli/check_engine_command.hpp"
 #include "host/cli/devices_command.hpp"
 #include "host/cli/label_command.hpp"
@@ -26,6 +27,7 @@ constexpr const char* kExamples = R"(Examples:
   gridmate label positions.fen --columns fen,legal_moves,outcome
   gridmate perft --depth 7
   gridmate check-engine --engine ./my-engine
+  gridmate bench --report bench.html
   gridmate perft --help
 
 Exit status: 0 done, 1 a check failed, 2 the job could not be done, 3 stopped with its work saved.)";
@@ -244,6 +246,36 @@ void add_check_engine_command(CLI::App& app, Invocation& invocation) {
   add_resource_options(command, invocation.shared);
 }
 
+void add_bench_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("bench", "Find the devices that are wrong or slow");
+  BenchOptions& options = bind(command, invocation, run_bench);
+  options.version = GRIDMATE_VERSION;
+  CLI::Option* time =
+      add_value(command, "--time", "TIME", "How long to measure. Default: 30s",
+                [&options](const std::string& text) { options.time = parse_seconds(text); });
+  add_value(command, "--burn-in", "TIME",
+            "Also fill and check each device's memory, and go on for this long, as in 10m",
+            [&options](const std::string& text) {
+              options.time = parse_seconds(text);
+              options.burn_in = true;
+            })
+      ->excludes(time);
+  add_value(command, "--timeout", "TIME",
+            "A device that is silent this long has hung. Default: 60s",
+            [&options](const std::string& text) { options.timeout = parse_seconds(text); });
+  add_value(command, "--tolerance", "FRACTION",
+            "How much slower a device may be than its kind, or than it was. Default: 15%",
+            [&options](const std::string& text) { options.tolerance = parse_tolerance(text); });
+  add_number(command, "--expect-devices", options.expected_devices, 1, 1'000'000,
+             "Fail if all ranks together have fewer");
+  add_path(command, "--compare", "OLD.json", options.compare,
+           "Fail if a device is slower than in this result of --json");
+  add_path(command, "--json", "FILE", options.json, "Save the results; FILE may be OLD.json");
+  add_path(command, "--report", "FILE.html", options.report, "Write a page with charts");
+  add_output_options(command, invocation.shared);
+  add_resource_options(command, invocation.shared);
+}
+
 void add_uci_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("uci", "Answer UCI's `go perft`, as Stockfish does");
   command.callback([&invocation] { invocation.run = run_uci; });
@@ -291,6 +323,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   add_label_command(app, invocation);
   add_perft_command(app, invocation);
   add_check_engine_command(app, invocation);
+  add_bench_command(app, invocation);
   add_uci_command(app, invocation);
   add_devices_command(app, invocation);
   app.footer(kExamples);

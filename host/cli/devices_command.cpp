@@ -9,7 +9,16 @@ namespace {
 
 using formats::Type;
 
-enum ColumnIndex { kBackend, kDevice, kName, kMemory, kMultiprocessors, kCapability, kPciAddress };
+enum ColumnIndex {
+  kBackend,
+  kDevice,
+  kName,
+  kMemory,
+  kMultiprocessors,
+  kCapability,
+  kPciAddress,
+  kUuid
+};
 
 void add_gpu(const DeviceInfo& gpu, formats::Table& table) {
   table[kBackend].append_ascii("cuda");
@@ -20,12 +29,14 @@ void add_gpu(const DeviceInfo& gpu, formats::Table& table) {
   table[kCapability].append_ascii(
       fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10));
   table[kPciAddress].append_text(gpu.pci_address);
+  table[kUuid].append_text(gpu.uuid);
 }
 
 void add_cpu(formats::Table& table) {
   table[kBackend].append_ascii("cpu");
   table[kName].append_text(jobs::open_backend({.kind = jobs::BackendKind::kCpu})->description());
-  for (const ColumnIndex index : {kDevice, kMemory, kMultiprocessors, kCapability, kPciAddress}) {
+  for (const ColumnIndex index :
+       {kDevice, kMemory, kMultiprocessors, kCapability, kPciAddress, kUuid}) {
     table[index].append_null();
   }
 }
@@ -36,7 +47,7 @@ ExitStatus run_devices(const SharedOptions& shared) {
   const formats::Schema schema{{"backend", Type::kText},        {"device", Type::kInt},
                                {"name", Type::kText},           {"memory_mib", Type::kUint},
                                {"multiprocessors", Type::kInt}, {"compute_capability", Type::kText},
-                               {"pci_address", Type::kText}};
+                               {"pci_address", Type::kText},    {"uuid", Type::kText}};
   formats::Table table(schema);
   try {
     for (const DeviceInfo& gpu : jobs::list_devices()) add_gpu(gpu, table);

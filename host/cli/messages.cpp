@@ -32,16 +32,6 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(std::to_string(count)), noun, count == 1 ? "" : "s");
 }
 
-std::string abbreviated(double number) {
-  if (number < 999.5) return fmt::format("{:.0f}", number);
-  double scaled = number;
-  for (const char prefix : std::string_view("kMGTPE")) {
-    scaled /= 1000;
-    if (scaled < 999.5) return fmt::format("{:.3g} {}", scaled, prefix);
-  }
-  return fmt::format("{:.2e}", number);
-}
-
 std::string duration_text(double seconds) {
   if (seconds < 0.9995) return fmt::format("{:.0f} ms", 1000 * seconds);
   if (seconds < 59.95) return fmt::format("{:.1f} s", seconds);

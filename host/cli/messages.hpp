@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "host/formats/abbreviated.hpp"
+
 namespace gridmate::cli {
 
 void print_line(std::string_view line);
@@ -19,8 +21,7 @@ std::string with_commas(std::string digits);
 /// "1 game" or "1,234 games".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-/// "950", "12.3 k" or "4.56 G".
-std::string abbreviated(double number);
+using formats::abbreviated;
 
 /// "12 ms", "3.4 s", "5 min 06 s" or "2 h 07 min".
 std::string duration_text(double seconds);

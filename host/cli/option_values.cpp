@@ -35,6 +35,13 @@ Quantity parse_quantity(std::string_view text) {
   return quantity;
 }
 
+double parse_fraction(std::string_view text, std::string_view expected) {
+  const auto [number, unit] = parse_quantity(text);
+  const double share = unit == "%" ? number / 100 : number;
+  if ((unit.empty() || unit == "%") && share >= 0 && share <= 1) return share;
+  reject(text, expected);
+}
+
 }  // namespace
 
 std::uint64_t parse_whole_number(std::string_view text, std::uint64_t lowest,
@@ -62,19 +69,22 @@ std::size_t parse_memory(std::string_view text) {
 }
 
 double parse_share(std::string_view text) {
-  if (text == "all") return 1;
-  const auto [number, unit] = parse_quantity(text);
-  const double share = unit == "%" ? number / 100 : number;
-  if ((unit.empty() || unit == "%") && share >= 0 && share <= 1) return share;
-  reject(text, "'all' or a fraction from 0 to 1");
+  return text == "all" ? 1 : parse_fraction(text, "'all' or a fraction from 0 to 1");
+}
+
+double parse_tolerance(std::string_view text) {
+  return parse_fraction(text, "a fraction from 0 to 1, such as 0.1 or 10%");
 }
 
 std::chrono::milliseconds parse_seconds(std::string_view text) {
   const auto [number, unit] = parse_quantity(text);
-  if ((unit.empty() || unit == "s") && number >= 0.001 && number <= 1e6) {
-    return std::chrono::milliseconds(std::lround(1000 * number));
+  double seconds = unit.empty() || unit == "s" ? number : NAN;
+  if (unit == "m" || unit == "min") seconds = 60 * number;
+  if (unit == "h") seconds = 3600 * number;
+  if (seconds >= 0.001 && seconds <= 1e6) {
+    return std::chrono::milliseconds(std::lround(1000 * seconds));
   }
-  reject(text, "seconds, from 0.001 to 1000000");
+  reject(text, "seconds, from 0.001 to 1000000, or a time such as 10m or 2h");
 }
 
 std::vector<int> parse_devices(std::string_view text) {

@@ -22,7 +22,10 @@ std::size_t parse_memory(std::string_view text);
 /// "all", "0.01" or "1%".
 double parse_share(std::string_view text);
 
-/// "30", "0.5" or "10s".
+/// "0.1" or "10%".
+double parse_tolerance(std::string_view text);
+
+/// "30", "0.5", "10s", "10m" or "2h".
 std::chrono::milliseconds parse_seconds(std::string_view text);
 
 /// "0,2".

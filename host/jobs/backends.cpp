@@ -11,6 +11,7 @@
 #include "core/error.hpp"
 #include "cuda/backend.hpp"
 #include "host/cpu/backend.hpp"
+#include "host/cpu/memory_probe.hpp"
 #include "host/reference/backend.hpp"
 
 namespace gridmate::jobs {
@@ -43,12 +44,6 @@ std::vector<DeviceInfo> chosen_gpus(const BackendOptions& options) {
   return chosen;
 }
 
-/// A rank may number its GPUs in its own way, so a GPU's name has the rank too.
-std::string device_name(const Placement& placement, const std::string& device) {
-  return host_name() + (placement.rank ? "/rank" + std::to_string(*placement.rank) : "") + "/" +
-         device;
-}
-
 std::size_t gpu_memory_budget(const BackendOptions& options, const DeviceInfo& gpu) {
   const int ranks = options.placement.ranks_on_gpu;
   if (ranks == 1) return options.memory;
@@ -76,6 +71,11 @@ std::string host_name() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
+std::string device_name(const Placement& placement, const std::string& device) {
+  return host_name() + (placement.rank ? "/rank" + std::to_string(*placement.rank) : "") + "/" +
+         device;
+}
+
 std::size_t host_memory_budget(const BackendOptions& options) {
   return options.memory != 0 ? options.memory : host_memory() / 4 / options.placement.ranks_on_host;
 }
@@ -86,6 +86,13 @@ std::unique_ptr<Backend> Device::open() const {
   }
   return kind == BackendKind::kReference ? reference::make_backend(memory)
                                          : cpu::make_backend(memory);
+}
+
+std::unique_ptr<MemoryProbe> Device::open_memory() const {
+  if constexpr (kHasCuda) {
+    if (gpu) return cuda::make_memory_probe(*gpu, memory);
+  }
+  return cpu::make_memory_probe(memory);
 }
 
 std::string Device::description() const {

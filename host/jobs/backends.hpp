@@ -10,6 +10,7 @@
 
 #include "core/backend.hpp"
 #include "core/device_info.hpp"
+#include "core/memory_probe.hpp"
 
 namespace gridmate::jobs {
 
@@ -38,12 +39,16 @@ struct Device {
   std::size_t memory = 0;
 
   std::unique_ptr<Backend> open() const;
+  std::unique_ptr<MemoryProbe> open_memory() const;
 
   /// That of its backend, without the cost of opening a GPU.
   std::string description() const;
 };
 
 std::string host_name();
+
+/// A rank may number its GPUs in its own way, so a GPU's name has the rank too.
+std::string device_name(const Placement& placement, const std::string& device);
 
 /// Every visible GPU. Throws an Error that says why when there is none.
 std::vector<DeviceInfo> list_devices();

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/move_list.hpp"
+#include "core/notation.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -215,6 +216,19 @@ std::vector<RandomGame> random_games(std::uint64_t seed, std::size_t count, int 
   Dice dice(seed);
   std::vector<RandomGame> games(count);
   std::ranges::generate(games, [&] { return random_game(dice, max_plies); });
+  return games;
+}
+
+Games to_tokens(std::span<const RandomGame> played) {
+  Games games;
+  for (const RandomGame& game : played) {
+    Position position = game.start;
+    for (const Move move : game.moves) {
+      games.tokens.push_back(shortest_token(position, move));
+      position = play(position, move);
+    }
+    games.finish_game(game.start);
+  }
   return games;
 }
 

@@ -4,9 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "core/position.hpp"
+#include "core/labels.hpp"
 
 namespace gridmate::jobs {
 
@@ -23,5 +24,8 @@ struct RandomGame {
 /// capture, to wait or to repeat, so every kind of ending occurs. Only a lack of moves stops a game
 /// early: play goes on past the other draws.
 std::vector<RandomGame> random_games(std::uint64_t seed, std::size_t count, int max_plies = 300);
+
+/// The games as a LabelEngine takes them, each move written as briefly as SAN allows.
+Games to_tokens(std::span<const RandomGame> played);
 
 }  // namespace gridmate::jobs

@@ -1,4 +1,5 @@
 #include "tests/support/records.hpp"
+#include "core/notation.hpp"
 
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/uci.hpp"

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "core/move_list.hpp"
+#include "core/notation.hpp"
 #include "host/reference/label.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/games.hpp"

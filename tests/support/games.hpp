@@ -1,12 +1,11 @@
 #pragma once
 
-// Seeded games as text and as tokens, for tests and benchmarks.
+// Seeded games as text, for tests and benchmarks.
 
 #include <array>
 #include <span>
 #include <string>
 
-#include "core/notation.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/jobs/random_positions.hpp"
@@ -35,19 +34,6 @@ inline std::string to_pgn(std::span<const jobs::RandomGame> games) {
     text += "*\n\n";
   }
   return text;
-}
-
-inline Games to_tokens(std::span<const jobs::RandomGame> played) {
-  Games games;
-  for (const jobs::RandomGame& game : played) {
-    Position position = game.start;
-    for (const Move move : game.moves) {
-      games.tokens.push_back(shortest_token(position, move));
-      position = play(position, move);
-    }
-    games.finish_game(game.start);
-  }
-  return games;
 }
 
 }  // namespace gridmate::test

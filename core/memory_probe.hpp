@@ -1,0 +1,51 @@
+#pragma once
+
+// A device's bare memory, for `gridmate bench` to time and to test.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "core/portability.hpp"
+
+namespace gridmate {
+
+/// Words that all differ, so that a write to the wrong address shows as well as a flipped bit.
+struct Pattern {
+  std::uint64_t first = 0;  ///< the number of a block's first word among all blocks
+  std::uint64_t mask = 0;
+
+  GM_INLINE std::uint64_t operator[](std::size_t index) const {
+    return ((first + index) * 0x9e3779b97f4a7c15) ^ mask;
+  }
+};
+
+/// An array of words on a device. Each call returns when its work is done.
+class MemoryBlock {
+ public:
+  virtual ~MemoryBlock() = default;
+
+  virtual void write(Pattern pattern) = 0;
+
+  /// Counts the right words rather than the wrong ones, so a check that never ran cannot pass.
+  virtual std::size_t count_matches(Pattern pattern) = 0;
+
+  /// As many words on the host, made on first use, between which and the block the copies go.
+  virtual std::span<std::uint64_t> mirror() = 0;
+  virtual void upload() = 0;
+  virtual void download() = 0;
+};
+
+/// Calls, also to its blocks, come from the thread that made it. It must outlive them.
+class MemoryProbe {
+ public:
+  virtual ~MemoryProbe() = default;
+
+  /// How much further blocks may take together.
+  virtual std::size_t free_bytes() = 0;
+
+  virtual std::unique_ptr<MemoryBlock> allocate(std::size_t words) = 0;
+};
+
+}  // namespace gridmate

@@ -1,0 +1,191 @@
+// A device first climbs each unit's ladder as far as it can in good time. Then it goes round all
+// the sizes that it reached, the small ones too: any two devices have a size in common, and a
+// disturbance spoils a sample of each unit rather than all samples of one.
+
+#include "host/jobs/bench/measure.hpp"
+
+#include <fmt/core.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "host/jobs/bench/memory_check.hpp"
+#include "host/jobs/bench/stopwatch.hpp"
+#include "host/jobs/bench/watchdog.hpp"
+
+namespace gridmate::jobs::bench {
+namespace {
+
+constexpr int kLeastRounds = 3;
+constexpr int kRoundsPerMemoryCheck = 16;
+
+/// A trial is meant to take no more than this share of the run, and these seconds.
+constexpr double kLongestTrialShare = 1.0 / 64;
+constexpr double kLongestTrialSeconds = 0.5;
+
+/// A sample repeats its trial for this share of the longest. The small sizes matter only beside a
+/// far slower device, where noise hides nothing.
+constexpr std::size_t kLargeSizes = 2;
+constexpr double kLargeSampleShare = 1.0 / 4;
+constexpr double kSmallSampleShare = 1.0 / 32;
+
+/// What a device has done so far. It can be read while the device's thread hangs.
+class Log {
+ public:
+  explicit Log(DeviceResult result) : result_(std::move(result)) {}
+
+  /// `step` completes "hung in ...".
+  void begin(std::string step) {
+    const std::scoped_lock lock(mutex_);
+    step_ = std::move(step);
+  }
+
+  void add(const Unit& unit, std::uint64_t size, double rate) {
+    const std::scoped_lock lock(mutex_);
+    rates_[{&unit, size}].push_back(rate);
+  }
+
+  void add(const MemoryCoverage& pass) {
+    const std::scoped_lock lock(mutex_);
+    if (pass.checked_bytes > result_.memory.checked_bytes) result_.memory = pass;
+  }
+
+  /// Only the first failure counts: any other follows from it.
+  void fail(Status status, std::string_view what, std::string_view cause) {
+    const std::scoped_lock lock(mutex_);
+    if (result_.is_sound()) result_.fail(status, fmt::format("{} in {}: {}", what, step_, cause));
+  }
+
+  DeviceResult result() {
+    const std::scoped_lock lock(mutex_);
+    DeviceResult result = result_;
+    for (const auto& [key, rates] : rates_) {
+      result.measurements.push_back(summarise(key.first->name, key.second, rates));
+    }
+    return result;
+  }
+
+ private:
+  std::mutex mutex_;
+  DeviceResult result_;
+  std::string step_ = "its start";
+  std::map<std::pair<const Unit*, std::uint64_t>, std::vector<double>> rates_;
+};
+
+/// The work of one device.
+class Workout {
+ public:
+  Workout(const Pace& pace, Log& log, const Pulse& pulse)
+      : pace_(pace),
+        longest_trial_(std::min(kLongestTrialShare * pace.seconds, kLongestTrialSeconds)),
+        log_(log),
+        pulse_(pulse) {}
+
+  void run(const Subject& subject) {
+    rig_ = subject.open();
+    pulse_();
+    for (const Unit& unit : units()) ladders_.push_back({unit, climb(unit)});
+    for (int round = 0; goes_on(round); ++round) {
+      if (pace_.burn_in && round % kRoundsPerMemoryCheck == 0) {
+        log_.begin("the check of its memory");
+        log_.add(check_memory(*rig_.memory, seconds_left() / 2, pulse_));
+      }
+      for (const Ladder& ladder : ladders_) {
+        if (goes_on(round)) sample_sizes(ladder);
+      }
+    }
+    log_.begin("its end");
+  }
+
+ private:
+  struct Ladder {
+    const Unit& unit;
+    std::vector<Trial> trials;  ///< for its first sizes
+  };
+
+  double seconds_left() const { return pace_.seconds - clock_.seconds(); }
+  bool goes_on(int round) const { return round < kLeastRounds || seconds_left() > 0; }
+
+  void begin(const Unit& unit, std::uint64_t size) {
+    log_.begin(fmt::format("{} ({})", unit.name, unit.describe(size)));
+  }
+
+  /// Also warms the device up, so none of its times are kept.
+  std::vector<Trial> climb(const Unit& unit) {
+    const auto leaves_time_for_more = [&](const Trial& trial) {
+      const Stopwatch watch;
+      trial();
+      pulse_();
+      return watch.seconds() * unit.growth <= longest_trial_;
+    };
+    std::vector<Trial> trials;
+    for (const std::uint64_t size : unit.sizes) {
+      begin(unit, size);
+      Trial trial = unit.prepare(rig_, size);
+      if (!trial) break;
+      trials.push_back(std::move(trial));
+      if (leaves_time_for_more(trials.back())) continue;
+      // The first run may have had to load kernels or get memory.
+      if (!leaves_time_for_more(trials.back())) break;
+    }
+    return trials;
+  }
+
+  void sample_sizes(const Ladder& ladder) {
+    const auto& [unit, trials] = ladder;
+    for (std::size_t rung = 0; rung < trials.size(); ++rung) {
+      const bool large = rung + kLargeSizes >= trials.size();
+      begin(unit, unit.sizes[rung]);
+      log_.add(
+          unit, unit.sizes[rung],
+          rate(trials[rung], longest_trial_ * (large ? kLargeSampleShare : kSmallSampleShare)));
+    }
+  }
+
+  double rate(const Trial& trial, double seconds) {
+    Timing total;
+    for (const Stopwatch watch; total.seconds == 0 || watch.seconds() < seconds; pulse_()) {
+      const Timing timing = trial();
+      total.items += timing.items;
+      total.seconds += timing.seconds;
+    }
+    return static_cast<double>(total.items) / total.seconds;
+  }
+
+  Stopwatch clock_;
+  Pace pace_;
+  double longest_trial_;
+  Log& log_;
+  const Pulse& pulse_;
+  Rig rig_;
+  std::vector<Ladder> ladders_;
+};
+
+void work_out(const Subject& subject, const Pace& pace, Log& log, const Pulse& pulse) {
+  Workout workout(pace, log, pulse);  // closed after a failure is logged, as that may hang too
+  try {
+    workout.run(subject);
+  } catch (const WrongAnswer& wrong) {
+    log.fail(Status::kWrong, "gave a wrong answer", wrong.what());
+  } catch (const std::exception& fault) {
+    log.fail(Status::kFault, "faulted", fault.what());
+  }
+}
+
+}  // namespace
+
+DeviceResult measure(const Subject& subject, const Pace& pace,
+                     const std::function<void()>& while_waiting) {
+  const auto log = std::make_shared<Log>(subject.result);
+  const auto work = [=, threads = tbb::this_task_arena::max_concurrency()](const Pulse& pulse) {
+    tbb::task_arena(threads).execute([&] { work_out(subject, pace, *log, pulse); });
+  };
+  if (!run_watched(work, pace.patience, while_waiting)) {
+    log->fail(Status::kHung, "hung", fmt::format("no answer for {} s", pace.patience));
+  }
+  return log->result();
+}
+
+}  // namespace gridmate::jobs::bench

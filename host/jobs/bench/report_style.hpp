@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+namespace gridmate::jobs::bench {
+
+inline constexpr std::string_view kReportStyle = R"(
+:root { color-scheme: light dark; --ink: #1c2330; --faint: #5d6779; --line: #d9dee6;
+  --paper: #fff; --track: #f1f3f7; --good: #2f6fc0; --bad: #c62f26; --pass: #1b7a43 }
+@media (prefers-color-scheme: dark) { :root { --ink: #e4e8ef; --faint: #9aa4b5; --line: #363e4c;
+  --paper: #14181f; --track: #1f252f; --good: #6aa6f0; --bad: #ff7a6e; --pass: #56c687 } }
+body { font: 14px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--paper);
+  max-width: 1280px; margin: 2em auto; padding: 0 1.5em }
+h1 { font-size: 1.7em; margin: 0 } h1 span { color: var(--pass) }
+h2 { font-size: 1.2em; margin: 1.8em 0 0 }
+p { margin: .2em 0 .8em } p, small { color: var(--faint) }
+small { display: block; font-size: 11px; font-weight: normal }
+ul { padding-left: 1.2em; max-height: 22em; overflow-y: auto }
+li, th, p { overflow-wrap: anywhere }
+.bad, h1 .bad { color: var(--bad) }
+table { width: 100%; min-width: 900px; table-layout: fixed; border-collapse: collapse }
+th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0 }
+thead th { position: sticky; top: 0; background: var(--paper); border-bottom: 1px solid var(--line) }
+thead th:first-child { width: 22% }
+tbody th { font-weight: normal } td { font-size: 12px }
+svg { display: block; width: 100%; height: 12px; margin-top: 4px; background: var(--track);
+  fill: var(--good); overflow: visible }
+svg .bad { fill: var(--bad); fill-opacity: 1 } circle { fill-opacity: .55 }
+line { stroke: var(--faint) } .limit { stroke: var(--bad); stroke-dasharray: 2 2 }
+.spread { stroke: var(--ink); stroke-width: 2 }
+)";
+
+}  // namespace gridmate::jobs::bench

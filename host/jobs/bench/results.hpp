@@ -1,0 +1,111 @@
+#pragma once
+
+// What a run of `gridmate bench` finds: plain data, which travels between ranks.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gridmate::jobs::bench {
+
+/// What tells a device from others, in this run and in later ones.
+struct Identity {
+  std::string name;  ///< as in "node7/gpu1"
+  std::string host;
+  std::string kind;  ///< the same for devices that should be equally fast
+  std::string uuid;  ///< this and the rest only for a GPU
+  std::string pci_address;
+  std::string driver_version;
+  std::string runtime_version;
+
+  bool is_gpu() const { return !uuid.empty(); }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, host, kind, uuid, pci_address, driver_version, runtime_version);
+  }
+};
+
+enum class Status : std::uint8_t { kOk, kSlow, kWrong, kFault, kHung, kMissing };
+
+inline constexpr std::array<std::string_view, 6> kStatusNames{"ok",    "slow", "wrong",
+                                                              "fault", "hung", "missing"};
+
+inline std::string_view name_of(Status status) { return kStatusNames[static_cast<int>(status)]; }
+
+/// The samples of one unit at one size.
+struct Measurement {
+  std::string unit;
+  std::uint64_t size = 0;
+  double median = 0;  ///< items a second
+  double spread = 0;  ///< the range of the middle half, as a share of the median
+  std::uint64_t samples = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(unit, size, median, spread, samples);
+  }
+};
+
+struct MemoryCoverage {
+  std::uint64_t checked_bytes = 0;
+  std::uint64_t free_bytes = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(checked_bytes, free_bytes);
+  }
+};
+
+/// As in "1986 of 1986 MiB".
+std::string describe(const MemoryCoverage& memory);
+
+struct DeviceResult {
+  Identity identity;
+  Status status = Status::kOk;
+  std::vector<std::string> problems;  ///< why the status is not kOk
+  std::vector<Measurement> measurements;
+  MemoryCoverage memory;  ///< of a burn-in's fullest pass
+
+  /// Whether it did all its work right, so that its rates may be set beside others.
+  bool is_sound() const { return status == Status::kOk || status == Status::kSlow; }
+
+  void fail(Status how, std::string problem) {
+    status = how;
+    problems.push_back(std::move(problem));
+  }
+
+  /// As in "node7/gpu1 gave a wrong answer in ...".
+  std::vector<std::string> findings() const;
+
+  /// Null if there is none.
+  const Measurement* find(std::string_view unit, std::uint64_t size) const;
+
+  /// 0 if the unit was not measured.
+  std::uint64_t largest_size(std::string_view unit) const;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(identity, status, problems, measurements, memory);
+  }
+};
+
+struct Results {
+  std::string program_version;
+  std::string started;  ///< in UTC, as in 2026-01-31T12:00:00Z
+  double seconds = 0;
+  bool burn_in = false;
+  double tolerance = 0;
+  std::vector<DeviceResult> devices;
+  std::vector<std::string> problems;  ///< those of no one device
+
+  /// A line for each problem. The run has passed if there is none.
+  std::vector<std::string> findings() const;
+};
+
+/// The median and spread of some rates, of which there is at least one.
+Measurement summarise(std::string_view unit, std::uint64_t size, std::vector<double> rates);
+
+}  // namespace gridmate::jobs::bench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "host/jobs/backends.hpp"
+#include "host/jobs/bench/results.hpp"
+#include "host/jobs/bench/units.hpp"
+
+namespace gridmate::jobs::bench {
+
+/// A device to be measured.
+struct Subject {
+  DeviceResult result;  ///< as yet only its identity, or why it cannot be measured
+  std::function<Rig()> open;
+};
+
+/// The devices that this rank measures: a GPU that ranks share is left to the first of them. If
+/// there are none to be had, or the driver is silent for `patience` seconds, one subject says so.
+std::vector<Subject> find_subjects(const BackendOptions& options, double patience);
+
+}  // namespace gridmate::jobs::bench

@@ -1,0 +1,62 @@
+#pragma once
+
+// The fixed work that `gridmate bench` times and checks.
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/error.hpp"
+#include "core/memory_probe.hpp"
+
+namespace gridmate::jobs::bench {
+
+/// Rates of different versions do not compare. Raise it when a unit or its material changes.
+inline constexpr int kWorkVersion = 1;
+
+/// A device that is open for measuring.
+struct Rig {
+  std::unique_ptr<PerftEngine> perft;
+  std::unique_ptr<LabelEngine> labels;
+  std::unique_ptr<MemoryProbe> memory;
+  bool on_host = true;  ///< batches go to all threads. A GPU has one, so as not to slow the others
+};
+
+class WrongAnswer : public Error {
+ public:
+  using Error::Error;
+};
+
+/// What a device did, and how long that took without the preparing and checking.
+struct Timing {
+  std::uint64_t items = 0;
+  double seconds = 0;
+};
+
+/// Does a unit once at one size. Throws WrongAnswer.
+using Trial = std::function<Timing()>;
+
+/// One kind of work, on a ladder of sizes, so that the fastest device and the slowest each find one
+/// that takes a fraction of a second.
+struct Unit {
+  std::string_view name;
+  std::string_view items;      ///< what its rate counts
+  std::string_view size_text;  ///< a format for a size
+  std::vector<std::uint64_t> sizes;
+  double growth;  ///< about how many times longer each size takes than the one before
+
+  /// Gives no trial if the device has no room for that size. The first size always fits.
+  Trial (*prepare)(Rig& rig, std::uint64_t size);
+
+  std::string describe(std::uint64_t size) const;  ///< "depth 7"
+  std::string describe_rate(double rate) const;    ///< "1.84 G nodes/s"
+};
+
+std::span<const Unit> units();
+
+}  // namespace gridmate::jobs::bench

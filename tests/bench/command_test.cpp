@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "host/jobs/bench/json.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using jobs::bench::read_old_run;
+using Words = std::vector<std::string>;
+
+/// So short a run on a busy machine has rates of any size, so all but none are tolerated.
+Words quick(Words more) {
+  more.insert(more.begin(),
+              {"bench", "--backend", "cpu", "--time", "0.001", "--tolerance", "99.999%"});
+  return more;
+}
+
+void check_refused(Words arguments, const std::string& cause) {
+  arguments.insert(arguments.begin(), "bench");
+  const CommandResult result = run_gridmate(arguments);
+  CHECK(result.status == 2);
+  CHECK(result.out.empty());
+  CHECK_THAT(result.err, has_text(cause));
+}
+
+TEST_CASE("bench prints a table, and compares with the file that it replaces", "[bench][cli]") {
+  const ScratchFolder folder;
+  const std::string json = folder.path("run.json");
+  const CommandResult first =
+      run_gridmate(quick({"--json", json, "--report", folder.path("run.html")}));
+  CHECK(first.status == 0);
+  CHECK(first.out.starts_with("device,unit,size,rate,median,spread_pct,"));
+  CHECK(std::ranges::count(first.out, '\n') == 7);
+  CHECK_THAT(first.err, has_text("passed in"));
+  CHECK_THAT(read_file(folder.path("run.html")), has_text("/cpu <b>ok</b>"));
+
+  jobs::bench::Results faster{.devices = read_old_run(json)};
+  for (auto& measurement : faster.devices.at(0).measurements) measurement.median *= 1e12;
+  folder.write("run.json", to_json(faster));
+  const CommandResult second = run_gridmate(quick({"--json", json, "--compare", json}));
+  CHECK(second.status == 1);
+  CHECK_THAT(second.err, has_text("/cpu is slower than in the old run"));
+  CHECK_THAT(read_file(json), has_text(R"("status": "slow")"));
+  CHECK(run_gridmate(quick({"--compare", json})).status == 0);
+}
+
+TEST_CASE("bench refuses before it runs", "[bench][cli]") {
+  const ScratchFolder folder;
+  const std::string foreign = folder.write("foreign.json", "{}");
+  const std::string empty = folder.write("empty.json", to_json(jobs::bench::Results{}));
+  check_refused({"--burn-in", "10h", "--compare", foreign, "--json", foreign}, "not written by");
+  CHECK(read_file(foreign) == "{}");
+  CHECK(!folder.has("foreign.json.partial"));
+  check_refused({"--burn-in", "10h", "--compare", empty}, "nothing to compare");
+  check_refused({"--burn-in", "10h", "--report", folder.path("no/such.html")}, "cannot write");
+  check_refused({"--json", "-", "--format", "csv"}, "standard output");
+  check_refused({"--burn-in", "10m", "--time", "5"}, "excludes");
+  check_refused({"--burn-in", "10 weeks"}, "such as 10m");
+  check_refused({"--tolerance", "10"}, "10%");
+}
+
+TEST_CASE("bench saves its results when the table cannot be written", "[bench][cli]") {
+  const ScratchFolder folder;
+  CHECK(run_gridmate(quick({"-o", "/dev/full", "--json", folder.path("run.json")})).status == 2);
+  CHECK(read_old_run(folder.path("run.json")).size() == 1);
+}
+
+TEST_CASE("bench counts the devices of all ranks", "[bench][mpi]") {
+  if (!has_mpi()) return;
+  const ScratchFolder folder;
+  const CommandResult result =
+      run_on_ranks(3, quick({"--expect-devices", "4", "--json", folder.path("run.json")}));
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, has_text("1 of 4 expected devices is missing: found 3 on "));
+  CHECK(std::ranges::count(result.out, '\n') == 1 + 3 * 6);
+  CHECK_THAT(read_old_run(folder.path("run.json")).at(2).identity.name, has_text("/rank2/cpu"));
+}
+
+TEST_CASE("bench names a rank that freezes, and keeps the others' results", "[bench][mpi]") {
+  if (!has_mpi()) return;
+  // The second rank is stopped once the run has begun, and let go when the results are there.
+  const std::string script = R"(
+    cd "$1"
+    job=("$0" bench --backend cpu --time 2 --timeout 1 --json run.json)
+    mpirun --allow-run-as-root --oversubscribe --quiet -n 1 "${job[@]}" : \
+      -n 1 sh -c 'echo $$ >pid; exec "$@"' sh "${job[@]}" &
+    await() { until [[ -e $1 ]] || ! kill -0 $!; do sleep 0.05; done; }
+    await run.json.partial; sleep 0.5; kill -STOP $(<pid)
+    await run.json; kill -CONT $(<pid)
+    wait $!)";
+  const ScratchFolder folder;
+  const CommandResult result = run_program({"bash", "-c", script, built_program(), folder.path()});
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, has_text("/rank1/cpu hung: its rank was silent"));
+  CHECK(read_old_run(folder.path("run.json")).at(0).is_sound());
+}
+
+}  // namespace
+}  // namespace gridmate::test

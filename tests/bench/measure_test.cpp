@@ -1,0 +1,239 @@
+// Devices that misbehave, made of the CPU backend with a flaw in front of it.
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "host/jobs/bench/job.hpp"
+#include "host/jobs/bench/material.hpp"
+#include "host/jobs/bench/memory_check.hpp"
+#include "host/jobs/bench/verdict.hpp"
+#include "tests/support/backends.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using jobs::bench::DeviceResult;
+using jobs::bench::Pace;
+using jobs::bench::Rig;
+using jobs::bench::Status;
+using jobs::bench::Subject;
+using jobs::bench::units;
+
+constexpr Pace kQuick{.seconds = 0.001};
+constexpr std::size_t kMemory = std::size_t{5} << 20;
+
+/// Hears the unit of each call that it is in front of, and says whether to spoil the answer.
+using Flaw = std::function<bool(std::string_view unit)>;
+
+struct FlawedPerft final : PerftEngine {
+  std::unique_ptr<PerftEngine> real;
+  Flaw flaw;
+
+  std::vector<Count> count(std::span<const Board> roots, const PerftOptions& options) override {
+    std::vector<Count> counts = real->count(roots, options);
+    const char* single = options.merge ? "perft_hashed" : "perft";
+    if (flaw(roots.size() > 1 ? "perft_batch" : single)) ++counts.back();
+    return counts;
+  }
+
+  std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
+                                            const PerftOptions& options) override {
+    return real->statistics(roots, options);
+  }
+
+  std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
+    return real->count_unique(root, options);
+  }
+};
+
+struct FlawedLabels final : LabelEngine {
+  std::unique_ptr<LabelEngine> real;
+  Flaw flaw;
+
+  std::vector<Labels> label(std::span<const Position> positions) override {
+    std::vector<Labels> labels = real->label(positions);
+    if (flaw("label")) ++labels.back().legal_moves;
+    return labels;
+  }
+
+  std::vector<Replay> replay(const Games& games, Plies* plies) override {
+    std::vector<Replay> replays = real->replay(games, plies);
+    if (flaw("replay")) replays.pop_back();
+    return replays;
+  }
+};
+
+struct FlawedBlock final : MemoryBlock {
+  std::unique_ptr<MemoryBlock> real;
+  Flaw flaw;
+
+  void write(Pattern pattern) override {
+    if (!flaw("memory")) real->write(pattern);
+  }
+  void upload() override {
+    if (!flaw("copy")) real->upload();
+  }
+  std::size_t count_matches(Pattern pattern) override { return real->count_matches(pattern); }
+  std::span<std::uint64_t> mirror() override { return real->mirror(); }
+  void download() override { real->download(); }
+};
+
+template <class Flawed, class Real>
+std::unique_ptr<Flawed> wrap(std::unique_ptr<Real> real, const Flaw& flaw) {
+  auto flawed = std::make_unique<Flawed>();
+  flawed->real = std::move(real);
+  flawed->flaw = flaw;
+  return flawed;
+}
+
+struct FlawedMemory final : MemoryProbe {
+  std::unique_ptr<MemoryProbe> real;
+  Flaw flaw;
+
+  std::size_t free_bytes() override { return real->free_bytes(); }
+  std::unique_ptr<MemoryBlock> allocate(std::size_t words) override {
+    return wrap<FlawedBlock>(real->allocate(words), flaw);
+  }
+};
+
+Subject first_subject(jobs::BackendOptions options) {
+  options.memory = kMemory;
+  return jobs::bench::find_subjects(options, kQuick.patience).at(0);
+}
+
+Subject mock(const std::string& name, const Flaw& flaw) {
+  Subject subject = first_subject({jobs::BackendKind::kCpu});
+  subject.result.identity.name = name;
+  subject.open = [open = subject.open, flaw] {
+    Rig rig = open();
+    return Rig{wrap<FlawedPerft>(std::move(rig.perft), flaw),
+               wrap<FlawedLabels>(std::move(rig.labels), flaw),
+               wrap<FlawedMemory>(std::move(rig.memory), flaw)};
+  };
+  return subject;
+}
+
+Subject sound() {
+  return mock("sound", [](std::string_view /*unit*/) { return false; });
+}
+
+std::vector<DeviceResult> measure_together(const std::vector<Subject>& subjects, const Pace& pace) {
+  jobs::Cluster alone;
+  std::vector<DeviceResult> roll = jobs::bench::call_roll(alone, subjects);
+  jobs::bench::measure_all(alone, subjects, pace, roll);
+  return roll;
+}
+
+void check_complete(const DeviceResult& device) {
+  CAPTURE(device.problems);
+  CHECK(device.status == Status::kOk);
+  for (const auto& unit : units()) {
+    const auto* first = device.find(unit.name, unit.sizes.front());
+    REQUIRE(first != nullptr);
+    CHECK(first->samples >= 3);
+    CHECK(first->median > 0);
+  }
+}
+
+void check_failed(const DeviceResult& device, Status status, const std::string& text) {
+  CHECK(device.status == status);
+  REQUIRE(device.findings().size() == 1);
+  CHECK_THAT(device.findings().front(), has_text(text));
+}
+
+BACKEND_TEST_CASE("a sound device passes every unit of a burn-in", "[bench]") {
+  const DeviceResult device = measure(first_subject(options), {.seconds = 0.001, .burn_in = true});
+  check_complete(device);
+  CHECK(device.memory.checked_bytes > 0);
+  CHECK(device.identity.is_gpu() == (options.kind == jobs::BackendKind::kCuda));
+}
+
+BACKEND_TEST_CASE("a memory check with time enough fills all that is free", "[bench]") {
+  const Rig rig = first_subject(options).open();
+  CHECK(jobs::bench::check_memory(*rig.memory, 1e6, [] {}).checked_bytes == kMemory);
+}
+
+BACKEND_TEST_CASE("a block matches only the pattern that it holds", "[bench]") {
+  const Rig rig = first_subject(options).open();
+  const std::size_t words = 20'011;
+  const auto block = rig.memory->allocate(words);
+  block->write({.first = 7});
+  CHECK(block->count_matches({.first = 7}) == words);
+  CHECK(block->count_matches({.first = 8}) == 0);
+  block->download();
+  block->mirror().back() ^= 1;
+  block->upload();
+  CHECK(block->count_matches({.first = 7}) == words - 1);
+}
+
+TEST_CASE("the work of version 1 does not change", "[bench]") {
+  const jobs::bench::Material& material = jobs::bench::material();
+  std::uint64_t digest = material.games.tokens.size();
+  for (const Count count : material.counts)
+    digest = digest * 31 + static_cast<std::uint64_t>(count);
+  for (const Labels& labels : material.labels) digest = digest * 31 + labels.legal_moves;
+  for (const Replay& game : material.replays) digest = digest * 31 + game.labels.legal_moves;
+  for (const auto& unit : units()) {
+    for (const std::uint64_t size : unit.sizes) digest = digest * 31 + size;
+  }
+  CHECK(jobs::bench::kWorkVersion == 1);
+  CHECK(digest == 0xa7fdb37f24dbc629);
+}
+
+TEST_CASE("one wrong answer in any unit fails its device and no other", "[bench]") {
+  const std::string spoilt = GENERATE(as<std::string>(), "copy", "perft", "perft_hashed",
+                                      "perft_batch", "label", "replay", "memory");
+  std::atomic<int> calls = 0;
+  const Flaw second_call = [&](std::string_view unit) { return unit == spoilt && ++calls == 2; };
+  const auto devices =
+      measure_together({mock("bad", second_call), sound()}, {.seconds = 0.001, .burn_in = true});
+  check_failed(devices[0], Status::kWrong,
+               "bad gave a wrong answer in " +
+                   (spoilt == "memory" ? "the check of its memory" : spoilt + " ("));
+  check_complete(devices[1]);
+}
+
+TEST_CASE("a device that faults keeps what it had measured", "[bench]") {
+  int calls = 0;
+  const Flaw fault = [&](std::string_view unit) {
+    if (unit == "replay" && ++calls == 4) throw DeviceFault("an ECC error");
+    return false;
+  };
+  Subject closed = sound();
+  closed.open = []() -> Rig { throw DeviceFault("it is busy"); };
+  const auto devices = measure_together({mock("bad", fault), closed, sound()}, kQuick);
+  check_failed(devices[0], Status::kFault, "bad faulted in replay (8 games): an ECC error");
+  CHECK(devices[0].largest_size("label") > 0);
+  check_failed(devices[1], Status::kFault, "faulted in its start: it is busy");
+  check_complete(devices[2]);
+}
+
+TEST_CASE("a device that hangs is left behind", "[bench]") {
+  std::promise<void> release;
+  const Flaw hang = [released = release.get_future().share()](std::string_view unit) {
+    if (unit == "label") released.wait();
+    return false;
+  };
+  const auto devices =
+      measure_together({sound(), mock("stuck", hang)}, {.seconds = 0.001, .patience = 1});
+  release.set_value();
+  check_complete(devices[0]);
+  check_failed(devices[1], Status::kHung, "stuck hung in label (128 positions): no answer for 1 s");
+}
+
+TEST_CASE("the slower of two devices is compared at the only size that it reaches", "[bench]") {
+  const Flaw dawdle = [](std::string_view unit) {
+    if (unit == "replay") std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    return false;
+  };
+  jobs::bench::Results results{
+      .tolerance = 0.5,
+      .devices = measure_together({mock("slow", dawdle), sound()}, {.seconds = 0.3})};
+  judge_speed(results, {});
+  CHECK(results.devices[0].largest_size("replay") == 8);
+  check_failed(results.devices[0], Status::kSlow, "replay (8 games) by");
+}
+
+}  // namespace
+}  // namespace gridmate::test

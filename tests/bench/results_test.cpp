@@ -1,0 +1,209 @@
+// What becomes of measurements: the verdict, the JSON file and the page.
+
+#include <fmt/core.h>
+
+#include "host/jobs/bench/json.hpp"
+#include "host/jobs/bench/report.hpp"
+#include "host/jobs/bench/units.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using jobs::bench::DeviceResult;
+using jobs::bench::Results;
+using jobs::bench::Status;
+using Devices = std::vector<DeviceResult>;
+using Names = std::vector<std::string>;
+
+/// Its rate rises tenfold with each size, so that a comparison across sizes would show.
+DeviceResult gpu(int index, double speed, std::size_t sizes = 3, const std::string& kind = "big") {
+  DeviceResult device{{fmt::format("node/gpu{}", index), "node", kind, fmt::format("GPU-{}", index),
+                       fmt::format("0000:{:02}:00.0", index), "13.0", "12.4"}};
+  for (const auto& unit : jobs::bench::units()) {
+    double rate = speed;
+    for (std::size_t rung = 0; rung < sizes; ++rung, rate *= 10) {
+      device.measurements.push_back({std::string(unit.name), unit.sizes[rung], rate, 0.025, 9});
+    }
+  }
+  return device;
+}
+
+DeviceResult wrong(DeviceResult device) {
+  device.fail(Status::kWrong, "gave a wrong answer");
+  return device;
+}
+
+Names slow_ones(Devices devices, const Devices& old = {}) {
+  Results results{.tolerance = 0.1, .devices = std::move(devices)};
+  judge_speed(results, old);
+  Names names;
+  for (const DeviceResult& device : results.devices) {
+    if (device.status == Status::kSlow) names.push_back(device.identity.name);
+  }
+  return names;
+}
+
+TEST_CASE("samples come to a median and the range of their middle half", "[bench]") {
+  const auto odd = jobs::bench::summarise("perft", 3, {110, 1, 100, 9000, 90});
+  CHECK(odd.median == 100);
+  CHECK(odd.spread == 0.2);
+  CHECK(jobs::bench::summarise("perft", 3, {4, 2}).median == 3);
+  CHECK(jobs::bench::summarise("perft", 3, {4}).spread == 0);
+}
+
+TEST_CASE("a device is held to others of its kind", "[bench]") {
+  const Names second{"node/gpu1"};
+  CHECK(slow_ones({gpu(0, 100)}).empty());
+  CHECK(slow_ones({gpu(0, 100), gpu(1, 91)}).empty());
+  CHECK(slow_ones({gpu(0, 100), gpu(1, 89)}) == second);
+  CHECK(slow_ones({gpu(0, 100), gpu(1, 10, 3, "small")}).empty());
+  CHECK(slow_ones({wrong(gpu(0, 100)), gpu(1, 10)}).empty());
+  CHECK(slow_ones({gpu(0, 100), gpu(1, 50), gpu(2, 50), gpu(3, 50)}).size() == 3);
+
+  Devices many{gpu(0, 120)};
+  for (int index = 1; index < 8; ++index) many.push_back(gpu(index, 100));
+  CHECK(slow_ones(many).empty());
+}
+
+TEST_CASE("reaching another size neither hides nor makes a slow device", "[bench]") {
+  const Names second{"node/gpu1"};
+  CHECK(slow_ones({gpu(0, 100, 4), gpu(1, 100, 1)}).empty());
+  CHECK(slow_ones({gpu(0, 100, 4), gpu(1, 50, 1)}) == second);
+  CHECK(slow_ones({gpu(0, 100, 1), gpu(1, 50, 4)}) == second);
+  CHECK(slow_ones({gpu(1, 100, 1)}, {gpu(1, 100, 4)}).empty());
+  CHECK(slow_ones({gpu(1, 50, 1)}, {gpu(1, 100, 4)}) == second);
+  CHECK(slow_ones({gpu(1, 50, 4)}, {gpu(1, 100, 1)}) == second);
+}
+
+TEST_CASE("a device is held to its old self, or else to its old kind", "[bench]") {
+  const Devices old{gpu(0, 100), gpu(1, 50), wrong(gpu(2, 1))};
+  CHECK(slow_ones({gpu(1, 50)}, old).empty());
+  CHECK(slow_ones({gpu(0, 50)}, old).size() == 1);
+  CHECK(slow_ones({gpu(0, 50, 3, "with fewer SMs")}, old).size() == 1);
+  CHECK(slow_ones({gpu(2, 50)}, old).size() == 1);
+  CHECK(slow_ones({gpu(7, 50)}, old).size() == 1);
+
+  DeviceResult renumbered = gpu(1, 50);
+  renumbered.identity.name = "node/gpu0";
+  CHECK(slow_ones({renumbered}, old).empty());
+}
+
+TEST_CASE("a missing GPU is named, and no CPU stands in for it", "[bench]") {
+  Results results{.devices = {gpu(0, 1), {{"other/cpu", "other", "cpu"}}}};
+  const Devices old{gpu(0, 1), gpu(1, 1)};
+  judge_presence(results, 1, old);
+  CHECK(results.findings().empty());
+  judge_presence(results, 2, old);
+  CHECK(results.findings() ==
+        Names{"1 of 2 expected devices is missing: found 0 on other; 1 on node",
+              "node/gpu1 of the old run is missing: GPU-1 at 0000:01:00.0"});
+}
+
+/// Files like this one are kept for years. Never change it: add a version.
+constexpr std::string_view kVersion1 = R"({
+  "format": "gridmate-bench",
+  "version": 1,
+  "work_version": 1,
+  "gridmate_version": "0.1.0",
+  "started": "2026-01-31T12:00:00Z",
+  "seconds": 30.5,
+  "burn_in": false,
+  "tolerance": 0.15,
+  "passed": false,
+  "problems": [],
+  "devices": [
+    {
+      "name": "node/gpu0",
+      "host": "node",
+      "kind": "big",
+      "uuid": "GPU-0",
+      "pci_address": "0000:00:00.0",
+      "driver_version": "13.0",
+      "runtime_version": "12.4",
+      "status": "ok",
+      "problems": [],
+      "memory_checked": 0,
+      "measurements": [
+        {"unit": "copy", "size": 16, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
+        {"unit": "perft", "size": 3, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
+        {"unit": "perft_hashed", "size": 3, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
+        {"unit": "perft_batch", "size": 4, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
+        {"unit": "label", "size": 128, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
+        {"unit": "replay", "size": 8, "median": 2.5e+09, "spread": 0.0250, "samples": 9}
+      ]
+    },
+    {
+      "name": "\"odd\"\u000a/cpu",
+      "host": "café",
+      "kind": "cpu",
+      "uuid": null,
+      "pci_address": null,
+      "driver_version": null,
+      "runtime_version": null,
+      "status": "wrong",
+      "problems": [
+        "gave a wrong answer"
+      ],
+      "memory_checked": 0,
+      "measurements": []
+    }
+  ]
+}
+)";
+
+Devices read(std::string_view json) {
+  return jobs::bench::read_old_run(ScratchFolder().write("old.json", json));
+}
+
+Devices read_edited(std::string_view from, std::string_view to) {
+  std::string json(kVersion1);
+  return read(json.replace(json.find(from), from.size(), to));
+}
+
+TEST_CASE("version 1 of the file is written and read", "[bench]") {
+  const Devices devices{gpu(0, 2.5e9, 1), wrong({{"\"odd\"\n/cpu", "caf\xe9", "cpu"}})};
+  CHECK(to_json(Results{"0.1.0", "2026-01-31T12:00:00Z", 30.5, false, 0.15, devices}) == kVersion1);
+
+  const Devices old = read(kVersion1);
+  REQUIRE(old.size() == 2);
+  CHECK(old[1].status == Status::kWrong);
+  CHECK(old[1].identity.name == devices[1].identity.name);
+  CHECK(slow_ones({gpu(0, 2.3e9)}, old).empty());
+  CHECK(slow_ones({gpu(0, 2.2e9)}, old).size() == 1);
+  CHECK(read_edited("{", "\xef\xbb\xbf{\"note\": 1,").size() == 2);
+}
+
+TEST_CASE("a file that does not compare is refused with the reason", "[bench]") {
+  CHECK_THROWS_WITH(read(""), has_text("old.json: it is empty"));
+  CHECK_THROWS_WITH(read(kVersion1.substr(0, 500)), has_text("not JSON"));
+  CHECK_THROWS_WITH(read("[1]"), has_text("not written by"));
+  CHECK_THROWS_WITH(read_edited("gridmate-bench", "other"), has_text("not written by"));
+  CHECK_THROWS_WITH(read_edited("\"version\": 1", "\"version\": 2"), has_text("2, which is newer"));
+  CHECK_THROWS_WITH(read_edited("k_version\": 1", "k_version\": 2"), has_text("2 of the work"));
+  CHECK_THROWS_WITH(read_edited("\"host\"", "\"x\""), has_text("devices[0]: 'host' is missing"));
+  CHECK_THROWS_WITH(read_edited("2.5e+09", "\"1\""), has_text("[0]: 'median' is not a number"));
+  CHECK_THROWS_WITH(read_edited("2.5e+09", "0"), has_text("'median' is not above 0"));
+  CHECK_THROWS_WITH(read_edited("\"copy\"", "\"paste\""), has_text("is no unit"));
+  CHECK_THROWS_WITH(read_edited(": 16,", ": 17,"), has_text("copy has no size 17"));
+  CHECK_THROWS_WITH(read_edited(": 16,", ": 256,"), has_text("no measurement of copy (16 KiB)"));
+  CHECK_THROWS_WITH(read_edited("\"ok\"", "\"fine\""), has_text("is no status"));
+}
+
+TEST_CASE("the page escapes every name and loads nothing", "[bench]") {
+  const std::string name = "<i a=\"'>&";
+  Results results{name, name, 1, false, 0.1, {gpu(0, 100), gpu(1, 50), wrong({})}, {name}};
+  for (DeviceResult& device : results.devices) {
+    device.identity = {name, name, name, name, name, name, name};
+  }
+  const std::string html = to_html(results, judge_speed(results, {}));
+  CHECK_THAT(html, has_text("&#60;i a=&#34;&#39;&#62;&#38; is slower than others"));
+  CHECK_THAT(html, has_text("By node") && has_text("By device") && has_text("2 of 3 failed"));
+  for (const char* unwanted : {"<i a", "<script", "src=", "href=", "url(", "nan"}) {
+    CHECK_THAT(html, !has_text(unwanted));
+  }
+}
+
+}  // namespace
+}  // namespace gridmate::test
