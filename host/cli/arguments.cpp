@@ -118,7 +118,10 @@ void add_shared_options(CLI::App& command, SharedOptions& shared) {
   add_value(command, "--verify", "all|FRACTION", "Recompute that share on the reference backend",
             [&shared](const std::string& text) { shared.verify = parse_share(text); });
   add_value(command, "--shard", "3/16", "Do only the third of 16 shares of the job",
-            [&shared](const std::string& text) { shared.shard = parse_shard(text); });
+            [&shared](const std::string& text) {
+              shared.shard = parse_shard(text);
+              shared.sharded = true;
+            });
   add_output_options(command, shared);
   add_resource_options(command, shared);
 }

@@ -28,6 +28,7 @@ struct SharedOptions {
   formats::OutputOptions output;
   bool quiet = false;  ///< no progress, notes or summary; errors and warnings still show
   jobs::Shard shard;
+  bool sharded = false;              ///< also by --shard 1/1
   jobs::Cluster* cluster = nullptr;  ///< set by the time a command runs, also in a plain run
 };
 

@@ -1,15 +1,15 @@
 #include "host/cli/label_command.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <filesystem>
 
+#include "host/cli/label_report.hpp"
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
 #include "host/jobs/label/gpu_pool.hpp"
-#include "host/jobs/label/job.hpp"
+#include "host/jobs/label/parts/folder_job.hpp"
+#include "host/jobs/label/parts/part_files.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -28,109 +28,124 @@ bool worth_a_gpu(const std::vector<std::string>& inputs) {
   return bytes >= kBytesWorthAGpu;
 }
 
-std::string noun_for(const jobs::LabelSummary& summary) {
-  return summary.games == 0 ? "position" : summary.positions == 0 ? "game" : "record";
+std::vector<jobs::Device> devices_for(const LabelCommandOptions& options,
+                                      const SharedOptions& shared) {
+  return jobs::choose_devices(shared.backend, worth_a_gpu(options.inputs));
 }
 
-std::string number(std::uint64_t count) { return with_commas(std::to_string(count)); }
+jobs::LabelOptions job_options(const LabelCommandOptions& options, const SharedOptions& shared) {
+  jobs::LabelOptions job = options.job;
+  job.chess960 = shared.chess960;
+  job.verify = shared.verify;
+  job.memory = jobs::host_memory_budget(shared.backend);
+  return job;
+}
 
-void print_outcomes(const jobs::LabelSummary& summary) {
-  constexpr int kBarWidth = 24;
-  const std::size_t digits = number(summary.records()).size();
-  const auto print = [&](std::string_view name, std::uint64_t count) {
-    if (count == 0) return;
-    const double share = static_cast<double>(count) / static_cast<double>(summary.records());
-    print_line(fmt::format("  {:<21} {} {:>{}} {:5.1f}%", name, bar(share, kBarWidth),
-                           number(count), digits, 100 * share));
+bool writes_to_folder(const SharedOptions& shared) {
+  if (!shared.output.to_file()) return false;
+  const std::string& path = shared.output.path;
+  std::error_code reported_later;
+  const auto status = std::filesystem::status(path, reported_later);
+  if (path.ends_with('/') || is_directory(status)) return true;
+  return (shared.sharded || jobs::under_mpi()) && !exists(status) &&
+         !jobs::has_output_extension(path);
+}
+
+jobs::OnAdvance shown_by(Progress& progress) {
+  return [&progress, records = 0.0](double share, double more) mutable {
+    progress.update(share, records += more, "records");
   };
-  for (std::size_t outcome = 0; outcome < summary.outcomes.size(); ++outcome) {
-    print(jobs::name_of(static_cast<Outcome>(outcome)), summary.outcomes[outcome]);
-  }
-  print("error", summary.bad_records);
 }
 
-void print_summary(const jobs::LabelSummary& summary, double seconds, const Backend& backend) {
-  const std::string noun = noun_for(summary);
-  std::string line = counted(summary.records(), noun);
-  if (summary.games > 0) line += fmt::format(", {} plies", number(summary.plies));
-  if (summary.rows != summary.records()) line += ", " + counted(summary.rows, "row");
-  print_line(fmt::format("{} in {} ({} {}s/s) on {}", line, duration_text(seconds),
-                         abbreviated(static_cast<double>(summary.records()) / seconds), noun,
-                         backend.description()));
-  print_outcomes(summary);
-  const jobs::Verification& verification = summary.verification;
-  if (verification.checked > 0 && verification.mismatches == 0) {
-    print_line("the reference agrees on " + counted(verification.checked, noun));
-  }
+void note_parts(LabelReport& report, std::size_t parts, std::size_t all_parts) {
+  report.has_all_input = parts == all_parts;
+  if (report.has_all_input) return;
+  report.summary.notes.push_back(
+      fmt::format("this shard has {} of {}{}", parts, counted(all_parts, "part"),
+                  parts == 0 ? "; a lower --part-size may make more" : ""));
 }
 
-/// One line for each kind: its first case, and how many more there are.
-void print_problems(const jobs::Problems& problems, void (*print)(std::string_view)) {
-  for (const auto& [code, problem] : problems) {
-    print(problem.count == 1
-              ? problem.first
-              : fmt::format("{} [and {} more like it]", problem.first, number(problem.count - 1)));
-  }
+void finish(formats::TableWriter& writer, const LabelReport& report, const SharedOptions& shared) {
+  // A run that failed must not replace a file.
+  if (report.is_usable() || !shared.output.to_file()) writer.finish();
 }
 
-void print_skipped(const std::vector<std::string>& files) {
-  if (files.empty()) return;
-  print_line(files.size() == 1 ? "skipped " + files.front()
-                               : fmt::format("skipped {} and {}", files.front(),
-                                             counted(files.size() - 1, "other file")));
+LabelReport label_all(const LabelCommandOptions& options, const SharedOptions& shared) {
+  formats::Inputs inputs(options.inputs);
+  inputs.forbid_overwriting(shared.output.path);
+  jobs::LabelJob job(inputs, job_options(options, shared));
+  jobs::GpuPool pool(devices_for(options, shared), print_warning);
+  const auto writer = formats::open_table_writer(shared.output, job.schema());
+
+  Progress progress(shared.quiet);
+  const auto show = [&](const jobs::LabelSummary& so_far) {
+    progress.update(inputs.share_read(), static_cast<double>(so_far.records()),
+                    noun_for(so_far) + "s");
+  };
+  LabelReport report{job.run(pool, *writer, show), progress.elapsed_seconds(), pool.description()};
+  report.summary.skipped = inputs.skipped();
+  finish(*writer, report, shared);
+  return report;
+}
+
+LabelReport label_shard(const LabelCommandOptions& options, const SharedOptions& shared) {
+  const jobs::PartPlan plan =
+      jobs::plan_parts(options.inputs, options.part_size, shared.output.path);
+  const jobs::PartRange range = plan.share_of(shared.shard);
+  jobs::LabelJob job(job_options(options, shared), plan.several_sources);
+  jobs::GpuPool pool(devices_for(options, shared), print_warning);
+  const auto writer = formats::open_table_writer(shared.output, job.schema());
+
+  Progress progress(shared.quiet);
+  LabelReport report{jobs::label_parts(job, plan, range, pool, *writer, shown_by(progress)),
+                     progress.elapsed_seconds(), pool.description()};
+  note_parts(report, range.size(), plan.parts.size());
+  finish(*writer, report, shared);
+  return report;
+}
+
+/// Only the lead has a report.
+std::optional<LabelReport> label_folder(const LabelCommandOptions& options,
+                                        const SharedOptions& shared) {
+  Progress progress(shared.quiet || !shared.cluster->leads());
+  const auto note = [&](const std::string& line) {
+    if (!shared.quiet) print_line(line);
+  };
+  std::optional<jobs::FolderOutcome> outcome = jobs::label_into_folder(
+      {options.inputs, job_options(options, shared), shared.output, options.part_size,
+       shared.shard},
+      devices_for(options, shared), *shared.cluster, {print_warning, note, shown_by(progress)});
+  if (!outcome) return std::nullopt;
+  LabelReport report{std::move(outcome->summary), progress.elapsed_seconds(), outcome->backend,
+                     outcome->resumed_records};
+  report.summary.notes.push_back(shared.output.path + " holds the rows in " +
+                                 counted(outcome->parts, "part"));
+  note_parts(report, outcome->parts, outcome->all_parts);
+  return report;
+}
+
+std::optional<LabelReport> label(const LabelCommandOptions& options, const SharedOptions& shared) {
+  // The lead alone looks at the output, which other ranks might see before or after it is made.
+  const bool folder = !shared.cluster->leads() || writes_to_folder(shared);
+  if (options.job.unique && (folder || shared.sharded || shared.cluster->size() > 1)) {
+    throw Error("--unique compares all positions, so it needs one process and one output file");
+  }
+  if (folder) return label_folder(options, shared);
+  if (shared.cluster->size() > 1) {
+    throw Error(
+        "several ranks cannot share one output: name a folder for their parts, as in -o labels/");
+  }
+  if (shared.sharded) return label_shard(options, shared);
+  if (options.part_size != 0)
+    throw Error("--part-size needs --shard, or a folder as in -o labels/");
+  return label_all(options, shared);
 }
 
 }  // namespace
 
 ExitStatus run_label(const LabelCommandOptions& options, const SharedOptions& shared) {
-  formats::Inputs inputs(options.inputs);
-  inputs.forbid_overwriting(shared.output.path);
-  jobs::LabelOptions job_options = options.job;
-  job_options.chess960 = shared.chess960;
-  job_options.verify = shared.verify;
-  job_options.memory = jobs::host_memory_budget(shared.backend);
-  jobs::LabelJob job(inputs, job_options);
-  jobs::GpuPool backend(jobs::choose_devices(shared.backend, worth_a_gpu(options.inputs)),
-                        print_warning);
-  const auto writer = formats::open_table_writer(shared.output, job.schema());
-
-  jobs::LabelSummary summary;
-  double seconds = 0;
-  {
-    Progress progress(shared.quiet);
-    summary = job.run(backend, *writer, [&](const jobs::LabelSummary& so_far) {
-      progress.update(inputs.share_read(), static_cast<double>(so_far.records()),
-                      noun_for(so_far) + "s");
-    });
-    seconds = progress.elapsed_seconds();
-  }
-  const bool usable = summary.bad_records < summary.records();
-  if (usable || !shared.output.to_file())
-    writer->finish();  // a run that failed must not replace a file
-
-  if (!shared.quiet) {
-    if (usable) print_summary(summary, seconds, backend);
-    for (const std::string& note : summary.notes) print_line(note);
-    print_skipped(inputs.skipped());
-  }
-  print_problems(summary.warnings, print_warning);
-  print_problems(summary.errors, print_error);
-  if (!usable) {
-    throw Error(summary.records() == 0 ? "the input holds no game and no position"
-                                       : "no usable record: all have errors");
-  }
-
-  const jobs::Verification& verification = summary.verification;
-  for (const std::string& example : verification.examples) print_error(example);
-  if (verification.mismatches > 0) {
-    print_error(fmt::format("--verify: the reference disagrees on {} of {}, labelled on {}",
-                            number(verification.mismatches),
-                            counted(verification.checked, "record"),
-                            fmt::join(verification.devices, ", ")));
-  }
-  const bool too_bad = options.strict && summary.bad_records > 0;
-  if (too_bad) print_error("--strict: " + counted(summary.bad_records, "bad record"));
-  return too_bad || verification.mismatches > 0 ? ExitStatus::kCheckFailed : ExitStatus::kDone;
+  const std::optional<LabelReport> report = label(options, shared);
+  return report ? conclude(*report, options.strict, shared.quiet) : ExitStatus::kDone;
 }
 
 }  // namespace gridmate::cli

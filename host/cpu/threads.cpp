@@ -1,18 +1,14 @@
 #include "host/cpu/threads.hpp"
 
-#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 #include <tbb/task_arena.h>
 
-#include <algorithm>
+#include "core/allowed_threads.hpp"
 
 namespace gridmate::cpu {
 
-std::size_t thread_count() {
-  return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
-                  static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
-}
+std::size_t thread_count() { return allowed_threads(); }
 
 void for_each_range(std::size_t size, std::size_t grain,
                     const std::function<void(std::size_t, std::size_t)>& work) {

@@ -95,6 +95,8 @@ Inputs::~Inputs() = default;
 
 std::unique_ptr<Source> Inputs::next() { return walk_->next(); }
 
+const std::vector<std::string>& Inputs::paths() const { return walk_->paths; }
+
 bool Inputs::has_several_sources() const { return walk_->several; }
 
 std::optional<double> Inputs::share_read() const { return walk_->share_read(); }

@@ -4,6 +4,7 @@
 // turned into UTF-8, all by content. Byte order marks and Latin-1 bytes are left in the text.
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -32,15 +33,36 @@ class Source {
   virtual std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const = 0;
 };
 
+/// Which records of a text are wanted: those that start after byte `begin`, and no later than byte
+/// `end`. The first record of all belongs to the extent that begins at 0.
+struct Extent {
+  std::uint64_t begin = 0;
+  std::uint64_t end = std::numeric_limits<std::uint64_t>::max();
+};
+
+/// Texts, one after another.
+class Sources {
+ public:
+  virtual ~Sources() = default;
+
+  /// Opens the next source, or returns null after the last. read() on the one before must be over.
+  virtual std::unique_ptr<Source> next() = 0;
+
+  /// Null for all records. Its end may come to be known only as the source is read up to there.
+  virtual const Extent* extent() const { return nullptr; }
+};
+
 /// The sources that a list of files, folders and "-" stands for, in order.
-class Inputs {
+class Inputs final : public Sources {
  public:
   /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
   explicit Inputs(const std::vector<std::string>& arguments);
-  ~Inputs();
+  ~Inputs() override;
 
-  /// Opens the next source, or returns null after the last. read() on the one before must be over.
-  std::unique_ptr<Source> next();
+  std::unique_ptr<Source> next() override;
+
+  /// The arguments, with each folder replaced by its files.
+  const std::vector<std::string>& paths() const;
 
   /// Whether rows need a `source` column to tell where they come from.
   bool has_several_sources() const;

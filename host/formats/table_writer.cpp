@@ -7,16 +7,6 @@
 namespace gridmate::formats {
 namespace {
 
-std::optional<Format> format_for_extension(std::string_view extension) {
-  if (extension == ".csv") return Format::kCsv;
-  if (extension == ".tsv" || extension == ".tab") return Format::kTsv;
-  if (extension == ".parquet" || extension == ".pq") return Format::kParquet;
-  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
-    return Format::kJsonLines;
-  }
-  return std::nullopt;
-}
-
 /// Names may come from the command line, in any encoding.
 Schema with_utf8_names(Schema schema) {
   for (Field& field : schema) {
@@ -28,6 +18,16 @@ Schema with_utf8_names(Schema schema) {
 }
 
 }  // namespace
+
+std::optional<Format> format_for_extension(std::string_view extension) {
+  if (extension == ".csv") return Format::kCsv;
+  if (extension == ".tsv" || extension == ".tab") return Format::kTsv;
+  if (extension == ".parquet" || extension == ".pq") return Format::kParquet;
+  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
+    return Format::kJsonLines;
+  }
+  return std::nullopt;
+}
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema) {
   std::string_view path = options.path;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/error.hpp"
 #include "host/formats/byte_buffer.hpp"
@@ -12,6 +13,9 @@
 namespace gridmate::formats {
 
 enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet };
+
+/// For one in lower case, as in ".csv".
+std::optional<Format> format_for_extension(std::string_view extension);
 
 struct OutputOptions {
   std::string path;              ///< empty or "-" for standard output

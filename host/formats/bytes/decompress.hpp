@@ -17,6 +17,6 @@ std::unique_ptr<ByteStream> decompress_frame(const Codec& codec, Reader& input,
 std::unique_ptr<ByteStream> decompress(const Codec& codec, Reader input, std::uint64_t offset = 0);
 
 /// The same for zstd, with idle threads decompressing the frames that come next.
-std::unique_ptr<ByteStream> decompress_zstd_in_parallel(Reader input);
+std::unique_ptr<ByteStream> decompress_zstd_in_parallel(Reader input, std::uint64_t offset = 0);
 
 }  // namespace gridmate::formats

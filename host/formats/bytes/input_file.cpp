@@ -11,18 +11,21 @@ namespace {
 
 class FileStream final : public ByteStream {
  public:
-  explicit FileStream(std::shared_ptr<InputFile> file) : file_(std::move(file)) {}
+  FileStream(std::shared_ptr<InputFile> file, std::uint64_t begin, std::uint64_t end)
+      : file_(std::move(file)), offset_(begin), end_(end) {}
 
   std::size_t read_some(std::span<char> buffer) override {
     if (!file_->size()) return file_->read_some(buffer);
-    const std::size_t count = file_->read_at(offset_, buffer);
+    const std::size_t count = file_->read_at(
+        offset_, buffer.first(std::min<std::uint64_t>(buffer.size(), end_ - offset_)));
     offset_ += count;
     return count;
   }
 
  private:
   std::shared_ptr<InputFile> file_;
-  std::uint64_t offset_ = 0;
+  std::uint64_t offset_;
+  std::uint64_t end_;
 };
 
 }  // namespace
@@ -67,8 +70,9 @@ std::size_t InputFile::read_some(std::span<char> buffer) {
   }
 }
 
-std::unique_ptr<ByteStream> stream_from_file(std::shared_ptr<InputFile> file) {
-  return std::make_unique<FileStream>(std::move(file));
+std::unique_ptr<ByteStream> stream_from_file(std::shared_ptr<InputFile> file, std::uint64_t begin,
+                                             std::uint64_t end) {
+  return std::make_unique<FileStream>(std::move(file), begin, end);
 }
 
 }  // namespace gridmate::formats

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,9 @@ class InputFile {
   std::atomic<std::uint64_t> position_ = 0;
 };
 
-std::unique_ptr<ByteStream> stream_from_file(std::shared_ptr<InputFile> file);
+/// Only a file with a size can be read from `begin` to `end`.
+std::unique_ptr<ByteStream> stream_from_file(
+    std::shared_ptr<InputFile> file, std::uint64_t begin = 0,
+    std::uint64_t end = std::numeric_limits<std::uint64_t>::max());
 
 }  // namespace gridmate::formats

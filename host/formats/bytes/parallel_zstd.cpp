@@ -1,7 +1,6 @@
 // The frames of a zstd file can be told apart without decompressing them. They are cut into pieces
 // ahead of the reader, and each piece is decompressed by whichever thread gets to it first.
 
-#include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 #include <zstd.h>
 
@@ -9,6 +8,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/allowed_threads.hpp"
 #include "host/formats/bytes/decompress.hpp"
 
 namespace gridmate::formats {
@@ -19,11 +19,6 @@ constexpr std::size_t kSmallestPiece = 512 << 10;
 constexpr std::size_t kLargestPiece = 16 << 20;
 constexpr std::size_t kMostTextAhead = 40 << 20;  // of one piece; the rest is made as it is read
 constexpr std::size_t kMostPiecesAhead = 16;
-
-std::size_t thread_count() {
-  return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
-                  static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
-}
 
 /// The size of the whole frames that `bytes` starts with, as few as make a piece.
 std::size_t whole_frames(std::string_view bytes) {
@@ -62,7 +57,8 @@ class Piece {
 
 class ParallelZstdStream final : public ByteStream {
  public:
-  explicit ParallelZstdStream(Reader input) : input_(std::move(input)) {}
+  ParallelZstdStream(Reader input, std::uint64_t offset)
+      : input_(std::move(input)), offset_(offset) {}
 
   std::size_t read_some(std::span<char> buffer) override {
     while (true) {
@@ -77,7 +73,7 @@ class ParallelZstdStream final : public ByteStream {
       } else if (input_.peek().empty()) {
         return 0;
       } else {
-        long_frame_ = decompress_frame(kZstd, input_);
+        long_frame_ = decompress_frame(kZstd, input_, offset_);
         blocked_ = false;
       }
     }
@@ -90,8 +86,8 @@ class ParallelZstdStream final : public ByteStream {
       const std::size_t size = whole_frames(bytes);
       if (size == 0) continue;
       Reader frames(stream_from_memory(std::string(bytes.substr(0, size))));
-      pieces_.push_back(
-          std::make_shared<Piece>(decompress(kZstd, std::move(frames), input_.position())));
+      pieces_.push_back(std::make_shared<Piece>(
+          decompress(kZstd, std::move(frames), offset_ + input_.position())));
       input_.skip(size);
       if (pieces_.size() > 1) offer(pieces_.back());
       return true;
@@ -119,7 +115,8 @@ class ParallelZstdStream final : public ByteStream {
   }
 
   Reader input_;
-  std::size_t most_pieces_ = 1 + std::min(thread_count(), kMostPiecesAhead);
+  std::uint64_t offset_;
+  std::size_t most_pieces_ = 1 + std::min(allowed_threads(), kMostPiecesAhead);
   std::deque<std::shared_ptr<Piece>> pieces_;
   bool blocked_ = false;  ///< by the end, or by a frame that is too long for a piece or damaged
   std::unique_ptr<ByteStream> long_frame_;
@@ -127,9 +124,9 @@ class ParallelZstdStream final : public ByteStream {
 
 }  // namespace
 
-std::unique_ptr<ByteStream> decompress_zstd_in_parallel(Reader input) {
-  if (thread_count() == 1) return decompress(kZstd, std::move(input));
-  return std::make_unique<ParallelZstdStream>(std::move(input));
+std::unique_ptr<ByteStream> decompress_zstd_in_parallel(Reader input, std::uint64_t offset) {
+  if (allowed_threads() == 1) return decompress(kZstd, std::move(input), offset);
+  return std::make_unique<ParallelZstdStream>(std::move(input), offset);
 }
 
 }  // namespace gridmate::formats

@@ -28,6 +28,13 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"\0\0\xfe\xff"sv, "UTF-32 text; convert it to UTF-8 first"},
 });
 
+const ForeignFormat* foreign_format(std::string_view start) {
+  for (const ForeignFormat& format : kForeignFormats) {
+    if (start.starts_with(format.magic)) return &format;
+  }
+  return nullptr;
+}
+
 /// Does `work`, and has its errors say which input they are about.
 template <class Work>
 auto about(const std::string& name, Work work) {
@@ -65,6 +72,16 @@ class Text final : public Source {
 
 }  // namespace
 
+bool is_bare_text(std::string_view first_bytes) {
+  return codec_for_content(first_bytes) == nullptr && foreign_format(first_bytes) == nullptr &&
+         !starts_archive(first_bytes) && !utf16_order(first_bytes);
+}
+
+std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
+                                         std::shared_ptr<InputFile> plain_file) {
+  return std::make_unique<Text>(std::move(name), std::move(reader), std::move(plain_file));
+}
+
 Unpacker::Unpacker(const std::string& name, std::unique_ptr<ByteStream> bytes,
                    std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file)
     : skipped_(skipped) {
@@ -87,16 +104,15 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   if (layers > kMostLayers) throw Error("too many layers of compression");
 
   const std::string_view start = reader.look_ahead(kBytesToRecognise);
-  for (const auto& [magic, advice] : kForeignFormats) {
-    if (start.starts_with(magic)) throw Error("this is " + std::string(advice));
+  if (const ForeignFormat* foreign = foreign_format(start)) {
+    throw Error("this is " + std::string(foreign->advice));
   }
   if (starts_archive(start)) {
     archives_.push_back({name == "-" ? "stdin" : name, open_archive(std::move(reader))});
   } else if (const std::optional<std::endian> order = utf16_order(start)) {
-    ready_ =
-        std::make_unique<Text>(name, Reader(utf16_to_utf8(std::move(reader), *order)), nullptr);
+    ready_ = make_text_source(name, Reader(utf16_to_utf8(std::move(reader), *order)));
   } else {
-    ready_ = std::make_unique<Text>(name, std::move(reader), std::move(file));
+    ready_ = make_text_source(name, std::move(reader), std::move(file));
   }
 }
 

@@ -10,6 +10,13 @@
 
 namespace gridmate::formats {
 
+/// Whether bytes that start so are a text as they stand, with no wrapping to take off.
+bool is_bare_text(std::string_view first_bytes);
+
+/// `plain_file`, if any, holds just the bytes of `reader`.
+std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
+                                         std::shared_ptr<InputFile> plain_file = nullptr);
+
 /// Takes the wrappings off one file, layer by layer, until texts are left.
 class Unpacker {
  public:

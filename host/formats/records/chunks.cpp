@@ -45,8 +45,9 @@ RecordBatch Chunk::parse() && {
 }
 
 Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
-                 std::size_t chunk_bytes)
+                 std::size_t chunk_bytes, const Extent* extent)
     : source_(std::move(source)),
+      extent_(extent),
       chunk_bytes_(chunk_bytes),
       tag_count_(options.tags.size()),
       end_(source_->plain_size()) {
@@ -64,16 +65,37 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
     title_lines_ += !empty && line < recognition.header_lines;
   }
   header_bytes_ = sample.size() - records.size();
+  if (extent_ != nullptr && extent_->begin > 0) skip_to_extent();
 }
 
 std::optional<Chunk> Chunker::next() {
   if (start_ < header_bytes_) return take(header_bytes_, true);
+  if (start_ > extent_end() && !within_record_) return std::nullopt;
   const bool lines_only = within_record_;
-  std::uint64_t cut = find_cut(lines_only ? start_ + kLookBehind : start_ + chunk_bytes_);
+  std::uint64_t cut = find_cut(next_target());
   if (damage_ && cut == end_) cut = lines_only ? start_ : last_boundary();
   if (cut > start_) return take(cut, lines_only);
   if (damage_) std::rethrow_exception(damage_);
   return std::nullopt;
+}
+
+/// Finds the same boundary that ends the extent before this one.
+void Chunker::skip_to_extent() {
+  title_lines_ = 0;
+  take(find_cut(std::max(extent_->begin, header_bytes_)), true);
+  while (within_record_ && start_ <= extent_end()) take(find_cut(next_target()), true);
+  within_record_ = false;  // the extent in which a record starts counts all its lines
+}
+
+std::uint64_t Chunker::extent_end() const {
+  return std::max((extent_ != nullptr ? *extent_ : Extent{}).end, header_bytes_);
+}
+
+/// Where the search for the next cut starts.
+std::uint64_t Chunker::next_target() {
+  if (within_record_) return start_ + kLookBehind;
+  if (extent_ != nullptr) peek(start_ + chunk_bytes_, 1);  // a stream may learn its extent by this
+  return std::min(start_ + chunk_bytes_, extent_end());
 }
 
 /// A copy of the text at `offset`, with its line ends normalised. It is short only at the end.
@@ -151,7 +173,8 @@ std::optional<Chunk> InputChunks::next() {
     chunker_.reset();
     const std::shared_ptr<Source> source = inputs_.next();
     if (!source) return std::nullopt;
-    if (const std::size_t titles = chunker_.emplace(source, options_, chunk_bytes_).title_lines()) {
+    chunker_.emplace(source, options_, chunk_bytes_, inputs_.extent());
+    if (const std::size_t titles = chunker_->title_lines()) {
       notes_.push_back(source->name() + ": skipped " + std::to_string(titles) +
                        (titles == 1 ? " line" : " lines") + " above the header");
     }

@@ -30,7 +30,9 @@ struct Chunk {
 class Chunker {
  public:
   /// Chunks have at least `chunk_bytes`, up to the next boundary. The records do not depend on it.
-  Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes);
+  /// `extent`, if any, must outlive the chunker.
+  Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes,
+          const Extent* extent = nullptr);
 
   /// Gives nothing at the end. A damaged source gives its whole records first, and then throws.
   std::optional<Chunk> next();
@@ -39,6 +41,9 @@ class Chunker {
   std::size_t title_lines() const { return title_lines_; }
 
  private:
+  void skip_to_extent();
+  std::uint64_t extent_end() const;
+  std::uint64_t next_target();
   std::string_view peek(std::uint64_t offset, std::size_t size);
   void read_ahead(std::size_t size);
   std::uint64_t find_cut(std::uint64_t target);
@@ -47,6 +52,7 @@ class Chunker {
 
   std::shared_ptr<Source> source_;
   std::shared_ptr<const RecordFormat> format_;
+  const Extent* extent_;
   std::size_t chunk_bytes_;
   std::size_t tag_count_;
   std::size_t title_lines_ = 0;
@@ -62,7 +68,7 @@ class Chunker {
 /// The chunks of one source after another.
 class InputChunks {
  public:
-  InputChunks(Inputs& inputs, ReadOptions options, std::size_t chunk_bytes)
+  InputChunks(Sources& inputs, ReadOptions options, std::size_t chunk_bytes)
       : inputs_(inputs), options_(std::move(options)), chunk_bytes_(chunk_bytes) {}
 
   std::optional<Chunk> next();
@@ -71,7 +77,7 @@ class InputChunks {
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  Inputs& inputs_;
+  Sources& inputs_;
   ReadOptions options_;
   std::size_t chunk_bytes_;
   std::optional<Chunker> chunker_;

@@ -85,6 +85,12 @@ bool Cluster::leave(const std::string& error) {
 
 bool has_false_terminal() { return number_in("OMPI_COMM_WORLD_SIZE") > 0; }
 
+bool under_mpi() {
+  return number_in("GRIDMATE_NO_MPI") == 0 &&
+         (number_in("OMPI_COMM_WORLD_SIZE") > 0 || number_in("PMI_SIZE") > 0 ||
+          std::getenv("PMIX_RANK") != nullptr);
+}
+
 std::chrono::microseconds poll_interval(Clock::time_point last_message) {
   const auto silence = duration_cast<std::chrono::microseconds>(Clock::now() - last_message);
   return std::clamp<std::chrono::microseconds>(silence / 8, 20us, 2ms);

@@ -50,6 +50,9 @@ class Cluster {
 /// mpirun gives each rank a terminal of its own, wherever its output goes in the end.
 bool has_false_terminal();
 
+/// Whether an MPI launcher has started this process, even as its only rank.
+bool under_mpi();
+
 /// How long to sleep between looks for a message. MPI's own waits spin, on a core that has work.
 std::chrono::microseconds poll_interval(std::chrono::steady_clock::time_point last_message);
 

@@ -36,7 +36,8 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
       formats::report_fault(input, batch.replays[record.item], record);
     }
     if (!record.error.empty()) {
-      record.error += " (line " + std::to_string(input.first_line + record.error_line) + ")";
+      record.error += kErrorLinePrefix;
+      record.error += std::to_string(input.first_line + record.error_line) + ")";
       batch.rows.push_back({number});
     } else if (const Replay& replay = batch.replays[record.item]; !per_ply) {
       add_row(batch, number, replay.plies, replay.last, replay.labels);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -10,6 +11,9 @@
 #include "host/jobs/label/analysis.hpp"
 
 namespace gridmate::jobs {
+
+/// A game's error ends in this, a number and ")".
+inline constexpr std::string_view kErrorLinePrefix = " (line ";
 
 /// One row of the output: a record, or with --per-ply one position of a game.
 struct Row {

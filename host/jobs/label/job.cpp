@@ -131,9 +131,14 @@ LabelJob::LabelJob(LabelOptions options, bool several_sources)
 LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
                            const OnProgress& on_progress) {
   if (inputs_ == nullptr) throw Error("a label job without inputs needs a feed");
+  return run(*inputs_, backend, writer, on_progress);
+}
+
+LabelSummary LabelJob::run(formats::Sources& sources, Backend& backend,
+                           formats::TableWriter& writer, const OnProgress& on_progress) {
   std::optional<formats::InputChunks> chunks;
   const Feed feed = [&](std::size_t bytes) {
-    if (!chunks) chunks.emplace(*inputs_, read_options(), bytes);
+    if (!chunks) chunks.emplace(sources, read_options(), bytes);
     return parser_of(chunks->next());
   };
   LabelSummary summary = run(feed, backend, writer, on_progress);

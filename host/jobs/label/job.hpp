@@ -41,6 +41,10 @@ class LabelJob {
   LabelSummary run(Backend& backend, formats::TableWriter& writer,
                    const OnProgress& on_progress = {});
 
+  /// The same for the records of `sources`.
+  LabelSummary run(formats::Sources& sources, Backend& backend, formats::TableWriter& writer,
+                   const OnProgress& on_progress = {});
+
   /// The same for the records of `feed`. A job may run one feed after another.
   LabelSummary run(const Feed& feed, Backend& backend, formats::TableWriter& writer,
                    const OnProgress& on_progress = {});

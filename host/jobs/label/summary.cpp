@@ -50,6 +50,8 @@ void LabelSummary::add(const LabelSummary& later) {
   positions += later.positions;
   bad_records += later.bad_records;
   plies += later.plies;
+  rows += later.rows;
+  lines += later.lines;
   for (std::size_t i = 0; i < outcomes.size(); ++i) outcomes[i] += later.outcomes[i];
   merge(errors, later.errors);
   merge(warnings, later.warnings);
@@ -57,10 +59,12 @@ void LabelSummary::add(const LabelSummary& later) {
   verification.mismatches += later.verification.mismatches - later.verification.examples.size();
   for (const std::string& example : later.verification.examples) verification.add_mismatch(example);
   verification.devices.insert(later.verification.devices.begin(), later.verification.devices.end());
+  notes.insert(notes.end(), later.notes.begin(), later.notes.end());
+  skipped.insert(skipped.end(), later.skipped.begin(), later.skipped.end());
 }
 
 LabelSummary summarise(const LabelledBatch& batch) {
-  LabelSummary summary;
+  LabelSummary summary{.lines = batch.input.line_count};
   const bool games = batch.input.holds_games;
   (games ? summary.games : summary.positions) = batch.input.records.size();
   for (const Row row : batch.rows) {

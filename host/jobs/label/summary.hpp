@@ -39,12 +39,14 @@ struct LabelSummary {
   std::uint64_t positions = 0;
   std::uint64_t bad_records = 0;
   std::uint64_t plies = 0;
-  std::uint64_t rows = 0;                               ///< those that were written
+  std::uint64_t rows = 0;  ///< those that were written
+  std::uint64_t lines = 0;
   std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< of the records
   Problems errors;
   Problems warnings;
   Verification verification;
   std::vector<std::string> notes;
+  std::vector<std::string> skipped;  ///< files in folders and archives
 
   std::uint64_t records() const { return games + positions; }
 

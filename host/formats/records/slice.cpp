@@ -1,0 +1,132 @@
+#include "host/formats/records/slice.hpp"
+
+#include <algorithm>
+
+#include "host/formats/bytes/decompress.hpp"
+#include "host/formats/bytes/zstd_frames.hpp"
+#include "host/formats/records/record_format.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+using File = std::shared_ptr<InputFile>;
+
+/// As much as tells the format of a text.
+std::string sample_of(std::unique_ptr<ByteStream> bytes) {
+  return std::string(Reader(std::move(bytes)).look_ahead(kSampleBytes).substr(0, kSampleBytes));
+}
+
+std::unique_ptr<ByteStream> text_of_frames(const File& file, std::uint64_t begin,
+                                           std::uint64_t end) {
+  return decompress(kZstd, Reader(stream_from_file(file, begin, end)), begin);
+}
+
+std::vector<std::uint64_t> even_cuts(std::uint64_t total, std::uint64_t size) {
+  const std::uint64_t count = (total - 1) / size + 1;
+  std::vector<std::uint64_t> cuts;
+  for (std::uint64_t i = 1; i < count; ++i) {
+    cuts.push_back(i * (total / count) + std::min(i, total % count));
+  }
+  return cuts;
+}
+
+/// The first slice holds all of the sample, so no other can start within a table's header.
+std::vector<std::uint64_t> cuts_between_frames(const File& file, std::uint64_t size) {
+  std::vector<std::uint64_t> cuts;
+  std::size_t text = 0;
+  for (std::uint64_t frame = 0;;) {
+    const std::optional<std::uint64_t> end = end_of_zstd_frame(*file, frame);
+    if (!end || end >= file->size()) return cuts;
+    if (text < kSampleBytes) text += sample_of(text_of_frames(file, frame, *end)).size();
+    frame = *end;
+    if (text >= kSampleBytes && frame - (cuts.empty() ? 0 : cuts.back()) >= size) {
+      cuts.push_back(frame);
+    }
+  }
+}
+
+std::vector<std::uint64_t> find_cuts(const File& file, std::uint64_t size) {
+  const std::uint64_t total = file->size().value_or(0);
+  if (total <= size) return {};
+  const std::string start = sample_of(stream_from_file(file));
+  if (is_bare_text(start)) return even_cuts(total, size);
+  if (kZstd.starts(start) && is_bare_text(sample_of(text_of_frames(file, 0, total)))) {
+    return cuts_between_frames(file, size);
+  }
+  return {};
+}
+
+/// The text of a slice of frames, and then of all later ones, for the rest of its last record. The
+/// file's sample comes first, since that tells the format.
+///
+/// A boundary depends on the text before it, which the next slice does not have. So each extent
+/// lags behind its frames by that much.
+class FrameSlice final : public ByteStream {
+ public:
+  FrameSlice(const File& file, const Slice& slice, Extent& extent)
+      : sample_(stream_from_memory(
+            slice.begin == 0 ? "" : sample_of(text_of_frames(file, 0, slice.file_size)))),
+        own_(decompress_zstd_in_parallel(Reader(stream_from_file(file, slice.begin, slice.end)),
+                                         slice.begin)),
+        later_(text_of_frames(file, slice.end, slice.file_size)),
+        extent_(extent) {
+    if (slice.begin > 0) extent_.begin = kSampleBytes + kLookBehind;
+  }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    if (const std::size_t count = sample_.read(buffer); count > 0) return count;
+    if (const std::size_t count = own_.read(buffer); count > 0) return count;
+    extent_.end = sample_.position() + own_.position() + kLookBehind;
+    return later_.read(buffer);
+  }
+
+ private:
+  Reader sample_;
+  Reader own_;
+  Reader later_;
+  Extent& extent_;
+};
+
+}  // namespace
+
+std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size) {
+  const auto file = std::make_shared<InputFile>(path);
+  const std::uint64_t total = file->size().value_or(0);
+  std::vector<Slice> slices = {{path, total, 0, total}};
+  try {
+    for (const std::uint64_t cut : find_cuts(file, size)) {
+      slices.back().end = cut;
+      slices.push_back({path, total, cut, total});
+    }
+  } catch (const Error& error) {
+    throw Error(path + ": " + error.what());
+  }
+  return slices;
+}
+
+SliceSources::SliceSources(const Slice& slice)
+    : slice_(slice), file_(std::make_shared<InputFile>(slice.path)) {
+  if (file_->size().value_or(0) != slice.file_size) {
+    throw Error(slice.path + " has changed since the job began");
+  }
+  if (!slice.is_whole_file()) {
+    if (kZstd.starts(sample_of(stream_from_file(file_)))) {
+      frames_ =
+          make_text_source(slice.path, Reader(std::make_unique<FrameSlice>(file_, slice, extent_)));
+      return;
+    }
+    extent_ = {slice.begin, slice.end};
+  }
+  unpacker_.emplace(slice.path, stream_from_file(file_), skipped_, file_);
+}
+
+double SliceSources::share_read() const {
+  const std::uint64_t done = std::clamp(file_->position(), slice_.begin, slice_.end) - slice_.begin;
+  return done == 0 ? 0 : static_cast<double>(done) / static_cast<double>(slice_.size());
+}
+
+std::unique_ptr<Source> SliceSources::next() {
+  return unpacker_ ? unpacker_->next() : std::move(frames_);
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,56 @@
+#pragma once
+
+// A file in slices that can be read apart from each other, and between them give each record once.
+// A slice's ends fall anywhere; the readers on both sides of one move on to the same boundary.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/formats/bytes/unpacker.hpp"
+#include "host/formats/input.hpp"
+
+namespace gridmate::formats {
+
+struct Slice {
+  std::string path;
+  std::uint64_t file_size = 0;
+  std::uint64_t begin = 0;  ///< these two count the file's bytes as they are stored
+  std::uint64_t end = 0;
+
+  std::uint64_t size() const { return end - begin; }
+  bool is_whole_file() const { return begin == 0 && end == file_size; }
+};
+
+/// Slices of about `size` bytes, in order. Only plain text, and text in several zstd frames, can be
+/// cut; any other file is one slice.
+std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size);
+
+/// The text of a slice, or the texts of an archive.
+class SliceSources final : public Sources {
+ public:
+  /// Throws if the file is no longer the size that it was.
+  explicit SliceSources(const Slice& slice);
+  SliceSources(const SliceSources&) = delete;
+  SliceSources& operator=(const SliceSources&) = delete;
+
+  std::unique_ptr<Source> next() override;
+  const Extent* extent() const override { return &extent_; }
+
+  /// About how much of the slice has been read, 0 to 1. Any thread may ask.
+  double share_read() const;
+
+  /// As Inputs::skipped().
+  const std::vector<std::string>& skipped() const { return skipped_; }
+
+ private:
+  Slice slice_;
+  std::shared_ptr<InputFile> file_;
+  Extent extent_;
+  std::vector<std::string> skipped_;
+  std::optional<Unpacker> unpacker_;
+  std::unique_ptr<Source> frames_;
+};
+
+}  // namespace gridmate::formats

@@ -1,0 +1,86 @@
+#include "host/jobs/label/parts/labelling.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <optional>
+#include <utility>
+
+namespace gridmate::jobs {
+namespace {
+
+void add_to_number(std::string& text, std::size_t at, std::uint64_t amount) {
+  std::uint64_t number = 0;
+  const char* start = text.data() + at;
+  const auto [end, failure] = std::from_chars(start, text.data() + text.size(), number);
+  if (failure == std::errc()) text.replace(at, end - start, std::to_string(number + amount));
+}
+
+/// For a message of the form "PATH:12: ... (line 14)".
+void shift_lines(std::string& message, const std::string& path, std::uint64_t lines) {
+  if (const std::size_t at = message.rfind(kErrorLinePrefix);
+      at != std::string::npos && message.ends_with(')')) {
+    add_to_number(message, at + kErrorLinePrefix.size(), lines);
+  }
+  add_to_number(message, path.size() + 1, lines);
+}
+
+void place_messages(LabelSummary& summary, const formats::Slice& part, std::size_t number,
+                    std::optional<std::uint64_t> lines_before) {
+  const auto place = [&](std::string& message) {
+    if (!lines_before) {
+      message += fmt::format(" [lines count within part {}]", number);
+    } else if (*lines_before > 0) {
+      shift_lines(message, part.path, *lines_before);
+    }
+  };
+  for (auto& [code, problem] : summary.errors) place(problem.first);
+  for (auto& [code, problem] : summary.warnings) place(problem.first);
+  for (std::string& example : summary.verification.examples) {
+    place(example);
+    if (lines_before) example += fmt::format(" [in part {}]", number);
+  }
+}
+
+}  // namespace
+
+LabelSummary label_part(LabelJob& job, const formats::Slice& part, Backend& backend,
+                        formats::TableWriter& writer, const OnAdvance& on_advance) {
+  formats::SliceSources sources(part);
+  std::uint64_t told = 0;
+  LabelSummary summary = job.run(sources, backend, writer, [&](const LabelSummary& so_far) {
+    const std::uint64_t records = so_far.records() - std::exchange(told, so_far.records());
+    on_advance(sources.share_read(), static_cast<double>(records));
+  });
+  summary.skipped = sources.skipped();
+  return summary;
+}
+
+LabelSummary label_parts(LabelJob& job, const PartPlan& plan, PartRange range, Backend& backend,
+                         formats::TableWriter& writer, const OnAdvance& on_advance) {
+  std::vector<LabelSummary> summaries;
+  const auto advance = [&](double share, double records) {
+    on_advance((static_cast<double>(summaries.size()) + share) / static_cast<double>(range.size()),
+               records);
+  };
+  for (std::size_t part = range.begin; part < range.end; ++part) {
+    summaries.push_back(label_part(job, plan.parts[part], backend, writer, advance));
+  }
+  return add_up(plan, range, summaries);
+}
+
+LabelSummary add_up(const PartPlan& plan, PartRange range,
+                    std::span<const LabelSummary> summaries) {
+  LabelSummary total{.skipped = plan.skipped};
+  std::optional<std::uint64_t> lines_before;
+  for (std::size_t part = range.begin; part < range.end; ++part) {
+    LabelSummary summary = summaries[part - range.begin];
+    if (plan.parts[part].begin == 0) lines_before = 0;
+    place_messages(summary, plan.parts[part], part + 1, lines_before);
+    if (lines_before) *lines_before += summary.lines;
+    total.add(summary);
+  }
+  return total;
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/formats/table_writer.hpp"
+#include "host/jobs/label/parts/receipt.hpp"
+
+namespace gridmate::jobs {
+
+/// The files of the parts in a folder. `part-00003.csv` is complete if it is the file that the
+/// receipt `.part-00003.done` describes. Until then it is `.part-00003.*.draft`. Readers of
+/// datasets pass over names that start with a dot.
+class PartFiles {
+ public:
+  /// `output.path` is the folder. Without a format, its extensions tell, as those of a file do.
+  PartFiles(const formats::OutputOptions& output, std::size_t part_count);
+
+  const std::string& folder() const { return folder_; }
+
+  /// As in ".csv.zst".
+  std::string extension() const;
+
+  /// Nothing unless the part is complete.
+  std::optional<Receipt> find(std::size_t part) const;
+
+  /// Has `fill` write the rows of a part. It takes its name only when all is on the disk.
+  Receipt write(std::size_t part, const formats::Schema& schema,
+                const std::function<LabelSummary(formats::TableWriter&)>& fill) const;
+
+  static bool is_part(std::string_view name);
+  static bool is_draft_or_receipt(std::string_view name);
+
+  /// The part that a file is a draft of, if it is one.
+  static std::optional<std::size_t> part_of_draft(std::string_view name);
+
+ private:
+  std::string stem(std::size_t part) const;
+  std::string part_path(std::size_t part) const;
+  std::string receipt_path(std::size_t part) const;
+
+  std::string folder_;  ///< ends in a slash
+  formats::Format format_;
+  std::string compression_;  ///< an extension, or empty
+  std::size_t digits_;
+};
+
+/// Whether the extension of a name is that of a format or of a compression.
+bool has_output_extension(const std::string& path);
+
+}  // namespace gridmate::jobs

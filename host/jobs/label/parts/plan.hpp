@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/formats/records/slice.hpp"
+#include "host/jobs/cluster/shard.hpp"
+
+namespace gridmate::jobs {
+
+/// The parts from `begin` up to `end`, counted from 0.
+struct PartRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+};
+
+/// How the inputs of a label job fall into parts. It does not depend on who labels them.
+struct PartPlan {
+  std::vector<formats::Slice> parts;
+  std::uint64_t part_size = 0;
+  bool several_sources = false;
+  std::vector<std::string> skipped;  ///< files in folders that are no inputs
+
+  /// Shards take runs of parts of about equal bytes, so their rows follow one another.
+  PartRange share_of(Shard shard) const;
+};
+
+/// A `part_size` of 0 suits the size of the inputs. Throws if one of them is no file or folder, or
+/// if writing to `output` would change them.
+PartPlan plan_parts(const std::vector<std::string>& inputs, std::uint64_t part_size,
+                    const std::string& output);
+
+}  // namespace gridmate::jobs
