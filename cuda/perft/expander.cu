@@ -123,6 +123,13 @@ Frontier Expander::plant(std::span<const Board> roots) const {
   return frontier;
 }
 
+Frontier Expander::plant(std::span<const Board> roots, std::span<const SharedCount> paths) const {
+  Frontier frontier = plant(roots);
+  copy_async(frontier.view().paths, paths.data(), paths.size(), stream_);
+  zero_async(frontier.view().roots, roots.size(), stream_);
+  return frontier;
+}
+
 void Expander::sort_by_kinship(Frontier& frontier) const {
   if (merge_) frontier = sorted_by_kinship(frontier, stream_);
 }

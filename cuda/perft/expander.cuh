@@ -19,6 +19,9 @@ class Expander {
   /// `roots` must stay in place until the stream has been waited on.
   Frontier plant(std::span<const Board> roots) const;
 
+  /// The same for the roots of a forest, which all count as root 0.
+  Frontier plant(std::span<const Board> roots, std::span<const SharedCount> paths) const;
+
   void sort_by_kinship(Frontier& frontier) const;
 
   Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) const;

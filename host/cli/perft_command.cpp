@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
+#include <filesystem>
 #include <iterator>
 #include <sstream>
 
@@ -55,8 +55,10 @@ std::string nodes_text(Count nodes) {
 
 void print_summary(const jobs::PerftSummary& summary, double seconds, bool verified) {
   const auto nodes = static_cast<double>(summary.nodes);
-  print_line(fmt::format("{} in {} ({} nodes/s) on {}", nodes_text(summary.nodes),
-                         duration_text(seconds), abbreviated(nodes / seconds), summary.backend));
+  const double rate = std::max(0.0, nodes - static_cast<double>(summary.resumed_nodes)) / seconds;
+  print_line(fmt::format("{} in {} ({} nodes/s{}) on {}", nodes_text(summary.nodes),
+                         duration_text(seconds), abbreviated(rate),
+                         summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
   if (summary.matches > 0 && summary.mismatches == 0) {
     print_line(counted(summary.matches, "stated count") + " checked, none wrong");
   }
@@ -70,6 +72,8 @@ void print_summary(const jobs::PerftSummary& summary, double seconds, bool verif
         counted(summary.verified.trees, "whole tree"),
         counted(summary.verified.subtrees, "sampled subtree"), nodes_text(summary.verified.nodes),
         nodes > 0 ? 100 * static_cast<double>(summary.verified.nodes) / nodes : 100));
+    if (summary.verified.recounted > 0)
+      print_line("a second count agrees on " + counted(summary.verified.recounted, "subtree"));
   }
 }
 
@@ -81,8 +85,7 @@ ExitStatus report_failures(const jobs::PerftSummary& summary, bool strict) {
                             counted(summary.matches + summary.mismatches, "stated count")));
   }
   if (summary.verified.mismatches > 0) {
-    print_error("--verify: the reference disagrees on " +
-                counted(summary.verified.mismatches, "tree"));
+    print_error("--verify: the counts differ for " + counted(summary.verified.mismatches, "tree"));
   }
   const bool too_bad = strict && summary.errors > 0;
   return too_bad || summary.mismatches + summary.verified.mismatches > 0 ? ExitStatus::kCheckFailed
@@ -99,27 +102,62 @@ std::string why_nothing_counted(const jobs::PerftSummary& summary,
              : "give --depth N, or positions that state counts, as in ';D5 4865609'";
 }
 
-}  // namespace
+/// The file of --subtrees.
+struct SubtreeList {
+  jobs::SubtreeRows rows;
+  std::unique_ptr<formats::TableWriter> writer;
 
-ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& shared) {
-  const jobs::PerftRequest request = request_of(options, shared);
+  SubtreeList(const std::string& path, jobs::SubtreeRows columns)
+      : rows(std::move(columns)), writer(formats::open_table_writer({path}, rows.schema())) {}
+};
+
+void forbid_sharing(const formats::OutputOptions& a, const formats::OutputOptions& b) {
+  const auto place = [](const formats::OutputOptions& output) {
+    return output.to_file() ? weakly_canonical(std::filesystem::absolute(output.path)) : "";
+  };
+  if (place(a) == place(b)) throw Error("--subtrees needs a file of its own, apart from the rows");
+}
+
+jobs::PerftSetting setting_of(const PerftCommandOptions& options, const SharedOptions& shared,
+                              const SubtreeList* subtrees) {
+  return {.cluster = shared.cluster,
+          .shard = shared.shard,
+          .checkpoint = options.checkpoint,
+          .subtree_rows = subtrees != nullptr ? &subtrees->rows : nullptr,
+          .on_subtrees =
+              [subtrees](const formats::Table& table) {
+                subtrees->writer->write(subtrees->writer->encode(table));
+              },
+          .on_resume = shared.quiet ? jobs::MessageSink() : print_line,
+          .on_trouble = print_warning};
+}
+
+ExitStatus lead(const PerftCommandOptions& options, const SharedOptions& shared,
+                const jobs::PerftRequest& request) {
+  if (!options.subtrees.empty()) forbid_sharing({options.subtrees}, shared.output);
   std::optional<formats::Inputs> inputs;
   std::optional<formats::PositionReader> reader;
   jobs::RecordSource records = one_position(options.fen, shared.chess960);
   if (!options.inputs.empty()) {
     inputs.emplace(options.inputs).forbid_overwriting(shared.output.path);
+    inputs->forbid_overwriting(options.subtrees);
     reader.emplace(*inputs, formats::ReadOptions{.chess960 = shared.chess960,
                                                  .fen_column = options.fen_column});
     records = [&positions = *reader] { return positions.next(); };
   }
-  const jobs::PerftRows rows(request, inputs && inputs->has_several_sources());
+  const bool with_source = inputs && inputs->has_several_sources();
+  const jobs::PerftRows rows(request, with_source);
   const auto writer = formats::open_table_writer(shared.output, rows.schema());
+  std::unique_ptr<SubtreeList> subtrees;
+  if (!options.subtrees.empty())
+    subtrees =
+        std::make_unique<SubtreeList>(options.subtrees, jobs::SubtreeRows(request, with_source));
 
   jobs::PerftSummary summary;
   double seconds = 0;
   {
     Progress progress(shared.quiet);
-    std::atomic<double> nodes = 0;
+    double nodes = 0;
     double begin = 0;  // the stretch of the input that the current batch stands for
     std::optional<double> end = 0;
     const jobs::PerftListener listener{
@@ -137,14 +175,28 @@ ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& sh
               progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
                               nodes += more, "nodes");
             }};
-    summary = jobs::run_perft_job(std::move(records), request, rows, shared.backend, listener);
+    summary = jobs::run_perft_job(std::move(records), request, rows, shared.backend, listener,
+                                  setting_of(options, shared, subtrees.get()));
     seconds = progress.elapsed_seconds();
   }
 
-  if (summary.counted > 0 || (!shared.output.to_file() && summary.errors > 0)) writer->finish();
-  if (summary.counted == 0) throw Error(why_nothing_counted(summary, request));
+  const bool usable = summary.counted + summary.foreign_cases > 0;
+  if (usable || (!shared.output.to_file() && summary.errors > 0)) writer->finish();
+  if (!usable) throw Error(why_nothing_counted(summary, request));
+  if (subtrees) subtrees->writer->finish();
   if (!shared.quiet) print_summary(summary, seconds, request.verify > 0);
   return report_failures(summary, options.strict);
+}
+
+}  // namespace
+
+ExitStatus run_perft(const PerftCommandOptions& options, const SharedOptions& shared) {
+  const jobs::PerftRequest request = request_of(options, shared);
+  std::optional<jobs::StopOnSignal> stop_on_signal;
+  if (!options.checkpoint.empty()) stop_on_signal.emplace();
+  if (shared.cluster == nullptr || shared.cluster->leads()) return lead(options, shared, request);
+  jobs::serve_perft_job(*shared.cluster, request, shared.backend);
+  return ExitStatus::kDone;
 }
 
 }  // namespace gridmate::cli

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "core/move_list.hpp"
 #include "host/formats/table.hpp"
 #include "host/jobs/random_positions.hpp"
 #include "tests/support/backends.hpp"
@@ -107,6 +108,28 @@ BACKEND_TEST_CASE("equal positions under different roots are kept apart", "[perf
   roots[7] = board_of(kCrowdOfQueens);
   roots[8] = board_of("4k3/8/8/8/8/8/4P3/4K3 w - -");
   CHECK(counts_at(6)(Perft(options), roots) == counts_at(6)(reference(), roots));
+}
+
+BACKEND_TEST_CASE("a forest counts as the weighted sum of its trees", "[perft]") {
+  const Board ending = board_of(kRookEnding);
+  std::vector<Board> roots{ending, ending, board_of(kPromotions)};
+  std::vector<Count> paths{1, Count{3} << 70, 7};
+  for (const Move move : MoveList(ending)) {
+    roots.push_back(play(ending, move));
+    paths.push_back(roots.size());
+  }
+  const Forest forest{roots, paths};
+  jobs::BackendOptions cramped = options;
+  cramped.memory = 4096;
+  for (const Perft& perft : {Perft(options), Perft(cramped)}) {
+    for (const PerftOptions& asked : std::vector<PerftOptions>{{1}, {2}, {4}, {3, false}}) {
+      CHECK((perft->count_forest(forest, asked) == reference()->count_forest(forest, asked)));
+    }
+    CHECK((perft->forest_statistics(forest, {3}) == reference()->forest_statistics(forest, {3})));
+    CHECK((perft->count_forest({}, {3}) == 0));
+  }
+  paths[0] = kOverflow / 2;
+  CHECK((Perft(options)->count_forest(forest, {3}) == kOverflow));
 }
 
 BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {

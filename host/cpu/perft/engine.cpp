@@ -53,9 +53,31 @@ class Walk {
     std::vector<Total> totals(roots.size());
     for (std::size_t root = 0; root < roots.size(); ++root) {
       const ProgressSpan span = ProgressSpan{}.part(root, root + 1, roots.size());
-      totals[root] = merges ? merged(roots[root], span) : unmerged(roots[root], span);
+      totals[root] = merges ? merged(Frontier(roots[root]), span) : unmerged(roots[root], span);
     }
     return totals;
+  }
+
+  /// Whether merged() suits a forest, whose trees share positions from the first ply on.
+  bool merges_forests() const { return options_.merge && options_.depth >= Kind::kLeafDepth; }
+
+  Total merged(Frontier roots, ProgressSpan span) const {
+    Total total{};
+    std::mutex mutex;
+    double share = span.begin;
+    const Expander expander{.pulse = [&] {
+      const std::scoped_lock lock(mutex);
+      options_.on_progress(share, 0);
+    }};
+    walk_frontier(
+        expander, std::move(roots), options_.depth - Kind::kLeafDepth, memory_, span,
+        [&](const Frontier& frontier, ProgressSpan part) {
+          const auto paths_to = [&](std::size_t node) { return frontier.paths[node].value(); };
+          const std::span<const Board> boards(frontier.boards.data(), frontier.size());
+          total = saturating_add(total, sum_subtrees(boards, paths_to, Kind::kLeafDepth, part));
+          share = part.end;
+        });
+    return total;
   }
 
  private:
@@ -97,19 +119,6 @@ class Walk {
     });
   }
 
-  Total merged(const Board& root, ProgressSpan span) const {
-    Total total{};
-    const Expander expander;
-    walk_frontier(
-        expander, Frontier(root), options_.depth - Kind::kLeafDepth, memory_, span,
-        [&](const Frontier& frontier, ProgressSpan part) {
-          const auto paths_to = [&](std::size_t node) { return frontier.paths[node].value(); };
-          const std::span<const Board> boards(frontier.boards.data(), frontier.size());
-          total = saturating_add(total, sum_subtrees(boards, paths_to, Kind::kLeafDepth, part));
-        });
-    return total;
-  }
-
   Total unmerged(const Board& root, ProgressSpan span) const {
     std::vector<Board> boards{root};
     const std::size_t enough = perft_tuning::kSubtreesPerThread * thread_count();
@@ -128,7 +137,7 @@ class Walk {
     const PerftOptions silent{.depth = options_.depth};
     const Walk one(silent, memory_ / thread_count());
     sum(roots.size(), 1, {}, [&](std::size_t root, std::size_t /*end*/) {
-      return totals[root] = one.merged(roots[root], {});
+      return totals[root] = one.merged(Frontier(roots[root]), {});
     });
     return totals;
   }
@@ -163,8 +172,20 @@ class CpuPerftEngine : public PerftEngine {
     return Walk<MoveStatistics>(options, memory_).count(roots);
   }
 
+  Count count_forest(const Forest& forest, const PerftOptions& options) override {
+    const Walk<NodeCount> walk(options, memory_);
+    return walk.merges_forests() ? walk.merged(Frontier(forest), {})
+                                 : PerftEngine::count_forest(forest, options);
+  }
+
+  Statistics<Count> forest_statistics(const Forest& forest, const PerftOptions& options) override {
+    const Walk<MoveStatistics> walk(options, memory_);
+    return walk.merges_forests() ? walk.merged(Frontier(forest), {})
+                                 : PerftEngine::forest_statistics(forest, options);
+  }
+
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    const Expander expander;
+    const Expander expander{.pulse = [&] { options.on_progress(0, 0); }};
     return whole_frontier(expander, Frontier(root), options.depth, memory_, options.on_progress)
         .size();
   }

@@ -45,12 +45,13 @@ class Expansion {
     return thread_count() * (kExpandBatch * kMaxMoves + kNodeBlock);
   }
 
-  void work() {
+  void work(const std::function<void()>& pulse) {
     std::vector<Child> batch;
     Block block;
     while (reserved_ < capacity_) {
       const std::size_t first = next_parent_.fetch_add(kExpandBatch);
       if (first >= parents_.size()) break;
+      if (first % perft_tuning::kParentsPerPulse < kExpandBatch) pulse();
       dispatch([&] {
         generate(first, std::min(first + kExpandBatch, parents_.size()), batch);
         for (const Child& child : batch) prefetch_match(child);
@@ -181,12 +182,13 @@ void Expander::sort_by_kinship(Frontier& frontier) {
   permute(frontier.paths, order);
 }
 
-Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) {
+Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent,
+                          std::size_t capacity) const {
   const std::size_t needed =
       count_children(parents, next_parent, capacity) + Expansion::overshoot();
   Expansion expansion(parents, next_parent,
                       std::min({capacity, needed, MergeIndex::kMaxNodes - Expansion::overshoot()}));
-  on_each_thread([&] { expansion.work(); });
+  on_each_thread([&] { expansion.work(pulse); });
   next_parent = expansion.next_parent();
   return expansion.finish();
 }

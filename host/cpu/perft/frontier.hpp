@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <functional>
 
-#include "core/board.hpp"
+#include "core/backend.hpp"
 #include "core/perft/merge_index.hpp"
 #include "core/perft/shared_count.hpp"
 #include "host/cpu/page_array.hpp"
@@ -22,6 +24,12 @@ struct Frontier {
     nodes = 1;
   }
 
+  explicit Frontier(const Forest& forest) : Frontier(forest.roots.size()) {
+    std::ranges::copy(forest.roots, boards.data());
+    std::ranges::copy(forest.paths, paths.data());
+    nodes = forest.roots.size();
+  }
+
   std::size_t size() const { return nodes; }
   std::size_t bytes() const { return nodes * kBytesPerNode; }
 
@@ -32,12 +40,15 @@ struct Frontier {
 
 /// Builds frontiers on all threads, for walk_frontier().
 struct Expander {
+  /// Called now and then from any thread, so that it can stop a long expansion by throwing.
+  std::function<void()> pulse = [] {};
+
   static std::size_t bytes_per_node() {
     return Frontier::kBytesPerNode + MergeIndex::kBytesPerNode;
   }
 
   static void sort_by_kinship(Frontier& frontier);
-  static Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity);
+  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) const;
 };
 
 }  // namespace gridmate::cpu

@@ -9,6 +9,9 @@ namespace gridmate::cpu::perft_tuning {
 /// The parents that a thread expands at a time: enough children to hide the table's cache misses.
 inline constexpr std::size_t kExpandBatch = 8;
 
+/// The parents between two chances to stop an expansion.
+inline constexpr std::size_t kParentsPerPulse = 32768;
+
 /// The nodes that a thread reserves in a frontier at a time.
 inline constexpr std::size_t kNodeBlock = 512;
 

@@ -1,8 +1,15 @@
 #include "host/jobs/perft/job.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
-#include "host/jobs/perft/tree_counter.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/jobs/cluster/stop.hpp"
+#include "host/jobs/perft/checkpoint.hpp"
+#include "host/jobs/perft/figures.hpp"
+#include "host/jobs/perft/schedule.hpp"
+#include "host/jobs/perft/worker.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -10,32 +17,32 @@ namespace {
 /// About what a CPU counts in the time that a GPU takes to start.
 constexpr double kNodesWorthAGpu = 2e9;
 
-/// Rows come out after each part of a batch. A part of this size takes a CPU some seconds.
-constexpr double kNodesInAPart = 1e11;
-
-double estimated_work(const PerftCase& item) {
-  return item.trees.empty() ? 1 : estimated_nodes(item.depth.value_or(0));
-}
+/// One worker with nothing to save takes whole trees, as many as a CPU counts in some seconds.
+constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
+constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};
 
 double estimated_work(std::span<const PerftCase> cases) {
   double nodes = 0;
-  for (const PerftCase& item : cases) nodes += estimated_work(item);
+  for (const PerftCase& item : cases)
+    nodes += item.trees.empty() ? 1 : estimated_nodes(item.depth.value_or(0));
   return nodes;
 }
 
-std::span<PerftCase> take_part(std::span<PerftCase>& cases) {
-  std::size_t size = 0;
-  for (double nodes = 0; size < cases.size() && nodes < kNodesInAPart; ++size)
-    nodes += estimated_work(cases[size]);
-  return std::exchange(cases, cases.subspan(size)).first(size);
+bool same_record(const PerftCase& a, const PerftCase& b) {
+  return a.index == b.index && a.source == b.source;
 }
 
-std::vector<PerftTree*> trees_of(std::span<PerftCase> cases) {
-  std::vector<PerftTree*> trees;
-  for (PerftCase& item : cases) {
-    for (PerftTree& tree : item.trees) trees.push_back(&tree);
-  }
-  return trees;
+Checkpoint::Job describe_job(const PerftCase& first, const PerftRequest& request,
+                             const PerftSetting& setting) {
+  const auto flag = [](bool given) { return given ? "on" : "off"; };
+  return {{"first position", first.position ? formats::to_fen(*first.position) : "bad"},
+          {"first depth", first.depth ? std::to_string(*first.depth) : "none"},
+          {"--divide", flag(request.divide)},
+          {"--stats", flag(request.statistics)},
+          {"--unique", flag(request.unique)},
+          {"--no-hash", flag(!request.merge)},
+          {"--subtrees", flag(setting.subtree_rows != nullptr)},
+          {"--shard", fmt::format("{}/{}", setting.shard.index + 1, setting.shard.count)}};
 }
 
 void judge(PerftCase& item, PerftSummary& summary, const PerftListener& listener) {
@@ -59,39 +66,158 @@ void judge(PerftCase& item, PerftSummary& summary, const PerftListener& listener
   }
 }
 
+/// The lead's side of a job: it takes one batch of cases at a time from subtrees to rows.
+class PerftJob {
+ public:
+  PerftJob(const PerftRequest& request, const PerftRows& rows, const PerftListener& listener,
+           const PerftSetting& setting)
+      : request_(request), rows_(rows), listener_(listener), setting_(setting) {}
+
+  PerftSummary run(CaseReader& reader, const BackendOptions& backend_options) {
+    std::vector<PerftCase> batch = reader.next_batch();
+    const MessageSink& warn = setting_.on_trouble ? setting_.on_trouble : listener_.on_warning;
+    if (!setting_.checkpoint.empty() && !batch.empty())
+      checkpoint_.emplace(setting_.checkpoint, describe_job(batch[0], request_, setting_), warn);
+
+    Cluster alone;
+    Cluster& cluster = setting_.cluster != nullptr ? *setting_.cluster : alone;
+    // A full batch is likely to be followed by many more.
+    const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
+    const std::vector<Device> devices =
+        choose_devices(backend_options, large || cluster.size() > 1);
+    Crew crew(cluster, perft_workers(devices, request_, backend_options), warn);
+
+    const bool one_position =
+        !batch.empty() && reader.at_end() && same_record(batch.front(), batch.back());
+    const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
+    choose_rules(one_position, crew.members().size() > 1 || checked_by_cpu);
+    PerftSchedule schedule(
+        crew, request_, pacing(),
+        {.on_tally = [&](Tally tally, bool trusted) { enter(std::move(tally), trusted); },
+         .on_mismatch = listener_.on_mismatch,
+         .on_progress = [&](double share, double nodes) { tick(share, nodes); }});
+    for (; !batch.empty(); batch = reader.next_batch()) {
+      listener_.on_batch(reader.at_end());
+      keep_our_share(batch);
+      count(batch, schedule);
+    }
+    if (checkpoint_) checkpoint_->finish();
+
+    summary_.backend = crew.description();
+    summary_.idle_records = reader.idle_records();
+    summary_.verified = schedule.verified();
+    return summary_;
+  }
+
+ private:
+  /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
+  void choose_rules(bool one_position, bool shared) {
+    rules_.merge = request_.merge;
+    rules_.itemised = setting_.subtree_rows != nullptr;
+    (one_position ? rules_.shard : record_shard_) = setting_.shard;
+    if (request_.unique && !rules_.shard.is_whole())
+      throw Error("--unique cannot be shared by --shard: distinct positions do not add up");
+    in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
+    rules_.cut = in_tasks_ && !request_.unique;
+  }
+
+  Pacing pacing() const {
+    return checkpoint_ ? kPacingWithCheckpoint : in_tasks_ ? Pacing{} : kPacingAlone;
+  }
+
+  void keep_our_share(std::vector<PerftCase>& batch) {
+    if (setting_.shard.is_whole()) return;
+    std::vector<PerftCase> ours;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const bool ends_record = i + 1 == batch.size() || !same_record(batch[i], batch[i + 1]);
+      if (!rules_.shard.is_whole()) batch[i].expected.reset();
+      if (record_shard_.owns(records_)) ours.push_back(std::move(batch[i]));
+      if (ends_record) ++records_;
+    }
+    summary_.foreign_cases += batch.size() - ours.size();
+    batch = std::move(ours);
+  }
+
+  void count(std::span<PerftCase> batch, PerftSchedule& schedule) {
+    const Split split(batch, rules_, [&] {
+      throw_if_stopped();
+      listener_.on_progress(0, 0);
+    });
+    std::span<PerftCase> unwritten = batch;
+    const auto write_before = [&](std::size_t subtree) {
+      const std::size_t size =
+          subtree == split.size()
+              ? unwritten.size()
+              : split.runs({subtree, subtree + 1})[0].tree->item - unwritten.data();
+      write(std::exchange(unwritten, unwritten.subspan(size)).first(size));
+    };
+    ledger_.emplace(split, request_, [&](const Tally& tally) {
+      if (rules_.itemised) setting_.on_subtrees(setting_.subtree_rows->tabulate(split, tally));
+      write_before(tally.subtrees.end);
+    });
+    if (checkpoint_) resume(*checkpoint_, split, *ledger_);
+    schedule.count(split, *ledger_);
+    write_before(split.size());
+  }
+
+  void resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
+    const std::vector<Tally> tallies = checkpoint.begin_batch(split);
+    const std::optional<Checkpoint::Progress> progress = checkpoint.resumed();
+    if (!std::exchange(told_of_resuming_, true) && progress && setting_.on_resume) {
+      setting_.on_resume(fmt::format("resumed {} of {} subtrees", progress->saved,
+                                     std::max<std::uint64_t>(progress->subtrees, split.size())));
+    }
+    for (const Tally& tally : tallies) {
+      if (!ledger.restore(tally)) continue;
+      for (std::size_t i = 0; i < tally.figures.size(); i += figures_asked(request_))
+        summary_.resumed_nodes = saturating_add(summary_.resumed_nodes, tally.figures[i]);
+    }
+  }
+
+  /// Work that failed a check is not saved, or the next run would take it on trust.
+  void enter(Tally tally, bool trusted) {
+    if (checkpoint_ && trusted) checkpoint_->save(tally);
+    if (ledger_) ledger_->enter(std::move(tally));
+  }
+
+  void tick(double share, double nodes) {
+    if (checkpoint_) checkpoint_->sync_now_and_then();
+    listener_.on_progress(share, nodes);
+  }
+
+  void write(std::span<PerftCase> cases) {
+    if (cases.empty()) return;
+    for (PerftCase& item : cases) judge(item, summary_, listener_);
+    listener_.on_rows(rows_.tabulate(cases));
+  }
+
+  const PerftRequest& request_;
+  const PerftRows& rows_;
+  const PerftListener& listener_;
+  const PerftSetting& setting_;
+  std::optional<Checkpoint> checkpoint_;
+  std::optional<Ledger> ledger_;  ///< of the current batch
+  SplitRules rules_;
+  Shard record_shard_;
+  std::uint64_t records_ = 0;
+  bool in_tasks_ = false;
+  bool told_of_resuming_ = false;
+  PerftSummary summary_;
+};
+
 }  // namespace
 
 PerftSummary run_perft_job(RecordSource records, const PerftRequest& request, const PerftRows& rows,
-                           const BackendOptions& backend_options, const PerftListener& listener) {
+                           const BackendOptions& backend_options, const PerftListener& listener,
+                           const PerftSetting& setting) {
   CaseReader reader(std::move(records), request, listener.on_warning);
-  std::vector<PerftCase> batch = reader.next_batch();
-  // A full batch is likely to be followed by many more.
-  const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
-  const std::unique_ptr<Backend> backend = open_backend(backend_options, large);
-  const std::unique_ptr<PerftEngine> engine = backend->perft_engine();
-  std::optional<PerftVerifier> verifier;
-  if (request.verify > 0) verifier.emplace(request, listener.on_mismatch);
+  return PerftJob(request, rows, listener, setting).run(reader, backend_options);
+}
 
-  PerftSummary summary{.backend = backend->description()};
-  for (; !batch.empty(); batch = reader.next_batch()) {
-    listener.on_batch(reader.at_end());
-    const double total = estimated_work(batch);
-    double done = 0;
-    for (std::span<PerftCase> left = batch; !left.empty();) {
-      const std::span<PerftCase> part = take_part(left);
-      const double work = estimated_work(part);
-      count_trees(*engine, request, trees_of(part), [&](double share, double nodes) {
-        listener.on_progress((done + share * work) / total, nodes);
-      });
-      done += work;
-      for (PerftCase& item : part) judge(item, summary, listener);
-      listener.on_rows(rows.tabulate(part));
-      if (verifier) verifier->verify(part, *engine);
-    }
-  }
-  summary.idle_records = reader.idle_records();
-  if (verifier) summary.verified = verifier->verified();
-  return summary;
+void serve_perft_job(Cluster& cluster, const PerftRequest& request,
+                     const BackendOptions& backend_options) {
+  const std::vector<Device> devices = choose_devices(backend_options);
+  Crew(cluster, perft_workers(devices, request, backend_options), nullptr).serve();
 }
 
 }  // namespace gridmate::jobs

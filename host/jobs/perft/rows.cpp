@@ -1,6 +1,7 @@
 #include "host/jobs/perft/rows.hpp"
 
 #include "host/formats/notation/fen.hpp"
+#include "host/jobs/perft/figures.hpp"
 
 namespace gridmate::jobs {
 
@@ -23,7 +24,7 @@ void PerftRows::add_column(std::string_view name, Type type, Present present, Ap
 // NOLINTBEGIN(bugprone-unchecked-optional-access): each column's `present` has checked
 PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   const auto always = [](const Row& /*row*/) { return true; };
-  const auto add_count = [this](int statistic) {
+  const auto add_count = [this](std::size_t statistic) {
     add_column(kStatisticNames[statistic], Type::kCount, &Row::counted,
                [statistic](Column& out, const Row& row) {
                  out.append_count(row.tree->counts[statistic]);
@@ -52,7 +53,7 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
         [](const Row& row) { return row.tree != nullptr && !row.tree->move.empty(); },
         [](Column& out, const Row& row) { out.append_ascii(row.tree->move); });
   }
-  for (int statistic = 0; statistic < (request.statistics ? kStatisticCount : 1); ++statistic)
+  for (std::size_t statistic = 0; statistic < statistics_asked(request); ++statistic)
     add_count(statistic);
   if (request.unique) {
     add_column(

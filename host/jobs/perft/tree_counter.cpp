@@ -12,8 +12,9 @@ void count_group(PerftEngine& engine, const PerftRequest& request,
   for (const PerftTree* tree : trees) roots.push_back(tree->root.board);
 
   if (request.unique) {  // first, because it may not fit
+    const auto pulse = [&](double /*share*/, double /*nodes*/) { options.on_progress(0, 0); };
     for (PerftTree* tree : trees)
-      tree->unique = engine.count_unique(tree->root.board, {.depth = options.depth});
+      tree->unique = engine.count_unique(tree->root.board, {options.depth, true, pulse});
   }
   // A tree of no depth has no last move; its case knows the move that led to it.
   if (request.statistics && options.depth > 0) {
@@ -48,6 +49,13 @@ void count_trees(PerftEngine& engine, const PerftRequest& request,
                  }});
     done += work;
   }
+}
+
+Statistics<Count> count_forest(PerftEngine& engine, const PerftRequest& request,
+                               const Forest& forest, int depth, const PerftProgress& on_progress) {
+  const PerftOptions options{depth, request.merge, on_progress};
+  return request.statistics ? engine.forest_statistics(forest, options)
+                            : Statistics<Count>{engine.count_forest(forest, options)};
 }
 
 }  // namespace gridmate::jobs

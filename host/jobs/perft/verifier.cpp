@@ -33,11 +33,12 @@ std::optional<Position> random_walk(Position position, int plies, std::mt19937_6
   return position;
 }
 
-void count_all(PerftEngine& engine, const PerftRequest& request, std::vector<PerftTree>& trees) {
+void count_all(PerftEngine& engine, const PerftRequest& request, std::vector<PerftTree>& trees,
+               const PerftProgress& on_progress) {
   std::vector<PerftTree*> pointers;
   pointers.reserve(trees.size());
   for (PerftTree& tree : trees) pointers.push_back(&tree);
-  count_trees(engine, request, pointers);
+  count_trees(engine, request, pointers, on_progress);
 }
 
 /// The first figure on which two counts of a tree differ, with both answers.
@@ -55,11 +56,31 @@ std::string difference(const PerftTree& ours, const PerftTree& theirs) {
 
 }  // namespace
 
+Verified& Verified::operator+=(const Verified& more) {
+  trees += more.trees;
+  subtrees += more.subtrees;
+  nodes = saturating_add(nodes, more.nodes);
+  mismatches += more.mismatches;
+  recounted += more.recounted;
+  return *this;
+}
+
+std::string mismatch_at(std::string_view place, const Position& root, int depth,
+                        std::size_t subtrees) {
+  return std::string(place) + ": verify: at depth " + std::to_string(depth) + " from " +
+         formats::to_fen(root) +
+         (subtrees > 1 ? " and the next " + std::to_string(subtrees - 1) + " subtrees, " : ", ");
+}
+
 PerftVerifier::PerftVerifier(const PerftRequest& request, MessageSink report_mismatch)
     : request_(request),
       report_mismatch_(std::move(report_mismatch)),
       reference_(open_backend({.kind = BackendKind::kReference})),
       reference_engine_(reference_->perft_engine()) {}
+
+void PerftVerifier::set_pulse(const std::function<void()>& pulse) {
+  pulse_ = [pulse](double /*share*/, double /*nodes*/) { pulse(); };
+}
 
 void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine) {
   Sample whole;
@@ -68,13 +89,13 @@ void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine
       const auto nodes = static_cast<double>(tree.counts[kNodes]);
       const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree);
       if (wanted < nodes && nodes > kSmallTreeNodes && tree.depth > kSubtreeDepth) {
-        sample_subtrees(tree, item, wanted, engine);
+        sample_subtrees({item.place(), tree, {{&tree.root.board, 1}, {}}}, wanted, engine);
         continue;
       }
       if (credit_ >= 1) {
         credit_ -= 1;
         whole.trees.push_back(tree);
-        whole.cases.push_back(&item);
+        whole.places.push_back(item.place());
       }
       credit_ += request_.verify;
     }
@@ -83,43 +104,67 @@ void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine
   verified_.trees += whole.trees.size();
 }
 
-void PerftVerifier::sample_subtrees(const PerftTree& tree, const PerftCase& item, double nodes,
-                                    PerftEngine& engine) {
+void PerftVerifier::verify_part(const Part& part, PerftEngine& engine) {
+  const auto nodes = static_cast<double>(part.sum.counts[kNodes]);
+  const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree * part.share_of_tree);
+  if (wanted < nodes) {
+    allowance_ += wanted;
+    allowance_ -= sample_subtrees(part, allowance_, engine);
+    allowance_ = std::min(allowance_, 0.0);  // what a part has too few positions for lapses
+    return;
+  }
+  PerftTree again = part.sum;
+  again.counts = count_forest(*reference_engine_, request_, part.forest, again.depth, pulse_);
+  verified_ += {.subtrees = part.forest.roots.size(), .nodes = again.counts[kNodes]};
+  report_difference(part.place, part.sum, again, part.forest.roots.size());
+}
+
+/// Returns the nodes that it has checked.
+double PerftVerifier::sample_subtrees(const Part& part, double nodes, PerftEngine& engine) {
   const PerftRequest request{.statistics = request_.statistics, .merge = request_.merge};
+  const int depth = std::min(part.sum.depth, kSubtreeDepth);
   const auto board_hash = [](const Board& board) { return hash(board); };
   std::unordered_set<Board, decltype(board_hash)> seen;
-  const Count before = verified_.nodes;
-  const auto left = [&] { return nodes - static_cast<double>(verified_.nodes - before); };
-  while (left() > 0) {
+  double checked = 0;
+  while (checked < nodes) {
     const double wanted =
-        std::min<double>(std::ceil(left() / estimated_nodes(kSubtreeDepth)), kWalksAtOnce);
+        std::min<double>(std::ceil((nodes - checked) / estimated_nodes(depth)), kWalksAtOnce);
     Sample sample;
     for (int walk = 0; walk < kWalksAtOnce && static_cast<double>(sample.trees.size()) < wanted;
          ++walk) {
-      const std::optional<Position> root =
-          random_walk(tree.root, tree.depth - kSubtreeDepth, random_);
-      if (root && seen.insert(root->board).second) sample.trees.push_back({*root, kSubtreeDepth});
+      Position start = part.sum.root;
+      start.board = part.forest.roots[random_() % part.forest.roots.size()];
+      const std::optional<Position> root = random_walk(start, part.sum.depth - depth, random_);
+      if (root && seen.insert(root->board).second) sample.trees.push_back({*root, depth});
     }
-    if (sample.trees.empty()) return;  // the tree has few positions, and they have been seen
-    sample.cases.assign(sample.trees.size(), &item);
-    count_all(engine, request, sample.trees);
-    compare(sample, request);
+    if (sample.trees.empty()) break;  // the tree has few positions, and they have been seen
+    sample.places.assign(sample.trees.size(), std::string(part.place));
+    count_all(engine, request, sample.trees, pulse_);
+    checked += compare(sample, request);
     verified_.subtrees += sample.trees.size();
   }
+  return checked;
 }
 
-void PerftVerifier::compare(const Sample& sample, const PerftRequest& request) {
+/// Returns the nodes of the sample.
+double PerftVerifier::compare(const Sample& sample, const PerftRequest& request) {
   std::vector<PerftTree> again = sample.trees;
-  count_all(*reference_engine_, request, again);
+  count_all(*reference_engine_, request, again, pulse_);
+  Count nodes = 0;
   for (std::size_t i = 0; i < again.size(); ++i) {
-    const PerftTree& tree = sample.trees[i];
-    verified_.nodes = saturating_add(verified_.nodes, again[i].counts[kNodes]);
-    const std::string found = difference(tree, again[i]);
-    if (found.empty()) continue;
-    ++verified_.mismatches;
-    report_mismatch_(sample.cases[i]->place() + ": verify: at depth " + std::to_string(tree.depth) +
-                     " from " + formats::to_fen(tree.root) + ", " + found);
+    nodes = saturating_add(nodes, again[i].counts[kNodes]);
+    report_difference(sample.places[i], sample.trees[i], again[i], 1);
   }
+  verified_ += {.nodes = nodes};
+  return static_cast<double>(nodes);
+}
+
+void PerftVerifier::report_difference(std::string_view place, const PerftTree& ours,
+                                      const PerftTree& theirs, std::size_t subtrees) {
+  const std::string found = difference(ours, theirs);
+  if (found.empty()) return;
+  ++verified_.mismatches;
+  report_mismatch_(mismatch_at(place, ours.root, ours.depth, subtrees) + found);
 }
 
 }  // namespace gridmate::jobs

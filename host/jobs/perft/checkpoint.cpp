@@ -1,0 +1,162 @@
+#include "host/jobs/perft/checkpoint.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <sstream>
+
+#include "host/formats/table.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kMagic = "gridmate-perft-checkpoint";
+constexpr std::string_view kVersion = "1";
+constexpr std::string_view kFileName = "perft.journal";
+
+std::string header_of(const Checkpoint::Job& job) {
+  std::string text = fmt::format("{} {}", kMagic, kVersion);
+  for (const auto& [word, value] : job) text += fmt::format(";{}={}", word, value);
+  return text;
+}
+
+template <class T>
+std::uint64_t checksum_of(std::span<const T> values, std::uint64_t before) {
+  static_assert(std::endian::native == std::endian::little);
+  return checksum({reinterpret_cast<const char*>(values.data()), values.size_bytes()}, before);
+}
+
+/// The number of subtrees, and a fingerprint of all that their counts depend on.
+std::string identity_of(const Split& split) {
+  std::vector<std::uint64_t> shape;
+  for (const Split::Tree& tree : split.trees())
+    shape.insert(shape.end(), {static_cast<std::uint64_t>(tree.depth), tree.subtrees.end});
+  const Forest all = split.forest({0, split.size()});
+  const std::uint64_t fingerprint =
+      checksum_of(all.paths, checksum_of(all.roots, checksum_of<std::uint64_t>(shape, 0)));
+  return fmt::format("{} {:016x}", split.size(), fingerprint);
+}
+
+struct Line {
+  std::uint64_t batch = 0;
+  std::uint64_t subtrees = 0;
+  std::string identity;
+  Tally tally;
+};
+
+std::optional<Line> parse(const std::string& text) {
+  std::istringstream words(text);
+  Line line;
+  std::string fingerprint;
+  if (!(words >> line.batch >> line.subtrees >> fingerprint >> line.tally.subtrees.begin >>
+        line.tally.subtrees.end >> line.tally.device)) {
+    return std::nullopt;
+  }
+  line.identity = fmt::format("{} {}", line.subtrees, fingerprint);
+  for (std::string word; words >> word;) {
+    const std::optional<Count> figure = formats::parse_count(word);
+    if (!figure) return std::nullopt;
+    line.tally.figures.push_back(*figure);
+  }
+  return line;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const std::string& folder, const Job& job, const MessageSink& warn)
+    : folder_(folder), journal_(fmt::format("{}/{}", folder, kFileName), warn) {
+  std::uint64_t damaged = 0;
+  journal_.read([&](const Journal::Entry& entry) {
+    if (!std::exchange(existed_, true)) {
+      check_header(entry.text, job);
+    } else if (!entry.text || !index(*entry.text, entry.offset)) {
+      ++damaged;
+    }
+  });
+  if (damaged > 0) {
+    warn(fmt::format("the checkpoint in {} has damaged entries ({}); their work is done again",
+                     folder_, damaged));
+  }
+  if (existed_) return;
+  journal_.append(header_of(job));
+  journal_.sync();
+}
+
+void Checkpoint::check_header(const std::optional<std::string>& text, const Job& job) const {
+  if (!text || !text->starts_with(kMagic)) {
+    throw Error(fmt::format("{}/{}:1: not a checkpoint of gridmate, or damaged in its first line",
+                            folder_, kFileName));
+  }
+  std::istringstream fields(*text);
+  std::string field;
+  std::getline(fields, field, ';');
+  if (field != fmt::format("{} {}", kMagic, kVersion)) {
+    throw Error(fmt::format("the checkpoint in {} has format version{}, and this gridmate reads {}",
+                            folder_, field.substr(kMagic.size()), kVersion));
+  }
+  for (const auto& [word, value] : job) {
+    std::getline(fields, field, ';');
+    const std::string saved = field.substr(field.find('=') + 1);
+    if (saved != value) refuse(fmt::format("its {} is {}, not {}", word, saved, value));
+  }
+}
+
+bool Checkpoint::index(const std::string& text, std::uint64_t offset) {
+  const std::optional<Line> line = parse(text);
+  if (!line) return false;
+  Batch& batch =
+      batches_.try_emplace(line->batch, Batch{line->identity, line->subtrees}).first->second;
+  if (batch.identity != line->identity) refuse("it holds the work of two");
+  batch.saved = std::min(batch.subtrees, batch.saved + line->tally.subtrees.size());
+  batch.offsets.push_back(offset);
+  return true;
+}
+
+std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
+  identity_ = identity_of(split);
+  const auto batch = batches_.find(++batch_);
+  if (batch == batches_.end()) return {};
+  if (batch->second.identity != identity_) refuse("its input has other positions or depths");
+  std::vector<Tally> tallies;
+  for (const std::uint64_t offset : batch->second.offsets) {
+    if (std::optional<Line> line = parse(journal_.text_at(offset).value_or("")))
+      tallies.push_back(std::move(line->tally));
+  }
+  return tallies;
+}
+
+void Checkpoint::save(const Tally& tally) {
+  std::string text = fmt::format("{} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
+                                 tally.subtrees.end, tally.device);
+  for (const Count figure : tally.figures) text += ' ' + formats::to_decimal(figure);
+  journal_.append(text);
+}
+
+void Checkpoint::sync_now_and_then() {
+  if (std::chrono::steady_clock::now() - last_sync_ < 1s) return;
+  journal_.sync();
+  last_sync_ = std::chrono::steady_clock::now();
+}
+
+std::optional<Checkpoint::Progress> Checkpoint::resumed() const {
+  if (!existed_) return std::nullopt;
+  Progress progress;
+  for (const auto& [number, batch] : batches_) {
+    progress.saved += batch.saved;
+    progress.subtrees += batch.subtrees;
+  }
+  return progress;
+}
+
+void Checkpoint::finish() {
+  if (batches_.upper_bound(batch_) != batches_.end()) refuse("its input is longer");
+  journal_.sync();
+}
+
+void Checkpoint::refuse(const std::string& reason) const {
+  throw Error("the checkpoint in " + folder_ + " is of another job: " + reason);
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,63 @@
+#pragma once
+
+// The saved work of a perft job. docs/cluster.md describes the format.
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/jobs/cluster/journal.hpp"
+#include "host/jobs/perft/ledger.hpp"
+
+namespace gridmate::jobs {
+
+class Checkpoint {
+ public:
+  /// A word and its value, as in "--stats" and "yes". All must agree for a job to be the same.
+  using Job = std::vector<std::pair<std::string, std::string>>;
+
+  struct Progress {
+    std::uint64_t saved = 0;
+    std::uint64_t subtrees = 0;  ///< of the batches that were begun
+  };
+
+  /// Refuses a folder that holds another job, or that is in use.
+  Checkpoint(const std::string& folder, const Job& job, const MessageSink& warn);
+
+  /// Moves on to the next batch, and gives what was saved of it.
+  std::vector<Tally> begin_batch(const Split& split);
+
+  void save(const Tally& tally);
+
+  /// Call it often. It waits for the disk about once a second.
+  void sync_now_and_then();
+
+  /// What earlier runs had done, if there were any.
+  std::optional<Progress> resumed() const;
+
+  /// Throws if work was saved for batches that have not come.
+  void finish();
+
+ private:
+  struct Batch {
+    std::string identity;
+    std::uint64_t subtrees = 0;
+    std::uint64_t saved = 0;
+    std::vector<std::uint64_t> offsets;
+  };
+
+  void check_header(const std::optional<std::string>& text, const Job& job) const;
+  bool index(const std::string& text, std::uint64_t offset);
+  [[noreturn]] void refuse(const std::string& reason) const;
+
+  std::string folder_;
+  Journal journal_;
+  bool existed_ = false;
+  std::map<std::uint64_t, Batch> batches_;
+  std::uint64_t batch_ = 0;  ///< from 1
+  std::string identity_;     ///< of that batch
+  std::chrono::steady_clock::time_point last_sync_;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/jobs/perft/split.hpp"
+
+namespace gridmate::jobs {
+
+/// Subtrees that have been handed out, and what those who counted them say.
+struct Claim {
+  struct Opinion {
+    std::size_t member = 0;
+    bool on_cpu = false;
+    std::string device;
+    std::vector<Count> figures;
+  };
+
+  SubtreeRange subtrees;
+  double work = 0;
+  bool sampled = false;  ///< for --verify: it needs a second opinion
+  bool doubted = false;  ///< the reference differs from the first opinion
+  std::vector<Opinion> opinions;
+
+  bool was_counted_by(std::size_t member) const;
+  bool is_disputed() const;
+
+  /// Of three opinions, one that two share. Else the first.
+  const Opinion& verdict() const;
+
+  /// Where the opinions first differ, and what each device says there.
+  std::string describe_dispute(const Split& split, const PerftRequest& request) const;
+};
+
+}  // namespace gridmate::jobs

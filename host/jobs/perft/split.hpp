@@ -1,0 +1,74 @@
+#pragma once
+
+// Cuts the trees of a batch into a list of subtrees. The list depends on nothing but the batch and
+// the rules, so that every shard and every resumed run finds the same. Checkpoints number subtrees
+// by it: to change it is to change their format.
+
+#include <span>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "host/jobs/cluster/shard.hpp"
+#include "host/jobs/perft/case.hpp"
+
+namespace gridmate::jobs {
+
+/// Subtrees that follow each other in the list.
+struct SubtreeRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+};
+
+struct SplitRules {
+  bool cut = false;       ///< else each tree is its own only subtree
+  bool merge = true;      ///< equal positions stand once, with their multiplicity
+  bool itemised = false;  ///< each subtree is to be counted on its own
+  Shard shard;            ///< only its subtrees are kept
+};
+
+class Split {
+ public:
+  struct Tree {
+    const PerftCase* item = nullptr;
+    PerftTree* whole = nullptr;
+    SubtreeRange subtrees;
+    int depth = 0;  ///< of the subtrees
+
+    bool is_cut() const { return depth != whole->depth; }
+
+    /// A subtree's root. Merged paths differ in the halfmove clock, so below a cut that is 0.
+    Position position_of(const Board& root) const;
+  };
+
+  /// Subtrees of one tree that are counted as one sum.
+  struct Run {
+    const Tree* tree = nullptr;
+    SubtreeRange subtrees;
+  };
+
+  /// `pulse` is called now and then, and may throw.
+  Split(std::span<PerftCase> cases, const SplitRules& rules, const std::function<void()>& pulse);
+
+  std::size_t size() const { return roots_.size(); }
+  const std::vector<Tree>& trees() const { return trees_; }
+  Forest forest(SubtreeRange range) const;
+  std::vector<Run> runs(SubtreeRange range) const;
+
+  /// In estimated nodes.
+  double work(SubtreeRange range) const;
+
+  /// The start of `range` that makes about that much work: one subtree at least.
+  SubtreeRange front(SubtreeRange range, double work) const;
+
+ private:
+  std::span<const Tree> trees_in(SubtreeRange range) const;
+
+  bool itemised_;
+  std::vector<Tree> trees_;
+  std::vector<Board> roots_;
+  std::vector<Count> paths_;
+};
+
+}  // namespace gridmate::jobs
