@@ -7,3 +7,6 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gridmate_bench ${sources})
 target_link_libraries(gridmate_bench PRIVATE gridmate_jobs benchmark::benchmark_main)
+
+add_executable(gridmate_coordinator_bench coordinator/main.cpp)
+target_link_libraries(gridmate_coordinator_bench PRIVATE gridmate_jobs)

@@ -14,6 +14,14 @@
 
 namespace gridmate::test {
 
+bool wait_until(pid_t program, const std::function<bool()>& condition) {
+  for (siginfo_t ended{}; !condition(); usleep(200)) {
+    if (waitid(P_PID, program, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0)
+      return false;
+  }
+  return true;
+}
+
 std::string built_program(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
@@ -37,6 +45,8 @@ CommandResult run_program(const std::vector<std::string>& words, const CommandSe
   pid_t child = 0;
   const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
+
+  if (failure == 0 && setup.meanwhile) setup.meanwhile(child);
 
   int status = 0;
   if (failure != 0 || waitpid(child, &status, 0) != child) {

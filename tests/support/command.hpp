@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,6 +11,7 @@ namespace gridmate::test {
 struct CommandSetup {
   std::string input;                     ///< standard input
   std::vector<std::string> environment;  ///< NAME=value, on top of the tests' own
+  std::function<void(pid_t)> meanwhile;  ///< called once the program has started
 };
 
 struct CommandResult {
@@ -15,6 +19,9 @@ struct CommandResult {
   std::string out;
   std::string err;
 };
+
+/// For CommandSetup::meanwhile. Returns false if the program ends before `condition` holds.
+bool wait_until(pid_t program, const std::function<bool()>& condition);
 
 /// The path of a program that was built beside the tests.
 std::string built_program(const std::string& name = "gridmate");

@@ -134,6 +134,7 @@ void CaseReader::add_case(PerftCase item) {
       PerftTree tree{play(position, move), depth - 1, formats::to_uci(position, move)};
       if (request_.statistics && depth == 1) {
         classify_move(position.board, move, [&](Statistic kind) { tree.counts[kind] = 1; });
+        tree.counts[kNodes] = 0;  // an engine counts those, but sees no move at depth 0
       }
       item.trees.push_back(std::move(tree));
     }

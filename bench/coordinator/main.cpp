@@ -1,0 +1,74 @@
+// usage: mpirun -n RANKS gridmate_coordinator_bench WORKERS_A_RANK [CHECKPOINT_FOLDER]
+// The tasks a second that the lead of a perft job hands out and books, when workers answer at once.
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <exception>
+#include <span>
+
+#include "host/jobs/perft/checkpoint.hpp"
+#include "host/jobs/perft/schedule.hpp"
+#include "host/jobs/perft/task.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+constexpr int kDepth = 8;  ///< 822,518 subtrees
+constexpr int kSubtreesInATask = 8;
+
+void warn(const std::string& message) { fmt::print(stderr, "{}\n", message); }
+
+Bytes answer_at_once(const Bytes& task, const Report& /*report*/) {
+  return pack(PerftAnswer{.figures = std::vector<Count>(unpack<PerftTask>(task).runs.size(), 1),
+                          .device = "node/rank/gpu"});
+}
+
+void lead(Crew& crew, const char* folder) {
+  const PerftRequest request;
+  std::vector<PerftCase> cases{{.trees = {{kStartPosition, kDepth}}}};
+  const Split split(cases, {.cut = true}, [] {});
+  Ledger ledger(split, request, [](const Tally& /*tally*/) {});
+  std::optional<Checkpoint> checkpoint;
+  if (folder != nullptr) checkpoint.emplace(folder, Checkpoint::Job{}, warn).begin_batch(split);
+
+  std::size_t tasks = 0;
+  const auto enter = [&](Tally tally, bool /*trusted*/) {
+    if (checkpoint) checkpoint->save(tally);
+    ledger.enter(std::move(tally));
+    ++tasks;
+  };
+  const auto tick = [&](double /*share*/, double /*nodes*/) {
+    if (checkpoint) checkpoint->sync_now_and_then();
+  };
+  const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
+  const auto start = std::chrono::steady_clock::now();
+  PerftSchedule(crew, request, fixed, {enter, warn, tick}).count(split, ledger);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n", crew.members().size(), tasks,
+             time.count(), static_cast<double>(tasks) / time.count());
+}
+
+bool run(std::span<char*> arguments) {
+  if (arguments.size() < 2) throw Error("give the number of workers a rank");
+  Cluster cluster = Cluster::join("coordinator", warn);
+  // Among several ranks the lead has no workers, so that every task crosses MPI.
+  const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
+  Crew crew(cluster, std::vector<Worker>(workers, {.work = answer_at_once}), warn);
+  if (cluster.leads()) {
+    lead(crew, arguments.size() > 2 ? arguments[2] : nullptr);
+  } else {
+    crew.serve();
+  }
+  return cluster.leave("");
+}
+
+}  // namespace
+}  // namespace gridmate::jobs
+
+int main(int argc, char** argv) try {
+  return gridmate::jobs::run({argv, argv + argc}) ? 0 : 2;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}

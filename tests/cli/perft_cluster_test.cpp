@@ -1,0 +1,113 @@
+#include <sstream>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* kSuite = R"(8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - ;D1 14 ;D3 2812 ;D5 674624
+not a position
+7k/5Q2/6K1/8/8/8/8/8 b - - ;D3 0
+bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - ;D4 326672
+4k3/8/8/8/8/8/8/4K3 w - - ;D2 26
+)";
+
+Words perft(Words arguments) {
+  arguments.insert(arguments.begin(), {"perft", "--backend", "cpu"});
+  return arguments;
+}
+
+/// The rows of CSV that has no quotes, without its header.
+std::vector<Words> rows_of(const std::string& text) {
+  std::vector<Words> rows;
+  std::istringstream lines(text.substr(text.find('\n') + 1));
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream cells(line + ',');
+    Words& row = rows.emplace_back();
+    for (std::string cell; std::getline(cells, cell, ',');) row.push_back(cell);
+  }
+  return rows;
+}
+
+TEST_CASE("perft gives the same rows and status on one rank and on three", "[cli][mpi]") {
+  if (!has_mpi()) return;
+  const ScratchFolder folder;
+  const std::string suite = folder.write("suite.epd", kSuite);
+  for (const Words& job : {perft({"--depth", "6"}), perft({suite, "--verify", "all"}),
+                           perft({suite, "--depth", "3", "--divide", "--stats", "--no-hash"}),
+                           perft({suite, "--depth", "3", "--unique"}),
+                           perft({"--fen", "4k3/8/8/8/8/8/8/4K3 w - -", "--depth", "48"})}) {
+    const CommandResult alone = run_gridmate(job);
+    const CommandResult shared = run_on_ranks(3, job);
+    CHECK(shared.out == alone.out);
+    CHECK(shared.status == alone.status);
+  }
+  CHECK(run_on_ranks(1, perft({suite})).out == run_gridmate(perft({suite})).out);
+}
+
+TEST_CASE("of many ranks, one reports an error", "[cli][mpi]") {
+  if (!has_mpi()) return;
+  for (const Words& job : {perft({"missing.epd"}), perft({"--depth", "x"})}) {
+    const CommandResult result = run_on_ranks(3, job);
+    CHECK(result.status == 2);
+    CHECK(result.err == run_gridmate(job).err);
+  }
+}
+
+TEST_CASE("the list of subtrees adds up, and each can be counted on its own", "[cli]") {
+  const ScratchFolder folder;
+  const std::string list = folder.path("subtrees.csv");
+  REQUIRE(run_gridmate(perft({"--depth", "5", "--subtrees", list})).status == 0);
+  CHECK(read_file(list).starts_with("fen,depth,multiplicity,nodes,device,"));
+  const std::vector<Words> rows = rows_of(read_file(list));
+  REQUIRE(rows.size() == 5362);
+
+  std::uint64_t total = 0;
+  std::string suite;
+  for (const Words& row : rows) {
+    total += std::stoull(row[2]) * std::stoull(row[3]);
+    suite += row[0] + " ;D" + row[1] + " " + row[3] + "\n";
+  }
+  CHECK(total == 4'865'609);
+  CHECK_THAT(run_gridmate({"perft", "-", "--backend", "reference"}, {.input = suite}).err,
+             has_text("5,362 stated counts checked, none wrong"));
+  CHECK(run_gridmate(perft({"--depth", "2", "--subtrees", list, "-o", list})).status == 2);
+}
+
+TEST_CASE("the shards of a position add up", "[cli]") {
+  const auto [depth, nodes, captures] =
+      GENERATE(table<const char*, int, int>({{"0", 1, 0}, {"1", 48, 8}, {"3", 97'862, 17'102}}));
+  int node_sum = 0;
+  int capture_sum = 0;
+  for (const char* shard : {"1/3", "2/3", "3/3"}) {
+    const CommandResult result = run_gridmate(
+        perft({"--fen", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - ;D1 48",
+               "--depth", depth, "--divide", "--stats", "--shard", shard}));
+    CHECK(result.status == 0);
+    for (const Words& row : rows_of(result.out)) {
+      node_sum += std::stoi(row[4]);
+      capture_sum += std::stoi(row[5]);
+    }
+  }
+  CHECK(node_sum == nodes);
+  CHECK(capture_sum == captures);
+  CHECK(run_gridmate(perft({"--depth", "2", "--unique", "--shard", "1/2"})).status == 2);
+}
+
+TEST_CASE("the shards of a suite hold each of its rows once", "[cli]") {
+  std::vector<Words> rows;
+  for (int shard = 1; shard <= 7; ++shard) {
+    const CommandResult result =
+        run_gridmate(perft({"-", "--shard", std::to_string(shard) + "/7"}), {.input = kSuite});
+    CHECK(result.status == (shard == 5 ? 1 : 0));
+    for (const Words& row : rows_of(result.out)) rows.push_back(row);
+  }
+  CHECK(rows == rows_of(run_gridmate(perft({"-"}), {.input = kSuite}).out));
+}
+
+}  // namespace
+}  // namespace gridmate::test

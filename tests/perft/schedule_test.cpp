@@ -1,0 +1,156 @@
+#include "host/jobs/perft/schedule.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <set>
+
+#include "host/formats/table.hpp"
+#include "host/jobs/perft/task.hpp"
+#include "host/jobs/perft/worker.hpp"
+#include "host/jobs/random_positions.hpp"
+#include "tests/support/catch.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using namespace jobs;
+
+enum class Flaw { kNone, kFaults, kMiscounts };
+
+/// Workers on the CPU, of which some have a flaw.
+std::vector<Worker> workers_with(const std::vector<Flaw>& flaws, const PerftRequest& request) {
+  std::vector<Device> devices(flaws.size(), choose_devices({.kind = BackendKind::kCpu})[0]);
+  for (std::size_t i = 0; i < flaws.size(); ++i) devices[i].name = "gpu" + std::to_string(i);
+  std::vector<Worker> workers = perft_workers(devices, request, {});
+  for (std::size_t i = 0; i < flaws.size(); ++i) {
+    workers[i].work = [flaw = flaws[i], work = workers[i].work](const Bytes& task,
+                                                                const Report& report) {
+      if (flaw == Flaw::kFaults) throw DeviceFault("on fire");
+      auto answer = unpack<PerftAnswer>(work(task, report));
+      if (flaw == Flaw::kMiscounts && !unpack<PerftTask>(task).on_cpu) ++answer.figures[0];
+      return pack(answer);
+    };
+  }
+  return workers;
+}
+
+struct Outcome {
+  std::vector<PerftCase> cases;
+  std::vector<std::string> warnings;
+  std::vector<std::string> mismatches;
+  std::set<std::string> trusted_devices;
+  Verified verified;
+
+  std::string nodes() const { return formats::to_decimal(cases.at(0).nodes()); }
+};
+
+std::vector<PerftCase> cases_of(const std::vector<Position>& roots, int depth) {
+  std::vector<PerftCase> cases;
+  cases.reserve(roots.size());
+  for (const Position& root : roots) cases.push_back({.source = "test", .trees = {{root, depth}}});
+  return cases;
+}
+
+Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
+              const PerftRequest& request, const SplitRules& rules = {.cut = true}) {
+  Outcome outcome{std::move(cases)};
+  const Split split(outcome.cases, rules, [] {});
+  Ledger ledger(split, request, [](const Tally& /*tally*/) {});
+  Cluster alone;
+  Crew crew(alone, workers_with(flaws, request),
+            [&](const std::string& warning) { outcome.warnings.push_back(warning); });
+  const auto enter = [&](const Tally& tally, bool trusted) {
+    if (trusted) outcome.trusted_devices.insert(tally.device);
+    ledger.enter(tally);
+  };
+  PerftSchedule schedule(
+      crew, request, {},
+      {enter, [&](const std::string& text) { outcome.mismatches.push_back(text); },
+       ignore_progress});
+  schedule.count(split, ledger);
+  outcome.verified = schedule.verified();
+  return outcome;
+}
+
+Outcome count_start(const std::vector<Flaw>& flaws, double verify = 0) {
+  return count(cases_of({kStartPosition}, 4), flaws, {.verify = verify});
+}
+
+TEST_CASE("shards of cut trees add up to what the reference counts whole", "[perft][cluster]") {
+  const int depth = GENERATE(0, 1, 2, 3);
+  const bool merge = GENERATE(true, false);
+  const bool itemised = GENERATE(true, false);
+  const PerftRequest request{.statistics = true, .merge = merge};
+  const std::vector<Position> roots = random_positions(depth, 5);
+  std::vector<Statistics<Count>> sums(roots.size());
+  for (std::uint32_t shard = 0; shard < 3; ++shard) {
+    const Outcome part = count(cases_of(roots, depth), {Flaw::kNone, Flaw::kNone}, request,
+                               {true, merge, itemised, {shard, 3}});
+    for (std::size_t i = 0; i < roots.size(); ++i)
+      sums[i] = saturating_add(sums[i], part.cases[i].trees[0].counts);
+  }
+  const auto reference = open_backend({.kind = BackendKind::kReference});
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    CHECK((sums[i] ==
+           (depth == 0 ? Statistics<Count>{1}
+                       : reference->perft_engine()->statistics({&roots[i].board, 1}, {depth})[0])));
+  }
+}
+
+TEST_CASE("the list of subtrees does not depend on the threads", "[perft][cluster]") {
+  const auto roots_on = [](int threads) {
+    std::vector<PerftCase> cases = cases_of({kStartPosition}, 7);
+    return tbb::task_arena(threads).execute([&] {
+      const Split split(cases, {.cut = true}, [] {});
+      const Forest all = split.forest({0, split.size()});
+      return std::vector(all.roots.begin(), all.roots.end());
+    });
+  };
+  const std::vector<Board> roots = roots_on(1);
+  CHECK(roots.size() == 72'078);  // the published number of positions at ply 4
+  CHECK((roots == roots_on(tbb::task_arena::automatic)));
+}
+
+TEST_CASE("the work of a faulting device goes to the others, until none is left", "[cluster]") {
+  const Outcome outcome = count_start({Flaw::kFaults, Flaw::kNone, Flaw::kFaults});
+  CHECK(outcome.nodes() == "197281");
+  REQUIRE(outcome.warnings.size() == 2);
+  CHECK_THAT(outcome.warnings[0], has_text("on fire; its work goes to the other devices"));
+  CHECK_THROWS_AS(count_start({Flaw::kFaults, Flaw::kFaults}), DeviceFault);
+}
+
+TEST_CASE("a second count finds the device that miscounts, and a third outvotes it", "[cluster]") {
+  const Outcome sound = count_start({Flaw::kNone, Flaw::kNone}, 1);
+  CHECK(sound.mismatches.empty());
+  CHECK(sound.verified.recounted == 5362);
+  CHECK((sound.verified.nodes == 197'281));
+
+  for (const auto& flaws : {std::vector{Flaw::kMiscounts, Flaw::kNone, Flaw::kNone},
+                            std::vector{Flaw::kMiscounts, Flaw::kNone}}) {
+    const Outcome outcome = count_start(flaws, 1);
+    CHECK(outcome.nodes() == "197281");
+    CHECK_FALSE(outcome.trusted_devices.contains("gpu0"));
+    REQUIRE_FALSE(outcome.mismatches.empty());
+    for (const std::string& text : outcome.mismatches) CHECK_THAT(text, has_text(" on gpu0"));
+  }
+}
+
+TEST_CASE("the CPU checks a device that works alone", "[cluster]") {
+  const Outcome outcome = count_start({Flaw::kMiscounts}, 0.01);
+  REQUIRE(outcome.mismatches.size() == 1);
+  CHECK_THAT(outcome.mismatches[0], has_text("nodes is 197282 on gpu0, 197281 on "));
+}
+
+TEST_CASE("tasks grow to the time that is wanted, and past it if their work is shared",
+          "[cluster]") {
+  const auto limit_after_some = [](const auto& seconds_for) {
+    Pace pace(1, true);
+    for (int task = 0; task < 12; ++task) pace.learn(pace.limit(), seconds_for(pace.limit()), 2);
+    return pace.limit();
+  };
+  CHECK(limit_after_some([](double work) { return work / 1024; }) == 2048);
+  CHECK(limit_after_some([](double work) { return 10 + work / 1024; }) > 4096);
+}
+
+}  // namespace
+}  // namespace gridmate::test
