@@ -125,6 +125,11 @@ TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock", "
   std::string table("\x71\xe8\x23\x5d\x31\x00\xee\x66\x55\x00\x80\x04\x80\x00", 14);
   folder.write("KQvK.rtbw", table);
   CHECK_THAT(failure(), test::has_text("KQvK.rtbw is damaged"));
+  // The size and the signature are right, but the header speaks of a block that is not there.
+  std::string cut = table.substr(0, 10) + std::string("\0\6\20\0\1\0\0\0\1\1\0\0\0\0\x80\0", 16);
+  cut.resize(80);
+  folder.write("KQvK.rtbw", cut);
+  CHECK_THAT(failure(), test::has_text("KQvK.rtbw is damaged"));
   table.resize(80);
   folder.write("KQvK.rtbw", table);
   CHECK(rows("4k3/8/8/8/8/8/8/Q3K3 w - - 90 99\n"

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <filesystem>
-#include <fstream>
 #include <mutex>
 
 #include "core/error.hpp"
+#include "host/jobs/label/syzygy_file.hpp"
 
 #ifdef GRIDMATE_HAS_FATHOM
 #include <tbprobe.h>
@@ -44,19 +44,6 @@ Fathom& fathom() {
   return instance;
 }
 
-/// Fathom would treat a cut or foreign file as no table, and leave its positions empty.
-void check_table(const std::filesystem::path& path) {
-  constexpr std::array<char, 4> kMagic = {'\x71', '\xe8', '\x23', '\x5d'};
-  std::array<char, 4> magic{};
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("--syzygy: cannot read " + path.string());
-  file.read(magic.data(), magic.size());
-  // Tables are padded to 64 bytes, and end in a checksum of 16.
-  if (magic != kMagic || file.seekg(0, std::ios::end).tellg() % 64 != 16) {
-    throw Error("--syzygy: " + path.string() + " is damaged or incomplete");
-  }
-}
-
 }  // namespace
 
 Tablebase::Tablebase(const std::string& folder) : folder_(folder) {
@@ -67,7 +54,7 @@ Tablebase::Tablebase(const std::string& folder) : folder_(folder) {
     throw Error("--syzygy: Fathom cannot read a path with a colon: " + folder);
   }
   for (const auto& entry : entries) {
-    if (entry.path().extension() == ".rtbw") check_table(entry.path());
+    if (entry.path().extension() == ".rtbw") check_syzygy_file(entry.path());
   }
   const std::scoped_lock lock(fathom().mutex);
   fathom().load(folder_);
