@@ -118,9 +118,11 @@ std::optional<LabelReport> label_folder(const LabelCommandOptions& options,
   if (!outcome) return std::nullopt;
   LabelReport report{std::move(outcome->summary), progress.elapsed_seconds(), outcome->backend,
                      outcome->resumed_records};
-  report.summary.notes.push_back(shared.output.path + " holds the rows in " +
-                                 counted(outcome->parts, "part"));
   note_parts(report, outcome->parts, outcome->all_parts);
+  if (report.has_all_input) {
+    report.summary.notes.push_back("the rows are in " + counted(outcome->parts, "part") + " in " +
+                                   shared.output.path);
+  }
   return report;
 }
 

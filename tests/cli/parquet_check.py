@@ -45,6 +45,17 @@ def check_partial(gridmate: str, folder: Path) -> None:
     expect("rows kept", pyarrow.parquet.read_table(f"{output}.partial").num_rows > 30_000, True)
 
 
+def check_parts(label: list[str], folder: Path) -> None:
+    """A folder of parts reads as one table, whatever else gridmate keeps there."""
+    command = [*label, "--quiet", "--columns", "fen,plies", "--tags", "White"]
+    parts = folder / "parts"
+    subprocess.run([*command, "--format", "parquet", "-o", f"{parts}/"], check=True)
+    subprocess.run([*command, "-o", folder / "whole.parquet"], check=True)
+    expect("several parts", len(list(parts.glob("*.parquet"))) > 1, True)
+    whole = pyarrow.parquet.read_table(folder / "whole.parquet")
+    expect("rows of parts", pyarrow.parquet.read_table(parts).to_pylist(), whole.to_pylist())
+
+
 def main(gridmate: str, folder: Path) -> None:
     games = folder / "games.pgn"
     games.write_bytes(GAMES * 10_000)
@@ -61,6 +72,7 @@ def main(gridmate: str, folder: Path) -> None:
     )
     check([gridmate, "perft", "--fen", BARE_KINGS, "--depth", "30"], {"nodes": "string"}, folder)
     check_partial(gridmate, folder)
+    check_parts(label, folder)
 
 
 if __name__ == "__main__":

@@ -135,10 +135,11 @@ LabelSummary LabelJob::run(Backend& backend, formats::TableWriter& writer,
 }
 
 LabelSummary LabelJob::run(formats::Sources& sources, Backend& backend,
-                           formats::TableWriter& writer, const OnProgress& on_progress) {
+                           formats::TableWriter& writer, const OnProgress& on_progress,
+                           std::size_t most_bytes) {
   std::optional<formats::InputChunks> chunks;
   const Feed feed = [&](std::size_t bytes) {
-    if (!chunks) chunks.emplace(sources, read_options(), bytes);
+    if (!chunks) chunks.emplace(sources, read_options(), std::min(bytes, most_bytes));
     return parser_of(chunks->next());
   };
   LabelSummary summary = run(feed, backend, writer, on_progress);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 
 #include "core/backend.hpp"
@@ -41,9 +42,9 @@ class LabelJob {
   LabelSummary run(Backend& backend, formats::TableWriter& writer,
                    const OnProgress& on_progress = {});
 
-  /// The same for the records of `sources`.
+  /// The same for the records of `sources`, in batches of about `most_bytes` of text or less.
   LabelSummary run(formats::Sources& sources, Backend& backend, formats::TableWriter& writer,
-                   const OnProgress& on_progress = {});
+                   const OnProgress& on_progress = {}, std::size_t most_bytes = SIZE_MAX);
 
   /// The same for the records of `feed`. A job may run one feed after another.
   LabelSummary run(const Feed& feed, Backend& backend, formats::TableWriter& writer,

@@ -2,12 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <utility>
 
+#include "host/cpu/threads.hpp"
+
 namespace gridmate::jobs {
 namespace {
+
+/// Even a small part gives each thread a batch.
+std::size_t batch_bytes_for(const formats::Slice& part) {
+  constexpr std::size_t kSmallestBatch = std::size_t{16} << 10;
+  return std::max<std::size_t>(part.size() / cpu::thread_count(), kSmallestBatch);
+}
 
 void add_to_number(std::string& text, std::size_t at, std::uint64_t amount) {
   std::uint64_t number = 0;
@@ -48,10 +57,11 @@ LabelSummary label_part(LabelJob& job, const formats::Slice& part, Backend& back
                         formats::TableWriter& writer, const OnAdvance& on_advance) {
   formats::SliceSources sources(part);
   std::uint64_t told = 0;
-  LabelSummary summary = job.run(sources, backend, writer, [&](const LabelSummary& so_far) {
+  const auto on_progress = [&](const LabelSummary& so_far) {
     const std::uint64_t records = so_far.records() - std::exchange(told, so_far.records());
     on_advance(sources.share_read(), static_cast<double>(records));
-  });
+  };
+  LabelSummary summary = job.run(sources, backend, writer, on_progress, batch_bytes_for(part));
   summary.skipped = sources.skipped();
   return summary;
 }

@@ -1,0 +1,266 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <random>
+
+#include "host/jobs/label/parts/claim.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/command.hpp"
+#include "tests/support/games.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace gridmate::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+using Files = std::map<std::string, std::string>;
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+/// Some parts' worth of games, of which the last has an illegal move.
+const std::string& games() {
+  static const std::string text = to_pgn(jobs::random_games(5, 300, 100)) + "[A \"\"]\n1. e5 *\n";
+  return text;
+}
+
+std::string after_first_line(const std::string& text) { return text.substr(text.find('\n') + 1); }
+
+struct Job {
+  ScratchFolder scratch;
+  std::string input = scratch.write("games.pgn", games());
+  Words words{"label", input, "--backend", "cpu", "--columns", "fen,plies,outcome"};
+
+  Words into(const std::string& name) const { return words + Words{"-o", scratch.path(name)}; }
+
+  /// Those that a reader of datasets sees.
+  Files files(const std::string& name) const {
+    Files found;
+    if (!scratch.has(name)) return found;
+    for (const auto& entry : fs::directory_iterator(scratch.path(name))) {
+      const std::string file = entry.path().filename();
+      if (file[0] != '.') found[file] = read_file(entry.path());
+    }
+    return found;
+  }
+
+  std::string rows(const std::string& name) const {
+    std::string all;
+    for (const auto& [file, csv] : files(name)) all += after_first_line(csv);
+    return all;
+  }
+
+  std::string rows_of_single_run() const { return after_first_line(run_gridmate(words).out); }
+};
+
+/// Runs `script` in a shell, with the command of gridmate as "$@".
+CommandResult run_script(const std::string& script, const Words& arguments,
+                         const CommandSetup& setup = {}) {
+  return run_program(Words{"bash", "-c", script, "bash", built_program()} + arguments, setup);
+}
+
+void check_refusal(const CommandResult& result, const std::string& reason) {
+  CHECK(result.status == 2);
+  CHECK_THAT(result.err, has_text(reason));
+  CHECK(std::ranges::count(result.err, '\n') == 1);
+}
+
+TEST_CASE("parts hold the rows of a single run, and have its summary", "[parts][cli]") {
+  Job job;
+  job.words = job.words + Words{job.scratch.write("empty", ""), job.scratch.write("b", "1. d4 *")};
+  const CommandResult single = run_gridmate(job.words);
+  const CommandResult parts = run_gridmate(job.into("out/"));
+  REQUIRE(parts.status == 0);
+  CHECK(job.files("out").size() > 4);
+  CHECK((job.rows("out") == after_first_line(single.out)));
+  const auto problems = [](const std::string& err) { return err.substr(err.find("gridmate: ")); };
+  CHECK(problems(parts.err) == problems(single.err));
+  CHECK_THAT(parts.err, has_text(single.err.substr(0, single.err.find(" in "))));
+}
+
+TEST_CASE("parts have the format that is asked for, and count from 1", "[parts][cli]") {
+  Job job;
+  job.words.back() = "index,line";
+  run_gridmate(job.into("a/") + Words{"--format", "jsonl"});
+  CHECK(job.files("a").at("part-00002.jsonl").starts_with("{\"index\":1,\"line\":1}\n"));
+  run_gridmate(job.into("b.tsv.gz/") + Words{"--part-size", "1G"});
+  CHECK(job.files("b.tsv.gz").size() == 1);
+  CHECK(job.files("b.tsv.gz").at("part-00001.tsv.gz").starts_with("\x1f\x8b"));
+}
+
+TEST_CASE("shards share a folder, or follow one another in streams", "[parts][cli]") {
+  const Job job;
+  const std::string expected = job.rows_of_single_run();
+  CHECK(run_script(R"(for i in 1 2 3; do "$@" --shard $i/3 & pids+=($!); done
+                      for pid in "${pids[@]}"; do wait $pid || exit; done)",
+                   job.into("out"))
+            .status == 0);
+  CHECK((job.rows("out") == expected));
+  const std::string count = std::to_string(job.files("out").size());
+  CHECK_THAT(run_gridmate(job.into("out")).err, has_text("resumed " + count + " of " + count));
+
+  std::string rows;
+  for (int shard = 1; shard <= 12; ++shard) {
+    const CommandResult result =
+        run_gridmate(job.words + Words{"--shard", std::to_string(shard) + "/12"});
+    CHECK(result.status == 0);
+    rows += after_first_line(result.out);
+  }
+  CHECK((rows == expected));
+}
+
+TEST_CASE("a resume redoes what is not complete, and judges the whole job", "[parts][cli]") {
+  const Job job;
+  const Words command = job.into("out/") + Words{"--strict", "--verify", "0.1"};
+  const CommandResult first = run_gridmate(command);
+  CHECK(first.status == 1);
+  const Files whole = job.files("out");
+  REQUIRE(whole.size() > 5);
+
+  fs::remove(job.scratch.path("out/part-00001.csv"));
+  fs::resize_file(job.scratch.path("out/part-00002.csv"), 100);
+  fs::resize_file(job.scratch.path("out/.part-00003.done"), 60);
+  job.scratch.write("out/part-00004.csv", std::string(whole.at("part-00004.csv").size(), '\0'));
+  job.scratch.write("out/part-00005.csv", whole.at("part-00005.csv"));
+  job.scratch.write("out/.part-00001.0badcafe.draft.partial", "fen,pl");
+  const CommandResult second = run_gridmate(command);
+  CHECK(second.status == 1);
+  CHECK_THAT(second.err, has_text("resumed " + std::to_string(whole.size() - 4) + " of " +
+                                  std::to_string(whole.size()) + " parts"));
+  CHECK(after_first_line(after_first_line(second.err)) == after_first_line(first.err));
+  CHECK((job.files("out") == whole));
+  CHECK(!job.scratch.has("out/.part-00001.0badcafe.draft.partial"));
+}
+
+TEST_CASE("a folder of another job, or in use, is refused", "[parts][cli]") {
+  const Job job;
+  run_gridmate(job.into("out/"));
+  const Files whole = job.files("out");
+  check_refusal(run_gridmate(job.into("out") + Words{"--mate", "1"}), "--mate has changed");
+  check_refusal(run_gridmate(job.into("out") + Words{"--tags", "White"}), "columns has changed");
+  check_refusal(run_gridmate(job.into("out") + Words{"--format", "tsv"}), "from .csv to .tsv");
+  check_refusal(run_gridmate(job.into("out") + Words{job.input}), "number of inputs");
+  {
+    const jobs::FolderClaim claim(job.scratch.path("out/"),
+                                  read_file(job.scratch.path("out/.gridmate-manifest")), {0, 1});
+    check_refusal(run_gridmate(job.into("out")), "in use");
+    CHECK(run_gridmate(job.into("out") + Words{"--shard", "2/2"}).status == 0);
+  }
+  fs::last_write_time(job.input, fs::last_write_time(job.input) + std::chrono::seconds(5));
+  check_refusal(run_gridmate(job.into("out")), "modification time of " + job.input);
+  fs::remove(job.scratch.path("out/.gridmate-manifest"));
+  check_refusal(run_gridmate(job.into("out")), "manifest is missing");
+  CHECK((job.files("out") == whole));
+
+  for (const auto& [name, rows] : whole) fs::remove(job.scratch.path("out/" + name));
+  CHECK(run_gridmate(job.into("out")).status == 0);
+}
+
+TEST_CASE("what cannot be done in parts is refused", "[parts][cli]") {
+  const Job job;
+  const std::string out = job.scratch.path("out/");
+  check_refusal(run_gridmate({"label", "-", "-o", out}), "standard input");
+  check_refusal(run_gridmate({"label", job.scratch.path(), "-o", out}), "in the input folder");
+  check_refusal(run_gridmate(job.into("out/") + Words{"--unique"}), "--unique");
+  check_refusal(run_gridmate(job.words + Words{"--unique", "--shard", "1/2"}), "--unique");
+  check_refusal(run_gridmate(job.words + Words{"--part-size", "1M"}), "--part-size needs");
+  CHECK(!job.scratch.has("out"));
+}
+
+TEST_CASE("a full disk leaves no part that is not whole", "[parts][cli]") {
+  const Job job;
+  check_refusal(run_script(R"(ulimit -f 2; "$@")", job.into("out/")), "cannot write");
+  CHECK(job.files("out").empty());
+  CHECK(run_gridmate(job.into("out/")).status == 0);
+  CHECK((job.rows("out") == job.rows_of_single_run()));
+}
+
+TEST_CASE("parts survive signals and kills", "[parts][cli]") {
+  Job job;
+  std::string text;
+  for (int copy = 0; copy < 12; ++copy) text += games();
+  job.scratch.write("games.pgn", text);
+  job.words.emplace_back("--per-ply");
+  run_gridmate(job.into("whole/"));
+  const Files whole = job.files("whole");
+
+  // The run moves in short steps until it has a new part, so it cannot finish before the signal.
+  const std::string script = R"(set -m; "$@" & run=$!
+      until [[ -e $AWAITED ]]; do kill -CONT $run || exit; sleep 0.001; kill -STOP $run; done
+      kill -$SIGNAL $run; kill -CONT $run; wait -f $run)";
+  std::mt19937 random(7);
+  for (const std::string signal : {"TERM", "KILL", "INT", "KILL", "KILL"}) {
+    const std::size_t before = job.files("out").size();
+    const std::size_t awaited = before + random() % 4;
+    if (awaited + 1 >= whole.size()) break;  // on a busy machine, steps can be long
+    const std::string name = std::next(whole.begin(), awaited)->first;
+    const CommandResult result = run_script(
+        script, job.into("out/"),
+        {.environment = {"SIGNAL=" + signal, "AWAITED=" + job.scratch.path("out/" + name)}});
+    const Files parts = job.files("out");
+    if (parts.size() < whole.size()) CHECK(result.status == (signal == "KILL" ? 137 : 3));
+    CHECK(parts.size() > awaited);
+    CHECK(std::ranges::includes(whole, parts));
+  }
+  const std::string resumed = "resumed " + std::to_string(job.files("out").size()) + " of";
+  CHECK_THAT(run_gridmate(job.into("out/")).err, has_text(resumed));
+  CHECK((job.files("out") == whole));
+}
+
+TEST_CASE("one rank and three write the same parts", "[parts][mpi]") {
+  if (!has_mpi()) return;
+  const Job job;
+  CHECK(run_on_ranks(1, job.into("one")).status == 0);
+  const CommandResult three = run_on_ranks(3, job.into("three") + Words{"--strict"});
+  CHECK(three.status == 1);
+  CHECK_THAT(three.err, has_text("3 ranks"));
+  CHECK(three.err.find("301 games") == three.err.rfind("301 games"));
+  CHECK((job.files("one") == job.files("three")));
+  CHECK((job.rows("three") == job.rows_of_single_run()));
+  check_refusal(run_on_ranks(2, job.into("rows.csv")), "name a folder");
+}
+
+TEST_CASE("a folder of version 1 is resumed", "[parts][cli]") {
+  const ScratchFolder scratch;
+  scratch.write("a.fen", "4k3/8/8/8/8/8/8/4K3 w - -\nx\n");
+  scratch.write("out/part-00001.csv", "legal_moves\n5\n\"\"\n");
+  scratch.write("out/.gridmate-manifest",
+                "the version of gridmate's parts\t1\n"
+                "the number of inputs\t1\n"
+                "input 1\ta.fen\n"
+                "the size of a.fen\t28\n"
+                "the modification time of a.fen\t1000000000\n"
+                "--fen-column\t\n"
+                "--chess960\tfalse\n"
+                "--per-ply\tfalse\n"
+                "--winnability\t\n"
+                "--budget\t250000\n"
+                "--mate\t0\n"
+                "--syzygy\t\n"
+                "--verify\t0\n"
+                "the list of columns\tlegal_moves\n"
+                "the format\t.csv\n"
+                "--part-size\t65536\n"
+                "the number of parts\t1\n"
+                "the checksum of the cuts\t4259920116\n");
+  const std::string receipt =
+      "Z3JpZG1hdGUgcGFydCAxIDcxMTcxMTc2CgERAAAAAAAAACzNebxjefQYvY+W2AAAAAAAAAAAAgAAAAAAAAABAAAA"
+      "AAAAAAAAAAAAAAAAAgAAAAAAAAACAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAABAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+      "AAAAAAAAAAAAAAAAAAAAAAAAAQAAAAAAAAAHAAAAAAAAAGJhZF9mZW4BAAAAAAAAACcAAAAAAAAAYS5mZW46Mjog"
+      "YmFkX2ZlbjogJ3gnIGlzIG5vdCBhIHBvc2l0aW9uAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+      "AAAAAAAAAAAAAAAAAAAAAAAAAAA=";
+  const CommandResult result =
+      run_script(R"(cd "$FOLDER" && touch -d @1 a.fen && base64 -d >out/.part-00001.done && "$@")",
+                 {"label", "a.fen", "--columns", "legal_moves", "-o", "out"},
+                 {.input = receipt, .environment = {"FOLDER=" + scratch.path()}});
+  for (const char* part :
+       {"resumed 1 of 1 parts", "2 positions", "insufficient", "a.fen:2: bad_fen"}) {
+    CHECK_THAT(result.err, has_text(part));
+  }
+}
+
+}  // namespace
+}  // namespace gridmate::test
