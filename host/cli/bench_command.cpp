@@ -111,14 +111,6 @@ bench::Listener showing(Progress& progress, double seconds) {
           }};
 }
 
-void warn_of_unfilled_memory(const Devices& devices) {
-  for (const bench::DeviceResult& device : devices) {
-    if (!device.is_sound() || device.memory.checked_bytes == device.memory.free_bytes) continue;
-    print_warning(fmt::format("{} had time to fill only {}: a longer --burn-in checks more",
-                              device.identity.name, describe(device.memory)));
-  }
-}
-
 void print_summary(const bench::Results& results) {
   std::map<bench::Status, std::size_t> statuses;
   std::map<std::string, std::size_t> kinds;
@@ -165,7 +157,7 @@ ExitStatus run_bench(const BenchOptions& options, const SharedOptions& shared) {
   bench::judge_presence(results, options.expected_devices, old);
 
   const bool written = outputs.write(results, standings);
-  warn_of_unfilled_memory(results.devices);
+  std::ranges::for_each(results.warnings(), print_warning);
   const std::vector<std::string> findings = results.findings();
   std::ranges::for_each(findings, print_error);
   if (!shared.quiet) print_summary(results);

@@ -84,7 +84,7 @@ TEST_CASE("bench names a rank that freezes, and keeps the others' results", "[be
   // The second rank is stopped once the run has begun, and let go when the results are there.
   const std::string script = R"(
     cd "$1"
-    job=("$0" bench --backend cpu --time 2 --timeout 1 --json run.json)
+    job=("$0" bench --backend cpu --memory 16M --time 2 --timeout 2 --json run.json)
     mpirun --allow-run-as-root --oversubscribe --quiet -n 1 "${job[@]}" : \
       -n 1 sh -c 'echo $$ >pid; exec "$@"' sh "${job[@]}" &
     await() { until [[ -e $1 ]] || ! kill -0 $!; do sleep 0.05; done; }
@@ -93,6 +93,7 @@ TEST_CASE("bench names a rank that freezes, and keeps the others' results", "[be
     wait $!)";
   const ScratchFolder folder;
   const CommandResult result = run_program({"bash", "-c", script, built_program(), folder.path()});
+  CAPTURE(result.err);
   CHECK(result.status == 1);
   CHECK_THAT(result.err, has_text("/rank1/cpu hung: its rank was silent"));
   CHECK(read_old_run(folder.path("run.json")).at(0).is_sound());

@@ -67,6 +67,20 @@ TEST_CASE("a device is held to others of its kind", "[bench]") {
   CHECK(slow_ones(many).empty());
 }
 
+TEST_CASE("a shortfall that noise explains is only a warning", "[bench]") {
+  const auto noisy = [](DeviceResult device, double spread = 0.6) {
+    for (auto& measurement : device.measurements) measurement.spread = spread;
+    return device;
+  };
+  Results results{.tolerance = 0.1, .devices = {gpu(0, 100), noisy(gpu(1, 80))}};
+  judge_speed(results, {});
+  CHECK(results.findings().empty());
+  REQUIRE(results.warnings().size() == 1);
+  CHECK_THAT(results.warnings().front(), has_text("node/gpu1 may be slower"));
+  CHECK(slow_ones({noisy(gpu(0, 100)), noisy(gpu(1, 50))}).size() == 1);
+  CHECK(slow_ones({gpu(0, 100), noisy(gpu(1, 30), 100)}).size() == 1);
+}
+
 TEST_CASE("reaching another size neither hides nor makes a slow device", "[bench]") {
   const Names second{"node/gpu1"};
   CHECK(slow_ones({gpu(0, 100, 4), gpu(1, 100, 1)}).empty());
@@ -124,6 +138,7 @@ constexpr std::string_view kVersion1 = R"({
       "runtime_version": "12.4",
       "status": "ok",
       "problems": [],
+      "warnings": [],
       "memory_checked": 0,
       "measurements": [
         {"unit": "copy", "size": 16, "median": 2.5e+09, "spread": 0.0250, "samples": 9},
@@ -146,6 +161,7 @@ constexpr std::string_view kVersion1 = R"({
       "problems": [
         "gave a wrong answer"
       ],
+      "warnings": [],
       "memory_checked": 0,
       "measurements": []
     }

@@ -59,6 +59,8 @@ Measurement read_measurement(element object) {
     throw Error(fmt::format("{} has no size {}", one.unit, one.size));
   }
   if (one.median <= 0) throw Error("'median' is not above 0");
+  if (one.spread < 0) throw Error("'spread' is below 0");
+  if (one.samples == 0) throw Error("'samples' is 0");
   return one;
 }
 

@@ -46,14 +46,15 @@ std::string device_json(const DeviceResult& device) {
       "runtime_version": {},
       "status": {},
       "problems": {},
+      "warnings": {},
       "memory_checked": {},
       "measurements": {}
     }})",
                      text(identity.name), text(identity.host), text(identity.kind),
                      text(identity.uuid), text(identity.pci_address), text(identity.driver_version),
                      text(identity.runtime_version), text(name_of(device.status)),
-                     array(device.problems, text, 6), device.memory.checked_bytes,
-                     array(device.measurements, measurement_json, 6));
+                     array(device.problems, text, 6), array(device.warnings, text, 6),
+                     device.memory.checked_bytes, array(device.measurements, measurement_json, 6));
 }
 
 }  // namespace

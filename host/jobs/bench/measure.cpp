@@ -61,6 +61,10 @@ class Log {
   DeviceResult result() {
     const std::scoped_lock lock(mutex_);
     DeviceResult result = result_;
+    if (result.memory.checked_bytes < result.memory.free_bytes) {
+      result.warnings.push_back(fmt::format(
+          "had time to fill only {}: a longer --burn-in checks more", describe(result.memory)));
+    }
     for (const auto& [key, rates] : rates_) {
       result.measurements.push_back(summarise(key.first->name, key.second, rates));
     }
@@ -112,23 +116,27 @@ class Workout {
     log_.begin(fmt::format("{} ({})", unit.name, unit.describe(size)));
   }
 
-  /// Also warms the device up, so none of its times are kept.
-  std::vector<Trial> climb(const Unit& unit) {
-    const auto leaves_time_for_more = [&](const Trial& trial) {
-      const Stopwatch watch;
+  /// It gets several tries: the first may have to load kernels, and any may be disturbed.
+  bool leaves_time_for_more(const Trial& trial, double growth) {
+    const Stopwatch all;
+    for (int tries = 0; tries < 2 || all.seconds() < longest_trial_; ++tries) {
+      const Stopwatch one;
       trial();
       pulse_();
-      return watch.seconds() * unit.growth <= longest_trial_;
-    };
+      if (one.seconds() * growth <= longest_trial_) return true;
+    }
+    return false;
+  }
+
+  /// Also warms the device up, so none of its times are kept.
+  std::vector<Trial> climb(const Unit& unit) {
     std::vector<Trial> trials;
     for (const std::uint64_t size : unit.sizes) {
       begin(unit, size);
       Trial trial = unit.prepare(rig_, size);
       if (!trial) break;
       trials.push_back(std::move(trial));
-      if (leaves_time_for_more(trials.back())) continue;
-      // The first run may have had to load kernels or get memory.
-      if (!leaves_time_for_more(trials.back())) break;
+      if (!leaves_time_for_more(trials.back(), unit.growth)) break;
     }
     return trials;
   }

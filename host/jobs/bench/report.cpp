@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "host/formats/unicode.hpp"
 #include "host/jobs/bench/report_style.hpp"
@@ -69,6 +68,9 @@ class Page {
     const std::vector<std::string> findings = results_.findings();
     std::string items;
     for (const std::string& line : findings) items += "<li>" + escaped(line) + "</li>\n";
+    for (const std::string& line : results_.warnings()) {
+      items += "<li>Warning: " + escaped(line) + "</li>\n";
+    }
     return fmt::format(
         "<h1>gridmate bench: <span{}>{}</span></h1>\n"
         "<p>Devices: {}, of which {} failed · nodes: {} · {} of {:.0f} s from {} · tolerance {:g}% "
@@ -81,10 +83,10 @@ class Page {
 
   std::string by_kind() const {
     std::string rows;
-    for (const auto& group : grouped_by(&Identity::kind)) {
-      if (group.first.empty()) continue;
-      rows += row(fmt::format("{} × {}", group.second.size(), escaped(group.first)),
-                  [&](std::size_t unit) { return ladder(group.second, units()[unit]); });
+    for (const Group& group : grouped_by(&Identity::kind)) {
+      if (group.name.empty()) continue;
+      rows += row(fmt::format("{} × {}", group.places.size(), escaped(group.name)),
+                  [&](std::size_t unit) { return ladder(group.places, units()[unit]); });
     }
     return chart("By size", "The median rate of each kind of device, at each size that it reached.",
                  rows);
@@ -92,14 +94,14 @@ class Page {
 
   std::string by_node() const {
     std::string rows;
-    for (const auto& group : grouped_by(&Identity::host)) {
+    for (const Group& group : grouped_by(&Identity::host)) {
       const auto failed = std::ranges::count_if(
-          group.second, [&](std::size_t place) { return has_failed(results_.devices[place]); });
+          group.places, [&](std::size_t place) { return has_failed(results_.devices[place]); });
       const std::string heading =
-          failed == 0 ? escaped(group.first)
-                      : fmt::format(R"({} <b class="bad">{} of {} failed</b>)",
-                                    escaped(group.first), failed, group.second.size());
-      rows += row(heading, [&](std::size_t unit) { return dots(group.second, unit); });
+          failed == 0 ? escaped(group.name)
+                      : fmt::format(R"({} <b class="bad">{} of {} failed</b>)", escaped(group.name),
+                                    failed, group.places.size());
+      rows += row(heading, [&](std::size_t unit) { return dots(group.places, unit); });
     }
     return chart("By node",
                  "A dot for each device. The solid line is the rate that it is held to, by others "
@@ -114,7 +116,7 @@ class Page {
       for (std::size_t place = 0; place < results_.devices.size(); ++place) {
         if (has_failed(results_.devices[place]) != failed) continue;
         rows += row(heading_of(results_.devices[place]),
-                    [&](std::size_t unit) { return bar(standings_[place][unit], units()[unit]); });
+                    [&](std::size_t unit) { return bar(place, unit); });
       }
     }
     return chart("By device",
@@ -126,12 +128,21 @@ class Page {
  private:
   using Places = std::vector<std::size_t>;
 
+  struct Group {
+    std::string name;
+    Places places;
+  };
+
   static bool has_failed(const DeviceResult& device) { return device.status != Status::kOk; }
 
-  std::map<std::string, Places> grouped_by(std::string Identity::*key) const {
-    std::map<std::string, Places> groups;
+  /// In the order of the ranks.
+  std::vector<Group> grouped_by(std::string Identity::*key) const {
+    std::vector<Group> groups;
     for (std::size_t place = 0; place < results_.devices.size(); ++place) {
-      groups[results_.devices[place].identity.*key].push_back(place);
+      const std::string& name = results_.devices[place].identity.*key;
+      auto group = std::ranges::find(groups, name, &Group::name);
+      if (group == groups.end()) group = groups.insert(group, {name});
+      group->places.push_back(place);
     }
     return groups;
   }
@@ -187,16 +198,22 @@ class Page {
     return track(marks);
   }
 
-  std::string bar(const Standing& standing, const Unit& unit) const {
+  std::string bar(std::size_t place, std::size_t index) const {
+    const Standing& standing = standings_[place][index];
+    const Unit& unit = units()[index];
     if (!standing.shown) return "<small>not measured</small>";
     const Measurement& shown = *standing.shown;
+    if (!results_.devices[place].is_sound()) {
+      return fmt::format("{}<small>{}, until it failed</small>", unit.describe_rate(shown.median),
+                         unit.describe(shown.size));
+    }
     const std::optional<double> ratio = ratio_of(standing);
     const double end = ratio.value_or(1);
     const std::string marks = fmt::format(
         R"(<rect{} width="{}" height="12"/><line class="spread" x1="{}" x2="{}" y1="6" y2="6"/>)",
         bad_if(standing.slow), position(end), position(end * (1 - shown.spread / 2)),
         position(end * (1 + shown.spread / 2)));
-    return fmt::format("{}<span{}>{}{}</span><small>{}, spread {:.1f}%</small>", track(marks),
+    return fmt::format("{}<span{}>{}{}</span><small>{}<br>spread {:.1f}%</small>", track(marks),
                        bad_if(standing.slow), unit.describe_rate(shown.median),
                        ratio ? fmt::format(", {:.0f}%", 100 * *ratio) : "",
                        unit.describe(shown.size), 100 * shown.spread);

@@ -15,6 +15,11 @@ double quantile(const std::vector<double>& sorted, double share) {
   return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
 }
 
+std::vector<std::string> about(const Identity& device, std::vector<std::string> lines) {
+  for (std::string& line : lines) line.insert(0, device.name + ' ');
+  return lines;
+}
+
 double mebibytes(std::uint64_t bytes) {
   return std::round(static_cast<double>(bytes) / 0x1p20 * 10) / 10;
 }
@@ -26,11 +31,7 @@ std::string describe(const MemoryCoverage& memory) {
                      mebibytes(memory.free_bytes));
 }
 
-std::vector<std::string> DeviceResult::findings() const {
-  std::vector<std::string> lines = problems;
-  for (std::string& line : lines) line.insert(0, identity.name + ' ');
-  return lines;
-}
+std::vector<std::string> DeviceResult::findings() const { return about(identity, problems); }
 
 const Measurement* DeviceResult::find(std::string_view unit, std::uint64_t size) const {
   const auto found = std::ranges::find_if(
@@ -50,6 +51,14 @@ std::vector<std::string> Results::findings() const {
   std::vector<std::string> lines = problems;
   for (const DeviceResult& device : devices) {
     std::ranges::move(device.findings(), std::back_inserter(lines));
+  }
+  return lines;
+}
+
+std::vector<std::string> Results::warnings() const {
+  std::vector<std::string> lines;
+  for (const DeviceResult& device : devices) {
+    std::ranges::move(about(device.identity, device.warnings), std::back_inserter(lines));
   }
   return lines;
 }

@@ -66,6 +66,7 @@ struct DeviceResult {
   Identity identity;
   Status status = Status::kOk;
   std::vector<std::string> problems;  ///< why the status is not kOk
+  std::vector<std::string> warnings;
   std::vector<Measurement> measurements;
   MemoryCoverage memory;  ///< of a burn-in's fullest pass
 
@@ -88,7 +89,7 @@ struct DeviceResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(identity, status, problems, measurements, memory);
+    archive(identity, status, problems, warnings, measurements, memory);
   }
 };
 
@@ -103,6 +104,8 @@ struct Results {
 
   /// A line for each problem. The run has passed if there is none.
   std::vector<std::string> findings() const;
+
+  std::vector<std::string> warnings() const;
 };
 
 /// The median and spread of some rates, of which there is at least one.

@@ -24,8 +24,9 @@ std::string processor_model() {
 std::string kind_of(const Device& device) {
   const std::string description = device.description();
   if (device.gpu) return fmt::format("{} with {} SMs", description, device.gpu->multiprocessors);
-  const std::string threads =
-      device.kind == BackendKind::kReference ? fmt::format(" x {}", cpu::thread_count()) : "";
+  const std::string threads = device.kind == BackendKind::kReference
+                                  ? fmt::format(" (threads: {})", cpu::thread_count())
+                                  : "";
   return fmt::format("{}{} on {}", description, threads, processor_model());
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "host/formats/abbreviated.hpp"
@@ -47,30 +48,50 @@ std::uint64_t shared_size(const DeviceResult& device, const Group& group, const 
 std::optional<Comparison> compare(const DeviceResult& device, const Group& group,
                                   const Unit& unit) {
   const std::uint64_t size = shared_size(device, group, unit);
-  std::vector<double> rates;
+  std::vector<const Measurement*> rates;
   for (const DeviceResult* other : group) {
     const Measurement* theirs = other->find(unit.name, size);
-    if (theirs != nullptr && other != &device) rates.push_back(theirs->median);
+    if (theirs != nullptr && other != &device) rates.push_back(theirs);
   }
   const Measurement* own = device.find(unit.name, size);
   if (own == nullptr || rates.empty()) return std::nullopt;
-  std::ranges::sort(rates);
-  return Comparison{size, own->median, rates[rates.size() * 3 / 4]};
+  std::ranges::sort(rates, {}, &Measurement::median);
+  return Comparison{*own, *rates[rates.size() * 3 / 4]};
+}
+
+/// The standard error of a median is about its spread over the root of the number of samples.
+bool is_beyond_noise(const Comparison& comparison) {
+  constexpr double kStandardErrors = 2.5;
+  constexpr double kMostExcusedFactor = 3;  // or an erratic device could be as slow as it likes
+  const auto error = [](const Measurement& one) { return one.spread / std::sqrt(one.samples); };
+  const double noise = std::hypot(error(comparison.own), error(comparison.standard));
+  return comparison.ratio() * std::min(1 + kStandardErrors * noise, kMostExcusedFactor) < 1;
+}
+
+std::string describe(const Comparison& comparison, const Unit& unit) {
+  return fmt::format("{} ({}) by {:.0f}%, {} against {}", unit.name,
+                     unit.describe(comparison.own.size), 100 * (1 - comparison.ratio()),
+                     formats::abbreviated(comparison.own.median),
+                     unit.describe_rate(comparison.standard.median));
 }
 
 /// Gives a device one problem for all the units in which it falls short of `whom`.
 void judge_against(std::string_view whom, std::optional<Comparison> Standing::*side,
                    double tolerance, DeviceResult& device, std::vector<Standing>& standings) {
   std::vector<std::string> shortfalls;
+  std::vector<std::string> doubts;
   for (std::size_t index = 0; index < standings.size(); ++index) {
     const std::optional<Comparison>& comparison = standings[index].*side;
     if (!comparison || comparison->ratio() >= 1 - tolerance) continue;
-    standings[index].slow = true;
-    const Unit& unit = units()[index];
-    shortfalls.push_back(
-        fmt::format("{} ({}) by {:.0f}%, {} against {}", unit.name, unit.describe(comparison->size),
-                    100 * (1 - comparison->ratio()), formats::abbreviated(comparison->rate),
-                    unit.describe_rate(comparison->standard)));
+    const bool sure = is_beyond_noise(*comparison);
+    standings[index].slow |= sure;
+    (sure ? shortfalls : doubts).push_back(describe(*comparison, units()[index]));
+  }
+  if (!doubts.empty()) {
+    device.warnings.push_back(
+        fmt::format("may be slower than {}, but the samples vary too much to tell (try a longer "
+                    "--time): {}",
+                    whom, fmt::join(doubts, "; ")));
   }
   if (shortfalls.empty()) return;
   device.fail(Status::kSlow,

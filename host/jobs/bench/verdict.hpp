@@ -12,11 +12,10 @@ namespace gridmate::jobs::bench {
 
 /// A device's rate beside the rate that it is held to.
 struct Comparison {
-  std::uint64_t size = 0;
-  double rate = 0;
-  double standard = 0;
+  Measurement own;
+  Measurement standard;
 
-  double ratio() const { return rate / standard; }
+  double ratio() const { return own.median / standard.median; }
 };
 
 /// How a device did in one unit.
@@ -35,7 +34,8 @@ using Standings = std::vector<std::vector<Standing>>;
 std::vector<const DeviceResult*> counterparts(const Identity& device,
                                               std::span<const DeviceResult> old);
 
-/// Marks the devices that fall short of their kind, or of `old`, by more than the tolerance.
+/// Marks the devices that fall short of their kind, or of `old`, by more than the tolerance. A
+/// shortfall that the spread of the samples can explain gets a warning instead.
 Standings judge_speed(Results& results, std::span<const DeviceResult> old);
 
 /// Those that were found. Where there are GPUs, a rank that fell back on its CPU does not count.
