@@ -97,9 +97,9 @@ struct FlawedMemory final : MemoryProbe {
   }
 };
 
-Subject first_subject(jobs::BackendOptions options) {
-  options.memory = kMemory;
-  return jobs::bench::find_subjects(options, kQuick.patience).at(0);
+Subject first_subject(const jobs::BackendOptions& options) {
+  return jobs::bench::find_subjects({.kind = options.kind, .memory = kMemory}, kQuick.patience)
+      .at(0);
 }
 
 Subject mock(const std::string& name, const Flaw& flaw) {

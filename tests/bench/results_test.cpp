@@ -23,8 +23,9 @@ DeviceResult gpu(int index, double speed, std::size_t sizes = 3, const std::stri
                        fmt::format("0000:{:02}:00.0", index), "13.0", "12.4"}};
   for (const auto& unit : jobs::bench::units()) {
     double rate = speed;
-    for (std::size_t rung = 0; rung < sizes; ++rung, rate *= 10) {
+    for (std::size_t rung = 0; rung < sizes; ++rung) {
       device.measurements.push_back({std::string(unit.name), unit.sizes[rung], rate, 0.025, 9});
+      rate *= 10;
     }
   }
   return device;

@@ -1,5 +1,4 @@
 #include "host/jobs/bench/units.hpp"
-#include "host/formats/abbreviated.hpp"
 
 #include <fmt/core.h>
 
