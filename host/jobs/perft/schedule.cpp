@@ -16,7 +16,7 @@ constexpr double kMostForACpu = 0.5;
 constexpr double kSmallestShare = 1.0 / 64;
 
 /// A short job needs short tasks to spread well, and a long one gains from merging in long ones.
-constexpr double kShareOfElapsedTime = 1.0 / 4;
+constexpr double kShareOfElapsedTime = 1.0 / 2;
 constexpr double kShortestSeconds = 0.5;
 
 }  // namespace
