@@ -188,9 +188,9 @@ TEST_CASE("parts survive signals and kills", "[parts][cli]") {
   const Files whole = job.files("whole");
 
   // The run moves in short steps until it has a new part, so it cannot finish before the signal.
-  const std::string script = R"(set -m; "$@" & run=$!
+  const std::string script = R"("$@" & run=$!
       until [[ -e $AWAITED ]]; do kill -CONT $run || exit; sleep 0.001; kill -STOP $run; done
-      kill -$SIGNAL $run; kill -CONT $run; wait -f $run)";
+      kill -$SIGNAL $run; kill -CONT $run; wait $run)";
   std::mt19937 random(7);
   for (const std::string signal : {"TERM", "KILL", "INT", "KILL", "KILL"}) {
     const std::size_t before = job.files("out").size();
