@@ -33,7 +33,7 @@ void lead(Crew& crew, const char* folder) {
   if (folder != nullptr) checkpoint.emplace(folder, Checkpoint::Job{}, warn).begin_batch(split);
 
   std::size_t tasks = 0;
-  const auto enter = [&](Tally tally, bool /*trusted*/) {
+  const auto enter = [&](Tally tally) {
     if (checkpoint) checkpoint->save(tally);
     ledger.enter(std::move(tally));
     ++tasks;
@@ -43,7 +43,7 @@ void lead(Crew& crew, const char* folder) {
   };
   const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
   const auto start = std::chrono::steady_clock::now();
-  PerftSchedule(crew, request, fixed, {enter, warn, tick}).count(split, ledger);
+  PerftSchedule(crew, request, fixed, {enter, warn, warn, tick}).count(split, ledger);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n", crew.members().size(), tasks,
              time.count(), static_cast<double>(tasks) / time.count());

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <random>
 
-#include "host/jobs/cluster/journal.hpp"
+#include "host/jobs/perft/checkpoint.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
@@ -128,6 +128,29 @@ TEST_CASE("a torn or damaged checkpoint costs work, never exactness", "[cli][che
     CHECK((result.err.find("damaged") != std::string::npos) == (left == flipped));
     CHECK_THAT(job.run().err, has_text("resumed 5362 of 5362 subtrees"));
   }
+}
+
+TEST_CASE("what a device saved before it failed a check is counted again", "[cli][checkpoint]") {
+  const ScratchFolder folder;
+  std::vector<jobs::PerftCase> cases{{.trees = {{kStartPosition, 3}}}};
+  const jobs::Split split(cases, {.cut = true}, [] {});
+  std::string warning;
+  const auto open = [&] {
+    auto checkpoint = std::make_unique<jobs::Checkpoint>(
+        folder.path(), jobs::Checkpoint::Job{}, [&](const std::string& text) { warning = text; });
+    return std::pair(checkpoint->begin_batch(split), std::move(checkpoint));
+  };
+  {
+    const auto checkpoint = open().second;
+    checkpoint->save({{0, 1}, "bad", {1}});
+    checkpoint->save({{1, 2}, "good", {1}});
+    checkpoint->distrust("bad");
+    checkpoint->save({{2, 3}, "bad", {1}});
+  }
+  const std::vector<jobs::Tally> tallies = open().first;
+  REQUIRE(tallies.size() == 1);
+  CHECK(tallies[0].device == "good");
+  CHECK_THAT(warning, has_text("bad failed --verify"));
 }
 
 TEST_CASE("a job whose disk fills up says so, and resumes", "[cli][checkpoint]") {

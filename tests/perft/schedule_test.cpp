@@ -9,6 +9,7 @@
 #include "host/jobs/perft/worker.hpp"
 #include "host/jobs/random_positions.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/positions.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -38,7 +39,7 @@ struct Outcome {
   std::vector<PerftCase> cases;
   std::vector<std::string> warnings;
   std::vector<std::string> mismatches;
-  std::set<std::string> trusted_devices;
+  std::set<std::string> suspects;
   Verified verified;
 
   std::string nodes() const { return formats::to_decimal(cases.at(0).nodes()); }
@@ -59,14 +60,11 @@ Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
   Cluster alone;
   Crew crew(alone, workers_with(flaws, request),
             [&](const std::string& warning) { outcome.warnings.push_back(warning); });
-  const auto enter = [&](const Tally& tally, bool trusted) {
-    if (trusted) outcome.trusted_devices.insert(tally.device);
-    ledger.enter(tally);
-  };
   PerftSchedule schedule(
       crew, request, {},
-      {enter, [&](const std::string& text) { outcome.mismatches.push_back(text); },
-       ignore_progress});
+      {[&](const Tally& tally) { ledger.enter(tally); },
+       [&](const std::string& text) { outcome.mismatches.push_back(text); },
+       [&](const std::string& device) { outcome.suspects.insert(device); }, ignore_progress});
   schedule.count(split, ledger);
   outcome.verified = schedule.verified();
   return outcome;
@@ -111,6 +109,14 @@ TEST_CASE("the list of subtrees does not depend on the threads", "[perft][cluste
   CHECK((roots == roots_on(tbb::task_arena::automatic)));
 }
 
+TEST_CASE("a large tree is cut, however large the others look", "[perft][cluster]") {
+  std::vector<PerftCase> cases = cases_of({position_of("4k3/8/8/8/8/8/8/4K3 w - -")}, 30);
+  cases.push_back(cases_of({kStartPosition}, 8)[0]);
+  const Split split(cases, {.cut = true, .itemised = true}, [] {});
+  CHECK(split.trees().at(1).subtrees.size() == 5362);
+  CHECK((split.trees().at(1).paths == 8902));
+}
+
 TEST_CASE("the work of a faulting device goes to the others, until none is left", "[cluster]") {
   const Outcome outcome = count_start({Flaw::kFaults, Flaw::kNone, Flaw::kFaults});
   CHECK(outcome.nodes() == "197281");
@@ -129,7 +135,7 @@ TEST_CASE("a second count finds the device that miscounts, and a third outvotes 
                             std::vector{Flaw::kMiscounts, Flaw::kNone}}) {
     const Outcome outcome = count_start(flaws, 1);
     CHECK(outcome.nodes() == "197281");
-    CHECK_FALSE(outcome.trusted_devices.contains("gpu0"));
+    CHECK(outcome.suspects == std::set<std::string>{"gpu0"});
     REQUIRE_FALSE(outcome.mismatches.empty());
     for (const std::string& text : outcome.mismatches) CHECK_THAT(text, has_text(" on gpu0"));
   }

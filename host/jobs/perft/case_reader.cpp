@@ -82,6 +82,7 @@ std::vector<PerftCase> CaseReader::next_batch() {
 }
 
 void CaseReader::add_record(const formats::PositionRecord& record) {
+  ++records_read_;
   auto source = sources_.find(record.source);
   if (source == sources_.end()) source = sources_.emplace(record.source).first;
   PerftCase item{.source = *source,

@@ -24,6 +24,8 @@ class CaseReader {
 
   bool at_end() const { return at_end_; }
 
+  std::uint64_t records_read() const { return records_read_; }
+
   /// The records that gave no case, because they state no count at a depth that was asked for.
   std::uint64_t idle_records() const { return idle_records_; }
 
@@ -39,6 +41,7 @@ class CaseReader {
   std::vector<PerftCase> batch_;
   std::size_t batch_trees_ = 0;
   bool at_end_ = false;
+  std::uint64_t records_read_ = 0;
   std::uint64_t idle_records_ = 0;
 };
 

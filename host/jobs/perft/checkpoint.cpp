@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kMagic = "gridmate-perft-checkpoint";
 constexpr std::string_view kVersion = "1";
+constexpr std::string_view kDistrust = "distrust ";
 constexpr std::string_view kFileName = "perft.journal";
 
 std::string header_of(const Checkpoint::Job& job) {
@@ -71,6 +72,9 @@ Checkpoint::Checkpoint(const std::string& folder, const Job& job, const MessageS
   journal_.read([&](const Journal::Entry& entry) {
     if (!std::exchange(existed_, true)) {
       check_header(entry.text, job);
+    } else if (entry.text && entry.text->starts_with(kDistrust)) {
+      const std::string device = entry.text->substr(kDistrust.size());
+      if (forget(device)) warn(device + " failed --verify; what it had saved does not count");
     } else if (!entry.text || !index(*entry.text, entry.offset)) {
       ++damaged;
     }
@@ -109,9 +113,16 @@ bool Checkpoint::index(const std::string& text, std::uint64_t offset) {
   Batch& batch =
       batches_.try_emplace(line->batch, Batch{line->identity, line->subtrees}).first->second;
   if (batch.identity != line->identity) refuse("it holds the work of two");
-  batch.saved = std::min(batch.subtrees, batch.saved + line->tally.subtrees.size());
-  batch.offsets.push_back(offset);
+  batch.entries.push_back({offset, line->tally.subtrees.size(), line->tally.device});
   return true;
+}
+
+bool Checkpoint::forget(std::string_view device) {
+  std::size_t entries = 0;
+  for (auto& [number, batch] : batches_)
+    entries +=
+        std::erase_if(batch.entries, [&](const Entry& entry) { return entry.device == device; });
+  return entries > 0;
 }
 
 std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
@@ -120,14 +131,21 @@ std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
   if (batch == batches_.end()) return {};
   if (batch->second.identity != identity_) refuse("its input has other positions or depths");
   std::vector<Tally> tallies;
-  for (const std::uint64_t offset : batch->second.offsets) {
-    if (std::optional<Line> line = parse(journal_.text_at(offset).value_or("")))
+  for (const Entry& entry : batch->second.entries) {
+    if (std::optional<Line> line = parse(journal_.text_at(entry.offset).value_or("")))
       tallies.push_back(std::move(line->tally));
   }
   return tallies;
 }
 
+void Checkpoint::distrust(const std::string& device) {
+  if (!distrusted_.insert(device).second) return;
+  journal_.append(std::string(kDistrust) + device);
+  journal_.sync();
+}
+
 void Checkpoint::save(const Tally& tally) {
+  if (distrusted_.contains(tally.device)) return;
   std::string text = fmt::format("{} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
                                  tally.subtrees.end, tally.device);
   for (const Count figure : tally.figures) text += ' ' + formats::to_decimal(figure);
@@ -144,7 +162,9 @@ std::optional<Checkpoint::Progress> Checkpoint::resumed() const {
   if (!existed_) return std::nullopt;
   Progress progress;
   for (const auto& [number, batch] : batches_) {
-    progress.saved += batch.saved;
+    std::uint64_t saved = 0;
+    for (const Entry& entry : batch.entries) saved += entry.subtrees;
+    progress.saved += std::min(saved, batch.subtrees);
     progress.subtrees += batch.subtrees;
   }
   return progress;

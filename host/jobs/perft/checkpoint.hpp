@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ class Checkpoint {
 
   void save(const Tally& tally);
 
+  /// Voids what the device has saved, and will in this run, so that the next counts it again.
+  void distrust(const std::string& device);
+
   /// Call it often. It waits for the disk about once a second.
   void sync_now_and_then();
 
@@ -40,21 +44,28 @@ class Checkpoint {
   void finish();
 
  private:
+  struct Entry {
+    std::uint64_t offset = 0;
+    std::uint64_t subtrees = 0;
+    std::string device;
+  };
+
   struct Batch {
     std::string identity;
     std::uint64_t subtrees = 0;
-    std::uint64_t saved = 0;
-    std::vector<std::uint64_t> offsets;
+    std::vector<Entry> entries;
   };
 
   void check_header(const std::optional<std::string>& text, const Job& job) const;
   bool index(const std::string& text, std::uint64_t offset);
+  bool forget(std::string_view device);
   [[noreturn]] void refuse(const std::string& reason) const;
 
   std::string folder_;
   Journal journal_;
   bool existed_ = false;
   std::map<std::uint64_t, Batch> batches_;
+  std::set<std::string> distrusted_;
   std::uint64_t batch_ = 0;  ///< from 1
   std::string identity_;     ///< of that batch
   std::chrono::steady_clock::time_point last_sync_;

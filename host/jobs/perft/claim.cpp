@@ -23,6 +23,15 @@ const Claim::Opinion& Claim::verdict() const {
   return opinions[opinions.size() == 3 && opinions[1].figures == opinions[2].figures ? 1 : 0];
 }
 
+std::vector<std::string> Claim::suspects() const {
+  std::vector<std::string> devices;
+  for (const Opinion& opinion : opinions) {
+    if (std::ranges::count(opinions, opinion.figures, &Opinion::figures) == 1)
+      devices.push_back(opinion.device);
+  }
+  return devices;
+}
+
 std::string Claim::describe_dispute(const Split& split, const PerftRequest& request) const {
   const std::vector<Count>& first = opinions[0].figures;
   const std::size_t at = std::ranges::mismatch(first, opinions[1].figures).in1 - first.begin();

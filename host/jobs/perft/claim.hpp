@@ -19,7 +19,6 @@ struct Claim {
   SubtreeRange subtrees;
   double work = 0;
   bool sampled = false;  ///< for --verify: it needs a second opinion
-  bool doubted = false;  ///< the reference differs from the first opinion
   std::vector<Opinion> opinions;
 
   bool was_counted_by(std::size_t member) const;
@@ -27,6 +26,9 @@ struct Claim {
 
   /// Of three opinions, one that two share. Else the first.
   const Opinion& verdict() const;
+
+  /// In a dispute, the devices that no other agrees with.
+  std::vector<std::string> suspects() const;
 
   /// Where the opinions first differ, and what each device says there.
   std::string describe_dispute(const Split& split, const PerftRequest& request) const;

@@ -13,7 +13,7 @@
 namespace gridmate::jobs {
 namespace {
 
-// The trees of a batch share these two by their work.
+// The trees of a batch share these two.
 constexpr double kEnoughSubtrees = 1024;
 constexpr double kMostSubtrees = 1 << 21;
 
@@ -82,8 +82,6 @@ Cut cut_tree(const Board& root, int depth, const CutRules& rules,
              const std::function<void()>& pulse) {
   const auto enough = static_cast<std::size_t>(kEnoughSubtrees * rules.share);
   const auto most = static_cast<std::size_t>(kMostSubtrees * rules.share);
-  if (enough == 0) return {depth, {{root}}};
-
   const int deepest = rules.merge && !rules.itemised ? kDepthInAForest : kDepthOnItsOwn;
   cpu::Frontier frontier(root);
   // A subtree keeps a ply at least, because statistics are about the last move.

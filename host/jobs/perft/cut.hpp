@@ -20,7 +20,7 @@ struct Cut {
 };
 
 struct CutRules {
-  double share = 0;  ///< of the batch's work that is in this tree; a slight one is left whole
+  double share = 0;  ///< of the subtrees that a batch may have
   bool merge = true;
   bool itemised = false;
 };

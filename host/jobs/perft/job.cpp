@@ -87,15 +87,16 @@ class PerftJob {
         choose_devices(backend_options, large || cluster.size() > 1);
     Crew crew(cluster, perft_workers(devices, request_, backend_options), warn);
 
-    const bool one_position =
-        !batch.empty() && reader.at_end() && same_record(batch.front(), batch.back());
+    const bool one_position = reader.at_end() && reader.records_read() == 1;
+    if (checkpoint_ && request_.unique)
+      warn("--unique cannot be counted in parts, so the checkpoint saves only finished rows");
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
     choose_rules(one_position, crew.members().size() > 1 || checked_by_cpu);
-    PerftSchedule schedule(
-        crew, request_, pacing(),
-        {.on_tally = [&](Tally tally, bool trusted) { enter(std::move(tally), trusted); },
-         .on_mismatch = listener_.on_mismatch,
-         .on_progress = [&](double share, double nodes) { tick(share, nodes); }});
+    PerftSchedule schedule(crew, request_, pacing(),
+                           {.on_tally = std::bind_front(&PerftJob::enter, this),
+                            .on_mismatch = listener_.on_mismatch,
+                            .on_suspect = std::bind_front(&PerftJob::distrust, this),
+                            .on_progress = std::bind_front(&PerftJob::tick, this)});
     for (; !batch.empty(); batch = reader.next_batch()) {
       listener_.on_batch(reader.at_end());
       keep_our_share(batch);
@@ -105,7 +106,7 @@ class PerftJob {
 
     summary_.backend = crew.description();
     summary_.idle_records = reader.idle_records();
-    summary_.verified = schedule.verified();
+    summary_.verified += schedule.verified();
     return summary_;
   }
 
@@ -143,6 +144,7 @@ class PerftJob {
       throw_if_stopped();
       listener_.on_progress(0, 0);
     });
+    if (request_.verify > 0) verify_cuts(split);
     std::span<PerftCase> unwritten = batch;
     const auto write_before = [&](std::size_t subtree) {
       const std::size_t size =
@@ -160,6 +162,16 @@ class PerftJob {
     write_before(split.size());
   }
 
+  void verify_cuts(const Split& split) {
+    PerftVerifier verifier(request_, listener_.on_mismatch);
+    for (const Split::Tree& tree : split.trees()) {
+      if (!tree.is_cut()) continue;
+      verifier.verify_cut(tree.item->place(),
+                          {tree.whole->root, tree.whole->depth - tree.depth, {}, {tree.paths}});
+    }
+    summary_.verified.mismatches += verifier.verified().mismatches;
+  }
+
   void resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
     const std::vector<Tally> tallies = checkpoint.begin_batch(split);
     const std::optional<Checkpoint::Progress> progress = checkpoint.resumed();
@@ -174,10 +186,13 @@ class PerftJob {
     }
   }
 
-  /// Work that failed a check is not saved, or the next run would take it on trust.
-  void enter(Tally tally, bool trusted) {
-    if (checkpoint_ && trusted) checkpoint_->save(tally);
+  void enter(Tally tally) {
+    if (checkpoint_) checkpoint_->save(tally);
     if (ledger_) ledger_->enter(std::move(tally));
+  }
+
+  void distrust(const std::string& device) {
+    if (checkpoint_) checkpoint_->distrust(device);
   }
 
   void tick(double share, double nodes) {

@@ -12,12 +12,19 @@ namespace {
 constexpr double kWorkForACpu = 1e10;
 constexpr double kMostForACpu = 0.5;
 
+/// A device is not asked to count again a long task of one that is this many times as fast.
+constexpr double kMostSlowness = 8;
+
 /// Tasks shrink towards the end, so that all finish together, down to this part of a fair share.
 constexpr double kSmallestShare = 1.0 / 64;
 
 /// A short job needs short tasks to spread well, and a long one gains from merging in long ones.
 constexpr double kShareOfElapsedTime = 1.0 / 2;
 constexpr double kShortestSeconds = 0.5;
+
+bool is_short(const Claim& claim) {
+  return claim.work <= kWorkForACpu || claim.subtrees.size() == 1;
+}
 
 }  // namespace
 
@@ -56,20 +63,25 @@ std::optional<Claim> PerftSchedule::new_claim(std::size_t member) {
     const double to_share =
         std::max(ledger_->open_work() / 2, ledger_->total_work() * kSmallestShare);
     work = std::min(work, to_share / static_cast<double>(working_members_));
-  } else if (sampled) {
-    work = std::min(work, kWorkForACpu);
   }
+  const bool checked_by_cpu = request_.verify > 0 && !has_peer(member);
+  if (sampled && checked_by_cpu) work = std::min(work, kWorkForACpu);
   const std::optional<SubtreeRange> range = ledger_->take(work);
   if (!range) return std::nullopt;
-  const double share =
-      working_members_ > 1 ? request_.verify : std::min(request_.verify, kMostForACpu);
+  const double share = std::min(request_.verify, checked_by_cpu ? kMostForACpu : 1);
   recount_credit_ += share - (sampled ? 1 : 0);
   return Claim{.subtrees = *range, .work = split_->work(*range), .sampled = sampled};
 }
 
 std::optional<Claim> PerftSchedule::claim_to_recount(std::size_t member) {
+  // Those who could have counted a claim again may have gone since, or proved slow.
+  std::erase_if(to_recount_, [&](const Claim& claim) {
+    if (needs_opinion(claim)) return false;
+    settle(claim);
+    return true;
+  });
   const auto found = std::ranges::find_if(to_recount_, [&](const Claim& claim) {
-    return !claim.was_counted_by(member) || !has_fresh_member(claim);
+    return can_recount(member, claim) || !has_recounter(claim);
   });
   if (found == to_recount_.end()) return std::nullopt;
   Claim claim = std::move(*found);
@@ -98,10 +110,12 @@ void PerftSchedule::on_answer(std::size_t member, const Bytes& bytes) {
   auto answer = unpack<PerftAnswer>(bytes);
   if (claim.opinions.empty() && pacing_.longest_seconds > 0)
     seat.pace.learn(claim.work, answer.seconds, wanted_seconds());
+  if (!claim.was_counted_by(member))
+    seat.best_rate = std::max(seat.best_rate, claim.work / answer.seconds);
 
   verified_ += answer.verified;
   for (const std::string& mismatch : answer.mismatches) listener_.on_mismatch(mismatch);
-  claim.doubted |= !answer.mismatches.empty();
+  if (!answer.mismatches.empty()) listener_.on_suspect(answer.device);
   claim.opinions.push_back(
       {member, claim.was_counted_by(member), std::move(answer.device), std::move(answer.figures)});
   if (needs_opinion(claim)) {
@@ -111,29 +125,46 @@ void PerftSchedule::on_answer(std::size_t member, const Bytes& bytes) {
   }
 }
 
-bool PerftSchedule::has_fresh_member(const Claim& claim) const {
-  for (std::size_t member = 0; member < seats_.size(); ++member) {
-    if (!crew_.members()[member].lost && !claim.was_counted_by(member)) return true;
+bool PerftSchedule::keeps_up(std::size_t member, std::size_t with) const {
+  const double rate = seats_[member].best_rate;
+  return rate == 0 || rate * kMostSlowness >= seats_[with].best_rate;
+}
+
+bool PerftSchedule::has_peer(std::size_t member) const {
+  for (std::size_t other = 0; other < seats_.size(); ++other) {
+    if (other != member && !crew_.members()[other].lost && keeps_up(other, member)) return true;
   }
   return false;
 }
 
-/// A third opinion shows which of two devices is wrong.
+bool PerftSchedule::can_recount(std::size_t member, const Claim& claim) const {
+  return !crew_.members()[member].lost && !claim.was_counted_by(member) &&
+         (is_short(claim) || keeps_up(member, claim.opinions[0].member));
+}
+
+bool PerftSchedule::has_recounter(const Claim& claim) const {
+  for (std::size_t member = 0; member < seats_.size(); ++member) {
+    if (can_recount(member, claim)) return true;
+  }
+  return false;
+}
+
+/// A third opinion shows which of two devices is wrong. The CPU stands in for a missing device.
 bool PerftSchedule::needs_opinion(const Claim& claim) const {
-  if (claim.opinions.size() == 1) return claim.sampled;
-  if (claim.opinions.size() > 2 || !claim.is_disputed()) return false;
-  return has_fresh_member(claim) || (!claim.opinions[1].on_cpu && claim.work <= kWorkForACpu);
+  const std::size_t wanted = claim.is_disputed() ? 3 : claim.sampled ? 2 : 1;
+  return claim.opinions.size() < wanted &&
+         (has_recounter(claim) || (is_short(claim) && !claim.opinions.back().on_cpu));
 }
 
 void PerftSchedule::settle(const Claim& claim) {
-  if (claim.sampled) verified_.recounted += claim.subtrees.size();
+  if (claim.opinions.size() > 1) verified_.recounted += claim.subtrees.size();
   if (claim.is_disputed()) {
     ++verified_.mismatches;
     listener_.on_mismatch(claim.describe_dispute(*split_, request_));
+    for (const std::string& device : claim.suspects()) listener_.on_suspect(device);
   }
   const Claim::Opinion& verdict = claim.verdict();
-  listener_.on_tally({claim.subtrees, verdict.device, verdict.figures},
-                     !claim.doubted && !claim.is_disputed());
+  listener_.on_tally({claim.subtrees, verdict.device, verdict.figures});
 }
 
 void PerftSchedule::on_loss(std::size_t member) {

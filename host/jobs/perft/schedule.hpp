@@ -22,9 +22,9 @@ struct Pacing {
 class PerftSchedule : public Schedule {
  public:
   struct Listener {
-    /// Subtrees are counted. `trusted` unless a check of them failed.
-    std::function<void(Tally, bool trusted)> on_tally;
+    std::function<void(Tally)> on_tally;
     MessageSink on_mismatch;
+    MessageSink on_suspect;     ///< the name of a device that has failed a check
     PerftProgress on_progress;  ///< about ten times a second
   };
 
@@ -40,6 +40,7 @@ class PerftSchedule : public Schedule {
     Pace pace;
     std::optional<Claim> claim;
     double share_done = 0;
+    double best_rate = 0;  ///< work a second; 0 until it is known
   };
 
   bool finished() const override;
@@ -52,7 +53,10 @@ class PerftSchedule : public Schedule {
   std::optional<Claim> new_claim(std::size_t member);
   std::optional<Claim> claim_to_recount(std::size_t member);
   Bytes task_for(const Claim& claim, std::size_t member) const;
-  bool has_fresh_member(const Claim& claim) const;
+  bool keeps_up(std::size_t member, std::size_t with) const;
+  bool has_peer(std::size_t member) const;
+  bool can_recount(std::size_t member, const Claim& claim) const;
+  bool has_recounter(const Claim& claim) const;
   bool needs_opinion(const Claim& claim) const;
   void settle(const Claim& claim);
   double wanted_seconds() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/cpu/perft/subtrees.hpp"
 #include "host/jobs/perft/cut.hpp"
 
 namespace gridmate::jobs {
@@ -10,6 +11,20 @@ namespace {
 
 /// Shards take the subtrees in blocks, because neighbours share positions.
 constexpr std::size_t kBlocksPerShard = 16;
+
+/// A tree of this many nodes is always cut, and any other if it is this share of its batch.
+constexpr double kLargeTree = 1e10;
+constexpr double kLeastShare = 1.0 / 1024;
+
+/// From the second and third plies, because the root may be in check.
+double guess_branching(const PerftTree& tree) {
+  constexpr int kWorthALook = 5;
+  if (tree.depth < kWorthALook) return estimated_nodes(1);
+  const auto paths = [&](int depth) {
+    return static_cast<double>(cpu::count_subtrees({&tree.root.board, 1}, depth)[0] + 1);
+  };
+  return std::max(2.0, std::sqrt(paths(3) / paths(1)));
+}
 
 SubtreeRange overlap(SubtreeRange a, SubtreeRange b) {
   return {std::max(a.begin, b.begin), std::min(a.end, b.end)};
@@ -27,23 +42,30 @@ Split::Split(std::span<PerftCase> cases, const SplitRules& rules,
              const std::function<void()>& pulse)
     : itemised_(rules.itemised) {
   double total = 0;
+  double large_trees = 0;
   for (PerftCase& item : cases) {
     for (PerftTree& tree : item.trees) {
-      trees_.push_back({.item = &item, .whole = &tree});
-      total += estimated_nodes(tree.depth);
+      trees_.push_back(
+          {.item = &item, .whole = &tree, .depth = tree.depth, .branching = guess_branching(tree)});
+      total += trees_.back().work_of_one();
+      large_trees += trees_.back().work_of_one() >= kLargeTree ? 1 : 0;
     }
   }
 
   std::uint64_t blocks_before = 0;
   for (Tree& tree : trees_) {
-    const double share = rules.cut ? estimated_nodes(tree.whole->depth) / total : 0;
-    const Cut cut = cut_tree(tree.whole->root.board, tree.whole->depth,
-                             {share, rules.merge, rules.itemised}, pulse);
+    const bool large = tree.work_of_one() >= kLargeTree;
+    const double share = large ? 1 / large_trees : tree.work_of_one() / total;
+    const Board& root = tree.whole->root.board;
+    const Cut cut = rules.cut && (large || share >= kLeastShare)
+                        ? cut_tree(root, tree.depth, {share, rules.merge, rules.itemised}, pulse)
+                        : Cut{tree.depth, {{root}}};
     const std::size_t size = cut.subtrees.size();
     const std::size_t block = size / (kBlocksPerShard * rules.shard.count) + 1;
     tree.depth = cut.depth;
     tree.subtrees.begin = roots_.size();
     for (std::size_t i = 0; i < size; ++i) {
+      tree.paths = saturating_add(tree.paths, cut.subtrees[i].paths);
       if (!rules.shard.owns(blocks_before + i / block)) continue;
       roots_.push_back(cut.subtrees[i].root);
       paths_.push_back(cut.subtrees[i].paths);
@@ -82,8 +104,7 @@ std::vector<Split::Run> Split::runs(SubtreeRange range) const {
 double Split::work(SubtreeRange range) const {
   double nodes = 0;
   for (const Tree& tree : trees_in(range)) {
-    nodes +=
-        estimated_nodes(tree.depth) * static_cast<double>(overlap(tree.subtrees, range).size());
+    nodes += tree.work_of_one() * static_cast<double>(overlap(tree.subtrees, range).size());
   }
   return nodes;
 }
@@ -91,12 +112,12 @@ double Split::work(SubtreeRange range) const {
 SubtreeRange Split::front(SubtreeRange range, double work) const {
   for (const Tree& tree : trees_in(range)) {
     const SubtreeRange part = overlap(tree.subtrees, range);
-    const double fitting = std::floor(work / estimated_nodes(tree.depth));
+    const double fitting = std::floor(work / tree.work_of_one());
     if (fitting < static_cast<double>(part.size())) {
       const auto taken = static_cast<std::size_t>(std::max(fitting, 0.0));
       return {range.begin, std::max(range.begin + 1, part.begin + taken)};
     }
-    work -= estimated_nodes(tree.depth) * static_cast<double>(part.size());
+    work -= tree.work_of_one() * static_cast<double>(part.size());
   }
   return range;
 }

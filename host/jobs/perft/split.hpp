@@ -34,7 +34,11 @@ class Split {
     const PerftCase* item = nullptr;
     PerftTree* whole = nullptr;
     SubtreeRange subtrees;
-    int depth = 0;  ///< of the subtrees
+    int depth = 0;         ///< of the subtrees
+    double branching = 0;  ///< a guess
+    Count paths = 0;       ///< to the subtrees of all shards
+
+    double work_of_one() const { return __builtin_powi(branching, depth); }
 
     bool is_cut() const { return depth != whole->depth; }
 

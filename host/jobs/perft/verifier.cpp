@@ -119,6 +119,10 @@ void PerftVerifier::verify_part(const Part& part, PerftEngine& engine) {
   report_difference(part.place, part.sum, again, part.forest.roots.size());
 }
 
+void PerftVerifier::verify_cut(const std::string& place, const PerftTree& top) {
+  if (static_cast<double>(top.counts[kNodes]) <= kMaxNodesOfOneTree) compare({{top}, {place}}, {});
+}
+
 /// Returns the nodes that it has checked.
 double PerftVerifier::sample_subtrees(const Part& part, double nodes, PerftEngine& engine) {
   const PerftRequest request{.statistics = request_.statistics, .merge = request_.merge};

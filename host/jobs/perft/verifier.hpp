@@ -42,6 +42,9 @@ class PerftVerifier {
   void verify(std::span<const PerftCase> cases, PerftEngine& engine);
   void verify_part(const Part& part, PerftEngine& engine);
 
+  /// Checks the paths that lead to a cut, unless they are too many.
+  void verify_cut(const std::string& place, const PerftTree& top);
+
   /// It is called now and then, and may throw to stop a check.
   void set_pulse(const std::function<void()>& pulse);
 
