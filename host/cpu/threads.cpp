@@ -2,9 +2,12 @@
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
+#include <tbb/task.h>
 #include <tbb/task_arena.h>
 
 #include "core/allowed_threads.hpp"
+
+#include "core/error.hpp"
 
 namespace gridmate::cpu {
 
@@ -15,10 +18,16 @@ void for_each_range(std::size_t size, std::size_t grain,
   // A thread that waits here must not start an outer task, and with it a second share of memory.
   // The loop's own context keeps a failure outside from cutting it short in silence.
   tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::task_group_context* outer = tbb::task::current_context();
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(
         tbb::blocked_range<std::size_t>(0, size, grain),
-        [&](const tbb::blocked_range<std::size_t>& range) { work(range.begin(), range.end()); },
+        [&](const tbb::blocked_range<std::size_t>& range) {
+          if (outer != nullptr && outer->is_group_execution_cancelled()) {
+            throw Error("the job was cancelled");
+          }
+          work(range.begin(), range.end());
+        },
         tbb::simple_partitioner(), context);
   });
 }
