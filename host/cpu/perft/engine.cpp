@@ -53,7 +53,8 @@ class Walk {
     std::vector<Total> totals(roots.size());
     for (std::size_t root = 0; root < roots.size(); ++root) {
       const ProgressSpan span = ProgressSpan{}.part(root, root + 1, roots.size());
-      totals[root] = merges ? merged(Frontier(roots[root]), span) : unmerged(roots[root], span);
+      totals[root] = merges ? merged(Frontier(roots[root]), span)
+                            : unmerged(roots[root], options_.depth, span);
     }
     return totals;
   }
@@ -119,17 +120,23 @@ class Walk {
     });
   }
 
-  Total unmerged(const Board& root, ProgressSpan span) const {
+  Total unmerged(const Board& root, int depth, ProgressSpan span) const {
     std::vector<Board> boards{root};
     const std::size_t enough = perft_tuning::kSubtreesPerThread * thread_count();
-    int depth = options_.depth;
     for (; depth > Kind::kLeafDepth && boards.size() < enough; --depth) {
       std::vector<Board> children;
       for (const Board& board : boards) append_children(board, children);
       boards = std::move(children);
     }
-    return sum_subtrees(
-        boards, [](std::size_t /*node*/) { return Count{1}; }, depth, span);
+    const auto once = [](std::size_t /*node*/) { return Count{1}; };
+    if (depth <= perft_tuning::kDeepestSmallTree) return sum_subtrees(boards, once, depth, span);
+
+    // A deeper subtree is split in its turn, or a thread would go for hours with no chance to stop.
+    Total total{};
+    for (std::size_t i = 0; i < boards.size(); ++i) {
+      total = saturating_add(total, unmerged(boards[i], depth, span.part(i, i + 1, boards.size())));
+    }
+    return total;
   }
 
   std::vector<Total> each_merged(std::span<const Board> roots) const {
