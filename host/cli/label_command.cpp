@@ -8,29 +8,16 @@
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
 #include "host/jobs/label/gpu_pool.hpp"
+#include "host/jobs/label/job_size.hpp"
 #include "host/jobs/label/parts/folder_job.hpp"
 #include "host/jobs/label/parts/part_files.hpp"
 
 namespace gridmate::cli {
 namespace {
 
-/// The CPU is done with less than this before a GPU has started.
-constexpr std::uintmax_t kBytesWorthAGpu = std::uintmax_t{256} << 20;
-
-/// Pipes and folders are taken to be large.
-bool worth_a_gpu(const std::vector<std::string>& inputs) {
-  std::uintmax_t bytes = 0;
-  for (const std::string& input : inputs) {
-    std::error_code no_size;
-    bytes += std::filesystem::file_size(input, no_size);
-    if (no_size) return true;
-  }
-  return bytes >= kBytesWorthAGpu;
-}
-
 std::vector<jobs::Device> devices_for(const LabelCommandOptions& options,
                                       const SharedOptions& shared) {
-  return jobs::choose_devices(shared.backend, worth_a_gpu(options.inputs));
+  return jobs::choose_devices(shared.backend, jobs::worth_a_gpu(options.inputs));
 }
 
 jobs::LabelOptions job_options(const LabelCommandOptions& options, const SharedOptions& shared) {
