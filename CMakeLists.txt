@@ -4,6 +4,8 @@ project(gridmate VERSION 0.1.0 DESCRIPTION "Batch chess position analyzer" LANGU
 option(GRIDMATE_CUDA "Build the CUDA backend if the toolkit is found" ON)
 option(GRIDMATE_PARQUET "Build the Parquet writer if Apache Arrow is found" ON)
 option(GRIDMATE_MPI "Build for mpirun and srun if MPI is found" ON)
+option(GRIDMATE_LIBRARY "Build the shared C++ library" ON)
+option(GRIDMATE_PYTHON "Build the Python module; pip sets this" OFF)
 option(GRIDMATE_TESTS "Build the tests if Catch2 is found" ON)
 option(GRIDMATE_BENCHMARKS "Build the benchmarks if Google Benchmark is found" ON)
 option(GRIDMATE_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
@@ -32,6 +34,7 @@ gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_C
                simdjson::simdjson ${CMAKE_DL_LIBS})
 gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference cereal::cereal)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
+gridmate_layer(api host/api gridmate_jobs)
 include(cmake/Fathom.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -51,11 +54,18 @@ foreach(module gridmate_mpi gridmate_parquet)
     add_dependencies(gridmate ${module})
   endif()
 endforeach()
-set_property(SOURCE host/cli/arguments.cpp
+set_property(SOURCE host/api/about.cpp host/cli/arguments.cpp
              PROPERTY COMPILE_DEFINITIONS GRIDMATE_VERSION="${PROJECT_VERSION}")
 # Parsing the arguments takes no time, and optimising CLI11 takes long.
 set_property(SOURCE host/cli/arguments.cpp PROPERTY COMPILE_OPTIONS -O0)
 
+include(cmake/Install.cmake)
+if(GRIDMATE_LIBRARY)
+  include(cmake/Library.cmake)
+endif()
+if(GRIDMATE_PYTHON)
+  include(cmake/Python.cmake)
+endif()
 if(GRIDMATE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,7 +7,7 @@ FOLDER = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 # This takes effect only in a new folder, so one that plain `cmake` made is used as it is.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all configure demo test bench lint fuzz gpu-bundle
+.PHONY: all configure install demo test bench lint fuzz gpu-bundle
 
 all: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate
@@ -15,6 +15,9 @@ all: configure
 configure:
 	@scripts/install-packages build $(if $(filter test,$(MAKECMDGOALS)),mpi)
 	cmake --preset $(PRESET) $(CMAKE_FLAGS)
+
+install: all
+	cmake --install $(FOLDER) $(if $(PREFIX),--prefix $(PREFIX))
 
 demo: all
 	@scripts/demo $(FOLDER)/gridmate
@@ -27,8 +30,11 @@ bench: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate_bench
 	$(FOLDER)/gridmate_bench $(BENCH_FLAGS)
 
-lint: configure
-	@scripts/install-packages lint
+# The Python module is configured, so that clang-tidy knows how it is compiled.
+lint:
+	@scripts/install-packages build lint python
+	cmake --preset $(PRESET) $(CMAKE_FLAGS) -DGRIDMATE_PYTHON=ON \
+	  -DPython_EXECUTABLE="$$(scripts/python-tools python -c 'import sys; print(sys.executable)')"
 	scripts/lint $(FOLDER)
 
 fuzz:

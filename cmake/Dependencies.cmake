@@ -1,8 +1,8 @@
-# Finds a library that gridmate cannot do without, or names the package to install.
+# Finds a library that gridmate cannot do without, or notes the package to install.
 macro(gridmate_require name package)
   find_package(${name} QUIET)
   if(NOT ${name}_FOUND)
-    message(FATAL_ERROR "${name} is missing. Install ${package}, or run `make`, which does.")
+    string(APPEND missing_packages " ${package}")
   endif()
 endmacro()
 
@@ -17,5 +17,9 @@ gridmate_require(LibArchive libarchive-dev)
 gridmate_require(LibLZMA liblzma-dev)
 gridmate_require(ZLIB zlib1g-dev)
 gridmate_require(zstd libzstd-dev)
+if(missing_packages)
+  message(FATAL_ERROR "gridmate needs libraries that are missing. On Debian and Ubuntu, run\n"
+                      "  sudo apt-get install${missing_packages}\n")
+endif()
 set(GRIDMATE_CODECS LibArchive::LibArchive BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
                     zstd::libzstd_shared)

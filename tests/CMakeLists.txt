@@ -6,7 +6,7 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(gridmate_tests ${sources})
-target_link_libraries(gridmate_tests PRIVATE gridmate_jobs Catch2::Catch2)
+target_link_libraries(gridmate_tests PRIVATE gridmate_api Catch2::Catch2)
 # The tests wait on the compiler for longer than on the code that they run.
 target_compile_options(gridmate_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 set_property(SOURCE support/main.cpp PROPERTY COMPILE_OPTIONS -O0)

@@ -7,9 +7,12 @@
 namespace gridmate::formats {
 
 std::optional<std::filesystem::path> find_module(const std::string& name) {
-  const auto path = std::filesystem::read_symlink("/proc/self/exe")
-                        .replace_filename("libgridmate_" + name + ".so");
-  return exists(path) ? std::optional(path) : std::nullopt;
+  const auto command_folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const auto& folder : {command_folder, command_folder.parent_path() / "lib/gridmate"}) {
+    const auto path = folder / ("libgridmate_" + name + ".so");
+    if (exists(path)) return path;
+  }
+  return std::nullopt;
 }
 
 void* load_module(const std::filesystem::path& path, const char* entry, const std::string& what) {

@@ -9,7 +9,7 @@
 
 namespace gridmate::formats {
 
-/// Where libgridmate_NAME.so is, if it was built.
+/// Where libgridmate_NAME.so is, if it was built: beside the command, or in ../lib/gridmate.
 std::optional<std::filesystem::path> find_module(const std::string& name);
 
 /// The address of the function `entry`. The module stays loaded. `what` names it in an error.

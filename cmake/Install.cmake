@@ -1,0 +1,24 @@
+# Installs the command, and its modules where host/formats/module.cpp looks for them. In a wheel,
+# pip moves both to the same places below the environment's root.
+if(SKBUILD)
+  set(command_folder ${SKBUILD_SCRIPTS_DIR})
+  set(module_folder ${SKBUILD_DATA_DIR}/lib/gridmate)
+else()
+  include(GNUInstallDirs)
+  set(command_folder ${CMAKE_INSTALL_BINDIR})
+  set(module_folder ${CMAKE_INSTALL_BINDIR}/../lib/gridmate)
+  cmake_path(NORMAL_PATH module_folder)
+endif()
+
+# Libraries from outside the system's folders are found again where they were at build time.
+# The variable serves the targets that are yet to be made.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET gridmate APPEND PROPERTY INSTALL_RPATH ${GRIDMATE_COMMAND_RPATH})
+
+foreach(target gridmate gridmate_mpi gridmate_parquet)
+  if(TARGET ${target})
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${target} RUNTIME DESTINATION ${command_folder}
+                              LIBRARY DESTINATION ${module_folder})
+  endif()
+endforeach()

@@ -1,0 +1,81 @@
+#include "host/api/table_queue.hpp"
+
+#include "host/api/task.hpp"
+
+namespace gridmate::api {
+namespace {
+
+using formats::Column;
+using formats::Table;
+using formats::Type;
+
+constexpr std::size_t kMostTables = 4;
+
+bool is_small(const Table& table) {
+  constexpr std::size_t kEnoughRows = 2048;
+  constexpr std::size_t kEnoughBytes = 1 << 20;
+  std::size_t bytes = 0;
+  for (const Column& column : table.columns()) bytes += column.values().size();
+  return table.row_count() < kEnoughRows && bytes < kEnoughBytes;
+}
+
+void append_cell(Column& to, const Column& from, std::size_t row) {
+  if (from.is_null(row)) return to.append_null();
+  switch (from.type()) {
+    case Type::kBool: return to.append_bool(from.bool_at(row));
+    case Type::kInt: return to.append_int(from.int_at(row));
+    case Type::kUint: return to.append_uint(from.uint_at(row));
+    case Type::kReal: return to.append_real(from.real_at(row));
+    case Type::kText:
+    case Type::kCount: return to.append_ascii(from.text_at(row));  // it is valid UTF-8 already
+  }
+}
+
+void append_rows(Table& to, const Table& from) {
+  const std::size_t rows = from.row_count();
+  for (std::size_t column = 0; column < from.columns().size(); ++column) {
+    for (std::size_t row = 0; row < rows; ++row) append_cell(to[column], from[column], row);
+  }
+}
+
+}  // namespace
+
+void TableQueue::push(Table table, const std::stop_token& stop) {
+  if (table.row_count() == 0) return;
+  std::unique_lock lock(mutex_);
+  room_.wait(lock, stop, [&] { return tables_.size() < kMostTables; });
+  throw_if_requested(stop);
+  if (!tables_.empty() && is_small(tables_.back()) && is_small(table)) {
+    append_rows(tables_.back(), table);
+  } else {
+    tables_.push_back(std::move(table));
+  }
+  if (has_whole_table()) ready_.notify_one();
+}
+
+void TableQueue::close() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  ready_.notify_one();
+}
+
+std::optional<Table> TableQueue::pop() {
+  std::unique_lock lock(mutex_);
+  ready_.wait_for(lock, kPollInterval, [&] { return closed_ || has_whole_table(); });
+  if (tables_.empty()) return std::nullopt;
+  Table table = std::move(tables_.front());
+  tables_.pop_front();
+  room_.notify_one();
+  return table;
+}
+
+bool TableQueue::exhausted() {
+  const std::scoped_lock lock(mutex_);
+  return closed_ && tables_.empty();
+}
+
+bool TableQueue::has_whole_table() const {
+  return tables_.size() > 1 || (!tables_.empty() && !is_small(tables_.front()));
+}
+
+}  // namespace gridmate::api

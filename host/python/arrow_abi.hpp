@@ -1,0 +1,68 @@
+#pragma once
+
+// The Arrow C data and stream interfaces, whose specification fixes these declarations.
+
+#include <cstdint>
+
+extern "C" {
+
+struct ArrowSchema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  std::int64_t flags;
+  std::int64_t n_children;
+  ArrowSchema** children;
+  ArrowSchema* dictionary;
+  void (*release)(ArrowSchema*);
+  void* private_data;
+};
+
+struct ArrowArray {
+  std::int64_t length;
+  std::int64_t null_count;
+  std::int64_t offset;
+  std::int64_t n_buffers;
+  std::int64_t n_children;
+  const void** buffers;
+  ArrowArray** children;
+  ArrowArray* dictionary;
+  void (*release)(ArrowArray*);
+  void* private_data;
+};
+
+struct ArrowArrayStream {
+  int (*get_schema)(ArrowArrayStream*, ArrowSchema* out);
+  int (*get_next)(ArrowArrayStream*, ArrowArray* out);
+  const char* (*get_last_error)(ArrowArrayStream*);
+  void (*release)(ArrowArrayStream*);
+  void* private_data;
+};
+}
+
+namespace gridmate::python {
+
+inline constexpr std::int64_t kArrowNullable = 2;
+
+template <class Struct>
+inline constexpr const char* kCapsuleName = nullptr;
+template <>
+inline constexpr const char* kCapsuleName<ArrowSchema> = "arrow_schema";
+template <>
+inline constexpr const char* kCapsuleName<ArrowArray> = "arrow_array";
+template <>
+inline constexpr const char* kCapsuleName<ArrowArrayStream> = "arrow_array_stream";
+
+/// One of the three structs, which is released unless it has been moved out.
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct{} {}
+  explicit Owned(Struct* source) : Struct(*source) { source->release = nullptr; }
+  Owned(Owned&& other) noexcept : Owned(&other) {}
+  Owned& operator=(Owned&&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+}  // namespace gridmate::python

@@ -1,0 +1,95 @@
+#include "host/python/arrow_export.hpp"
+
+#include <deque>
+#include <vector>
+
+namespace gridmate::python {
+namespace {
+
+using formats::Column;
+using formats::Type;
+
+/// What a schema or an array points to. A consumer may move a child out and keep it for longer than
+/// its parent, so each has its own.
+template <class Struct>
+struct Holdings {
+  std::string name;
+  std::shared_ptr<const formats::Table> table;
+  std::vector<const void*> buffers;
+  std::deque<Owned<Struct>> children;
+  std::vector<Struct*> child_pointers;
+
+  void adopt(Struct child) { child_pointers.push_back(&children.emplace_back(&child)); }
+};
+
+template <class Struct>
+Struct hand_over(Struct exported, std::unique_ptr<Holdings<Struct>> holdings) {
+  exported.n_children = std::ssize(holdings->children);
+  exported.children = holdings->child_pointers.data();
+  exported.private_data = holdings.release();
+  exported.release = [](Struct* self) {
+    delete static_cast<Holdings<Struct>*>(self->private_data);
+    self->release = nullptr;
+  };
+  return exported;
+}
+
+const char* format_of(Type type) {
+  switch (type) {
+    case Type::kBool: return "b";
+    case Type::kInt: return "l";
+    case Type::kUint: return "L";
+    case Type::kReal: return "g";
+    case Type::kText:
+    case Type::kCount: break;
+  }
+  return "u";
+}
+
+ArrowSchema export_field(const formats::Field& field) {
+  auto holdings = std::make_unique<Holdings<ArrowSchema>>();
+  holdings->name = field.name;
+  const ArrowSchema schema{
+      .format = format_of(field.type), .name = holdings->name.c_str(), .flags = kArrowNullable};
+  return hand_over(schema, std::move(holdings));
+}
+
+ArrowArray export_array(std::size_t length, std::size_t null_count,
+                        std::unique_ptr<Holdings<ArrowArray>> holdings) {
+  const ArrowArray array{.length = static_cast<std::int64_t>(length),
+                         .null_count = static_cast<std::int64_t>(null_count),
+                         .n_buffers = std::ssize(holdings->buffers),
+                         .buffers = holdings->buffers.data()};
+  return hand_over(array, std::move(holdings));
+}
+
+ArrowArray export_column(const Column& column, std::shared_ptr<const formats::Table> table) {
+  // Some consumers refuse a null pointer even to no bytes.
+  static constexpr std::uint64_t kNothing = 0;
+  const auto or_nothing = [](const void* data) { return data != nullptr ? data : &kNothing; };
+  auto holdings = std::make_unique<Holdings<ArrowArray>>();
+  holdings->table = std::move(table);
+  std::vector<const void*>& buffers = holdings->buffers;
+  buffers.push_back(column.null_count() == 0 ? nullptr : column.validity().data());
+  if (column.holds_characters()) buffers.push_back(column.offsets().data());
+  buffers.push_back(column.type() == Type::kBool ? or_nothing(column.bools().data())
+                                                 : or_nothing(column.values().data()));
+  return export_array(column.size(), column.null_count(), std::move(holdings));
+}
+
+}  // namespace
+
+ArrowSchema export_schema(const formats::Schema& schema) {
+  auto holdings = std::make_unique<Holdings<ArrowSchema>>();
+  for (const formats::Field& field : schema) holdings->adopt(export_field(field));
+  return hand_over(ArrowSchema{.format = "+s", .name = ""}, std::move(holdings));
+}
+
+ArrowArray export_table(const std::shared_ptr<const formats::Table>& table) {
+  auto holdings = std::make_unique<Holdings<ArrowArray>>();
+  holdings->buffers = {nullptr};
+  for (const Column& column : table->columns()) holdings->adopt(export_column(column, table));
+  return export_array(table->row_count(), 0, std::move(holdings));
+}
+
+}  // namespace gridmate::python

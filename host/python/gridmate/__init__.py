@@ -1,0 +1,40 @@
+"""Exact chess labels and perft counts in bulk, on the GPU or the CPU.
+
+>>> import gridmate
+>>> gridmate.perft(depth=5)
+4865609
+"""
+
+from . import _errors
+
+try:
+    from . import _native
+except ImportError as _error:
+    raise _errors.explain_failed_import(_error) from None
+
+from ._devices import Device, devices
+from ._errors import BadArgument, CheckFailed, DataWarning, Error
+from ._label import Labels, Summary, label
+from ._native import START, Batch
+from ._options import RunOptions
+from ._perft import divide, legal_moves, perft
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "START",
+    "BadArgument",
+    "Batch",
+    "CheckFailed",
+    "DataWarning",
+    "Device",
+    "Error",
+    "Labels",
+    "RunOptions",
+    "Summary",
+    "devices",
+    "divide",
+    "label",
+    "legal_moves",
+    "perft",
+]
