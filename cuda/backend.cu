@@ -95,8 +95,10 @@ std::vector<DeviceInfo> list_devices() {
     throw Error("no usable GPU: the NVIDIA driver is missing, or older than this build's CUDA");
   }
   if (status != cudaSuccess || count == 0) {
-    throw Error(std::string("no usable GPU: ") +
-                cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status));
+    const cudaError_t cause = status == cudaSuccess ? cudaErrorNoDevice : status;
+    const std::string message = std::string("no usable GPU: ") + cudaGetErrorString(cause);
+    if (cause == cudaErrorNoDevice || cause == cudaErrorStubLibrary) throw Error(message);
+    throw DeviceFault(message);
   }
   std::vector<DeviceInfo> devices;
   for (int index = 0; index < count; ++index) devices.push_back(describe(index));

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
@@ -24,15 +25,25 @@ using Devices = std::vector<bench::DeviceResult>;
 /// A failure is told at once if the verdict is further off than this.
 constexpr double kLongWaitSeconds = 60;
 
+std::string destination(const std::string& path) {
+  return path.empty() || path == "-" || path == "/dev/stdout" ? "standard output" : path;
+}
+
 /// The table and the files. They are opened before the run, so that a bad path costs no time.
 class Outputs {
  public:
   Outputs(const BenchOptions& options, const formats::OutputOptions& table) {
-    const int on_stdout = static_cast<int>(options.json == "-") + (options.report == "-" ? 1 : 0);
-    const bool wants_table = on_stdout == 0 || !table.path.empty() || table.format;
-    if (on_stdout + (wants_table && !table.to_file() ? 1 : 0) > 1) {
-      throw Error("only one of the table, --json and --report can go to standard output");
-    }
+    std::set<std::string> taken;
+    const auto claim = [&](const std::string& path) {
+      if (taken.insert(destination(path)).second || path == "/dev/null") return;
+      throw Error("only one of the table, --json and --report can go to " + destination(path));
+    };
+    if (!options.json.empty()) claim(options.json);
+    if (!options.report.empty()) claim(options.report);
+    const bool wants_table =
+        !taken.contains(destination("-")) || !table.path.empty() || table.format;
+    if (wants_table) claim(table.path);
+
     if (!options.json.empty()) json_.emplace(options.json);
     if (!options.report.empty()) report_.emplace(options.report);
     if (wants_table) table_ = formats::open_table_writer(table, bench::row_schema());
@@ -80,8 +91,7 @@ void check_roll(const Devices& roll, const BenchOptions& options, jobs::BackendK
     print_warning(fmt::format("found {}, more than the {} expected", counted(present, "device"),
                               options.expected_devices));
   }
-  if (backend == jobs::BackendKind::kAuto && present > 0 &&
-      std::ranges::none_of(roll, &bench::Identity::is_gpu, &bench::DeviceResult::identity)) {
+  if (backend == jobs::BackendKind::kAuto && present > 0 && !bench::has_gpu(roll)) {
     print_warning("there is no GPU, so --expect-devices counts CPUs; --backend cuda forbids that");
   }
 }

@@ -50,7 +50,8 @@ std::string host_name();
 /// A rank may number its GPUs in its own way, so a GPU's name has the rank too.
 std::string device_name(const Placement& placement, const std::string& device);
 
-/// Every visible GPU. Throws an Error that says why when there is none.
+/// Every visible GPU. Throws an Error that says why when there is none: a DeviceFault if there is a
+/// driver, and it fails.
 std::vector<DeviceInfo> list_devices();
 
 /// The bytes that a job may keep on the host.

@@ -57,9 +57,15 @@ TEST_CASE("bench refuses before it runs", "[bench][cli]") {
   check_refused({"--burn-in", "10h", "--compare", empty}, "nothing to compare");
   check_refused({"--burn-in", "10h", "--report", folder.path("no/such.html")}, "cannot write");
   check_refused({"--json", "-", "--format", "csv"}, "standard output");
+  check_refused({"--json", "/dev/stdout", "--report", "-"}, "standard output");
+  check_refused({"--json", empty, "-o", empty}, "can go to " + empty);
   check_refused({"--burn-in", "10m", "--time", "5"}, "excludes");
   check_refused({"--burn-in", "10 weeks"}, "such as 10m");
   check_refused({"--tolerance", "10"}, "10%");
+}
+
+TEST_CASE("bench says that --devices does nothing on the CPU", "[bench][cli]") {
+  CHECK_THAT(run_gridmate(quick({"--devices", "0"})).err, has_text("--devices has no effect"));
 }
 
 TEST_CASE("bench saves its results when the table cannot be written", "[bench][cli]") {

@@ -222,6 +222,17 @@ TEST_CASE("a device that hangs is left behind", "[bench]") {
   check_failed(devices[1], Status::kHung, "stuck hung in label (128 positions): no answer for 1 s");
 }
 
+TEST_CASE("a device is given no size that could be taken for a hang", "[bench]") {
+  int calls = 0;
+  const Flaw dawdle_then_end = [&](std::string_view unit) {
+    if (unit != "perft") return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));  // the next depth would take 0.27 s
+    return ++calls == 2;
+  };
+  check_failed(measure(mock("slow", dawdle_then_end), {.seconds = 3600, .patience = 2}),
+               Status::kWrong, "in perft (depth 3)");
+}
+
 TEST_CASE("the slower of two devices is compared at the only size that it reaches", "[bench]") {
   const Flaw dawdle = [](std::string_view unit) {
     if (unit == "replay") std::this_thread::sleep_for(std::chrono::milliseconds(100));

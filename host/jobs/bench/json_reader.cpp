@@ -2,6 +2,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <set>
 
 #include "host/formats/bytes/input_file.hpp"
 #include "host/formats/diagnostic.hpp"
@@ -16,6 +17,19 @@ using simdjson::dom::element;
 
 /// Room for some fifty thousand devices.
 constexpr std::size_t kMostBytes = std::size_t{256} << 20;
+
+/// No run measures less, and a ratio to less could be infinite.
+constexpr double kLeastRate = 1e-9;
+
+/// Programs disagree on which of two equal keys counts.
+void require_distinct_keys(element value) {
+  simdjson::dom::object object;
+  if (value.get(object) != simdjson::SUCCESS) return;  // its reader misses the first field
+  std::set<std::string_view> keys;
+  for (const auto [key, unused] : object) {
+    if (!keys.insert(key).second) throw Error(formats::excerpt(key) + " is given twice");
+  }
+}
 
 /// `expected` completes "... is not".
 template <class Value>
@@ -41,6 +55,7 @@ auto list(element object, std::string_view name, const Read& read) {
   std::vector<decltype(read(object))> values;
   for (const element value : field<simdjson::dom::array>(object, name, "a list")) {
     try {
+      require_distinct_keys(value);
       values.push_back(read(value));
     } catch (const Error& error) {
       throw Error(fmt::format("{}[{}]: {}", name, values.size(), error.what()));
@@ -58,7 +73,7 @@ Measurement read_measurement(element object) {
   if (std::ranges::count(unit->sizes, one.size) == 0) {
     throw Error(fmt::format("{} has no size {}", one.unit, one.size));
   }
-  if (one.median <= 0) throw Error("'median' is not above 0");
+  if (one.median < kLeastRate) throw Error("'median' is too low to be a rate");
   if (one.spread < 0) throw Error("'spread' is below 0");
   if (one.samples == 0) throw Error("'samples' is 0");
   return one;
@@ -75,6 +90,13 @@ void require_whole_ladders(const DeviceResult& device) {
   }
 }
 
+void require_distinct_measurements(const DeviceResult& device) {
+  for (const Measurement& one : device.measurements) {
+    if (device.find(one.unit, one.size) == &one) continue;
+    throw Error(fmt::format("it has two measurements of {} at size {}", one.unit, one.size));
+  }
+}
+
 DeviceResult read_device(element object) {
   DeviceResult device{.identity = {text(object, "name"), text(object, "host"), text(object, "kind"),
                                    text(object, "uuid"), text(object, "pci_address")},
@@ -83,6 +105,7 @@ DeviceResult read_device(element object) {
   const auto index = std::ranges::find(kStatusNames, status) - kStatusNames.begin();
   if (index == std::ssize(kStatusNames)) throw Error(formats::excerpt(status) + " is no status");
   device.status = static_cast<Status>(index);
+  require_distinct_measurements(device);
   if (device.is_sound()) require_whole_ladders(device);
   return device;
 }
@@ -113,6 +136,7 @@ std::vector<DeviceResult> parse(std::string_view json) {
     throw Error(fmt::format("it is not JSON: {}", simdjson::error_message(failure)));
   }
   require_our_versions(root);
+  require_distinct_keys(root);
   return list(root, "devices", read_device);
 }
 

@@ -71,13 +71,14 @@ std::string to_json(const Results& results) {
   "tolerance": {:g},
   "passed": {},
   "problems": {},
+  "warnings": {},
   "devices": {}
 }}
 )",
                      text(kJsonFormat), kJsonVersion, kWorkVersion, text(results.program_version),
                      text(results.started), results.seconds, results.burn_in, results.tolerance,
                      results.findings().empty(), array(results.problems, text, 2),
-                     array(results.devices, device_json, 2));
+                     array(results.doubts, text, 2), array(results.devices, device_json, 2));
 }
 
 }  // namespace gridmate::jobs::bench

@@ -21,9 +21,10 @@ namespace {
 constexpr int kLeastRounds = 3;
 constexpr int kRoundsPerMemoryCheck = 16;
 
-/// A trial is meant to take no more than this share of the run, and these seconds.
-constexpr double kLongestTrialShare = 1.0 / 64;
-constexpr double kLongestTrialSeconds = 0.5;
+/// A trial is meant to be a small part of the run, and far too short to be taken for a hang.
+double longest_trial(const Pace& pace) {
+  return std::min({pace.seconds / 64, pace.patience / 8, 0.5});
+}
 
 /// A sample repeats its trial for this share of the longest. The small sizes matter only beside a
 /// far slower device, where noise hides nothing.
@@ -82,10 +83,7 @@ class Log {
 class Workout {
  public:
   Workout(const Pace& pace, Log& log, const Pulse& pulse)
-      : pace_(pace),
-        longest_trial_(std::min(kLongestTrialShare * pace.seconds, kLongestTrialSeconds)),
-        log_(log),
-        pulse_(pulse) {}
+      : pace_(pace), longest_trial_(longest_trial(pace)), log_(log), pulse_(pulse) {}
 
   void run(const Subject& subject) {
     rig_ = subject.open();

@@ -56,7 +56,7 @@ std::vector<std::string> Results::findings() const {
 }
 
 std::vector<std::string> Results::warnings() const {
-  std::vector<std::string> lines;
+  std::vector<std::string> lines = doubts;
   for (const DeviceResult& device : devices) {
     std::ranges::move(about(device.identity, device.warnings), std::back_inserter(lines));
   }

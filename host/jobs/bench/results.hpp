@@ -101,6 +101,7 @@ struct Results {
   double tolerance = 0;
   std::vector<DeviceResult> devices;
   std::vector<std::string> problems;  ///< those of no one device
+  std::vector<std::string> doubts;    ///< the warnings about no one device
 
   /// A line for each problem. The run has passed if there is none.
   std::vector<std::string> findings() const;

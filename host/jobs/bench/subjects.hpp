@@ -16,7 +16,8 @@ struct Subject {
 };
 
 /// The devices that this rank measures: a GPU that ranks share is left to the first of them. If
-/// there are none to be had, or the driver is silent for `patience` seconds, one subject says so.
+/// there are none to be had, or the driver fails or is silent for `patience` seconds, one subject
+/// says so.
 std::vector<Subject> find_subjects(const BackendOptions& options, double patience);
 
 }  // namespace gridmate::jobs::bench

@@ -99,10 +99,22 @@ void judge_against(std::string_view whom, std::optional<Comparison> Standing::*s
 }
 
 Group present(std::span<const DeviceResult> devices) {
-  const bool gpus = std::ranges::any_of(devices, &Identity::is_gpu, &DeviceResult::identity);
+  const bool gpus = has_gpu(devices);
   return those_of(devices, [&](const DeviceResult& device) {
     return gpus ? device.identity.is_gpu() : !device.identity.kind.empty();
   });
+}
+
+std::vector<Identity> gone_since(std::span<const DeviceResult> old,
+                                 std::span<const DeviceResult> devices) {
+  std::vector<Identity> gone;
+  for (const DeviceResult* before : present(old)) {
+    const auto is_it = [&](const Identity& now) { return is_same_device(now, before->identity); };
+    if (std::ranges::none_of(devices, is_it, &DeviceResult::identity)) {
+      gone.push_back(before->identity);
+    }
+  }
+  return gone;
 }
 
 /// As in "3 on node7; 4 on each of 15 hosts", with the poorest hosts by name.
@@ -151,21 +163,35 @@ Standings judge_speed(Results& results, std::span<const DeviceResult> old) {
   return all;
 }
 
+bool has_gpu(std::span<const DeviceResult> devices) {
+  return std::ranges::any_of(devices, &Identity::is_gpu, &DeviceResult::identity);
+}
+
 std::size_t count_present(std::span<const DeviceResult> devices) { return present(devices).size(); }
 
 void judge_presence(Results& results, std::size_t expected, std::span<const DeviceResult> old) {
   const std::size_t found = count_present(results.devices);
-  if (found >= expected) return;
-  results.problems.push_back(
-      fmt::format("{} of {} expected devices {} missing: found {}", expected - found, expected,
-                  expected - found == 1 ? "is" : "are", census(results.devices)));
-  for (const DeviceResult* before : present(old)) {
-    const Identity& identity = before->identity;
-    const auto is_it = [&](const Identity& now) { return is_same_device(now, identity); };
-    if (std::ranges::any_of(results.devices, is_it, &DeviceResult::identity)) continue;
-    results.problems.push_back(fmt::format(
-        "{} of the old run is missing{}", identity.name,
-        identity.is_gpu() ? fmt::format(": {} at {}", identity.uuid, identity.pci_address) : ""));
+  if (found < expected) {
+    results.problems.push_back(
+        fmt::format("{} of {} expected devices {} missing: found {}", expected - found, expected,
+                    expected - found == 1 ? "is" : "are", census(results.devices)));
+  }
+  for (const Identity& gone : gone_since(old, results.devices)) {
+    const std::string line =
+        fmt::format("{} of the old run is missing{}", gone.name,
+                    gone.is_gpu() ? fmt::format(": {} at {}", gone.uuid, gone.pci_address) : "");
+    const auto is_neighbour = [&](const Identity& now) { return now.host == gone.host; };
+    if (found < expected) {
+      results.problems.push_back(line);
+    } else if (gone.is_gpu() &&  // the old run may be of a whole cluster, and this of one host
+               std::ranges::any_of(results.devices, is_neighbour, &DeviceResult::identity)) {
+      results.doubts.push_back(line);
+    }
+  }
+  if (!has_gpu(results.devices)) return;
+  for (DeviceResult& device : results.devices) {
+    if (device.identity.is_gpu() || !device.is_sound()) continue;
+    device.warnings.emplace_back("was measured in place of a GPU, which other ranks have");
   }
 }
 
