@@ -176,8 +176,9 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
       "Find the shortest forced mate of at most N moves, up to " + std::to_string(kMaxMateMoves));
   add_value(command, "--syzygy", "DIR", "Look positions up in the Syzygy tables in DIR",
             [&options](const std::string& folder) { options.job.syzygy = folder; });
-  add_value(command, "--part-size", "SIZE", "With a folder for -o: the input for each part file",
-            [&options](const std::string& text) { options.part_size = parse_memory(text); });
+  add_value(
+      command, "--part-size", "SIZE", "With --shard or a folder for -o: the input of each part",
+      [&options](const std::string& text) { options.part_size = formats::parse_part_size(text); });
   command.add_flag("--strict", options.strict, "Exit with status 1 if any record has an error");
   add_shared_options(command, invocation.shared);
 }

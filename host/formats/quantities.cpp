@@ -34,6 +34,18 @@ double parse_fraction(std::string_view text, std::string_view expected) {
   reject_value(text, expected);
 }
 
+std::uint64_t parse_size(std::string_view text, double smallest, std::string_view expected) {
+  const auto [number, unit] = parse_quantity(text);
+  double bytes = unit.empty() || unit == "b" ? number : NAN;
+  double scale = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    scale *= 1024;
+    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") bytes = number * scale;
+  }
+  if (bytes >= smallest && bytes < 0x1p60) return static_cast<std::uint64_t>(bytes);
+  reject_value(text, expected);
+}
+
 }  // namespace
 
 void reject_value(std::string_view text, std::string_view expected) {
@@ -52,16 +64,12 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t lowest,
 }
 
 std::size_t parse_memory(std::string_view text) {
-  const auto [number, unit] = parse_quantity(text);
-  double bytes = unit.empty() || unit == "b" ? number : NAN;
-  double scale = 1;
-  for (const std::string prefix : {"k", "m", "g", "t"}) {
-    scale *= 1024;
-    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") bytes = number * scale;
-  }
   // A bare "512" is far more likely to mean megabytes than bytes.
-  if (bytes >= 0x1p16 && bytes < 0x1p60) return static_cast<std::size_t>(bytes);
-  reject_value(text, "a size of at least 64K, such as 512M or 4G");
+  return parse_size(text, 0x1p16, "a size of at least 64K, such as 512M or 4G");
+}
+
+std::uint64_t parse_part_size(std::string_view text) {
+  return parse_size(text, 0x1p10, "a size of at least 1K, such as 256K or 1G");
 }
 
 double parse_share(std::string_view text) {

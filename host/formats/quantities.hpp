@@ -18,6 +18,7 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t lowest,
 
 /// "512M", "1.5G" or "2GiB", in powers of 1024.
 std::size_t parse_memory(std::string_view text);
+std::uint64_t parse_part_size(std::string_view text);
 
 /// "all", "0.01" or "1%".
 double parse_share(std::string_view text);

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "host/jobs/label/parts/claim.hpp"
+#include "host/jobs/label/parts/receipt.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/games.hpp"
@@ -112,6 +113,49 @@ TEST_CASE("shards share a folder, or follow one another in streams", "[parts][cl
   CHECK((rows == expected));
 }
 
+TEST_CASE("the rows of a shard with one output count on through its parts", "[parts][cli]") {
+  Job job;
+  job.words.back() = "index,line,error";
+  job.words.push_back(job.input);
+  CHECK((run_gridmate(job.words + Words{"--shard", "1/1"}).out == run_gridmate(job.words).out));
+
+  const CommandResult last = run_gridmate(job.words + Words{"--shard", "4/4"});
+  const std::string rows = after_first_line(last.out);
+  CHECK(rows.starts_with("1,1,"));
+  CHECK_THAT(rows, has_text("\n" + std::to_string(std::ranges::count(rows, '\n')) + ","));
+  CHECK_THAT(last.err, has_text("[lines count within this shard]"));
+}
+
+TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
+  const Job job;
+  const Words command = job.into("out/") + Words{"--verify", "0.1"};
+  run_gridmate(command);
+  const Files whole = job.files("out");
+  jobs::Receipt receipt = jobs::decode_receipt(read_file(job.scratch.path("out/.part-00002.done")))
+                              .value_or(jobs::Receipt{});
+  REQUIRE(receipt.size == whole.at("part-00002.csv").size());
+  receipt.summary.verification.add_mismatch("a wrong answer");
+  job.scratch.write("out/.part-00002.done", jobs::encode(receipt));
+
+  const CommandResult again = run_gridmate(command);
+  CHECK(again.status == 0);
+  CHECK_THAT(again.err, has_text("resumed " + std::to_string(whole.size() - 1) + " of"));
+  CHECK((job.files("out") == whole));
+}
+
+TEST_CASE("a part that cannot be saved fails the job, even the last", "[parts][cli]") {
+  const Job job;
+  run_gridmate(job.into("out/"));
+  const Files whole = job.files("out");
+  const std::string last = whole.rbegin()->first;
+  const std::string receipt = job.scratch.path("out/." + fs::path(last).stem().string() + ".done");
+  fs::remove(job.scratch.path("out/" + last));
+  fs::remove(receipt);
+  fs::create_directory(receipt);
+  check_refusal(run_gridmate(job.into("out/") + Words{"--quiet"}), "cannot write " + receipt);
+  CHECK(job.files("out").size() == whole.size() - 1);
+}
+
 TEST_CASE("a resume redoes what is not complete, and judges the whole job", "[parts][cli]") {
   const Job job;
   const Words command = job.into("out/") + Words{"--strict", "--verify", "0.1"};
@@ -145,7 +189,8 @@ TEST_CASE("a folder of another job, or in use, is refused", "[parts][cli]") {
   check_refusal(run_gridmate(job.into("out") + Words{job.input}), "number of inputs");
   {
     const jobs::FolderClaim claim(job.scratch.path("out/"),
-                                  read_file(job.scratch.path("out/.gridmate-manifest")), {0, 1});
+                                  read_file(job.scratch.path("out/.gridmate-manifest")), {0, 1},
+                                  nullptr);
     check_refusal(run_gridmate(job.into("out")), "in use");
     CHECK(run_gridmate(job.into("out") + Words{"--shard", "2/2"}).status == 0);
   }
@@ -172,9 +217,10 @@ TEST_CASE("what cannot be done in parts is refused", "[parts][cli]") {
 
 TEST_CASE("a full disk leaves no part that is not whole", "[parts][cli]") {
   const Job job;
-  check_refusal(run_script(R"(ulimit -f 2; "$@")", job.into("out/")), "cannot write");
+  const Words command = job.into("out/") + Words{"--part-size", "64K"};
+  check_refusal(run_script(R"(ulimit -f 2; "$@")", command), "cannot write");
   CHECK(job.files("out").empty());
-  CHECK(run_gridmate(job.into("out/")).status == 0);
+  CHECK(run_gridmate(command).status == 0);
   CHECK((job.rows("out") == job.rows_of_single_run()));
 }
 
@@ -243,15 +289,15 @@ TEST_CASE("a folder of version 1 is resumed", "[parts][cli]") {
                 "--verify\t0\n"
                 "the list of columns\tlegal_moves\n"
                 "the format\t.csv\n"
-                "--part-size\t65536\n"
+                "--part-size\t16384\n"
                 "the number of parts\t1\n"
-                "the checksum of the cuts\t4259920116\n");
+                "the checksum of the cuts\t9119606786101559785\n");
   const std::string receipt =
-      "Z3JpZG1hdGUgcGFydCAxIDcxMTcxMTc2CgERAAAAAAAAACzNebxjefQYvY+W2AAAAAAAAAAAAgAAAAAAAAABAAAA"
-      "AAAAAAAAAAAAAAAAAgAAAAAAAAACAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAABAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
-      "AAAAAAAAAAAAAAAAAAAAAAAAAQAAAAAAAAAHAAAAAAAAAGJhZF9mZW4BAAAAAAAAACcAAAAAAAAAYS5mZW46Mjog"
-      "YmFkX2ZlbjogJ3gnIGlzIG5vdCBhIHBvc2l0aW9uAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
-      "AAAAAAAAAAAAAAAAAAAAAAAAAAA=";
+      "Z3JpZG1hdGUgcGFydCAxCgERAAAAAAAAAFOA+bfAevQYUNP/iXS/fiQAAAAAAAAAAAIAAAAAAAAAAQAAAAAAAAAA"
+      "AAAAAAAAAAIAAAAAAAAAAgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+      "AAAAAAAAAAAAAAAAAAEAAAAAAAAABwAAAAAAAABiYWRfZmVuAQAAAAAAAAAnAAAAAAAAAGEuZmVuOjI6IGJhZF9m"
+      "ZW46ICd4JyBpcyBub3QgYSBwb3NpdGlvbgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+      "AAAAAAAAAAAAAAAAAAAAIDU0N2FjOGEyMzQ3ZTYxY2U=";
   const CommandResult result =
       run_script(R"(cd "$FOLDER" && touch -d @1 a.fen && base64 -d >out/.part-00001.done && "$@")",
                  {"label", "a.fen", "--columns", "legal_moves", "-o", "out"},

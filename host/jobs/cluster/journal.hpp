@@ -7,13 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "host/formats/descriptor.hpp"
-#include "host/jobs/message_sink.hpp"
+#include "host/jobs/cluster/checksum.hpp"
+#include "host/jobs/cluster/disk_file.hpp"
 
 namespace gridmate::jobs {
-
-/// The CRC-64 of xz. `before` is that of the bytes that came before.
-std::uint64_t checksum(std::string_view bytes, std::uint64_t before = 0);
 
 /// A file of entries that only grows, and that one process holds at a time. An entry is a line that
 /// ends in its checksum, so a crash or a bad disk loses no entries but those that it touches.
@@ -25,7 +22,7 @@ class Journal {
   };
 
   /// Makes the file, and its folder, if need be.
-  Journal(std::string path, const MessageSink& warn);
+  Journal(const std::string& path, const MessageSink& warn);
 
   /// Waits for the disk.
   ~Journal();
@@ -40,10 +37,7 @@ class Journal {
   void sync();
 
  private:
-  void lock(const MessageSink& warn);
-
-  std::string path_;
-  formats::Descriptor file_;
+  DiskFile file_;
   std::ifstream reader_;
   bool synced_ = true;
 };

@@ -1,7 +1,5 @@
 #include "host/jobs/label/parts/claim.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <vector>
@@ -18,13 +16,6 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t kDoor = 0;
 constexpr std::uint64_t kFirstPart = 1;
 
-DiskFile open_manifest(const std::string& folder) {
-  std::error_code failure;
-  fs::create_directories(folder, failure);
-  if (failure) throw Error("cannot make the folder " + folder + ": " + failure.message());
-  return {folder + ".gridmate-manifest", O_RDWR | O_CREAT};
-}
-
 std::vector<std::string> names_in(const std::string& folder) {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
@@ -33,15 +24,16 @@ std::vector<std::string> names_in(const std::string& folder) {
 
 }  // namespace
 
-FolderClaim::FolderClaim(const std::string& folder, const std::string& manifest, PartRange range)
-    : manifest_file_(open_manifest(folder)) {
+FolderClaim::FolderClaim(const std::string& folder, const std::string& manifest, PartRange range,
+                         const MessageSink& warn)
+    : manifest_file_(DiskFile::lasting(folder + ".gridmate-manifest")) {
   manifest_file_.lock(kDoor);
   const std::string stored = manifest_file_.read();
   continues_ = stored == manifest;
   if (!continues_ && manifest_file_.has_foreign_lock()) {
     throw Error(folder + " is in use by another job: " + difference_between(stored, manifest));
   }
-  if (!manifest_file_.try_lock(kFirstPart + range.begin, range.size())) {
+  if (!manifest_file_.try_lock(kFirstPart + range.begin, range.size(), warn)) {
     throw Error(folder + " is in use: another run is writing the same parts");
   }
 
@@ -58,9 +50,11 @@ FolderClaim::FolderClaim(const std::string& folder, const std::string& manifest,
   }
 
   // A kill can tear the manifest, but only while there are no parts, and then it is written anew.
-  if (!continues_) manifest_file_.write(manifest);
+  if (!continues_) {
+    manifest_file_.truncate(0);
+    manifest_file_.append(manifest);
+  }
   manifest_file_.sync();
-  DiskFile(folder, O_RDONLY).sync();
   manifest_file_.unlock(kDoor);
 }
 

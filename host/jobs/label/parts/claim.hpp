@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/jobs/label/parts/disk_file.hpp"
+#include "host/jobs/cluster/disk_file.hpp"
 #include "host/jobs/label/parts/plan.hpp"
 
 namespace gridmate::jobs {
@@ -13,7 +13,8 @@ class FolderClaim {
  public:
   /// Makes the folder, whose name ends in a slash, if need be. Throws if it holds parts of another
   /// job, or if another run has claimed any of `range`.
-  FolderClaim(const std::string& folder, const std::string& manifest, PartRange range);
+  FolderClaim(const std::string& folder, const std::string& manifest, PartRange range,
+              const MessageSink& warn);
 
   /// Whether an earlier run has begun the same job there.
   bool continues() const { return continues_; }

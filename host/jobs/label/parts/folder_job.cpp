@@ -1,80 +1,23 @@
 #include "host/jobs/label/parts/folder_job.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "host/jobs/cluster/crew.hpp"
 #include "host/jobs/cluster/stop.hpp"
 #include "host/jobs/cluster/wire.hpp"
-#include "host/jobs/label/gpu_pool.hpp"
 #include "host/jobs/label/parts/claim.hpp"
 #include "host/jobs/label/parts/manifest.hpp"
 #include "host/jobs/label/parts/part_files.hpp"
+#include "host/jobs/label/parts/part_worker.hpp"
 
 namespace gridmate::jobs {
 namespace {
-
-/// Only the lead has the plan, since making it may take a pass over a file's frames.
-struct PartTask {
-  std::size_t part = 0;
-  std::size_t part_count = 0;
-  bool several_sources = false;
-  formats::Slice slice;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end);
-  }
-};
-
-struct PartAnswer {
-  std::string receipt;
-  std::vector<std::string> warnings;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(receipt, warnings);
-  }
-};
-
-/// Labels a part at a time, with all threads and devices of its rank.
-class PartWorker {
- public:
-  /// Without `warn`, warnings go with the answers.
-  PartWorker(const FolderRequest& request, const std::vector<Device>& devices, MessageSink warn)
-      : request_(request),
-        pool_(
-            devices, warn ? std::move(warn)
-                          : [this](const std::string& warning) { warnings_.push_back(warning); }) {}
-
-  std::string description() const { return pool_.description(); }
-
-  Worker as_worker(std::string name) {
-    return {std::move(name), description(), [this](const Bytes& task, const Report& report) {
-              return pack(work(unpack<PartTask>(task), report));
-            }};
-  }
-
- private:
-  PartAnswer work(const PartTask& task, const Report& report) {
-    LabelJob& job = job_ ? *job_ : job_.emplace(request_.options, task.several_sources);
-    const PartFiles files(request_.output, task.part_count);
-    const Receipt receipt = files.write(task.part, job.schema(), [&](formats::TableWriter& writer) {
-      return label_part(job, task.slice, pool_, writer, report);
-    });
-    return {encode(receipt), std::exchange(warnings_, {})};
-  }
-
-  const FolderRequest& request_;
-  std::vector<std::string> warnings_;
-  GpuPool pool_;
-  std::optional<LabelJob> job_;
-};
 
 class PartSchedule final : public Schedule {
  public:
@@ -99,10 +42,10 @@ class PartSchedule final : public Schedule {
   std::size_t complete() const { return range_.size() - waiting_.size() - under_way_.size(); }
   LabelSummary summary() const { return add_up(plan_, range_, summaries_); }
 
-  bool finished() const override { return complete() == range_.size(); }
+  bool finished() const override { return complete() == range_.size() && saving_.empty(); }
 
   std::optional<Bytes> next_task(std::size_t member) override {
-    if (waiting_.empty()) return std::nullopt;
+    if (waiting_.empty()) return saving_.contains(member) ? std::optional(Bytes()) : std::nullopt;
     const std::size_t part = waiting_.front();
     waiting_.pop_front();
     under_way_[member] = {part};
@@ -110,16 +53,19 @@ class PartSchedule final : public Schedule {
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
-    const auto answer = unpack<PartAnswer>(bytes);
+    if (!under_way_.contains(member)) {
+      saving_.erase(member);
+      return;
+    }
+    auto answer = unpack<PartAnswer>(bytes);
     for (const std::string& warning : answer.warnings) listener_.warn(warning);
-    std::optional<Receipt> receipt = decode_receipt(answer.receipt);
-    if (!receipt) throw Error("the ranks run different versions of gridmate");
     on_progress(member, 1, 0);
-    summaries_[under_way_.extract(member).mapped().part - range_.begin] =
-        std::move(receipt->summary);
+    summaries_[under_way_.extract(member).mapped().part - range_.begin] = std::move(answer.summary);
+    saving_.insert(member);
   }
 
   void on_loss(std::size_t member) override {
+    saving_.erase(member);
     const Begun lost = under_way_.extract(member).mapped();
     bytes_done_ -= lost.share * bytes_of(lost.part);
     waiting_.push_front(lost.part);
@@ -148,6 +94,7 @@ class PartSchedule final : public Schedule {
   std::vector<LabelSummary> summaries_;
   std::deque<std::size_t> waiting_;
   std::map<std::size_t, Begun> under_way_;  ///< by member
+  std::set<std::size_t> saving_;            ///< the members whose last part may not be saved yet
   double bytes_to_do_ = 0;
   double bytes_done_ = 0;
 };
@@ -172,7 +119,8 @@ std::optional<FolderOutcome> label_into_folder(const FolderRequest& request,
   const PartFiles files(request.output, plan.parts.size());
   const formats::Schema schema = LabelJob(request.options, plan.several_sources).schema();
   const FolderClaim claim(files.folder(),
-                          manifest_of(plan, request.options, schema, files.extension()), range);
+                          manifest_of(plan, request.options, schema, files.extension()), range,
+                          listener.warn);
   PartSchedule schedule(plan, range, files, listener);
   if (schedule.complete() > 0 || (claim.continues() && request.shard.is_whole())) {
     listener.note(fmt::format("resumed {} of {} parts", schedule.complete(), range.size()));
@@ -181,7 +129,7 @@ std::optional<FolderOutcome> label_into_folder(const FolderRequest& request,
 
   Crew crew(cluster, {worker}, listener.warn);
   crew.run(schedule);
-  DiskFile(files.folder(), O_RDONLY).sync();
+  sync_folder(files.folder());
   return FolderOutcome{schedule.summary(), resumed_records, range.size(), plan.parts.size(),
                        alone ? labeller.description() : crew.description()};
 }

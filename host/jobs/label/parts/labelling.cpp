@@ -34,11 +34,11 @@ void shift_lines(std::string& message, const std::string& path, std::uint64_t li
   add_to_number(message, path.size() + 1, lines);
 }
 
-void place_messages(LabelSummary& summary, const formats::Slice& part, std::size_t number,
+void place_messages(LabelSummary& summary, const formats::Slice& part, const std::string& name,
                     std::optional<std::uint64_t> lines_before) {
   const auto place = [&](std::string& message) {
     if (!lines_before) {
-      message += fmt::format(" [lines count within part {}]", number);
+      message += " [lines count within " + name + "]";
     } else if (*lines_before > 0) {
       shift_lines(message, part.path, *lines_before);
     }
@@ -47,7 +47,7 @@ void place_messages(LabelSummary& summary, const formats::Slice& part, std::size
   for (auto& [code, problem] : summary.warnings) place(problem.first);
   for (std::string& example : summary.verification.examples) {
     place(example);
-    if (lines_before) example += fmt::format(" [in part {}]", number);
+    if (lines_before) example += " [in " + name + "]";
   }
 }
 
@@ -68,15 +68,23 @@ LabelSummary label_part(LabelJob& job, const formats::Slice& part, Backend& back
 
 LabelSummary label_parts(LabelJob& job, const PartPlan& plan, PartRange range, Backend& backend,
                          formats::TableWriter& writer, const OnAdvance& on_advance) {
-  std::vector<LabelSummary> summaries;
-  const auto advance = [&](double share, double records) {
-    on_advance((static_cast<double>(summaries.size()) + share) / static_cast<double>(range.size()),
-               records);
-  };
-  for (std::size_t part = range.begin; part < range.end; ++part) {
-    summaries.push_back(label_part(job, plan.parts[part], backend, writer, advance));
+  const std::vector<formats::Slice> slices = plan.joined(range);
+  double all_bytes = 0;
+  for (const formats::Slice& slice : slices) all_bytes += static_cast<double>(slice.size());
+
+  LabelSummary total{.skipped = plan.skipped};
+  double bytes_done = 0;
+  for (const formats::Slice& slice : slices) {
+    const auto bytes = static_cast<double>(slice.size());
+    LabelSummary summary =
+        label_part(job, slice, backend, writer, [&](double share, double records) {
+          on_advance((bytes_done + share * bytes) / std::max(all_bytes, 1.0), records);
+        });
+    if (slice.begin > 0) place_messages(summary, slice, "this shard", std::nullopt);
+    total.add(summary);
+    bytes_done += bytes;
   }
-  return add_up(plan, range, summaries);
+  return total;
 }
 
 LabelSummary add_up(const PartPlan& plan, PartRange range,
@@ -86,7 +94,7 @@ LabelSummary add_up(const PartPlan& plan, PartRange range,
   for (std::size_t part = range.begin; part < range.end; ++part) {
     LabelSummary summary = summaries[part - range.begin];
     if (plan.parts[part].begin == 0) lines_before = 0;
-    place_messages(summary, plan.parts[part], part + 1, lines_before);
+    place_messages(summary, plan.parts[part], fmt::format("part {}", part + 1), lines_before);
     if (lines_before) *lines_before += summary.lines;
     total.add(summary);
   }

@@ -15,7 +15,7 @@ using OnAdvance = std::function<void(double share, double records)>;
 LabelSummary label_part(LabelJob& job, const formats::Slice& part, Backend& backend,
                         formats::TableWriter& writer, const OnAdvance& on_advance);
 
-/// The same for one part after another.
+/// The same for a range of parts. `index` and `line` run on through those of one file.
 LabelSummary label_parts(LabelJob& job, const PartPlan& plan, PartRange range, Backend& backend,
                          formats::TableWriter& writer, const OnAdvance& on_advance);
 

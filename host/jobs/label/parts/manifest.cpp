@@ -9,8 +9,8 @@
 
 #include "host/formats/records/lines.hpp"
 #include "host/formats/unicode.hpp"
-#include "host/jobs/label/parts/disk_file.hpp"
-#include "host/jobs/label/parts/receipt.hpp"
+#include "host/jobs/cluster/checksum.hpp"
+#include "host/jobs/cluster/disk_file.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -56,9 +56,9 @@ std::string describe_inputs(const PartPlan& plan) {
 }
 
 std::string describe_cuts(const PartPlan& plan) {
-  std::uint32_t cuts = 0;
+  std::uint64_t cuts = 0;
   for (const formats::Slice& part : plan.parts) {
-    cuts = checksum_of(fmt::format("{},", part.end), cuts);
+    cuts = checksum(fmt::format("{},", part.end), cuts);
   }
   return line("--part-size", plan.part_size) + line("the number of parts", plan.parts.size()) +
          line("the checksum of the cuts", cuts);

@@ -12,7 +12,7 @@
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/file_list.hpp"
 #include "host/formats/text.hpp"
-#include "host/jobs/label/parts/disk_file.hpp"
+#include "host/jobs/cluster/disk_file.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -23,17 +23,13 @@ constexpr std::string_view kPrefix = "part-";
 constexpr std::string_view kDraft = ".draft";
 constexpr std::size_t kFewestDigits = 5;
 
-/// Removes what is left of a draft, so that a full disk gets its room back.
-struct Draft {
-  std::string path;
-
-  ~Draft() {
-    unlink(path.c_str());
-    unlink((path + ".partial").c_str());
-  }
-};
-
 }  // namespace
+
+PartFiles::Draft::~Draft() {
+  if (path_.empty()) return;
+  unlink(path_.c_str());
+  unlink((path_ + ".partial").c_str());
+}
 
 PartFiles::PartFiles(const formats::OutputOptions& output, std::size_t part_count)
     : digits_(std::max(kFewestDigits, std::to_string(part_count).size())) {
@@ -59,29 +55,33 @@ std::optional<Receipt> PartFiles::find(std::size_t part) const {
   std::optional<Receipt> receipt = decode_receipt(DiskFile(receipt_path(part), O_RDONLY).read());
   const DiskFile file(part_path(part), O_RDONLY);
   if (!receipt || file.size() != receipt->size) return std::nullopt;
+  if (receipt->summary.verification.mismatches > 0) return std::nullopt;
   // Reading every part again could take as long as the job. A copy has a new time, and is read.
   const bool same = file.modified() == receipt->modified || file.checksum() == receipt->checksum;
   return same ? receipt : std::nullopt;
 }
 
-Receipt PartFiles::write(std::size_t part, const formats::Schema& schema,
-                         const std::function<LabelSummary(formats::TableWriter&)>& fill) const {
+PartFiles::Draft PartFiles::draft(std::size_t part) const {
   // A rank of a killed run may still be at work on the same part.
-  const Draft draft{fmt::format("{}.{}.{:08x}{}{}", folder_, stem(part), std::random_device()(),
-                                kDraft, compression_)};
-  const auto writer = formats::open_table_writer({draft.path, format_}, schema);
-  LabelSummary summary = fill(*writer);
-  writer->finish();
+  return {part, fmt::format("{}.{}.{:08x}{}{}", folder_, stem(part), std::random_device()(), kDraft,
+                            compression_)};
+}
 
-  const DiskFile file(draft.path, O_RDONLY);
+std::unique_ptr<formats::TableWriter> PartFiles::open(const Draft& draft,
+                                                      const formats::Schema& schema) const {
+  return formats::open_table_writer({draft.path_, format_}, schema);
+}
+
+void PartFiles::save(Draft draft, const LabelSummary& summary) const {
+  const DiskFile file(draft.path_, O_RDONLY);
   file.sync();
-  Receipt receipt{file.size(), file.modified(), file.checksum(), std::move(summary)};
   // Not synced: a receipt that is lost or torn only has its part done again.
-  DiskFile(receipt_path(part), O_WRONLY | O_CREAT).write(encode(receipt));
-  if (rename(draft.path.c_str(), part_path(part).c_str()) != 0) {
-    formats::throw_system_error("cannot write " + part_path(part));
+  DiskFile(receipt_path(draft.part_), O_WRONLY | O_CREAT | O_TRUNC)
+      .append(encode({file.size(), file.modified(), file.checksum(), summary}));
+  if (rename(draft.path_.c_str(), part_path(draft.part_).c_str()) != 0) {
+    formats::throw_system_error("cannot write " + part_path(draft.part_));
   }
-  return receipt;
+  draft.path_.clear();
 }
 
 bool PartFiles::is_part(std::string_view name) {

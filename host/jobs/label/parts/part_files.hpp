@@ -1,9 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "host/formats/table_writer.hpp"
 #include "host/jobs/label/parts/receipt.hpp"
@@ -15,6 +16,21 @@ namespace gridmate::jobs {
 /// datasets pass over names that start with a dot.
 class PartFiles {
  public:
+  /// The file of a part under way. Unless it is saved it is removed, so that a full disk gets its
+  /// room back.
+  class Draft {
+   public:
+    Draft(Draft&& other) noexcept : part_(other.part_), path_(std::exchange(other.path_, {})) {}
+    ~Draft();
+
+   private:
+    friend PartFiles;
+    Draft(std::size_t part, std::string path) : part_(part), path_(std::move(path)) {}
+
+    std::size_t part_;
+    std::string path_;
+  };
+
   /// `output.path` is the folder. Without a format, its extensions tell, as those of a file do.
   PartFiles(const formats::OutputOptions& output, std::size_t part_count);
 
@@ -23,12 +39,15 @@ class PartFiles {
   /// As in ".csv.zst".
   std::string extension() const;
 
-  /// Nothing unless the part is complete.
+  /// Nothing unless the part is complete, and --verify has found no fault with it.
   std::optional<Receipt> find(std::size_t part) const;
 
-  /// Has `fill` write the rows of a part. It takes its name only when all is on the disk.
-  Receipt write(std::size_t part, const formats::Schema& schema,
-                const std::function<LabelSummary(formats::TableWriter&)>& fill) const;
+  Draft draft(std::size_t part) const;
+  std::unique_ptr<formats::TableWriter> open(const Draft& draft,
+                                             const formats::Schema& schema) const;
+
+  /// Waits until a draft whose writer has finished is on the disk, and gives it the part's name.
+  void save(Draft draft, const LabelSummary& summary) const;
 
   static bool is_part(std::string_view name);
   static bool is_draft_or_receipt(std::string_view name);

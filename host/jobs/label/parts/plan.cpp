@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 // Enough parts to keep some ranks equally busy, and none so large that a kill loses much.
 constexpr std::uint64_t kUsualParts = 64;
-constexpr std::uint64_t kSmallestUsualPart = std::uint64_t{64} << 10;
+constexpr std::uint64_t kSmallestUsualPart = std::uint64_t{16} << 10;
 constexpr std::uint64_t kLargestUsualPart = std::uint64_t{64} << 20;
 
 void require_file_or_folder(const std::string& input) {
@@ -54,6 +54,15 @@ PartRange PartPlan::share_of(Shard shard) const {
     before += part.size();
   }
   return range;
+}
+
+std::vector<formats::Slice> PartPlan::joined(PartRange range) const {
+  std::vector<formats::Slice> slices;
+  for (std::size_t part = range.begin; part < range.end; ++part) {
+    if (slices.empty() || parts[part].begin == 0) slices.push_back(parts[part]);
+    slices.back().end = parts[part].end;
+  }
+  return slices;
 }
 
 PartPlan plan_parts(const std::vector<std::string>& inputs, std::uint64_t part_size,

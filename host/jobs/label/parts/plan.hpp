@@ -26,6 +26,9 @@ struct PartPlan {
 
   /// Shards take runs of parts of about equal bytes, so their rows follow one another.
   PartRange share_of(Shard shard) const;
+
+  /// The parts of a range, with those of one file as one slice.
+  std::vector<formats::Slice> joined(PartRange range) const;
 };
 
 /// A `part_size` of 0 suits the size of the inputs. Throws if one of them is no file or folder, or

@@ -1,18 +1,26 @@
-#include "host/jobs/label/parts/disk_file.hpp"
+#include "host/jobs/cluster/disk_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "host/jobs/label/parts/receipt.hpp"
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "host/jobs/cluster/checksum.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
+using namespace std::chrono_literals;
 using formats::throw_system_error;
 using formats::uninterrupted;
 
 constexpr mode_t kNewFileMode = 0666;
 constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
+
+/// The ranks of a job that was killed take a moment to go.
+constexpr auto kPatienceForALock = 2s;
 
 struct stat status_of(int descriptor, const std::string& path) {
   struct stat status {};
@@ -36,7 +44,18 @@ int set_lock(int descriptor, int command, struct flock lock) {
 
 DiskFile::DiskFile(std::string path, int flags)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, kNewFileMode)) {
-  if (!descriptor_.is_open()) throw_system_error("cannot open " + path_);
+  if (descriptor_.is_open()) return;
+  throw_system_error((flags == O_RDONLY ? "cannot read " : "cannot write ") + path_);
+}
+
+DiskFile DiskFile::lasting(const std::string& path) {
+  const std::string folder = std::filesystem::path(path).parent_path();
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure) throw Error("cannot make the folder " + folder + ": " + failure.message());
+  DiskFile file(path, O_RDWR | O_APPEND | O_CREAT);
+  sync_folder(folder);
+  return file;
 }
 
 std::uint64_t DiskFile::size() const { return status_of(descriptor_.get(), path_).st_size; }
@@ -46,8 +65,7 @@ std::int64_t DiskFile::modified() const {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-template <class Take>
-void DiskFile::for_each_block(Take take) const {
+void DiskFile::for_each_block(const std::function<void(std::string_view)>& take) const {
   std::string block(kBlockBytes, '\0');
   for (off_t offset = 0;;) {
     const ssize_t count =
@@ -59,9 +77,9 @@ void DiskFile::for_each_block(Take take) const {
   }
 }
 
-std::uint32_t DiskFile::checksum() const {
-  std::uint32_t sum = 0;
-  for_each_block([&](std::string_view block) { sum = checksum_of(block, sum); });
+std::uint64_t DiskFile::checksum() const {
+  std::uint64_t sum = 0;
+  for_each_block([&](std::string_view block) { sum = jobs::checksum(block, sum); });
   return sum;
 }
 
@@ -71,22 +89,25 @@ std::string DiskFile::read() const {
   return bytes;
 }
 
-void DiskFile::write(std::string_view bytes) const {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = uninterrupted([&] {
-      return pwrite(descriptor_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(done));
-    });
+void DiskFile::append(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        uninterrupted([&] { return write(descriptor_.get(), bytes.data(), bytes.size()); });
     if (count < 0) throw_system_error("cannot write " + path_);
-    done += count;
+    bytes.remove_prefix(count);
   }
-  if (ftruncate(descriptor_.get(), static_cast<off_t>(bytes.size())) != 0) {
+}
+
+void DiskFile::truncate(std::uint64_t size) const {
+  if (ftruncate(descriptor_.get(), static_cast<off_t>(size)) != 0) {
     throw_system_error("cannot write " + path_);
   }
 }
 
 void DiskFile::sync() const {
-  // Some disks have no way to sync a folder.
-  if (fsync(descriptor_.get()) != 0 && errno != EINVAL) throw_system_error("cannot write " + path_);
+  if (uninterrupted([&] { return fdatasync(descriptor_.get()); }) != 0) {
+    throw_system_error("cannot write " + path_);
+  }
 }
 
 void DiskFile::lock(std::uint64_t number) const {
@@ -97,15 +118,27 @@ void DiskFile::unlock(std::uint64_t number) const {
   set_lock(descriptor_.get(), F_OFD_SETLK, region(F_UNLCK, number, 1));
 }
 
-bool DiskFile::try_lock(std::uint64_t first, std::uint64_t count) const {
-  return count == 0 ||
-         set_lock(descriptor_.get(), F_OFD_SETLK, region(F_WRLCK, first, count)) == 0 ||
-         (errno != EAGAIN && errno != EACCES);
-}
-
 bool DiskFile::has_foreign_lock() const {
   struct flock all = region(F_WRLCK, 0, 0);
   return fcntl(descriptor_.get(), F_OFD_GETLK, &all) == 0 && all.l_type != F_UNLCK;
+}
+
+bool DiskFile::try_lock(std::uint64_t first, std::uint64_t count, const MessageSink& warn) const {
+  if (count == 0) return true;
+  const auto deadline = std::chrono::steady_clock::now() + kPatienceForALock;
+  while (set_lock(descriptor_.get(), F_OFD_SETLK, region(F_WRLCK, first, count)) != 0) {
+    if (errno != EAGAIN && errno != EACCES) {
+      warn(path_ + " cannot be locked on this file system: make sure that no other run uses it");
+      break;
+    }
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(50ms);
+  }
+  return true;
+}
+
+void sync_folder(const std::string& folder) {
+  fsync(formats::Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get());
 }
 
 }  // namespace gridmate::jobs
