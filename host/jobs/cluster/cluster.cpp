@@ -48,6 +48,10 @@ Cluster Cluster::join(const std::string& job, const MessageSink& warn) {
     warn("each task runs alone: " + cause);
     return {};
   }
+  // On one host, this spares Open MPI a fifth of a second of looking for networks.
+  if (started_by_mpirun() &&
+      number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == number_in("OMPI_COMM_WORLD_SIZE"))
+    setenv("OMPI_MCA_pml", "ob1", /*replace=*/0);
   std::unique_ptr<Transport> transport(reinterpret_cast<decltype(&gridmate_new_mpi_transport)>(
       formats::load_module(*module, "gridmate_new_mpi_transport", "MPI"))());
   if (transport->size() == 1) warn("each task runs alone: this launcher is not that of our MPI");
