@@ -206,7 +206,8 @@ bool Crew::hear(const News& news, Schedule& schedule) {
   member.busy = false;
   if (news.kind == News::Kind::kFailure) throw Error(member.name + ": " + news.bytes);
   if (news.kind == News::Kind::kFault) {
-    lose(member, member.name + ": " + news.bytes);
+    const bool named = news.bytes.starts_with(member.name);  // as by a worker of several devices
+    lose(member, named ? news.bytes : member.name + ": " + news.bytes);
     schedule.on_loss(index);
   } else {
     schedule.on_answer(index, news.bytes);

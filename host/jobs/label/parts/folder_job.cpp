@@ -108,7 +108,7 @@ std::optional<FolderOutcome> label_into_folder(const FolderRequest& request,
   const bool alone = cluster.size() == 1;
   PartWorker labeller(request, devices, cluster.leads() ? listener.warn : nullptr);
   const Worker worker =
-      labeller.as_worker(alone ? host_name() : "rank " + std::to_string(cluster.rank()));
+      labeller.as_worker(host_name() + (alone ? "" : "/rank" + std::to_string(cluster.rank())));
   if (!cluster.leads()) {
     Crew(cluster, {worker}, nullptr).serve();
     return std::nullopt;
