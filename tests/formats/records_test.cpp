@@ -163,6 +163,8 @@ TEST_CASE("games are neither split nor joined by what stands around them", "[pgn
   CHECK(outline(event + "1. e4 ( $142\n1. d4 d5 (1... Nf6) ) e5 2. Nf3 *\n") == Words{"3"});
   CHECK(outline(event + "1. e4 {open e5 {closed} e6 *\n") == Words{"2 nested_comment"});
   CHECK(outline(event + "1. d4 0-1 White resigns\n") == Words{"1 text_after_result"});
+  CHECK(outline("1. d4 0-1 \t1. e4 e5 * e4 1-0 \t Draw?\r\n") ==
+        Words{"1", "2", "1 text_after_result"});
   CHECK(outline("[Result \"0-0\"]\n1. e4 e5 0-0\n") == Words{"2"});
 }
 

@@ -206,9 +206,12 @@ class PgnParser {
 
   /// As in "0-1 White resigns", which starts no other game.
   void skip_closing_words() {
-    const std::string_view words = trim(text_.substr(0, text_.find_first_of("\n[{")));
+    // The next game may be on the same line, with many more: look for the line's end last.
+    const std::string_view rest(
+        std::ranges::find_if(text_, [](char c) { return c == '\n' || !is_blank(c); }), text_.end());
     MoveToken unused;
-    if (words.empty() || !is_letter(words[0]) || parse_move(words.data(), unused)) return;
+    if (rest.empty() || !is_letter(rest[0]) || parse_move(rest.data(), unused)) return;
+    const std::string_view words = trim(rest.substr(0, rest.find_first_of("\n[{")));
     draft_.warn("text_after_result: skipped " + excerpt(words));
     skip_to(words.data() + words.size());
   }
