@@ -35,6 +35,13 @@ void check_source(const LabelSource& source, const LabelRequest& request) {
   if (paths != nullptr && paths->empty()) throw BadArgument("no file is named");
 }
 
+/// A reader such as DuckDB can stop only between batches, and a deep search would take minutes over
+/// one of the usual size.
+std::size_t chunk_bytes_on_cpu(const jobs::LabelOptions& options) {
+  const bool slow = options.mate >= 4 || options.winnability == jobs::WinnabilityMode::kFull;
+  return slow ? 1024 : 0;
+}
+
 void warn_of(const jobs::Problems& problems, const jobs::MessageSink& warn) {
   for (const auto& [code, problem] : problems) {
     warn(problem.count == 1
@@ -53,10 +60,9 @@ void fail_on_mismatch(const jobs::LabelSummary& so_far) {
 
 std::shared_ptr<Labelling> Labelling::plan(LabelSource source, const LabelRequest& request) {
   check_source(source, request);
-  const auto labelling = std::make_shared<Labelling>(std::move(source), request);
+  auto labelling = std::make_shared<Labelling>(std::move(source), request);
   const auto try_out = [labelling](const std::stop_token& /*stop*/) {
-    jobs::choose_devices(labelling->backend_, false);
-    std::unique_ptr<Opened> opened = labelling->open();
+    std::unique_ptr<Opened> opened = labelling->open(labelling->has_pipe_);
     labelling->schema_ = opened->job->schema();
     if (labelling->has_pipe_) labelling->opened_pipe_ = std::move(opened);
   };
@@ -77,7 +83,7 @@ Labelling::Labelling(LabelSource source, const LabelRequest& request)
 void Labelling::run(formats::TableWriter& writer, const jobs::MessageSink& warn) {
   const std::unique_ptr<Opened> opened = open_for_run();
   jobs::LabelJob& job = *opened->job;
-  jobs::GpuPool backend(jobs::choose_devices(backend_, worth_a_gpu()), warn);
+  jobs::GpuPool backend(opened->devices, warn);
   const auto* fens = std::get_if<std::shared_ptr<const Fens>>(&source_);
   const jobs::LabelSummary seen = fens != nullptr ? job.run(feed_of(**fens, job.read_options()),
                                                             backend, writer, fail_on_mismatch)
@@ -111,13 +117,16 @@ std::optional<Summary> Labelling::summary() const {
   return summary_;
 }
 
-std::unique_ptr<Labelling::Opened> Labelling::open() const {
+std::unique_ptr<Labelling::Opened> Labelling::open(bool large) const {
   auto opened = std::make_unique<Opened>();
+  opened->devices = jobs::choose_devices(backend_, large);
+  jobs::LabelOptions options = options_;
+  if (!opened->devices.front().gpu) options.chunk_bytes = chunk_bytes_on_cpu(options);
   const Paths* paths = std::get_if<Paths>(&source_);
   if (paths != nullptr) opened->inputs = std::make_unique<formats::Inputs>(paths_from_here(*paths));
   try {
-    opened->job = opened->inputs ? std::make_unique<jobs::LabelJob>(*opened->inputs, options_)
-                                 : std::make_unique<jobs::LabelJob>(options_);
+    opened->job = opened->inputs ? std::make_unique<jobs::LabelJob>(*opened->inputs, options)
+                                 : std::make_unique<jobs::LabelJob>(options);
   } catch (const Error& error) {
     throw BadArgument(error.what());
   }
@@ -130,7 +139,7 @@ std::unique_ptr<Labelling::Opened> Labelling::open_for_run() {
     if (!opened_pipe_) throw Error("a pipe or standard input can be read only once");
     return std::move(opened_pipe_);
   }
-  std::unique_ptr<Opened> opened = open();
+  std::unique_ptr<Opened> opened = open(worth_a_gpu());
   if (opened->job->schema().size() != schema_.size()) {
     throw Error("files have been added to the input, or removed, since the job was made");
   }

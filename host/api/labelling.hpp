@@ -35,11 +35,12 @@ class Labelling {
 
  private:
   struct Opened {
+    std::vector<jobs::Device> devices;
     std::unique_ptr<formats::Inputs> inputs;  ///< null for FENs
     std::unique_ptr<jobs::LabelJob> job;
   };
 
-  std::unique_ptr<Opened> open() const;
+  std::unique_ptr<Opened> open(bool large) const;
   std::unique_ptr<Opened> open_for_run();
   Paths paths_from_here(Paths paths) const;
   bool worth_a_gpu() const;

@@ -43,12 +43,13 @@ void append_rows(Table& to, const Table& from) {
 void TableQueue::push(Table table, const std::stop_token& stop) {
   if (table.row_count() == 0) return;
   std::unique_lock lock(mutex_);
-  room_.wait(lock, stop, [&] { return tables_.size() < kMostTables; });
+  room_.wait(lock, stop, [&] { return entries_.size() < kMostTables; });
   throw_if_requested(stop);
-  if (!tables_.empty() && is_small(tables_.back()) && is_small(table)) {
-    append_rows(tables_.back(), table);
+  if (!entries_.empty() && is_small(entries_.back().table) && is_small(table)) {
+    append_rows(entries_.back().table, table);
+    entries_.back().joined = true;
   } else {
-    tables_.push_back(std::move(table));
+    entries_.push_back({std::move(table)});
   }
   if (has_whole_table()) ready_.notify_one();
 }
@@ -62,20 +63,22 @@ void TableQueue::close() {
 std::optional<Table> TableQueue::pop() {
   std::unique_lock lock(mutex_);
   ready_.wait_for(lock, kPollInterval, [&] { return closed_ || has_whole_table(); });
-  if (tables_.empty()) return std::nullopt;
-  Table table = std::move(tables_.front());
-  tables_.pop_front();
+  if (entries_.empty()) return std::nullopt;
+  Entry entry = std::move(entries_.front());
+  entries_.pop_front();
   room_.notify_one();
-  return table;
+  lock.unlock();
+  // A joined table has grown by doubling. A reader that keeps it should not keep the spare room.
+  return entry.joined ? Table(entry.table) : std::move(entry.table);
 }
 
 bool TableQueue::exhausted() {
   const std::scoped_lock lock(mutex_);
-  return closed_ && tables_.empty();
+  return closed_ && entries_.empty();
 }
 
 bool TableQueue::has_whole_table() const {
-  return tables_.size() > 1 || (!tables_.empty() && !is_small(tables_.front()));
+  return entries_.size() > 1 || (!entries_.empty() && !is_small(entries_.front().table));
 }
 
 }  // namespace gridmate::api

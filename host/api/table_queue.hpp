@@ -27,12 +27,17 @@ class TableQueue {
   bool exhausted();
 
  private:
+  struct Entry {
+    formats::Table table;
+    bool joined = false;
+  };
+
   bool has_whole_table() const;
 
   std::mutex mutex_;
   std::condition_variable_any room_;
   std::condition_variable ready_;
-  std::deque<formats::Table> tables_;
+  std::deque<Entry> entries_;
   bool closed_ = false;
 };
 

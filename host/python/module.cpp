@@ -10,7 +10,6 @@
 #include <algorithm>
 
 #include "host/api/table_stream.hpp"
-#include "host/formats/notation/fen.hpp"
 #include "host/formats/quantities.hpp"
 #include "host/python/arrow_export.hpp"
 #include "host/python/arrow_stream.hpp"
@@ -51,8 +50,6 @@ nb::capsule capsule_of(Struct exported) {
                        delete static_cast<Owned<Struct>*>(static_cast<Struct*>(contents));
                      });
 }
-
-std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 nb::object int_of(NodeCount count) {
   return count.high == 0 ? nb::int_(count.low) : nb::int_(nb::cast(to_string(count)));
@@ -189,7 +186,7 @@ void bind_label(nb::module_& module) {
       .def("arrow_stream", [](const Job& job) { return capsule_of(export_stream(job.labelling)); });
   module.def("label_files", [](const std::vector<nb::bytes>& paths, const LabelRequest& request) {
     api::Paths names;
-    for (const nb::bytes& path : paths) names.push_back(string_of(path));
+    for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
     return plan(std::move(names), request);
   });
   module.def("label_fens", [](const FenColumn& column, const LabelRequest& request) {
@@ -203,8 +200,6 @@ void bind_sources(nb::module_& module) {
              [](const nb::iterable& items) { return FenColumn{fens_from_items(items)}; });
   module.def("fens_from_arrow",
              [](nb::handle column) { return FenColumn{fens_from_arrow(column)}; });
-  module.def("resembles_fen",
-             [](const nb::bytes& text) { return formats::resembles_fen(string_of(text)); });
 }
 
 nb::tuple describe_devices() {

@@ -62,6 +62,27 @@ def test_ctrl_c_never_passes_for_the_end_of_the_rows() -> None:
     assert "interrupted by a signal" in run_python(code)
 
 
+def test_ctrl_c_in_duckdb() -> None:
+    """It reads on threads that see no signals, and looks for them between batches."""
+    code = f"""
+        import os, signal, threading, time, duckdb, gridmate
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        labels = {SEARCH}
+        query = duckdb.sql("SELECT count(mate_in) FROM labels")
+        threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            try:
+                query.fetchall()
+            except Exception as error:
+                assert "interrupt" in str(error).lower(), error
+                time.sleep(0.01)
+        except KeyboardInterrupt:
+            pass
+        print(labels.summary)
+    """
+    assert run_python(code) == "None"
+
+
 def test_exit_with_jobs_under_way(long_pgn: Path) -> None:
     code = f"""
         import sys, threading, time, gridmate

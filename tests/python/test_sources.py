@@ -87,6 +87,7 @@ def test_unusual_columns() -> None:
     assert results(text for text in TEXTS) == EXPECTED
     assert results(duckdb.sql(f"SELECT '{KIWIPETE}'")) == results(KIWIPETE) == [48]
     assert results(pyarrow.nulls(2)) == results(polars.Series([None] * 2)) == ["missing_fen"] * 2
+    assert results("8/8/8/8 w - -") == ["bad_fen"]
     assert results(["junk", "more junk"]) == ["bad_fen"] * 2
     assert results([]) == results(pyarrow.chunked_array([], pyarrow.string())) == []
 
@@ -105,6 +106,8 @@ def test_epd_operations_are_tags() -> None:
     [
         ("missing.pgn", FileNotFoundError, "missing.pgn"),
         (["missing.pgn", "missing.pgn.zst"], FileNotFoundError, "missing.pgn"),
+        ("/data/2024/01/02/lichess/a/b/games.pgn", FileNotFoundError, "games.pgn"),
+        (["/missing/1/2/3/4/5/folder"], FileNotFoundError, "folder"),
         ([__file__, "missing"], FileNotFoundError, "missing"),
         (pyarrow.array([1]), ValueError, "strings"),
         (polars.DataFrame({"fen": [KIWIPETE], "id": [1]}), ValueError, "column of FENs"),

@@ -20,7 +20,9 @@ class ArrowStream(Protocol):
 
 Source: TypeAlias = Path | Iterable[object] | ArrowArray | ArrowStream
 
-_EXTENSION = re.compile(rb"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
+# Eight ranks, or any board with a side to move. A path may have as many slashes as a FEN.
+_FEN = re.compile(rb"(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]|/\w+\s+[wb](?:\s|\Z)", re.IGNORECASE)
+_PATH = re.compile(rb"\A(?:/\w|\.\.?/|~/)|\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
 
 
 def _is_arrow(source: object) -> bool:
@@ -37,7 +39,7 @@ def _encoded(text: Path) -> bytes:
 def _is_fen(item: object) -> bool:
     """Whether an item can belong only to a column of FENs."""
     if isinstance(item, str | bytes):
-        return _native.resembles_fen(_encoded(item)) and not os.path.lexists(_encoded(item))
+        return _FEN.search(_encoded(item)) is not None and not os.path.lexists(_encoded(item))
     return not isinstance(item, os.PathLike)
 
 
@@ -48,7 +50,7 @@ def _are_paths(items: list[Any]) -> bool:
     if not items or any(map(_is_fen, items)):
         return False
     names = [_encoded(item) for item in items]
-    return all(map(_EXTENSION.search, names)) or any(map(os.path.lexists, names))
+    return all(map(_PATH.search, names)) or any(map(os.path.lexists, names))
 
 
 def _checked(path: Path) -> bytes:
