@@ -11,10 +11,11 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 
-namespace gridmate::test {
+namespace gridmate::jobs {
 namespace {
 
-using namespace jobs;
+using test::has_text;
+using test::position_of;
 
 enum class Flaw { kNone, kFaults, kMiscounts };
 
@@ -159,4 +160,4 @@ TEST_CASE("tasks grow to the time that is wanted, and past it if their work is s
 }
 
 }  // namespace
-}  // namespace gridmate::test
+}  // namespace gridmate::jobs
