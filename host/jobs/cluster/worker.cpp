@@ -9,8 +9,8 @@
 namespace gridmate::jobs {
 
 WorkerThreads::WorkerThreads(std::vector<Worker> workers)
-    : concurrency_(tbb::this_task_arena::max_concurrency()) {
-  for (Worker& worker : workers) seats_.push_back({std::move(worker)});
+    : concurrency_(tbb::this_task_arena::max_concurrency()), seats_(workers.size()) {
+  for (std::size_t i = 0; i < workers.size(); ++i) seats_[i].worker = std::move(workers[i]);
 }
 
 WorkerThreads::~WorkerThreads() {
@@ -18,7 +18,7 @@ WorkerThreads::~WorkerThreads() {
     const std::scoped_lock lock(mutex_);
     ending_ = true;
   }
-  task_given_.notify_all();
+  for (Seat& seat : seats_) seat.task_given.notify_one();
   for (Seat& seat : seats_) {
     if (seat.thread.joinable()) seat.thread.join();
   }
@@ -29,7 +29,7 @@ void WorkerThreads::start(std::size_t worker, Bytes task) {
   if (!seat.thread.joinable()) seat.thread = std::thread([this, worker] { run(worker); });
   const std::scoped_lock lock(mutex_);
   seat.task = std::move(task);
-  task_given_.notify_all();
+  seat.task_given.notify_one();
 }
 
 std::optional<WorkerThreads::Outcome> WorkerThreads::next_outcome(
@@ -49,7 +49,7 @@ std::optional<WorkerThreads::Advance> WorkerThreads::take_advance(std::size_t wo
 
 std::optional<Bytes> WorkerThreads::wait_for_task(Seat& seat) {
   std::unique_lock lock(mutex_);
-  task_given_.wait(lock, [&] { return ending_ || seat.task; });
+  seat.task_given.wait(lock, [&] { return ending_ || seat.task; });
   return ending_ ? std::nullopt : std::exchange(seat.task, std::nullopt);
 }
 

@@ -60,6 +60,7 @@ class WorkerThreads {
     Worker worker;
     std::optional<Bytes> task;
     std::optional<Advance> advance;
+    std::condition_variable task_given;
     std::thread thread;
   };
 
@@ -69,7 +70,6 @@ class WorkerThreads {
   int concurrency_;
   std::vector<Seat> seats_;
   std::mutex mutex_;
-  std::condition_variable task_given_;
   std::condition_variable task_ended_;
   std::deque<Outcome> outcomes_;
   bool ending_ = false;
