@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/formats/notation/epd.hpp"
 #include "host/formats/records/lines.hpp"
 
 namespace gridmate::api {
@@ -15,11 +14,7 @@ void add_record(std::optional<std::string_view> text, const formats::ReadOptions
   if (std::string flaw = flaw_of(*text); !flaw.empty()) {
     return batch.add_error(std::move(flaw), line);
   }
-  const std::string_view operations =
-      batch.add_position(formats::content_of(*text), line, options.chess960).operations;
-  for (std::size_t tag = 0; tag < options.tags.size(); ++tag) {
-    formats::append_tag(batch.tags[tag], formats::find_operation(operations, options.tags[tag]));
-  }
+  batch.add_epd(formats::content_of(*text), line, options);
 }
 
 formats::RecordBatch parse(const Fens& fens, std::size_t begin, std::size_t end,

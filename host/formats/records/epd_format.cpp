@@ -1,4 +1,3 @@
-#include "host/formats/notation/epd.hpp"
 #include "host/formats/records/record_format.hpp"
 #include "host/formats/records/record_lines.hpp"
 
@@ -15,17 +14,11 @@ class EpdFormat final : public RecordFormat {
     batch.records.reserve(batch.text.size() / kShortLine);
     batch.positions.reserve(batch.text.size() / kShortLine);
     for_each_record_line(batch, [&](std::string_view content, std::uint32_t number) {
-      add_tags(batch.add_position(content, number, options_.chess960).operations, batch);
+      batch.add_epd(content, number, options_);
     });
   }
 
  private:
-  void add_tags(std::string_view operations, RecordBatch& batch) const {
-    for (std::size_t tag = 0; tag < options_.tags.size(); ++tag) {
-      append_tag(batch.tags[tag], find_operation(operations, options_.tags[tag]));
-    }
-  }
-
   ReadOptions options_;
 };
 

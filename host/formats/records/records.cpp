@@ -1,5 +1,6 @@
 #include "host/formats/records/records.hpp"
 
+#include "host/formats/notation/epd.hpp"
 #include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
@@ -17,6 +18,13 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
     record.error = std::move(parsed.error);
   }
   return record;
+}
+
+void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options) {
+  const std::string_view operations = add_position(epd, line, options.chess960).operations;
+  for (std::size_t tag = 0; tag < options.tags.size(); ++tag) {
+    append_tag(tags[tag], find_operation(operations, options.tags[tag]));
+  }
 }
 
 void RecordBatch::add_error(std::string error, std::uint32_t line) {

@@ -78,6 +78,9 @@ struct RecordBatch {
   /// Adds the record of a FEN or EPD text.
   Record& add_position(std::string_view fen, std::uint32_t line, bool chess960);
 
+  /// The same, with the operations that `options` asks for as its tags.
+  void add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options);
+
   /// Adds a record that has nothing but an error, and no tags.
   void add_error(std::string error, std::uint32_t line);
 };
