@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "host/formats/diagnostic.hpp"
 
@@ -15,30 +16,24 @@ Number within(std::string_view name, Number value, Number lowest, Number highest
   throw BadArgument(fmt::format("{} goes from {} to {}, not {}", name, lowest, highest, value));
 }
 
-jobs::BackendKind backend_kind(const std::string& name) {
-  using enum jobs::BackendKind;
-  if (name == "auto") return kAuto;
-  if (name == "cuda") return kCuda;
-  if (name == "cpu") return kCpu;
-  if (name == "reference") return kReference;
-  throw BadArgument("backend is auto, cuda, cpu or reference, not " + formats::excerpt(name));
-}
-
-jobs::WinnabilityMode winnability_mode(const std::string& name) {
-  using enum jobs::WinnabilityMode;
-  if (name.empty()) return kOff;
-  if (name == "quick") return kQuick;
-  if (name == "full") return kFull;
-  throw BadArgument("winnability is quick or full, not " + formats::excerpt(name));
+/// `names` are in the order of the enum.
+template <class Enum>
+Enum named(std::span<const std::string_view> names, std::string_view name, std::string_view rule) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw BadArgument(fmt::format("{}, not {}", rule, formats::excerpt(name)));
 }
 
 }  // namespace
 
 jobs::BackendOptions backend_options(const RunOptions& options) {
-  using enum jobs::BackendKind;
-  const jobs::BackendKind kind = backend_kind(options.backend);
+  jobs::BackendOptions backend{
+      .kind = named<jobs::BackendKind>(jobs::kBackendNames, options.backend,
+                                       "backend is auto, cuda, cpu or reference"),
+      .devices = options.devices,
+      .memory = options.memory};
   if (options.threads < 0) throw BadArgument("threads cannot be negative");
-  if (!options.devices.empty() && (kind == kCpu || kind == kReference)) {
+  if (backend.has_unused_devices()) {
     throw BadArgument("devices names GPUs, which the backend " + options.backend + " does not use");
   }
   for (const int device : options.devices) {
@@ -46,7 +41,7 @@ jobs::BackendOptions backend_options(const RunOptions& options) {
       throw BadArgument(fmt::format("devices names GPU {} twice", device));
     }
   }
-  return {.kind = kind, .devices = options.devices, .memory = options.memory};
+  return backend;
 }
 
 jobs::LabelOptions label_options(const LabelRequest& request) {
@@ -59,7 +54,8 @@ jobs::LabelOptions label_options(const LabelRequest& request) {
           .unique = request.unique,
           .verify = within("verify", request.run.verify, 0.0, 1.0),
           .memory = jobs::host_memory_budget(backend_options(request.run)),
-          .winnability = winnability_mode(request.winnability),
+          .winnability = named<jobs::WinnabilityMode>(jobs::kWinnabilityNames, request.winnability,
+                                                      "winnability is quick or full"),
           .budget = request.budget,
           .mate = request.mate,
           .syzygy = request.syzygy};

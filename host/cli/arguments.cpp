@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <span>
 
 #include "host/cli/bench_command.hpp"
 #include "host/cli/check_engine_command.hpp"
@@ -77,6 +78,16 @@ CLI::Option* add_choice(CLI::App& command, const std::string& flag, Target& targ
   });
 }
 
+/// `names` are in the order of the enum. An empty one is no choice.
+template <class Enum>
+std::vector<std::pair<std::string, Enum>> choices_of(std::span<const std::string_view> names) {
+  std::vector<std::pair<std::string, Enum>> choices;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!names[i].empty()) choices.emplace_back(names[i], static_cast<Enum>(i));
+  }
+  return choices;
+}
+
 void add_output_options(CLI::App& command, SharedOptions& shared) {
   using enum formats::Format;
   command.option_defaults()->group("Output");
@@ -93,10 +104,8 @@ void add_output_options(CLI::App& command, SharedOptions& shared) {
 }
 
 void add_backend_choice(CLI::App& command, SharedOptions& shared) {
-  using enum jobs::BackendKind;
-  add_choice<jobs::BackendKind>(
-      command, "--backend", shared.backend.kind,
-      {{"auto", kAuto}, {"cuda", kCuda}, {"cpu", kCpu}, {"reference", kReference}},
+  add_choice(
+      command, "--backend", shared.backend.kind, choices_of<jobs::BackendKind>(jobs::kBackendNames),
       "Where the work is done. Default: auto, a GPU if there is one and the job gains from it");
 }
 
@@ -164,9 +173,9 @@ void add_label_command(CLI::App& app, Invocation& invocation) {
   add_fen_column(command, options.job.fen_column);
   command.add_flag("--per-ply", options.job.per_ply, "A row for every position of every game");
   command.add_flag("--unique", options.job.unique, "A row for each distinct position, and a count");
-  add_choice<jobs::WinnabilityMode>(
+  add_choice(
       command, "--winnability", options.job.winnability,
-      {{"quick", jobs::WinnabilityMode::kQuick}, {"full", jobs::WinnabilityMode::kFull}},
+      choices_of<jobs::WinnabilityMode>(jobs::kWinnabilityNames),
       "Prove which sides can no longer mate; full also finds a mating line for those that can");
   add_number(command, "--budget", options.job.budget, 1, jobs::kMostBudget,
              "The positions that full may search for each side. Default: " +

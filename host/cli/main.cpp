@@ -37,9 +37,7 @@ ExitStatus run(Invocation invocation, jobs::Cluster& cluster) {
   SharedOptions& shared = invocation.shared;
   if (invocation.job) cluster = jobs::Cluster::join(*invocation.job, print_warning);
   shared.cluster = &cluster;
-  const jobs::BackendKind kind = shared.backend.kind;
-  const bool on_host = kind == jobs::BackendKind::kCpu || kind == jobs::BackendKind::kReference;
-  if (on_host && !shared.backend.devices.empty() && cluster.leads())
+  if (shared.backend.has_unused_devices() && cluster.leads())
     print_warning("--devices has no effect, as this --backend uses no GPU");
   jobs::take_share(cluster, shared.backend, shared.threads);
   if (jobs::has_false_terminal() && !shared.output.to_file() && !shared.output.format)

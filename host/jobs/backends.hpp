@@ -2,10 +2,12 @@
 
 // The one place that picks a backend, and the only one that knows whether CUDA was built.
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -15,6 +17,10 @@
 namespace gridmate::jobs {
 
 enum class BackendKind { kAuto, kCuda, kCpu, kReference };
+
+/// In the order of BackendKind.
+inline constexpr std::array<std::string_view, 4> kBackendNames = {"auto", "cuda", "cpu",
+                                                                  "reference"};
 
 /// Where a process stands among the ranks of a job. See cluster/sharing.hpp.
 struct Placement {
@@ -29,6 +35,11 @@ struct BackendOptions {
   std::vector<int> devices;  ///< the GPUs that may be used; empty for all
   std::size_t memory = 0;    ///< 0 for most of a GPU's free memory, or a quarter of the host's
   Placement placement;
+
+  /// Whether it names GPUs for a backend that uses none.
+  bool has_unused_devices() const {
+    return !devices.empty() && (kind == BackendKind::kCpu || kind == BackendKind::kReference);
+  }
 };
 
 /// A GPU, the CPU or the reference, before it is opened.

@@ -1,14 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gridmate::jobs {
 
 enum class WinnabilityMode : std::uint8_t { kOff, kQuick, kFull };
+
+/// In the order of WinnabilityMode. The manifest of a folder of parts stores them.
+inline constexpr std::array<std::string_view, 3> kWinnabilityNames = {"", "quick", "full"};
 
 /// The positions that a full search for one side's helpmate may hold, at about 80 bytes each.
 inline constexpr std::uint32_t kDefaultBudget = 250'000;

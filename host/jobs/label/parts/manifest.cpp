@@ -32,12 +32,11 @@ std::string describe_tables(const std::optional<std::string>& folder) {
 }
 
 std::string describe_options(const LabelOptions& options, const formats::Schema& schema) {
-  constexpr std::array kModes = {"", "quick", "full"};
   std::string columns;
   for (const formats::Field& field : schema) columns += (columns.empty() ? "" : ",") + field.name;
   return line("--fen-column", options.fen_column) + line("--chess960", options.chess960) +
          line("--per-ply", options.per_ply) +
-         line("--winnability", kModes[static_cast<std::size_t>(options.winnability)]) +
+         line("--winnability", kWinnabilityNames[static_cast<std::size_t>(options.winnability)]) +
          line("--budget", options.budget.value_or(kDefaultBudget)) + line("--mate", options.mate) +
          line("--syzygy", describe_tables(options.syzygy)) + line("--verify", options.verify) +
          line("the list of columns", columns);
