@@ -26,7 +26,7 @@ using Devices = std::vector<bench::DeviceResult>;
 constexpr double kLongWaitSeconds = 60;
 
 std::string destination(const std::string& path) {
-  return path.empty() || path == "-" || path == "/dev/stdout" ? "standard output" : path;
+  return formats::is_standard_output(path) ? "standard output" : path;
 }
 
 /// The table and the files. They are opened before the run, so that a bad path costs no time.

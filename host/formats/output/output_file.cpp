@@ -34,7 +34,7 @@ fs::path behind_links(fs::path path) {
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path) : name_(path) {
-  if (path.empty() || path == "-" || path == "/dev/stdout") {
+  if (is_standard_output(path)) {
     name_ = "standard output";
     descriptor_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   } else if (is_special(path)) {

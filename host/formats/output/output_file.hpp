@@ -7,11 +7,14 @@
 
 namespace gridmate::formats {
 
+inline bool is_standard_output(std::string_view path) {
+  return path.empty() || path == "-" || path == "/dev/stdout";
+}
+
 /// Where output goes. A regular file is written as FILE.partial and takes its name in finish();
 /// devices, pipes and standard output are written directly.
 class OutputFile {
  public:
-  /// An empty path or "-" is standard output.
   explicit OutputFile(const std::string& path);
 
   bool is_terminal() const { return is_terminal_; }
