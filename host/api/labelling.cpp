@@ -42,12 +42,12 @@ std::size_t chunk_bytes_on_cpu(const jobs::LabelOptions& options) {
   return slow ? 1024 : 0;
 }
 
+std::string first_of(const std::string& first, std::uint64_t count) {
+  return count == 1 ? first : fmt::format("{} [and {} more like it]", first, count - 1);
+}
+
 void warn_of(const jobs::Problems& problems, const jobs::MessageSink& warn) {
-  for (const auto& [code, problem] : problems) {
-    warn(problem.count == 1
-             ? problem.first
-             : fmt::format("{} [and {} more like it]", problem.first, problem.count - 1));
-  }
+  for (const auto& [code, problem] : problems) warn(first_of(problem.first, problem.count));
 }
 
 /// At once, since the reader may never ask for the end.
@@ -98,8 +98,7 @@ void Labelling::run(formats::TableWriter& writer, const jobs::MessageSink& warn)
   std::ranges::for_each(seen.notes, std::ref(warn));
   if (opened->inputs && !opened->inputs->skipped().empty()) {
     const Paths& skipped = opened->inputs->skipped();
-    warn("skipped " + skipped.front() +
-         (skipped.size() == 1 ? "" : fmt::format(" [and {} more like it]", skipped.size() - 1)));
+    warn("skipped " + first_of(skipped.front(), skipped.size()));
   }
   warn_of(seen.warnings, warn);
   if (strict_ && seen.bad_records > 0) {

@@ -1,11 +1,11 @@
 #include "host/python/arrow_fens.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <system_error>
 #include <utility>
 
 #include "host/formats/diagnostic.hpp"
+#include "host/formats/simd.hpp"
 #include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::python {
@@ -19,10 +19,8 @@ using ReadSlot = std::function<Text(const ArrowArray&, std::int64_t)>;
 /// Arrow does not promise that buffers are aligned.
 template <class Element>
 Element load(const ArrowArray& array, int buffer, std::int64_t slot) {
-  Element element{};
-  std::memcpy(&element, static_cast<const char*>(array.buffers[buffer]) + slot * sizeof element,
-              sizeof element);
-  return element;
+  return formats::load<Element>(static_cast<const char*>(array.buffers[buffer]) +
+                                slot * sizeof(Element));
 }
 
 Text text_at(const ReadSlot& read, const ArrowArray& array, std::int64_t index) {
