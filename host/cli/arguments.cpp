@@ -13,6 +13,7 @@
 #include "host/cli/option_values.hpp"
 #include "host/cli/perft_command.hpp"
 #include "host/cli/uci_command.hpp"
+#include "host/formats/quantities.hpp"
 #include "host/jobs/engine_check/command_words.hpp"
 
 namespace gridmate::cli {
@@ -61,7 +62,7 @@ template <class Target>
 CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target,
                         std::uint64_t lowest, std::uint64_t highest, const std::string& help) {
   return add_value(command, flag, "N", help, [&target, lowest, highest](const std::string& text) {
-    target = parse_whole_number(text, lowest, highest);
+    target = formats::parse_whole_number(text, lowest, highest);
   });
 }
 
@@ -115,17 +116,18 @@ void add_resource_options(CLI::App& command, SharedOptions& shared) {
   add_value(command, "--devices", "0,1", "The GPUs to use; see `gridmate devices`. Default: all",
             [&shared](const std::string& text) { shared.backend.devices = parse_devices(text); });
   add_number(command, "--threads", shared.threads, 1, kMostThreads, "Default: one for each core");
-  add_value(command, "--memory", "SIZE",
-            "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "
-            "a quarter of the host's",
-            [&shared](const std::string& text) { shared.backend.memory = parse_memory(text); });
+  add_value(
+      command, "--memory", "SIZE",
+      "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "
+      "a quarter of the host's",
+      [&shared](const std::string& text) { shared.backend.memory = formats::parse_memory(text); });
 }
 
 /// The flags of every job. They come after the command's own.
 void add_shared_options(CLI::App& command, SharedOptions& shared) {
   command.add_flag("--chess960", shared.chess960, "Read every record as Chess960");
   add_value(command, "--verify", "all|FRACTION", "Recompute that share on the reference backend",
-            [&shared](const std::string& text) { shared.verify = parse_share(text); });
+            [&shared](const std::string& text) { shared.verify = formats::parse_share(text); });
   add_value(command, "--shard", "3/16", "Do only the third of 16 shares of the job",
             [&shared](const std::string& text) {
               shared.shard = parse_shard(text);
@@ -250,7 +252,7 @@ void add_check_engine_command(CLI::App& app, Invocation& invocation) {
   add_number(command, "--jobs", job.jobs, 1, 256,
              "Copies of the engine to run at once. Default: 1");
   add_value(command, "--timeout", "SECONDS", "For each answer. Default: 30",
-            [&job](const std::string& text) { job.engine.timeout = parse_seconds(text); });
+            [&job](const std::string& text) { job.engine.timeout = formats::parse_seconds(text); });
   command.add_flag("--keep-going", job.keep_going, "Check every position; group failures by kind");
   command.add_flag("--chess960", invocation.shared.chess960,
                    "Read the suite as Chess960; add such positions even if the engine has no "
@@ -263,22 +265,23 @@ void add_bench_command(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("bench", "Find the devices that are wrong or slow");
   BenchOptions& options = bind(command, invocation, run_bench);
   options.version = GRIDMATE_VERSION;
-  CLI::Option* time =
-      add_value(command, "--time", "TIME", "How long to measure. Default: 30s",
-                [&options](const std::string& text) { options.time = parse_seconds(text); });
+  CLI::Option* time = add_value(
+      command, "--time", "TIME", "How long to measure. Default: 30s",
+      [&options](const std::string& text) { options.time = formats::parse_seconds(text); });
   add_value(command, "--burn-in", "TIME",
             "Also fill and check each device's memory, and go on for this long, as in 10m",
             [&options](const std::string& text) {
-              options.time = parse_seconds(text);
+              options.time = formats::parse_seconds(text);
               options.burn_in = true;
             })
       ->excludes(time);
-  add_value(command, "--timeout", "TIME",
-            "A device that is silent this long has hung. Default: 60s",
-            [&options](const std::string& text) { options.timeout = parse_seconds(text); });
-  add_value(command, "--tolerance", "FRACTION",
-            "How much slower a device may be than its kind, or than it was. Default: 15%",
-            [&options](const std::string& text) { options.tolerance = parse_tolerance(text); });
+  add_value(
+      command, "--timeout", "TIME", "A device that is silent this long has hung. Default: 60s",
+      [&options](const std::string& text) { options.timeout = formats::parse_seconds(text); });
+  add_value(
+      command, "--tolerance", "FRACTION",
+      "How much slower a device may be than its kind, or than it was. Default: 15%",
+      [&options](const std::string& text) { options.tolerance = formats::parse_tolerance(text); });
   add_number(command, "--expect-devices", options.expected_devices, 1, 1'000'000,
              "Fail if all ranks together have fewer");
   add_path(command, "--compare", "OLD.json", options.compare,

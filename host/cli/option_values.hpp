@@ -5,16 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "host/formats/quantities.hpp"
 #include "host/jobs/cluster/shard.hpp"
 
 namespace gridmate::cli {
-
-using formats::parse_memory;
-using formats::parse_seconds;
-using formats::parse_share;
-using formats::parse_tolerance;
-using formats::parse_whole_number;
 
 /// "0,2".
 std::vector<int> parse_devices(std::string_view text);

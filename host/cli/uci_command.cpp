@@ -5,10 +5,10 @@
 #include <sstream>
 
 #include "core/move_list.hpp"
-#include "host/cli/option_values.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/formats/output/output_file.hpp"
+#include "host/formats/quantities.hpp"
 #include "host/formats/text.hpp"
 #include "host/formats/unicode.hpp"
 #include "host/jobs/engine_check/check.hpp"
@@ -87,7 +87,7 @@ class Conversation {
   static int perft_depth(std::istream& words) {
     if (next_word(words) != "perft") throw Refusal("gridmate does not play: use 'go perft N'");
     try {
-      return static_cast<int>(parse_whole_number(next_word(words), 1, kMaxPerftDepth));
+      return static_cast<int>(formats::parse_whole_number(next_word(words), 1, kMaxPerftDepth));
     } catch (const Error& error) {
       throw Refusal(error.what());
     }

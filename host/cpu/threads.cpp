@@ -6,7 +6,6 @@
 #include <tbb/task_arena.h>
 
 #include "core/allowed_threads.hpp"
-
 #include "core/error.hpp"
 
 namespace gridmate::cpu {
