@@ -54,7 +54,7 @@ DiskFile DiskFile::lasting(const std::string& path) {
   std::filesystem::create_directories(folder, failure);
   if (failure) throw Error("cannot make the folder " + folder + ": " + failure.message());
   DiskFile file(path, O_RDWR | O_APPEND | O_CREAT);
-  sync_folder(folder);
+  sync_folder(folder);  // a file that is lost only has its work done again
   return file;
 }
 
@@ -137,8 +137,9 @@ bool DiskFile::try_lock(std::uint64_t first, std::uint64_t count, const MessageS
   return true;
 }
 
-void sync_folder(const std::string& folder) {
-  fsync(formats::Descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)).get());
+bool sync_folder(const std::string& folder) {
+  const formats::Descriptor opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  return opened.is_open() && (fsync(opened.get()) == 0 || errno == EINVAL);
 }
 
 }  // namespace gridmate::jobs

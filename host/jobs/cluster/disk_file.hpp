@@ -47,7 +47,8 @@ class DiskFile {
   formats::Descriptor descriptor_;
 };
 
-/// Waits until the names in a folder are on the disk, where the file system has a way to.
-void sync_folder(const std::string& folder);
+/// Waits until the names in a folder are on the disk, where the file system has a way to. False
+/// if that fails, and errno says why.
+bool sync_folder(const std::string& folder);
 
 }  // namespace gridmate::jobs

@@ -129,7 +129,7 @@ std::optional<FolderOutcome> label_into_folder(const FolderRequest& request,
 
   Crew crew(cluster, {worker}, listener.warn);
   crew.run(schedule);
-  sync_folder(files.folder());
+  if (!sync_folder(files.folder())) formats::throw_system_error("cannot write " + files.folder());
   return FolderOutcome{schedule.summary(), resumed_records, range.size(), plan.parts.size(),
                        alone ? labeller.description() : crew.description()};
 }
