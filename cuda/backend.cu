@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
-#include <limits>
 
 #include "cuda/engines.cuh"
 
@@ -44,46 +42,33 @@ DeviceInfo describe(int index) {
           .runtime_version = runtime};
 }
 
-/// Without this, the pool hands freed memory back to the driver at every wait.
-void keep_freed_memory(int index) {
-  cudaMemPool_t pool = nullptr;
-  auto threshold = std::numeric_limits<std::uint64_t>::max();
-  check(cudaDeviceGetDefaultMemPool(&pool, index), "opening its memory pool");
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold),
-        "opening its memory pool");
-}
-
+/// It holds nothing on the device: only its engines do.
 class CudaBackend : public Backend {
  public:
-  CudaBackend(const DeviceInfo& info, std::size_t memory) : device_{info} {
-    device_.select();
-    keep_freed_memory(info.index);
+  CudaBackend(const DeviceInfo& info, std::size_t memory) : info_(info) {
+    check(cudaSetDevice(info.index), "being selected");
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "measuring its memory");
     const auto usable = static_cast<std::size_t>(kUsableShareOfFreeMemory * free);
-    device_.memory = memory == 0 ? usable : std::min(memory, usable);
+    memory_ = memory == 0 ? usable : std::min(memory, usable);
   }
 
-  std::string description() const override { return description_of(device_.info); }
+  std::string description() const override { return description_of(info_); }
 
-  std::unique_ptr<PerftEngine> perft_engine() override {
-    device_.select();
-    return make_perft_engine(device_);
-  }
-
-  std::unique_ptr<LabelEngine> label_engine() override {
-    device_.select();
-    return make_label_engine(device_);
-  }
-
-  std::unique_ptr<SearchEngine> search_engine() override {
-    device_.select();
-    return make_search_engine(device_);
-  }
+  std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(selected()); }
+  std::unique_ptr<LabelEngine> label_engine() override { return make_label_engine(selected()); }
+  std::unique_ptr<SearchEngine> search_engine() override { return make_search_engine(selected()); }
 
  private:
-  Device device_;
+  Device selected() const {
+    Device device(info_, memory_);
+    device.select();
+    return device;
+  }
+
+  DeviceInfo info_;
+  std::size_t memory_;
 };
 
 }  // namespace

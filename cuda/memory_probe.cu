@@ -24,7 +24,9 @@ __global__ void match_pattern(const Word* words, std::size_t size, Pattern patte
   const std::size_t stride = gridDim.x * blockDim.x;
   unsigned matches = 0;
   for (std::size_t i = thread_index(); i < size; i += stride) matches += words[i] == pattern[i];
-  matches = __reduce_add_sync(kAllLanes, matches);
+  for (int step = kWarpSize / 2; step > 0; step /= 2) {
+    matches += __shfl_down_sync(kAllLanes, matches, step);
+  }
   if (lane_index() == 0) atomicAdd(total, matches);
 }
 
@@ -71,13 +73,13 @@ class CudaBlock final : public MemoryBlock {
   std::size_t size_;
   unsigned long long* total_;
   const Stream& stream_;
-  std::unique_ptr<Word, Releaser<cudaFree>> words_;
+  Owned<Word*, cudaFree> words_;
   PinnedBuffer<Word> mirror_;
 };
 
 class CudaProbe final : public MemoryProbe {
  public:
-  explicit CudaProbe(const Device& device) : device_(device), total_(1, stream_) {
+  explicit CudaProbe(const Device& device) : device_(device), stream_(device), total_(1, stream_) {
     // Kernels are loaded on first use, into memory that would otherwise count as free.
     CudaBlock block(1, total_.data(), stream_);
     block.write({});
@@ -86,10 +88,8 @@ class CudaProbe final : public MemoryProbe {
 
   std::size_t free_bytes() override {
     // What the engines have freed is still in the pool.
-    cudaMemPool_t pool = nullptr;
     check(cudaDeviceSynchronize(), "running kernels");
-    check(cudaDeviceGetDefaultMemPool(&pool, device_.info.index), "opening its memory pool");
-    check(cudaMemPoolTrimTo(pool, 0), "emptying its memory pool");
+    check(device_.pool->trim(), "emptying its memory pool");
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "measuring its memory");
@@ -110,9 +110,7 @@ class CudaProbe final : public MemoryProbe {
 }  // namespace
 
 std::unique_ptr<MemoryProbe> make_memory_probe(const DeviceInfo& info, std::size_t memory) {
-  const Device device{info, memory};
-  device.select();
-  return std::make_unique<CudaProbe>(device);
+  return std::make_unique<CudaProbe>(Device(info, memory));
 }
 
 }  // namespace gridmate::cuda

@@ -2,64 +2,77 @@
 
 // Owning, checked wrappers for the CUDA runtime.
 
-#include <cuda_runtime.h>
-
 #include <cstddef>
 #include <memory>
-#include <string>
 #include <type_traits>
+#include <utility>
 
 #include "core/device_info.hpp"
-#include "core/error.hpp"
+#include "cuda/memory_pool.cuh"
+#include "cuda/status.cuh"
 
 namespace gridmate::cuda {
 
 inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kAllLanes = 0xffffffff;
 
-/// `doing` completes "failed while ...".
-inline void check(cudaError_t status, const char* doing) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // reported here, so it must not be blamed on a later launch
-  throw DeviceFault(std::string("the GPU failed while ") + doing + ": " +
-                    cudaGetErrorString(status));
-}
-
 /// The device that an engine works on.
 struct Device {
-  DeviceInfo info;
-  std::size_t memory = 0;  ///< the bytes that a job may hold there
+  Device(DeviceInfo gpu, std::size_t bytes)
+      : info(std::move(gpu)), memory(bytes), pool(MemoryPool::of(info.index)) {}
 
   /// Each host thread has its own current device, so every entry to an engine starts with this.
   void select() const {
     cudaGetLastError();  // a release on a device that has faulted must not be blamed on this one
     check(cudaSetDevice(info.index), "being selected");
   }
+
+  DeviceInfo info;
+  std::size_t memory;  ///< the bytes that a job may hold there
+  std::shared_ptr<MemoryPool> pool;
 };
 
-// A destructor cannot throw. A release fails only on a device that has already faulted, and the
-// checked call that waits for the results reports that.
-template <auto Release>
-struct Releaser {
-  template <class Handle>
-  void operator()(Handle handle) const {
-    Release(handle);
-  }
-};
-
+/// When a stream ends, the memory that its buffers held goes back to the driver.
 class Stream {
  public:
-  Stream() {
+  explicit Stream(const Device& device) {
+    device.select();
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    stream_.reset(stream);
+    stream_ = {stream, Close{device.info.index, device.pool}};
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+          "creating a stream");
+    done_ = decltype(done_)(event);
   }
 
   operator cudaStream_t() const { return stream_.get(); }
-  void wait() const { check(cudaStreamSynchronize(*this), "running kernels"); }
+  const MemoryPool& pool() const { return *stream_.get_deleter().pool; }
+
+  /// Sleeps until the stream's work is done.
+  void wait() const {
+    check(cudaEventRecord(done_.get(), *this), "running kernels");
+    check(cudaEventSynchronize(done_.get()), "running kernels");
+  }
+
+  /// Wakes sooner than wait(), and may keep a core busy: for when the device idles meanwhile.
+  void spin() const { check(cudaStreamSynchronize(*this), "running kernels"); }
 
  private:
-  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Releaser<cudaStreamDestroy>> stream_;
+  struct Close {
+    int device;
+    std::shared_ptr<MemoryPool> pool;
+
+    void operator()(cudaStream_t stream) const {
+      cudaSetDevice(device);
+      cudaStreamSynchronize(stream);
+      cudaStreamDestroy(stream);
+      pool->trim();
+    }
+  };
+
+  std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Close> stream_;
+  Owned<cudaEvent_t, cudaEventDestroy> done_;
 };
 
 /// An array on the device, allocated and freed in the order of a stream that must outlive it.
@@ -67,10 +80,10 @@ template <class T>
 class DeviceBuffer {
  public:
   DeviceBuffer() = default;
-  DeviceBuffer(std::size_t size, cudaStream_t stream) : size_(size) {
-    void* data = nullptr;
-    if (size > 0) check(cudaMallocAsync(&data, size * sizeof(T), stream), "allocating memory");
-    data_ = {static_cast<T*>(data), Free{stream}};
+  DeviceBuffer(std::size_t size, const Stream& stream) : size_(size) {
+    if (size == 0) return;
+    void* data = stream.pool().allocate(size * sizeof(T), stream);
+    data_ = {static_cast<T*>(data), Free{&stream.pool(), stream}};
   }
 
   T* data() const { return data_.get(); }
@@ -78,8 +91,9 @@ class DeviceBuffer {
 
  private:
   struct Free {
+    const MemoryPool* pool;
     cudaStream_t stream;
-    void operator()(T* data) const { cudaFreeAsync(data, stream); }
+    void operator()(T* data) const { pool->release(data, stream); }
   };
 
   std::unique_ptr<T, Free> data_;
@@ -107,7 +121,7 @@ class PinnedBuffer {
   }
 
  private:
-  std::unique_ptr<T, Releaser<cudaFreeHost>> data_;
+  Owned<T*, cudaFreeHost> data_;
   std::size_t size_ = 0;
 };
 
@@ -124,7 +138,7 @@ void zero_async(T* data, std::size_t count, cudaStream_t stream) {
 
 /// Runs a CUB algorithm, `run(scratch, bytes)`, which first wants to say how much scratch it needs.
 template <class Run>
-void with_scratch(cudaStream_t stream, Run run) {
+void with_scratch(const Stream& stream, Run run) {
   std::size_t bytes = 0;
   check(run(nullptr, bytes), "planning a CUB algorithm");
   const DeviceBuffer<std::byte> scratch(bytes, stream);

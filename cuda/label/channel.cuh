@@ -40,7 +40,7 @@ class Channel {
     std::size_t size_ = 0;
   };
 
-  Channel() = default;
+  explicit Channel(const Device& device) : stream_(device) {}
   Channel(const Channel&) = delete;
   Channel& operator=(const Channel&) = delete;
   ~Channel() { cudaStreamSynchronize(stream_); }  // after a failure, copies may still be under way
@@ -86,14 +86,14 @@ class Channel {
 /// Lends channels to threads, which wait when all are out.
 class ChannelPool {
  public:
-  explicit ChannelPool(std::size_t count) : unmade_(count) {}
+  ChannelPool(const Device& device, std::size_t count) : device_(device), unmade_(count) {}
 
   /// Calls `work(channel)`. A channel whose work throws is replaced, since its state is unknown.
   template <class Work>
   void with_channel(Work&& work) {
     std::unique_ptr<Channel> channel = borrow();
     try {
-      if (!channel) channel = std::make_unique<Channel>();
+      if (!channel) channel = std::make_unique<Channel>(device_);
       work(*channel);
     } catch (...) {
       channel.reset();
@@ -127,6 +127,7 @@ class ChannelPool {
     returned_.notify_one();
   }
 
+  Device device_;
   std::mutex mutex_;
   std::condition_variable returned_;
   std::vector<std::unique_ptr<Channel>> idle_;

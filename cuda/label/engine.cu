@@ -54,8 +54,8 @@ class CudaLabelEngine final : public LabelEngine {
         channel_count_(
             std::clamp<std::size_t>(device.memory / kLeastChannelBytes, 1, kMostChannels)),
         channel_bytes_(std::min(device.memory / channel_count_, kMostChannelBytes)),
-        channels_(channel_count_) {
-    upload_attack_tables(Stream());
+        channels_(device, channel_count_) {
+    upload_attack_tables(Stream(device));
   }
 
   std::size_t batch_bytes() const override { return kBatchBytes; }

@@ -38,7 +38,7 @@ Total sum_of(const std::vector<Total>& totals) {
 
 class CudaPerftEngine : public PerftEngine {
  public:
-  explicit CudaPerftEngine(const Device& device) : device_(device) {
+  explicit CudaPerftEngine(const Device& device) : device_(device), stream_(device) {
     Expander::load(stream_);
     load_leaf_kernels(stream_);
   }

@@ -26,7 +26,7 @@ template <class T>
 T read_back(const T* value, const Stream& stream) {
   T copy;
   copy_async(&copy, value, 1, stream);
-  stream.wait();
+  stream.spin();
   return copy;
 }
 

@@ -25,7 +25,7 @@ class Frontier {
   static constexpr std::size_t kBytesPerNode =
       sizeof(AlignedBoard) + sizeof(SharedCount) + sizeof(std::uint32_t);
 
-  Frontier(std::size_t capacity, cudaStream_t stream)
+  Frontier(std::size_t capacity, const Stream& stream)
       : boards_(capacity, stream), paths_(capacity, stream), roots_(capacity, stream) {}
 
   std::size_t size() const { return size_; }

@@ -21,7 +21,7 @@ class CudaSearchEngine final : public SearchEngine {
       : device_(device),
         slice_size_(
             std::clamp<std::size_t>(device.memory / kDeviceBytesPerPosition, 1, kMostPositions)) {
-    upload_attack_tables(Stream());
+    upload_attack_tables(Stream(device));
   }
 
   std::vector<Screening> screen(std::span<const Position> positions) override {
@@ -74,7 +74,7 @@ class CudaSearchEngine final : public SearchEngine {
 
   Device device_;
   std::size_t slice_size_;
-  ChannelPool channels_{kChannels};
+  ChannelPool channels_{device_, kChannels};
 };
 
 }  // namespace
