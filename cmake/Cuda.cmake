@@ -15,10 +15,34 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 80 90-real CACHE STRING "CUDA architectures")
+
+# Machine code runs on the later GPUs of its major version too, so the first of each is enough.
+# The oldest PTX serves any other GPU, and the newest serves those that nvcc does not know yet.
+function(gridmate_choose_architectures)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code
+                  OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[0-9]+" known "${listing}")
+  list(REMOVE_DUPLICATES known)
+  list(SORT known COMPARE NATURAL)
+  list(REMOVE_ITEM known 110) # only in Jetson modules
+  set(chosen 75)
+  foreach(architecture IN LISTS known)
+    if(architecture GREATER 75 AND architecture MATCHES "0$")
+      list(APPEND chosen ${architecture}-real)
+    endif()
+  endforeach()
+  list(TRANSFORM chosen REPLACE "-real" "" AT -1)
+  set(CMAKE_CUDA_ARCHITECTURES ${chosen} CACHE STRING "CUDA architectures" FORCE)
+endfunction()
+
+if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+  enable_language(CUDA)
+else()
+  enable_language(CUDA)
+  gridmate_choose_architectures()
 endif()
-enable_language(CUDA)
+message(STATUS "gridmate: CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
+add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
 # Debian 12's CMake 3.25.1 does not know that nvcc has C++20.
 if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
