@@ -9,6 +9,7 @@ endmacro()
 gridmate_require(cereal libcereal-dev)
 gridmate_require(CLI11 libcli11-dev)
 gridmate_require(fmt libfmt-dev)
+gridmate_require(hwy libhwy-dev)
 gridmate_require(simdjson libsimdjson-dev)
 gridmate_require(TBB libtbb-dev)
 

@@ -10,6 +10,7 @@
 #include "core/findings.hpp"
 #include "core/labels.hpp"
 #include "core/perft/options.hpp"
+#include "core/stream.hpp"
 
 namespace gridmate {
 
@@ -77,6 +78,9 @@ class Backend {
   virtual std::unique_ptr<PerftEngine> perft_engine() = 0;
   virtual std::unique_ptr<LabelEngine> label_engine() = 0;
   virtual std::unique_ptr<SearchEngine> search_engine() = 0;
+
+  /// Null where the host does as well to read and spell the text itself.
+  virtual std::unique_ptr<StreamEngine> stream_engine() { return nullptr; }
 };
 
 }  // namespace gridmate

@@ -7,3 +7,13 @@
 #else
 #define GM_INLINE __attribute__((always_inline)) inline
 #endif
+
+// GM_SHARED is the same for larger functions, where the compiler may decide, and GM_OUTLINED for
+// those that must have one copy. A constexpr function needs no mark.
+#ifdef __CUDACC__
+#define GM_SHARED __host__ __device__ inline
+#define GM_OUTLINED __host__ __device__ __noinline__ inline
+#else
+#define GM_SHARED inline
+#define GM_OUTLINED inline
+#endif

@@ -47,9 +47,14 @@ GM_INLINE Position play(const Position& position, Move move) {
   return advance(position, passes ? pass(board) : play(board, move), progress);
 }
 
-inline constexpr Position kStartPosition{{.straight = 0x9900000000000099,
-                                          .diagonal = 0x7e0000000000007e,
-                                          .special = 0xd3ff00000000ffd3,
-                                          .mover = 0xffff}};
+GM_INLINE constexpr Position start_position(bool chess960) {
+  return {.board = {.straight = 0x9900000000000099,
+                    .diagonal = 0x7e0000000000007e,
+                    .special = 0xd3ff00000000ffd3,
+                    .mover = 0xffff},
+          .chess960 = chess960};
+}
+
+inline constexpr Position kStartPosition = start_position(false);
 
 }  // namespace gridmate

@@ -59,6 +59,7 @@ class CudaBackend : public Backend {
   std::unique_ptr<PerftEngine> perft_engine() override { return make_perft_engine(selected()); }
   std::unique_ptr<LabelEngine> label_engine() override { return make_label_engine(selected()); }
   std::unique_ptr<SearchEngine> search_engine() override { return make_search_engine(selected()); }
+  std::unique_ptr<StreamEngine> stream_engine() override { return make_stream_engine(selected()); }
 
  private:
   Device selected() const {

@@ -10,5 +10,6 @@ namespace gridmate::cuda {
 std::unique_ptr<PerftEngine> make_perft_engine(const Device& device);
 std::unique_ptr<LabelEngine> make_label_engine(const Device& device);
 std::unique_ptr<SearchEngine> make_search_engine(const Device& device);
+std::unique_ptr<StreamEngine> make_stream_engine(const Device& device);
 
 }  // namespace gridmate::cuda

@@ -24,9 +24,7 @@ __global__ void match_pattern(const Word* words, std::size_t size, Pattern patte
   const std::size_t stride = gridDim.x * blockDim.x;
   unsigned matches = 0;
   for (std::size_t i = thread_index(); i < size; i += stride) matches += words[i] == pattern[i];
-  for (int step = kWarpSize / 2; step > 0; step /= 2) {
-    matches += __shfl_down_sync(kAllLanes, matches, step);
-  }
+  matches = warp_sum(matches);
   if (lane_index() == 0) atomicAdd(total, matches);
 }
 

@@ -158,4 +158,12 @@ void launch(void (*kernel)(Parameters...), std::size_t threads, int block_size, 
 __device__ __forceinline__ unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
 
+/// Only the first lane gets the sum. The whole warp must make this call.
+template <class Number>
+__device__ __forceinline__ Number warp_sum(Number number) {
+#pragma unroll
+  for (int step = kWarpSize / 2; step > 0; step /= 2) number += __shfl_down_sync(kAllLanes, number, step);
+  return number;
+}
+
 }  // namespace gridmate::cuda

@@ -14,9 +14,7 @@ struct Winnability {
   Finding black;
 
   const Finding& of(Color color) const { return color == Color::kWhite ? white : black; }
-  bool dead() const {
-    return white.verdict == Verdict::kCannotMate && black.verdict == Verdict::kCannotMate;
-  }
+  Verdicts verdicts() const { return {white.verdict, black.verdict}; }
 };
 
 /// Goes on from a position's screening with the quick proofs, and then, for each side that is still

@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/move.hpp"
+#include "core/winnability/verdict.hpp"
 
 namespace gridmate::winnability {
-
-enum class Verdict : std::uint8_t { kUnknown, kCannotMate, kCanMate };
 
 struct Finding {
   Verdict verdict = Verdict::kUnknown;

@@ -1,9 +1,8 @@
 #include "cuda/perft/leaves.cuh"
 
 #include "core/perft/move_statistics.hpp"
-#include "core/perft/two_plies.hpp"
 #include "cuda/attack_tables.cuh"
-#include "cuda/perft/warp_queue.cuh"
+#include "cuda/perft/two_plies.cuh"
 
 namespace gridmate::cuda {
 namespace {
@@ -52,27 +51,11 @@ __global__ void count_one_ply(FrontierView frontier, SharedCount* totals) {
   leaf.add_to(totals, 1, count_moves(leaf.board()));
 }
 
-/// Nearly all of perft's time. A lane sums the replies to its own node's plain moves, and the warp
-/// shares the sharp moves, which have to be played.
+/// Nearly all of perft's time.
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
-    count_two_plies(FrontierView frontier, SharedCount* totals) {
-  __shared__ WarpQueue queues[kWarpsPerBlock];
-  __shared__ unsigned sharp_replies[kWarpsPerBlock][kWarpSize];
-  const int warp = threadIdx.x / kWarpSize;
-  sharp_replies[warp][lane_index()] = 0;
-
+    count_last_two_plies(FrontierView frontier, SharedCount* totals) {
   const Leaf leaf(frontier);
-  const Board board = leaf.board();
-  unsigned plain_replies = 0;
-  queues[warp].share(
-      board,
-      [&](auto push) {
-        if (leaf.exists()) plain_replies = count_plain_replies(board, push, push);
-      },
-      [&](int owner, const Board& parent, Move move) {
-        atomicAdd(&sharp_replies[warp][owner], count_replies(parent, move));
-      });
-  leaf.add_to(totals, 1, plain_replies + sharp_replies[warp][lane_index()]);
+  leaf.add_to(totals, 1, count_two_plies(leaf.board(), leaf.exists()));
 }
 
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
@@ -107,7 +90,7 @@ void count_leaves(const Frontier& frontier, int depth, SharedCount* totals, cons
   if (depth == 0) {
     launch(count_paths, frontier.size(), kLeafBlock, stream, frontier.view(), totals, 1);
   } else {
-    launch(depth == 1 ? count_one_ply : count_two_plies, frontier.size(), kLeafBlock, stream,
+    launch(depth == 1 ? count_one_ply : count_last_two_plies, frontier.size(), kLeafBlock, stream,
            frontier.view(), totals);
   }
 }

@@ -20,7 +20,7 @@ void add_record(std::optional<std::string_view> text, const formats::ReadOptions
 formats::RecordBatch parse(const Fens& fens, std::size_t begin, std::size_t end,
                            const formats::ReadOptions& options) {
   formats::RecordBatch batch{.source = std::string(kFensSource), .opens_source = begin == 0};
-  batch.tags.assign(options.tags.size(), formats::Column(formats::Type::kText));
+  batch.tags.assign(options.tags.size(), formats::Column(Type::kText));
   batch.records.reserve(end - begin);
   batch.positions.reserve(end - begin);
   for (std::size_t index = begin; index < end; ++index) add_record(fens.at(index), options, batch);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/api/options.hpp"
-#include "host/jobs/label/gpu_pool.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 #include "host/jobs/label/job_size.hpp"
 
 namespace gridmate::api {

@@ -7,7 +7,6 @@ namespace {
 
 using formats::Column;
 using formats::Table;
-using formats::Type;
 
 constexpr std::size_t kMostTables = 4;
 
@@ -19,25 +18,6 @@ bool is_small(const Table& table) {
   return table.row_count() < kEnoughRows && bytes < kEnoughBytes;
 }
 
-void append_cell(Column& to, const Column& from, std::size_t row) {
-  if (from.is_null(row)) return to.append_null();
-  switch (from.type()) {
-    case Type::kBool: return to.append_bool(from.bool_at(row));
-    case Type::kInt: return to.append_int(from.int_at(row));
-    case Type::kUint: return to.append_uint(from.uint_at(row));
-    case Type::kReal: return to.append_real(from.real_at(row));
-    case Type::kText:
-    case Type::kCount: return to.append_ascii(from.text_at(row));  // it is valid UTF-8 already
-  }
-}
-
-void append_rows(Table& to, const Table& from) {
-  const std::size_t rows = from.row_count();
-  for (std::size_t column = 0; column < from.columns().size(); ++column) {
-    for (std::size_t row = 0; row < rows; ++row) append_cell(to[column], from[column], row);
-  }
-}
-
 }  // namespace
 
 void TableQueue::push(Table table, const std::stop_token& stop) {
@@ -46,7 +26,7 @@ void TableQueue::push(Table table, const std::stop_token& stop) {
   room_.wait(lock, stop, [&] { return entries_.size() < kMostTables; });
   throw_if_requested(stop);
   if (!entries_.empty() && is_small(entries_.back().table) && is_small(table)) {
-    append_rows(entries_.back().table, table);
+    entries_.back().table.append_rows(table.views(), 0, table.row_count());
     entries_.back().joined = true;
   } else {
     entries_.push_back({std::move(table)});

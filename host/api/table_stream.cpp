@@ -99,7 +99,7 @@ std::optional<formats::Table> TableStream::next(const Poll& poll, const jobs::Me
 }
 
 Value value_at(const formats::Column& column, std::size_t row) {
-  using enum formats::Type;
+  using enum Type;
   if (column.is_null(row)) return {};
   switch (column.type()) {
     case kBool: return column.bool_at(row);

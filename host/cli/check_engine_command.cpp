@@ -15,7 +15,6 @@
 namespace gridmate::cli {
 namespace {
 
-using formats::Type;
 using jobs::Finding;
 
 constexpr int kDepthWorthAGpu = 6;
@@ -31,7 +30,7 @@ std::string diagram(std::string_view fen) {
   for (const char c : fen.substr(0, fen.find(' '))) {
     if (c == '/') {
       text += fmt::format("\n  {} ", --rank);
-    } else if (formats::is_digit(c)) {
+    } else if (is_digit(c)) {
       for (int empty = 0; empty < c - '0'; ++empty) text += " .";
     } else {
       text += {' ', c};

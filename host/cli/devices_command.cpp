@@ -7,7 +7,6 @@
 namespace gridmate::cli {
 namespace {
 
-using formats::Type;
 
 enum ColumnIndex {
   kBackend,

@@ -7,7 +7,7 @@
 #include "host/cli/label_report.hpp"
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
-#include "host/jobs/label/gpu_pool.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 #include "host/jobs/label/job_size.hpp"
 #include "host/jobs/label/parts/folder_job.hpp"
 #include "host/jobs/label/parts/part_files.hpp"

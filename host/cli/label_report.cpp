@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "host/cli/messages.hpp"
-#include "host/jobs/label/columns.hpp"
+#include "core/text/names.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -21,7 +21,7 @@ void print_outcomes(const jobs::LabelSummary& summary) {
                            number(count), digits, 100 * share));
   };
   for (std::size_t outcome = 0; outcome < summary.outcomes.size(); ++outcome) {
-    print(jobs::name_of(static_cast<Outcome>(outcome)), summary.outcomes[outcome]);
+    print(name_of(static_cast<Outcome>(outcome)), summary.outcomes[outcome]);
   }
   print("error", summary.bad_records);
 }
@@ -36,6 +36,7 @@ void print_summary(const LabelReport& report) {
   print_line(fmt::format("{} in {} ({} {}s/s) on {}", line, duration_text(report.seconds),
                          abbreviated(labelled / report.seconds), noun, report.backend));
   print_outcomes(summary);
+  if (summary.streamed) print_line(declined_text(summary.declined, noun));
   const jobs::Verification& verification = summary.verification;
   if (verification.checked > 0 && verification.mismatches == 0) {
     print_line("the reference agrees on " + counted(verification.checked, noun));

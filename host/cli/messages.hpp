@@ -29,4 +29,7 @@ std::string duration_text(double seconds);
 /// A bar that is `share` of `width` columns long, padded with spaces to that width.
 std::string bar(double share, int width);
 
+/// For the summary of a job whose text went to a GPU.
+std::string declined_text(std::uint64_t count, std::string_view noun);
+
 }  // namespace gridmate::cli

@@ -9,7 +9,7 @@
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/jobs/perft/job.hpp"
+#include "host/jobs/perft/suite.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -59,6 +59,7 @@ void print_summary(const jobs::PerftSummary& summary, double seconds, bool verif
   print_line(fmt::format("{} in {} ({} nodes/s{}) on {}", nodes_text(summary.nodes),
                          duration_text(seconds), abbreviated(rate),
                          summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
+  if (summary.streamed) print_line(declined_text(summary.declined, "position"));
   if (summary.matches > 0 && summary.mismatches == 0) {
     print_line(counted(summary.matches, "stated count") + " checked, none wrong");
   }
@@ -132,18 +133,50 @@ jobs::PerftSetting setting_of(const PerftCommandOptions& options, const SharedOp
           .on_trouble = print_warning};
 }
 
+/// `inputs` is null for one position.
+jobs::PerftListener listener_for(const formats::Inputs* inputs, formats::TableWriter& writer, Progress& progress) {
+  struct Reach {
+    double nodes = 0;
+    double begin = 0;  ///< the stretch of the input that the current batch stands for
+    std::optional<double> end = 0;
+  };
+  const auto at = std::make_shared<Reach>();
+  return {
+      .on_rows = [&writer](const formats::Table& table) { writer.write(writer.encode(table)); },
+      .on_warning = first_few(print_warning),
+      .on_mismatch = first_few(print_error),
+      .on_batch =
+          [at, inputs](bool last) {
+            at->begin = at->end.value_or(0);
+            at->end = last || inputs == nullptr ? 1 : inputs->share_read();
+            if (!last && at->end >= 1) at->end.reset();  // read, but not all counted: no telling
+          },
+      .on_progress =
+          [at, &progress](double share, double more) {
+            const auto& [nodes, begin, end] = *at;
+            progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
+                            at->nodes += more, "nodes");
+          }};
+}
+
+jobs::SuiteListener suite_listener_for(const formats::Inputs& inputs, Progress& progress) {
+  return {first_few(print_warning), first_few(print_error), print_warning,
+          [&](const jobs::PerftSummary& so_far) {
+            progress.update(inputs.share_read(), static_cast<double>(so_far.nodes), "nodes");
+          }};
+}
+
 ExitStatus lead(const PerftCommandOptions& options, const SharedOptions& shared,
                 const jobs::PerftRequest& request) {
   if (!options.subtrees.empty()) forbid_sharing({options.subtrees}, shared.output);
+  const formats::ReadOptions reading{.chess960 = shared.chess960, .fen_column = options.fen_column};
   std::optional<formats::Inputs> inputs;
   std::optional<formats::PositionReader> reader;
   jobs::RecordSource records = one_position(options.fen, shared.chess960);
   if (!options.inputs.empty()) {
     inputs.emplace(options.inputs).forbid_overwriting(shared.output.path);
     inputs->forbid_overwriting(options.subtrees);
-    reader.emplace(*inputs, formats::ReadOptions{.chess960 = shared.chess960,
-                                                 .fen_column = options.fen_column});
-    records = [&positions = *reader] { return positions.next(); };
+    records = [&positions = reader.emplace(*inputs, reading)] { return positions.next(); };
   }
   const bool with_source = inputs && inputs->has_several_sources();
   const jobs::PerftRows rows(request, with_source);
@@ -153,30 +186,15 @@ ExitStatus lead(const PerftCommandOptions& options, const SharedOptions& shared,
     subtrees =
         std::make_unique<SubtreeList>(options.subtrees, jobs::SubtreeRows(request, with_source));
 
+  const jobs::PerftSetting setting = setting_of(options, shared, subtrees.get());
   jobs::PerftSummary summary;
   double seconds = 0;
   {
     Progress progress(shared.quiet);
-    double nodes = 0;
-    double begin = 0;  // the stretch of the input that the current batch stands for
-    std::optional<double> end = 0;
-    const jobs::PerftListener listener{
-        .on_rows = [&](const formats::Table& table) { writer->write(writer->encode(table)); },
-        .on_warning = first_few(print_warning),
-        .on_mismatch = first_few(print_error),
-        .on_batch =
-            [&](bool last) {
-              begin = end.value_or(0);
-              end = last || !inputs ? 1 : inputs->share_read();
-              if (!last && end >= 1) end.reset();  // read, but not all counted: no telling
-            },
-        .on_progress =
-            [&](double share, double more) {
-              progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
-                              nodes += more, "nodes");
-            }};
-    summary = jobs::run_perft_job(std::move(records), request, rows, shared.backend, listener,
-                                  setting_of(options, shared, subtrees.get()));
+    summary = inputs && jobs::is_shallow_suite(request, setting, shared.backend)
+                  ? jobs::run_suite(*inputs, reading, request, rows, shared.backend, *writer, suite_listener_for(*inputs, progress))
+                  : jobs::run_perft_job(std::move(records), request, rows, shared.backend,
+                                        listener_for(inputs ? &*inputs : nullptr, *writer, progress), setting);
     seconds = progress.elapsed_seconds();
   }
 

@@ -60,8 +60,8 @@ class Conversation {
  private:
   void set_option(std::istream& words) {
     const std::string name = words_until(words, "value");
-    if (!formats::equal_ignoring_case(name, "name UCI_Chess960")) return;
-    chess960_ = formats::equal_ignoring_case(next_word(words), "true");
+    if (!equal_ignoring_case(name, "name UCI_Chess960")) return;
+    chess960_ = equal_ignoring_case(next_word(words), "true");
   }
 
   void set_position(std::istream& words) {

@@ -14,7 +14,6 @@ namespace gridmate::formats {
 
 static_assert(std::endian::native == std::endian::little, "bytes are read as words, lowest first");
 
-using Bytes = signed char __attribute__((vector_size(16)));
 using Words = std::uint64_t __attribute__((vector_size(16)));
 
 template <class Value>
@@ -33,17 +32,6 @@ unsigned top_bits(Vector vector) {
   const Words tops = std::bit_cast<Words>(vector) & 0x8080808080808080;
   return (tops[0] * 0x0002040810204081 >> 56) | (tops[1] * 0x0002040810204081 >> 56 << 8);
 #endif
-}
-
-/// The first of `Wanted` or "\n". There must be one, and 15 bytes that may be read after it.
-template <signed char... Wanted>
-const char* find_in_line(const char* text) {
-  for (;; text += sizeof(Bytes)) {
-    const auto bytes = load<Bytes>(text);
-    if (const unsigned found = top_bits(((bytes == Wanted) | ... | (bytes == '\n')))) {
-      return text + std::countr_zero(found);
-    }
-  }
 }
 
 }  // namespace gridmate::formats

@@ -13,17 +13,11 @@
 #include "core/count.hpp"
 #include "core/error.hpp"
 #include "host/formats/byte_buffer.hpp"
+#include "core/rows/cell.hpp"
+#include "core/rows/arrow.hpp"
+#include <span>
 
 namespace gridmate::formats {
-
-enum class Type : std::uint8_t {
-  kBool,
-  kInt,    ///< signed, 64 bits
-  kUint,   ///< unsigned, 64 bits
-  kReal,   ///< a finite double
-  kText,   ///< valid UTF-8
-  kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
-};
 
 struct Field {
   std::string name;
@@ -44,6 +38,9 @@ class Bitmap {
     words_.back() |= static_cast<std::uint64_t>(bit) << size_++ % 64;
   }
 
+  /// Copies the bits from `first` up to `end`, and returns how many are set.
+  std::size_t append(const std::uint64_t* words, std::size_t first, std::size_t end);
+
  private:
   std::vector<std::uint64_t> words_;
   std::size_t size_ = 0;
@@ -57,7 +54,7 @@ class Column {
   Type type() const { return type_; }
   std::size_t size() const { return valid_.size(); }
   std::size_t null_count() const { return null_count_; }
-  bool holds_characters() const { return type_ == Type::kText || type_ == Type::kCount; }
+  bool holds_characters() const { return gridmate::holds_characters(type_); }
 
   void append_null();
   void append_int(std::int64_t value) { append_number(Type::kInt, value); }
@@ -85,6 +82,29 @@ class Column {
   void append_ascii(std::size_t max_size, Write&& write) {
     values_.commit(write(values_.room(max_size)));
     end_text();
+  }
+
+  GM_INLINE void append(const Cell& cell) {
+    if (cell.kind == Cell::kNull) return append_null();
+    if (cell.kind == Cell::kText) return append_text(cell.text);
+    if (cell.kind == Cell::kWord) return append_ascii(cell.text);
+    if (cell.kind == Cell::kNumber && !holds_characters()) {
+      if (type_ == Type::kBool) return append_bool(cell.number != 0);
+      return type_ == Type::kReal ? append_real(cell.real()) : append_number(type_, cell.number);
+    }
+    append_ascii(kMaxFenLength, [&](char* out) {
+      Pen pen{out};
+      spell(pen, cell, type_);
+      return pen.at;
+    });
+  }
+
+  /// Copies the rows from `first` up to `end` of a column of the same type.
+  void append_rows(ColumnView from, std::size_t first, std::size_t end);
+
+  ColumnView view() const {
+    return {valid_.data(), offsets_.data(),
+            type_ == Type::kBool ? reinterpret_cast<const char*>(bools_.data()) : values_.data()};
   }
 
   bool is_null(std::size_t row) const { return !valid_[row]; }
@@ -121,11 +141,15 @@ class Column {
     return value;
   }
 
-  void end_text() {
-    assert(holds_characters());
+  void check_size() const {
     if (values_.size() > std::numeric_limits<std::int32_t>::max()) [[unlikely]] {
       throw Error("a batch of rows holds more than 2 GiB of text in one column");
     }
+  }
+
+  void end_text() {
+    assert(holds_characters());
+    check_size();
     offsets_.push_back(static_cast<std::int32_t>(values_.size()));
     valid_.append(true);
   }
@@ -148,6 +172,10 @@ class Table {
   const std::vector<Column>& columns() const { return columns_; }
   Column& operator[](std::size_t index) { return columns_[index]; }
   const Column& operator[](std::size_t index) const { return columns_[index]; }
+
+  /// Copies the rows from `first` up to `end` of a table of the same schema.
+  void append_rows(std::span<const ColumnView> from, std::size_t first, std::size_t end);
+  std::vector<ColumnView> views() const;
 
  private:
   std::vector<Column> columns_;

@@ -33,7 +33,21 @@ class OutputClosed : public Error {
 /// Rows that are ready to be written: as bytes, or still as a table if the format needs them so.
 struct EncodedRows {
   ByteBuffer bytes;
+  std::string_view borrowed;  ///< in place of `bytes`
   Table table;
+};
+
+class RowEncoder;
+
+/// What lets others spell the lines of CSV, TSV or JSON Lines. Any thread may use it.
+class LineOutput {
+ public:
+  virtual ~LineOutput() = default;
+
+  virtual const RowEncoder& encoder() const = 0;
+
+  /// Like TableWriter::encode(). The lines must last until they are written.
+  virtual EncodedRows pack(std::string_view lines) const = 0;
 };
 
 /// Writes tables of one schema to a file or to standard output. A file is FILE.partial until
@@ -44,6 +58,9 @@ class TableWriter {
 
   /// Does the formatting and compression. Any number of threads may call it at once.
   virtual EncodedRows encode(const Table& table) const = 0;
+
+  /// Null unless the format has a line for each row.
+  virtual const LineOutput* lines() const { return nullptr; }
 
   /// Calls come one at a time, in the order of the rows.
   virtual void write(EncodedRows rows) = 0;

@@ -3,42 +3,25 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <bit>
+#include "core/text/safety.hpp"
 
 namespace gridmate::formats {
 namespace {
-
-struct Character {
-  char32_t code_point;
-  std::size_t size;  ///< in the bytes that it was read from
-};
 
 /// Where Windows-1252 differs from Latin-1, which has only unused controls from 0x80 to 0x9f.
 constexpr std::u32string_view kWindows1252 = U"€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ";
 static_assert(kWindows1252.size() == 32);
 
-Character first_character(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes.front());
-  if (lead < 0x80) return {lead, 1};
-  const Character legacy{lead < 0xa0 ? kWindows1252[lead - 0x80] : lead, 1};
-
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size < 2 || size > 4 || size > bytes.size()) return legacy;
-  char32_t code_point = lead & (0x7f >> size);
-  for (const char byte : bytes.substr(1, size - 1)) {
-    if ((byte & 0xc0) != 0x80) return legacy;
-    code_point = code_point << 6 | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> kSmallestOfSize{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code_point >= 0xd800 && code_point < 0xe000;
-  if (code_point < kSmallestOfSize[size] || code_point > 0x10ffff || surrogate) return legacy;
-  return {code_point, size};
+Character first_in_any_encoding(std::string_view bytes) {
+  if (const Character character = first_character(bytes); character.size != 0) return character;
+  const auto byte = static_cast<unsigned char>(bytes.front());
+  return {byte < 0xa0 ? kWindows1252[byte - 0x80] : byte, 1};
 }
 
 template <class Visit>
 void for_each_character(std::string_view bytes, Visit visit) {
   while (!bytes.empty()) {
-    const Character character = first_character(bytes);
+    const Character character = first_in_any_encoding(bytes);
     visit(character.code_point);
     bytes.remove_prefix(character.size);
   }
@@ -48,13 +31,6 @@ bool is_ascii(std::string_view bytes) {
   unsigned char all = 0;
   for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
   return all < 0x80;
-}
-
-bool is_control(char32_t c) { return c < 0x20 || (c >= 0x7f && c < 0xa0); }
-
-/// These reorder the text that follows them.
-bool is_direction_override(char32_t c) {
-  return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
 bool is_combining(char32_t c) { return c >= 0x300 && c < 0x370; }

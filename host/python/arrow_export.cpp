@@ -7,7 +7,6 @@ namespace gridmate::python {
 namespace {
 
 using formats::Column;
-using formats::Type;
 
 /// What a schema or an array points to. A consumer may move a child out and keep it for longer than
 /// its parent, so each has its own.

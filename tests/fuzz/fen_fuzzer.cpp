@@ -1,6 +1,5 @@
 // A FEN that is accepted must be written so that it reads back the same, and so must its moves.
 
-#include <array>
 #include <cstdlib>
 
 #include "core/move_list.hpp"
@@ -16,8 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!again.error.empty() || again.position.board != position.board) std::abort();
 
   for (const gridmate::Move move : gridmate::MoveList(position.board)) {
-    std::array<char, gridmate::formats::kMaxSanLength + 1> san{};
-    *gridmate::formats::write_san(san.data(), position, move) = '\n';
+    const std::string san = gridmate::formats::to_san(position, move) + "\n";
     gridmate::MoveToken token;
     if (!gridmate::formats::parse_move(san.data(), token)) std::abort();
     const gridmate::Resolution resolved = gridmate::resolve(position, token);

@@ -1,4 +1,4 @@
-#include "host/jobs/label/gpu_pool.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 
 #include <array>
 

@@ -2,7 +2,6 @@
 
 // Seeded games as text, for tests and benchmarks.
 
-#include <array>
 #include <span>
 #include <string>
 
@@ -12,10 +11,7 @@
 
 namespace gridmate::test {
 
-inline std::string to_san(const Position& position, Move move) {
-  std::array<char, formats::kMaxSanLength> text{};
-  return {text.data(), formats::write_san(text.data(), position, move)};
-}
+using formats::to_san;
 
 /// In the style of the Lichess database: every move has its number and a clock.
 inline std::string to_pgn(std::span<const jobs::RandomGame> games) {

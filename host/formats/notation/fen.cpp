@@ -1,13 +1,13 @@
 #include "host/formats/notation/fen.hpp"
 
 #include <array>
-#include <utility>
 
 #include "core/setup.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/notation/epd.hpp"
+#include "core/text/epd.hpp"
 #include "host/formats/notation/placement.hpp"
 #include "host/formats/text.hpp"
+#include "core/text/spell_fen.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -34,7 +34,6 @@ class FenScanner {
 
   bool scan(Setup& setup) {
     if (!placement(setup.board)) return false;
-    if (plain_fields(setup)) return plain_counters(setup) || counters(setup);
     if (!turn(setup.turn)) return false;
     if (!at_field()) {
       parsed_.warning = "short_fen: no castling and en passant fields, so none are allowed";
@@ -62,14 +61,6 @@ class FenScanner {
 
   /// Moves to the next field, and says whether there is one.
   bool at_field() {
-    if (text_.size() > 1 && text_[0] == ' ' && !ends_field(text_[1])) [[likely]] {
-      text_.remove_prefix(1);
-      return true;
-    }
-    return !text_.empty() && at_field_after_any_gap();
-  }
-
-  bool at_field_after_any_gap() {
     do {
       while (!text_.empty() && is_separator(text_[0])) text_.remove_prefix(1);
     } while (consume(text_, kNoBreakSpace));
@@ -115,45 +106,6 @@ class FenScanner {
       }
     }
     text_.remove_prefix(field.size());
-    return true;
-  }
-
-  // Most FENs end like " w KQkq - 12 34". These two take that in one pass, and leave all else
-  // alone.
-
-  bool plain_fields(Setup& setup) {
-    const std::string_view text = text_;
-    if (text.size() < 7 || text[0] != ' ' || (text[1] != 'w' && text[1] != 'b') || text[2] != ' ')
-      return false;
-    // Without branches: which rights stand is unpredictable.
-    std::size_t at = 3;
-    Bitboard sides = 0;
-    for (const auto& [letter, corner] : {std::pair{'K', 7}, {'Q', 0}, {'k', 63}, {'q', 56}}) {
-      const bool named = text[at] == letter;
-      sides |= Bitboard{named} << corner;
-      at += named;
-    }
-    at += sides == 0 && text[3] == '-';
-    if (at == 3 || !text.substr(at).starts_with(" - ")) return false;
-    setup.turn = text[1] == 'w' ? Color::kWhite : Color::kBlack;
-    setup.castling_sides = sides;
-    text_.remove_prefix(at + 2);
-    return true;
-  }
-
-  bool plain_counters(Setup& setup) const {
-    std::size_t at = 0;
-    std::array<unsigned, 2> numbers{};
-    for (unsigned& number : numbers) {
-      if (at == text_.size() || text_[at] != ' ') return false;
-      const std::size_t first = ++at;
-      for (; at < text_.size() && is_digit(text_[at]); ++at)
-        number = 10 * number + (text_[at] - '0');
-      if (at == first || at > first + 4) return false;
-    }
-    if (at != text_.size() || numbers[1] == 0) return false;
-    setup.halfmove_clock = static_cast<std::uint16_t>(numbers[0]);
-    setup.fullmove_number = numbers[1];
     return true;
   }
 
@@ -297,8 +249,15 @@ ParsedFen parse_fen(std::string_view text, bool chess960) {
   const Validation validation = validate(setup);
   parsed.position = validation.position;
   if (validation.flaw != Flaw::kNone) parsed.error = describe(validation.flaw);
-  if (validation.oddities != Oddities{}) warn_of(validation, parsed.warning);
+  if (validation.oddities.any()) warn_of(validation, parsed.warning);
   return parsed;
+}
+
+std::string to_fen(const Position& position) {
+  std::array<char, kMaxFenLength> text{};
+  Pen pen{text.data()};
+  spell_fen(pen, position);
+  return {text.data(), pen.at};
 }
 
 }  // namespace gridmate::formats

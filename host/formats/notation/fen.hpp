@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -15,7 +14,7 @@ struct ParsedFen {
   Position position;  ///< only if `error` is empty
   std::string error;
   std::string warning;
-  std::string_view operations;  ///< what follows the position in the text: see epd.hpp
+  std::string_view operations;  ///< what follows the position in the text: see core/text/epd.hpp
 };
 
 /// Reads a FEN or an EPD line, as typed or pasted. Rook-file castling letters imply `chess960`.
@@ -24,12 +23,7 @@ ParsedFen parse_fen(std::string_view text, bool chess960 = false);
 /// Whether a text starts with something meant as a position, right or wrong.
 bool resembles_fen(std::string_view text);
 
-/// The room that write_fen() needs.
-inline constexpr std::size_t kMaxFenLength = 104;
-
-/// Writes all six fields, so that they read back as the same position. Returns the end.
-char* write_fen(char* out, const Position& position);
-
+/// All six fields, so that they read back as the same position.
 std::string to_fen(const Position& position);
 
 }  // namespace gridmate::formats

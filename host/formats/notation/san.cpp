@@ -2,33 +2,11 @@
 
 #include <array>
 
-#include "core/notation.hpp"
+#include "core/text/spell_move.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {
-
-constexpr std::string_view kLetters = " RBQP NK";
-
-constexpr auto kPieceOfLetter = [] {
-  std::array<Piece, 256> pieces{};
-  for (const int code : {1, 2, 3, 4, 6, 7}) pieces[kLetters[code]] = static_cast<Piece>(code);
-  return pieces;
-}();
-
-Piece piece_of(char letter) { return kPieceOfLetter[static_cast<unsigned char>(letter)]; }
-bool is_file(char c) { return c >= 'a' && c <= 'h'; }
-bool is_rank(char c) { return c >= '1' && c <= '8'; }
-bool is_square(const char* text) { return is_file(text[0]) && is_rank(text[1]); }
-
-/// Steps over `word` if it comes next. The closing "\n" stops every comparison.
-bool skip(const char*& text, std::string_view word) {
-  for (std::size_t i = 0; i < word.size(); ++i) {
-    if (text[i] != word[i]) return false;
-  }
-  text += word.size();
-  return true;
-}
 
 bool skip_dash(const char*& text) {
   return skip(text, "-") || skip(text, "\xe2\x80\x93") || skip(text, "\xe2\x80\x94") ||
@@ -71,7 +49,7 @@ const char* parse_ordinary(const char* text, MoveToken& token) {
   if (static_cast<unsigned char>(*text) > 0x7f && !skip_dash(target)) skip(target, "\xc3\x97");
   Square to = 0;
   if (is_square(target)) {
-    to = square_at(target[0] - 'a', target[1] - '1');
+    to = square_named(target);
     text = target + 2;
     if (piece == Piece::kNone && from_file == MoveToken::kAny) return nullptr;
     if (piece == Piece::kNone && !whole_square) piece = Piece::kPawn;
@@ -119,32 +97,11 @@ const char* parse_move(const char* text, MoveToken& token) {
   return is_letter(*end) || is_digit(*end) || *end == '@' ? nullptr : end;
 }
 
-char* write_san(char* out, const Position& position, Move move) {
-  const auto write = [&out](std::string_view text) { out = std::ranges::copy(text, out).out; };
-  const MoveToken token = shortest_token(position, move);
-  if (token.kind == MoveToken::kNull) {
-    write("--");
-  } else if (token.kind != MoveToken::kOrdinary) {
-    write(token.kind == MoveToken::kKingside ? "O-O" : "O-O-O");
-  } else {
-    const bool pawn = token.piece == Piece::kPawn;
-    const bool captures = is_capture(position.board, move);
-    if (!pawn) *out++ = kLetters[static_cast<int>(token.piece)];
-    if (pawn ? captures : token.from_file != MoveToken::kAny) {
-      *out++ = static_cast<char>('a' + token.from_file);
-    }
-    if (token.from_rank != MoveToken::kAny) *out++ = static_cast<char>('1' + token.from_rank);
-    if (captures) *out++ = 'x';
-    *out++ = static_cast<char>('a' + file_of(token.to));
-    *out++ = static_cast<char>('1' + rank_of(token.to));
-    if (token.promotion != Piece::kNone) {
-      *out++ = '=';
-      *out++ = kLetters[static_cast<int>(token.promotion)];
-    }
-  }
-  const Board next = play(position, move).board;
-  if (checkers(next)) *out++ = count_moves(next) == 0 ? '#' : '+';
-  return out;
+std::string to_san(const Position& position, Move move) {
+  std::array<char, kMaxMoveLength> text{};
+  Pen pen{text.data()};
+  spell_san(pen, position, move);
+  return {text.data(), pen.at};
 }
 
 }  // namespace gridmate::formats

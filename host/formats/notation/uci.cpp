@@ -2,19 +2,16 @@
 
 #include "core/move_list.hpp"
 #include "host/formats/text.hpp"
+#include <array>
+#include "core/text/spell_move.hpp"
 
 namespace gridmate::formats {
 
 std::string to_uci(const Position& position, Move move) {
-  if (move == kNullMove) return "0000";
-  const bool two_steps = !position.chess960 && is_castling(position.board, move);
-  const Square from = position.oriented(move.from());
-  const Square to =
-      position.oriented(two_steps ? Castling{move.from(), move.to()}.king_to() : move.to());
-  std::string text{static_cast<char>('a' + file_of(from)), static_cast<char>('1' + rank_of(from)),
-                   static_cast<char>('a' + file_of(to)), static_cast<char>('1' + rank_of(to))};
-  if (move.promotion() != Piece::kNone) text += " rbq  n"[static_cast<int>(move.promotion())];
-  return text;
+  std::array<char, kMaxMoveLength> text{};
+  Pen pen{text.data()};
+  spell_uci(pen, position, move);
+  return {text.data(), pen.at};
 }
 
 std::optional<Move> parse_uci(const Position& position, std::string_view text) {

@@ -1,9 +1,8 @@
 #include "host/formats/output/escape.hpp"
 
-#include <algorithm>
-#include <charconv>
 
 #include "host/formats/unicode.hpp"
+#include "core/text/safety.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -19,22 +18,7 @@ bool is_ordinary(std::string_view text, char special) {
   return found == 0;
 }
 
-bool is_number(std::string_view text) {
-  double value = 0;
-  const char* end = text.data() + text.size();
-  return text.find_first_of("0123456789.") == 0 &&
-         std::from_chars(text.data(), end, value).ptr == end;
-}
-
 bool may_start_formula(char c) { return c == '=' || c == '@' || c == '+' || c == '-' || c <= ' '; }
-
-/// Whether a spreadsheet would run it. Signed numbers, and dashes as in a null move, are harmless.
-bool is_formula(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  if (text.starts_with('=') || text.starts_with('@')) return true;
-  if (!text.starts_with('+') && !text.starts_with('-')) return false;
-  return text.find_first_not_of('-', 1) != std::string_view::npos && !is_number(text.substr(1));
-}
 
 }  // namespace
 
@@ -49,13 +33,12 @@ bool DelimitedEscape::is_plain(const Column& column) const {
 }
 
 std::string DelimitedEscape::operator()(std::string_view text) const {
-  std::string cell = is_formula(text) ? "'" : "";
-  if (is_ordinary(text, separator)) return cell.append(text);
-  cell += printable(text, keep_line_breaks ? "\t\n\r" : "");
-  if (cell.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  const std::string shown = is_ordinary(text, separator) ? std::string(text) : printable(text, keep_line_breaks ? "\t\n\r" : "");
+  std::string cell(2 * shown.size() + "\"'\""sv.size(), ' ');
+  Pen pen{cell.data()};
+  spell_delimited(pen, shown, is_formula(text), separator);
+  cell.resize(pen.at - cell.data());
+  return cell;
 }
 
 bool JsonEscape::is_plain(const Column& column) { return is_ordinary(column.values(), '\\'); }

@@ -6,7 +6,7 @@
 namespace gridmate::formats {
 namespace {
 
-class LineWriter final : public TableWriter {
+class LineWriter final : public TableWriter, LineOutput {
  public:
   LineWriter(OutputFile file, const Codec* codec, RowEncoder encoder)
       : file_(std::move(file)), codec_(codec), encoder_(std::move(encoder)) {}
@@ -16,10 +16,19 @@ class LineWriter final : public TableWriter {
     return {.bytes = compressed(codec_, encoder_.encode(table))};
   }
 
+  const LineOutput* lines() const override { return this; }
+  const RowEncoder& encoder() const override { return encoder_; }
+
+  EncodedRows pack(std::string_view lines) const override {
+    if (codec_ == nullptr || lines.empty()) return {.borrowed = lines};
+    return {.bytes = codec_->compress_frame(lines)};
+  }
+
   void write(EncodedRows rows) override {
-    if (rows.bytes.size() == 0) return;
+    const std::string_view bytes = rows.borrowed.empty() ? rows.bytes.view() : rows.borrowed;
+    if (bytes.empty()) return;
     start();
-    file_.write(rows.bytes.view());
+    file_.write(bytes);
   }
 
   void finish() override {

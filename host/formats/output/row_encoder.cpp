@@ -7,6 +7,7 @@
 #include <cstring>
 #include <deque>
 #include <span>
+#include "core/rows/line.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -93,7 +94,7 @@ class EscapedColumns {
   std::vector<const Column*> columns_;
 };
 
-ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape) {
+ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape, std::vector<std::size_t>* starts) {
   const EscapedColumns columns(table, escape);
   const std::span<const Column* const> all = columns.all();
   const std::size_t rows = table.row_count();
@@ -108,12 +109,13 @@ ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape) {
     }
     if (--out == line) out = std::fill_n(out, 2, '"');  // readers would pass over a blank line
     *out++ = '\n';
+    if (starts != nullptr) starts->push_back(out - text.data());
   }
   text.commit(out);
   return text;
 }
 
-ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys) {
+ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys, std::vector<std::size_t>* starts) {
   const EscapedColumns columns(table, JsonEscape{});
   std::size_t bound = columns.size_bound();
   for (const std::string& key : keys) bound += key.size() * table.row_count();
@@ -132,6 +134,7 @@ ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys)
       if (column.holds_characters()) *out++ = '"';
     }
     out = std::copy_n("}\n", 2, out);
+    if (starts != nullptr) starts->push_back(out - text.data());
   }
   text.commit(out);
   return text;
@@ -151,9 +154,19 @@ RowEncoder::RowEncoder(const Schema& schema, JsonEscape escape) : escape_(escape
   }
 }
 
-ByteBuffer RowEncoder::encode(const Table& table) const {
+char RowEncoder::separator() const {
   const auto* delimited = std::get_if<DelimitedEscape>(&escape_);
-  return delimited != nullptr ? encode_delimited(table, *delimited) : encode_json(table, keys_);
+  return delimited != nullptr ? delimited->separator : kJsonLines;
+}
+
+std::string RowEncoder::lead(std::size_t column) const {
+  return separator() == kJsonLines ? keys_[column] : std::string(column == 0 ? 0 : 1, separator());
+}
+
+ByteBuffer RowEncoder::encode(const Table& table, std::vector<std::size_t>* starts) const {
+  if (starts != nullptr) starts->assign(1, 0);
+  const auto* delimited = std::get_if<DelimitedEscape>(&escape_);
+  return delimited != nullptr ? encode_delimited(table, *delimited, starts) : encode_json(table, keys_, starts);
 }
 
 std::string cell_text(const Column& column, std::size_t row) {

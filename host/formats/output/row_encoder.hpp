@@ -16,7 +16,13 @@ class RowEncoder {
   RowEncoder(const Schema& schema, JsonEscape escape);
 
   const std::string& header() const { return header_; }
-  ByteBuffer encode(const Table& table) const;
+
+  /// As LineSpeller wants them.
+  char separator() const;
+  std::string lead(std::size_t column) const;
+
+  /// `starts`, unless it is null, receives where each line starts, and the last one ends.
+  ByteBuffer encode(const Table& table, std::vector<std::size_t>* starts = nullptr) const;
 
  private:
   std::variant<DelimitedEscape, JsonEscape> escape_;

@@ -79,16 +79,16 @@ std::optional<double> take_number(std::string_view& text) {
   return number;
 }
 
-std::optional<double> seconds_of(std::string_view clock) {
+std::int64_t milliseconds_of(std::string_view clock) {
   double seconds = 0;
   for (int part = 0; part < 3; ++part) {
     const auto number = take_number(clock);
     if (!number || std::signbit(*number)) break;
     seconds = 60 * seconds + *number;
-    if (clock.empty()) return std::round(seconds * 1000) / 1000;
+    if (clock.empty()) return std::llround(seconds * 1000);
     if (!consume(clock, ":")) break;
   }
-  return std::nullopt;
+  return Annotation::kNone;
 }
 
 }  // namespace
@@ -115,14 +115,14 @@ std::optional<Tag> take_tag(std::string_view& text) {
   return tag;
 }
 
-std::string unescape(std::string_view tag_value) {
+void append_pgn_tag(Column& column, std::optional<std::string_view> value) {
+  if (!value || value->find('\\') == kNowhere) return append_tag(column, value);
   std::string text;
-  while (!tag_value.empty()) {
-    if (tag_value.starts_with("\\\"") || tag_value.starts_with("\\\\")) tag_value.remove_prefix(1);
-    text += tag_value[0];
-    tag_value.remove_prefix(1);
+  for (std::string_view rest = *value; !rest.empty(); rest.remove_prefix(1)) {
+    if (rest.starts_with("\\\"") || rest.starts_with("\\\\")) rest.remove_prefix(1);
+    text += rest[0];
   }
-  return text;
+  column.append_text(text);
 }
 
 std::optional<Result> take_result(std::string_view& text) {
@@ -179,7 +179,7 @@ bool take_variation(std::string_view& text) {
 }
 
 void read_annotation(std::string_view comment, Annotation& annotation) {
-  if (const auto clock = operand_of(comment, "[%clk")) annotation.clock = seconds_of(*clock);
+  if (const auto clock = operand_of(comment, "[%clk")) annotation.clock = milliseconds_of(*clock);
   if (auto evaluation = operand_of(comment, "[%eval")) {
     const bool mate = consume(*evaluation, "#");
     const auto number = take_number(*evaluation);

@@ -1,7 +1,5 @@
 #include "host/formats/pgn/game_draft.hpp"
 
-#include <array>
-#include <bit>
 
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/fen.hpp"
@@ -9,30 +7,13 @@
 namespace gridmate::formats {
 namespace {
 
-constexpr std::array<std::string_view, 5> kStandardVariants = {"", "Standard", "normal", "chess",
-                                                               "From Position"};
-constexpr std::array<std::string_view, 4> kChess960Variants = {"Chess960", "Chess 960",
-                                                               "fischerandom", "fischerrandom"};
-
-bool is_among(std::span<const std::string_view> names, std::string_view wanted) {
-  return std::ranges::any_of(names, [&](auto name) { return equal_ignoring_case(name, wanted); });
-}
-
-inline bool is_named(const Tag& tag, std::string_view lower_case) {
-  return tag.name.size() == lower_case.size() && (tag.name[0] | 0x20) == lower_case[0] &&
-         equal_ignoring_case(tag.name, lower_case);
-}
+bool is_named(const Tag& tag, std::string_view name) { return equal_ignoring_case(tag.name, name); }
 
 ParsedFen starting_position(std::string_view variant, std::string_view fen, bool chess960) {
-  if (is_among(kChess960Variants, variant)) {
-    chess960 = true;
-  } else if (!is_among(kStandardVariants, variant)) {
-    return {.error = "unsupported_variant: " + excerpt(variant)};
-  }
-  if (!fen.empty()) return parse_fen(fen, chess960);
-  ParsedFen start{kStartPosition};
-  start.position.chess960 = chess960;
-  return start;
+  const Variant rules = variant_named(variant);
+  if (rules == Variant::kUnsupported) return {.error = "unsupported_variant: " + excerpt(variant)};
+  chess960 |= rules == Variant::kChess960;
+  return fen.empty() ? ParsedFen{start_position(chess960)} : parse_fen(fen, chess960);
 }
 
 }  // namespace
@@ -78,12 +59,7 @@ void GameDraft::finish() {
   }
   batch_.records.push_back(std::move(record));
   for (std::size_t i = 0; i < tags_.size(); ++i) {
-    const auto& value = tags_[i];
-    if (value && value->find('\\') != std::string_view::npos) {
-      batch_.tags[i].append_text(unescape(*value));
-    } else {
-      append_tag(batch_.tags[i], value);
-    }
+    append_pgn_tag(batch_.tags[i], tags_[i]);
   }
   forget();
 }
@@ -95,19 +71,14 @@ void GameDraft::finish_bare_tags() {
 }
 
 bool GameDraft::has_null_move() const {
-  // As whole words and without an early exit, the compiler compares a vector of tokens at once.
-  const auto null_move = std::bit_cast<std::uint32_t>(MoveToken{.kind = MoveToken::kNull});
-  unsigned found = 0;
-  for (const MoveToken& token : std::span(batch_.games.tokens).last(plies())) {
-    found |= load<std::uint32_t>(&token) == null_move;
-  }
-  return found != 0;
+  return std::ranges::any_of(std::span(batch_.games.tokens).last(plies()),
+                             [](MoveToken token) { return token.kind == MoveToken::kNull; });
 }
 
 /// Where both players lose, the movetext ends in "0-0", which is then no castling.
 void GameDraft::drop_double_forfeit() {
   if (statement.movetext_result || plies() == 0) return;
-  const std::string_view last = batch_.text.view().substr(batch_.move_offsets.back());
+  const std::string_view last = batch_.text.substr(batch_.move_offsets.back());
   if (!last.starts_with("0-0") || last.starts_with("0-0-")) return;
   batch_.games.tokens.pop_back();
   batch_.move_offsets.pop_back();

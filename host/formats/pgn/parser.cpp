@@ -1,15 +1,14 @@
 #include "host/formats/pgn/parser.hpp"
 
-#include <array>
 
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/formats/pgn/boundary.hpp"
 #include "host/formats/pgn/elements.hpp"
 #include "host/formats/pgn/game_draft.hpp"
-#include "host/formats/pgn/move_memo.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
+#include "host/formats/plain/scanner.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -26,80 +25,38 @@ std::string name_move(std::string_view text, std::size_t plies_before) {
   return excerpt(word_at(text)) + " at ply " + std::to_string(plies_before + 1);
 }
 
-/// Turns the text of a batch into games. It reads one stretch between two boundaries at a time,
-/// which is nearly always one game.
+/// Turns text into games. Where the plain scanner stops, it reads on to the next boundary, which is
+/// nearly always one game away.
 class PgnParser {
  public:
   PgnParser(const ReadOptions& options, RecordBatch& batch)
-      : options_(options), batch_(batch), all_(batch.text.view()), draft_(options, batch) {}
+      : options_(options), batch_(batch), all_(batch.text), draft_(options, batch) {}
 
-  void parse() {
-    std::uint32_t lines = 0;
-    for (std::size_t start = 0, end = 0; start < all_.size(); start = end) {
-      counted_ = start;
-      line_ = lines;
-      end = next_game_boundary(all_, start, lines);
-      text_ = all_.substr(start, end - start);
-      if (text_.size() > kMaxRecordBytes) {
-        batch_.add_error(too_long_error(), line_here());
-        continue;
-      }
-      while (!text_.empty()) {
-        read_plain_tags();
-        if (draft_.in_movetext && !options_.annotations) read_plain_moves();
-        if (!text_.empty()) read_element();
-      }
-      draft_.finish();
+  void parse(std::string_view part) {
+    // In a longer text, a plain game could be part of a stretch that is too long.
+    const bool plain_first = batch_.plain_first && all_.size() <= kMaxRecordBytes;
+    for (;;) {
+      if (plain_first) take_plain_games(part, options_, batch_);
+      if (part.empty()) return;
+      part.remove_prefix(read_stretch(part));
     }
-    batch_.line_count = lines;
   }
 
  private:
-  // Nearly all of a file goes through these two loops. They leave what is unusual to
-  // read_element(), which can read everything.
-
-  void read_plain_tags() {
-    Tag tag;
-    while (text_.starts_with('[')) {
-      const char* end = parse_plain_tag(text_.data(), tag);
-      if (!end) return;
-      keep_tag(tag);
-      end += *end == '\r';
-      text_.remove_prefix(end - text_.data() + (*end == '\n'));
+  /// Returns its size.
+  std::size_t read_stretch(std::string_view part) {
+    const std::size_t start = part.data() - all_.data();
+    counted_ = start;
+    line_ = batch_.line_count;
+    const std::size_t size = std::min(next_game_boundary(all_, start, batch_.line_count) - start, part.size());
+    text_ = all_.substr(start, size);
+    if (size > kMaxRecordBytes) {
+      batch_.add_error(too_long_error(), line_here());
+    } else {
+      while (!text_.empty()) read_element();
+      draft_.finish();
     }
-  }
-
-  /// Repeats `12. Nf3 {comment}`, where only the move must be there.
-  void read_plain_moves() {
-    MoveMemo& memo = *memo_;
-    const char* const origin = all_.data();
-    const char* const end = text_.data() + text_.size();
-    const char* at = text_.data();
-    const std::size_t room = std::min<std::size_t>(kMaxPlies - draft_.plies(), kRun);
-    std::size_t count = 0;
-    for (; count < room && at < end; ++count) {
-      if (*at == '{') {
-        const char* closing = find_in_line<'{', '}'>(at + 1);
-        if (*closing != '}') break;
-        at = closing + 1 + (closing[1] == ' ');
-      }
-      if (*at > '0' && *at <= '9') {
-        const char* dot = at + 1;
-        while (is_digit(*dot)) ++dot;
-        if (*dot != '.') break;
-        at = dot + (dot[1] == '.' && dot[2] == '.' ? 3 : 1);
-        at += *at == ' ';
-      }
-      const char* blank = memo.parse(at, run_tokens_[count]);
-      if (!blank) break;
-      run_offsets_[count] = static_cast<std::uint32_t>(at - origin);
-      at = blank + 1;
-    }
-    std::vector<MoveToken>& tokens = batch_.games.tokens;
-    tokens.insert(tokens.end(), run_tokens_.data(), run_tokens_.data() + count);
-    std::vector<std::uint32_t>& offsets = batch_.move_offsets;
-    offsets.insert(offsets.end(), run_offsets_.data(), run_offsets_.data() + count);
-    text_ = {at, end};
+    return size;
   }
 
   void read_element() {
@@ -278,16 +235,11 @@ class PgnParser {
     return line_;
   }
 
-  static constexpr std::size_t kRun = 256;
-  inline static thread_local const std::unique_ptr<MoveMemo> memo_ = std::make_unique<MoveMemo>();
-
   const ReadOptions& options_;
   RecordBatch& batch_;
   std::string_view all_;
   std::string_view text_;  ///< what is left of the stretch, which ends in "\n"
   GameDraft draft_;
-  std::array<MoveToken, kRun> run_tokens_;  ///< filled without the checks of a growing vector
-  std::array<std::uint32_t, kRun> run_offsets_{};
   std::size_t counted_ = 0;  ///< the place up to which `line_` has counted
   std::uint32_t line_ = 0;
 };
@@ -301,10 +253,12 @@ class PgnFormat final : public RecordFormat {
     return next_game_boundary(text, from, lines);
   }
 
-  void parse(RecordBatch& batch) const override {
+  void parse(RecordBatch& batch, std::string_view part) const override {
     batch.holds_games = true;
-    PgnParser(options_, batch).parse();
+    PgnParser(options_, batch).parse(part);
   }
+
+  std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kPgn}; }
 
  private:
   ReadOptions options_;
@@ -318,7 +272,7 @@ std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options) {
 
 void report_fault(const RecordBatch& batch, const Replay& replay, Record& record) {
   const std::size_t token = batch.games.offsets[record.item] + replay.plies;
-  const std::string_view text = batch.text.view();
+  const std::string_view text = batch.text;
   const std::uint32_t offset = batch.move_offsets[token];
   record.error = replay.fault == MoveFault::kAmbiguous ? "ambiguous_move: " : "illegal_move: ";
   record.error += name_move(text.substr(offset), replay.plies);

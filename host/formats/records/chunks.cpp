@@ -21,25 +21,38 @@ void normalise(ByteBuffer& text) {
 
 }  // namespace
 
-RecordBatch Chunk::parse() && {
-  RecordBatch batch;
-  batch.source = source->name();
-  batch.opens_source = offset == 0;
-  batch.tags.assign(tag_count, Column(Type::kText));
-  batch.text = std::move(text);
-  if (source->plain_size()) load(*source, offset, size, batch.text);
-  normalise(batch.text);
+RecordBatch Chunk::empty_batch() const {
+  return {.source = source->name(),
+          .opens_source = offset == 0,
+          .tags = std::vector(tag_count, Column(Type::kText))};
+}
+
+void Chunk::copy_to(char* out) const {
+  if (source->plain_size()) {
+    source->read_at(offset, {out, size});
+  } else {
+    text.view().copy(out, size);
+  }
+}
+
+RecordBatch Chunk::parse(bool plain_first) && {
+  RecordBatch batch = empty_batch();
+  batch.plain_first = plain_first;
+  if (source->plain_size()) load(*source, offset, size, text);
+  normalise(text);
+  const bool open_line = !lines_only && !text.view().ends_with('\n');
+  if (open_line) text.append("\n");
+  batch.storage = std::make_unique<ByteBuffer>(std::move(text));
+  batch.text = batch.storage->view();
   if (!lines_only) {
-    const bool open_line = !batch.text.view().ends_with('\n');
-    if (open_line) batch.text.append("\n");
-    format->parse(batch);
+    format->parse(batch, batch.text);
     batch.line_count -= open_line;
     // Rows whose quotes hide every boundary are not too long one by one, but what follows is lost.
     if (cut_short && (batch.records.empty() || batch.records.back().error != too_long_error())) {
       batch.add_error(too_long_error(), batch.line_count);
     }
   } else {
-    batch.line_count = count_lines(batch.text.view());
+    batch.line_count = count_lines(batch.text);
   }
   return batch;
 }

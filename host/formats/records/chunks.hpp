@@ -23,8 +23,14 @@ struct Chunk {
   bool lines_only = false;  ///< a header, or the rest of a record that was too long
   bool cut_short = false;   ///< it ends within such a record
 
-  /// May run on any thread.
-  RecordBatch parse() &&;
+  // These may run on any thread.
+  RecordBatch parse(bool plain_first = true) &&;
+
+  /// Puts the `size` bytes of its text at `out`, as they stand in the source.
+  void copy_to(char* out) const;
+
+  /// A batch for its records, still without them or their text.
+  RecordBatch empty_batch() const;
 };
 
 class Chunker {

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "host/formats/records/lines.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -37,7 +38,7 @@ std::size_t find_closing_quote(std::string_view text, char delimiter, std::size_
 /// A cell that spans lines must close well within the sight of next_boundary().
 constexpr std::size_t kReachOverLines = kLookAhead - 64;
 
-std::string unquoted(const Cell& cell) {
+std::string unquoted(const RawCell& cell) {
   std::string text;
   for (std::size_t i = 0; i < cell.text.size(); ++i) {
     text += cell.text[i];
@@ -66,9 +67,8 @@ class DelimitedFormat final : public RecordFormat {
     }
   }
 
-  void parse(RecordBatch& batch) const override {
-    std::vector<Cell> cells;
-    std::string_view text = batch.text.view();
+  void parse(RecordBatch& batch, std::string_view text) const override {
+    std::vector<RawCell> cells;
     for (std::uint32_t& line = batch.line_count; !text.empty();) {
       const std::string_view before = text;
       const bool closed = take_row(text, layout_.delimiter, cells);
@@ -80,20 +80,29 @@ class DelimitedFormat final : public RecordFormat {
       } else if (holds_a_record(cells)) {
         add_record(cells, line, batch);
       }
-      line += std::ranges::any_of(cells, &Cell::quoted) ? count_lines(row) : 1;
+      line += std::ranges::any_of(cells, &RawCell::quoted) ? count_lines(row) : 1;
     }
+  }
+
+  std::optional<Syntax> syntax() const override {
+    // A header that comes again is no record, and the scanner would take this one for one.
+    if (std::ranges::any_of(layout_.names, resembles_fen)) return std::nullopt;
+    const auto narrow = [](std::size_t column) { return static_cast<std::uint32_t>(std::min<std::size_t>(column, UINT32_MAX)); };
+    Syntax syntax{plain::Kind::kTable, layout_.delimiter, narrow(layout_.fen_column)};
+    std::ranges::transform(tag_columns_, std::back_inserter(syntax.tag_columns), narrow);
+    return syntax;
   }
 
  private:
   /// Empty rows, comments and the headers of files that were joined do not.
-  bool holds_a_record(const std::vector<Cell>& cells) const {
+  bool holds_a_record(const std::vector<RawCell>& cells) const {
     const bool comment = cells[0].text.starts_with('#') &&
                          (layout_.fen_column == 0 || layout_.fen_column >= cells.size());
-    return !comment && !std::ranges::equal(cells, layout_.names, {}, &Cell::text) &&
-           std::ranges::any_of(cells, [](const Cell& cell) { return !cell.text.empty(); });
+    return !comment && !std::ranges::equal(cells, layout_.names, {}, &RawCell::text) &&
+           std::ranges::any_of(cells, [](const RawCell& cell) { return !cell.text.empty(); });
   }
 
-  void add_record(const std::vector<Cell>& cells, std::uint32_t line, RecordBatch& batch) const {
+  void add_record(const std::vector<RawCell>& cells, std::uint32_t line, RecordBatch& batch) const {
     if (layout_.fen_column < cells.size() && !cells[layout_.fen_column].text.empty()) {
       batch.add_position(cells[layout_.fen_column].text, line, chess960_);
     } else {
@@ -104,7 +113,7 @@ class DelimitedFormat final : public RecordFormat {
     for (std::size_t tag = 0; tag < tag_columns_.size(); ++tag) {
       if (tag_columns_[tag] >= cells.size()) {
         batch.tags[tag].append_null();
-      } else if (const Cell& cell = cells[tag_columns_[tag]]; cell.quoted) {
+      } else if (const RawCell& cell = cells[tag_columns_[tag]]; cell.quoted) {
         batch.tags[tag].append_text(unquoted(cell));
       } else {
         batch.tags[tag].append_text(cell.text);
@@ -119,7 +128,7 @@ class DelimitedFormat final : public RecordFormat {
 
 }  // namespace
 
-bool take_row(std::string_view& text, char delimiter, std::vector<Cell>& cells) {
+bool take_row(std::string_view& text, char delimiter, std::vector<RawCell>& cells) {
   cells.clear();
   consume(text, kByteOrderMark);
   const auto line_length = [&text] { return std::min(text.find('\n'), text.size()); };

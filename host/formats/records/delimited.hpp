@@ -11,14 +11,14 @@
 
 namespace gridmate::formats {
 
-struct Cell {
+struct RawCell {
   std::string_view text;  ///< without the blanks or quotes around it
   bool quoted = false;    ///< then each quote within it is doubled
 };
 
 /// Removes the first row from `text` and splits it. A quoted cell may span lines. Returns false,
 /// having taken the rest of a line, if a quote is not closed.
-bool take_row(std::string_view& text, char delimiter, std::vector<Cell>& cells);
+bool take_row(std::string_view& text, char delimiter, std::vector<RawCell>& cells);
 
 struct TableLayout {
   char delimiter = ',';

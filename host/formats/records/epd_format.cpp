@@ -9,14 +9,18 @@ class EpdFormat final : public RecordFormat {
  public:
   explicit EpdFormat(ReadOptions options) : options_(std::move(options)) {}
 
-  void parse(RecordBatch& batch) const override {
+  void parse(RecordBatch& batch, std::string_view part) const override {
     constexpr std::size_t kShortLine = 32;
-    batch.records.reserve(batch.text.size() / kShortLine);
-    batch.positions.reserve(batch.text.size() / kShortLine);
-    for_each_record_line(batch, [&](std::string_view content, std::uint32_t number) {
+    if (batch.records.empty()) {
+      batch.records.reserve(part.size() / kShortLine);
+      batch.positions.reserve(part.size() / kShortLine);
+    }
+    for_each_record_line(batch, part, [&](std::string_view content, std::uint32_t number) {
       batch.add_epd(content, number, options_);
     });
   }
+
+  std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kEpd}; }
 
  private:
   ReadOptions options_;

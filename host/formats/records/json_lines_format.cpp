@@ -27,9 +27,9 @@ class JsonLinesFormat final : public RecordFormat {
  public:
   explicit JsonLinesFormat(ReadOptions options) : options_(std::move(options)) {}
 
-  void parse(RecordBatch& batch) const override {
+  void parse(RecordBatch& batch, std::string_view part) const override {
     simdjson::dom::parser parser;
-    for_each_record_line(batch, [&](std::string_view content, std::uint32_t number) {
+    for_each_record_line(batch, part, [&](std::string_view content, std::uint32_t number) {
       parse_line(parser, content, number, batch);
     });
   }

@@ -1,18 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "host/formats/text.hpp"
+#include "core/text/lines.hpp"
 
 namespace gridmate::formats {
-
-/// Turns each "\r" that ends a line by itself into "\n". One at the very end counts as such.
-void normalise_line_ends(std::span<char> text);
-
-std::size_t count_lines(std::string_view text);
 
 /// Removes the first line from `text`, and returns it without its "\n".
 inline std::string_view take_line(std::string_view& text) {

@@ -4,6 +4,19 @@
 
 namespace gridmate::formats {
 
+PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
+  const Record& found = batch.records[record];
+  return {batch.source, batch.index_of(record), batch.first_line + found.line,
+          found.error.empty() ? batch.positions[found.item] : Position{}, found.error, found.warning, found.operations};
+}
+
+void require_positions(const Chunk& chunk) {
+  const std::optional<Syntax> syntax = chunk.format->syntax();
+  if (syntax && syntax->kind == plain::Kind::kPgn) {
+    throw Error(chunk.source->name() + " holds games, not positions: `gridmate label` gives their FENs");
+  }
+}
+
 PositionReader::PositionReader(Inputs& inputs, const ReadOptions& options)
     : chunks_(inputs, options, std::size_t{256} << 10) {}
 
@@ -11,22 +24,12 @@ std::optional<PositionRecord> PositionReader::next() {
   while (taken_ == batch_.records.size()) {
     std::optional<Chunk> chunk = chunks_.next();
     if (!chunk) return std::nullopt;
+    require_positions(*chunk);
     batch_ = std::move(*chunk).parse();
     taken_ = 0;
     number_(batch_);
-    if (batch_.holds_games) {
-      throw Error(batch_.source + " holds games, not positions: `gridmate label` gives their FENs");
-    }
   }
-  const std::size_t row = taken_++;
-  const Record& record = batch_.records[row];
-  return PositionRecord{batch_.source,
-                        batch_.first_index + row,
-                        batch_.first_line + record.line,
-                        record.error.empty() ? batch_.positions[record.item] : Position{},
-                        record.error,
-                        record.warning,
-                        record.operations};
+  return position_record(batch_, taken_++);
 }
 
 }  // namespace gridmate::formats

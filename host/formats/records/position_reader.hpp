@@ -19,6 +19,11 @@ struct PositionRecord {
   std::string_view operations;
 };
 
+PositionRecord position_record(const RecordBatch& batch, std::size_t record);
+
+/// Throws if the chunk holds games.
+void require_positions(const Chunk& chunk);
+
 /// Reads positions one at a time, in any format but PGN, for which it throws.
 class PositionReader {
  public:

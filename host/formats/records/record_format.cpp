@@ -14,11 +14,11 @@ namespace {
 constexpr std::string_view kDelimiters = "\t,;|";
 
 std::vector<std::string> cells_of(std::string_view text, char delimiter) {
-  std::vector<Cell> cells;
+  std::vector<RawCell> cells;
   take_row(text, delimiter, cells);
   std::vector<std::string> texts;
   texts.reserve(cells.size());
-  for (const Cell& cell : cells) texts.emplace_back(cell.text);
+  for (const RawCell& cell : cells) texts.emplace_back(cell.text);
   return texts;
 }
 

@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "host/formats/records/records.hpp"
+#include "core/stream.hpp"
+#include <optional>
 
 namespace gridmate::formats {
 
@@ -24,8 +26,12 @@ class RecordFormat {
   /// The first place after `from` where a record is sure to start, or the end of `text`.
   virtual std::size_t next_boundary(std::string_view text, std::size_t from) const;
 
-  /// Fills a batch, and its `line_count`, from its text, which runs from one boundary to another.
-  virtual void parse(RecordBatch& batch) const = 0;
+  /// Adds the records of a part of a batch's text, and counts its lines on from `line_count`. The
+  /// part starts and ends at a boundary, or at the end of a plain record.
+  virtual void parse(RecordBatch& batch, std::string_view part) const = 0;
+
+  /// Nothing unless a device can scan its plain records.
+  virtual std::optional<Syntax> syntax() const { return std::nullopt; }
 };
 
 std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options);

@@ -7,8 +7,7 @@ namespace gridmate::formats {
 
 /// For formats of a record a line: calls `parse(content, number)` for each line that holds one.
 template <class Parse>
-void for_each_record_line(RecordBatch& batch, Parse parse) {
-  std::string_view text = batch.text.view();
+void for_each_record_line(RecordBatch& batch, std::string_view text, Parse parse) {
   for (std::uint32_t& number = batch.line_count; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (line.size() > kMaxRecordBytes) {

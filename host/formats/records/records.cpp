@@ -1,14 +1,21 @@
 #include "host/formats/records/records.hpp"
 
-#include "host/formats/notation/epd.hpp"
+#include "core/text/epd.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/plain/scanner.hpp"
 
 namespace gridmate::formats {
 
 Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool chess960) {
-  ParsedFen parsed = parse_fen(fen, chess960);
   Record& record = records.emplace_back();
   record.line = line;
+  if (plain::PlainPosition found; plain_first && scan_plain_position(fen, chess960, found)) {
+    record.item = static_cast<std::uint32_t>(positions.size());
+    record.operations = found.operations;
+    positions.push_back(found.position);
+    return record;
+  }
+  ParsedFen parsed = parse_fen(fen, chess960);
   record.operations = parsed.operations;
   if (!parsed.warning.empty()) record.warning = std::move(parsed.warning);
   if (parsed.error.empty()) {

@@ -11,6 +11,8 @@
 #include "core/labels.hpp"
 #include "host/formats/byte_buffer.hpp"
 #include "host/formats/table.hpp"
+#include "core/game_notes.hpp"
+#include <memory>
 
 namespace gridmate::formats {
 
@@ -32,36 +34,20 @@ struct Record {
   std::uint32_t offset = 0;      ///< where it starts in the batch's text
   std::uint32_t line = 0;        ///< the lines before it in the batch's text
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
+  std::uint32_t left_out = 0;  ///< the records before it in the text that its batch does not hold
   std::string error;
   std::string warning;
-  std::string_view operations;  ///< what follows a position on its line: see epd.hpp
-};
-
-/// How a game ended, by its file's account.
-struct Statement {
-  std::optional<Result> tag_result;
-  std::optional<Result> movetext_result;
-  std::string_view termination;  ///< the tag
-
-  std::optional<Result> declared() const {
-    const bool tag_decides = tag_result && tag_result != Result::kUndecided;
-    return tag_decides || !movetext_result ? tag_result : movetext_result;
-  }
-};
-
-/// What the comments after a move say.
-struct Annotation {
-  std::optional<double> clock;  ///< in seconds
-  std::optional<int> centipawns;
-  std::optional<int> mate;
+  std::string_view operations;  ///< what follows a position on its line: see core/text/epd.hpp
 };
 
 /// The records of one chunk of one source.
 struct RecordBatch {
   std::string source;
-  ByteBuffer text;
+  std::string_view text;  ///< ByteBuffer::kPadding bytes after it may be read
+  std::unique_ptr<const ByteBuffer> storage;  ///< of the text, unless that is borrowed
   bool holds_games = false;
   bool opens_source = false;
+  bool plain_first = true;  ///< whether the plain scanner is tried. The records are the same without
   std::uint32_t line_count = 0;
   std::uint64_t first_index = 1;  ///< these two are right once Numbering has seen the batch
   std::uint64_t first_line = 1;
@@ -74,6 +60,8 @@ struct RecordBatch {
   std::vector<Statement> statements;        ///< one a game
   std::vector<std::uint32_t> move_offsets;  ///< where each token is written in the text
   std::vector<Annotation> annotations;      ///< one a token, if asked for
+
+  std::uint64_t index_of(std::size_t record) const { return first_index + record + records[record].left_out; }
 
   /// Adds the record of a FEN or EPD text.
   Record& add_position(std::string_view fen, std::uint32_t line, bool chess960);
@@ -88,17 +76,26 @@ struct RecordBatch {
 /// Numbers the records and lines of batches, which it must see in order.
 class Numbering {
  public:
+  struct Place {
+    std::uint64_t index = 1;
+    std::uint64_t line = 1;
+  };
+
+  /// Where the next text starts, which has this many records and lines.
+  Place next(bool opens_source, std::uint64_t records, std::uint64_t lines) {
+    const Place first = opens_source ? Place{} : next_;
+    next_ = {first.index + records, first.line + lines};
+    return first;
+  }
+
   void operator()(RecordBatch& batch) {
-    if (batch.opens_source) *this = {};
-    batch.first_index = next_index_;
-    batch.first_line = next_line_;
-    next_index_ += batch.records.size();
-    next_line_ += batch.line_count;
+    const Place first = next(batch.opens_source, batch.records.size(), batch.line_count);
+    batch.first_index = first.index;
+    batch.first_line = first.line;
   }
 
  private:
-  std::uint64_t next_index_ = 1;
-  std::uint64_t next_line_ = 1;
+  Place next_;
 };
 
 inline void append_tag(Column& tag, std::optional<std::string_view> value) {

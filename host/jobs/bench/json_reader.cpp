@@ -129,7 +129,7 @@ void require_our_versions(element root) {
 std::vector<DeviceResult> parse(std::string_view json) {
   if (json.size() > kMostBytes) throw Error("it is too large to be from `gridmate bench --json`");
   formats::consume(json, formats::kByteOrderMark);
-  if (formats::trim(json).empty()) throw Error("it is empty");
+  if (trim(json).empty()) throw Error("it is empty");
   simdjson::dom::parser parser;
   element root;
   if (const auto failure = parser.parse(json.data(), json.size()).get(root)) {

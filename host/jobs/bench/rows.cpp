@@ -37,7 +37,7 @@ void finish_row(formats::Table& table, const DeviceResult& device, Status status
 }  // namespace
 
 formats::Schema row_schema() {
-  using enum formats::Type;
+  using enum Type;
   return {{"device", kText},     {"unit", kText},       {"size", kText},    {"rate", kText},
           {"median", kUint},     {"spread_pct", kReal}, {"samples", kUint}, {"of_peers_pct", kReal},
           {"of_old_pct", kReal}, {"status", kText}};

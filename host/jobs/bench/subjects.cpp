@@ -15,7 +15,7 @@ std::string processor_model() {
   std::ifstream file("/proc/cpuinfo");
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with("model name")) {
-      return std::string(formats::trim(std::string_view(line).substr(line.find(':') + 1)));
+      return std::string(trim(std::string_view(line).substr(line.find(':') + 1)));
     }
   }
   return "an unnamed processor";

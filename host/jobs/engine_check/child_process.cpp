@@ -117,7 +117,7 @@ std::optional<std::string> ChildProcess::take_line(Channel& channel) {
       std::min({channel.unread.find('\n'), channel.unread.size(), kLongestLine});
   const bool may_grow = end == channel.unread.size() && channel.pipe.is_open();
   if (channel.unread.empty() || may_grow) return std::nullopt;
-  std::string line(formats::trim(std::string_view(channel.unread).substr(0, end)));
+  std::string line(trim(std::string_view(channel.unread).substr(0, end)));
   channel.unread.erase(0, end + (channel.unread[end] == '\n' ? 1 : 0));
   if (!line.empty()) last_lines_.push_back(line);
   if (last_lines_.size() > kLinesRemembered) last_lines_.pop_front();
@@ -173,7 +173,7 @@ std::optional<std::string> ChildProcess::ending(Deadline deadline) const {
 std::vector<std::string> ChildProcess::last_output() const {
   std::vector<std::string> lines(last_lines_.begin(), last_lines_.end());
   for (const Channel* channel : {&output_, &errors_}) {
-    const std::string_view rest = formats::trim(channel->unread);
+    const std::string_view rest = trim(channel->unread);
     if (!rest.empty()) lines.emplace_back(rest.substr(rest.rfind('\n') + 1));
   }
   return lines;

@@ -16,7 +16,7 @@ std::vector<std::string> split_command(std::string_view command) {
   char quote = 0;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const char c = command[at];
-    if (quote == 0 && formats::is_blank(c)) {
+    if (quote == 0 && is_blank(c)) {
       in_word = false;
       continue;
     }
@@ -39,7 +39,7 @@ std::vector<std::string> split_command(std::string_view command) {
 
 std::string shell_quoted(const std::vector<std::string>& words) {
   const auto is_safe = [](char c) {
-    return formats::is_letter(c) || formats::is_digit(c) ||
+    return is_letter(c) || is_digit(c) ||
            std::string_view("+-./:_").find(c) != std::string_view::npos;
   };
   std::string line;

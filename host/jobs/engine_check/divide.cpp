@@ -10,7 +10,6 @@
 namespace gridmate::jobs {
 namespace {
 
-using formats::is_digit;
 using formats::parse_count;
 using Words = std::span<const std::string>;
 
@@ -24,16 +23,16 @@ constexpr auto kFillers =
     std::to_array<std::string_view>({"-", "currmove", "info", "string", "move"});
 
 bool is_separator(char c) {
-  return formats::is_blank(c) || std::string_view(":=,;()[]|>").find(c) != std::string_view::npos;
+  return is_blank(c) || std::string_view(":=,;()[]|>").find(c) != std::string_view::npos;
 }
 
 /// In lower case. "1,234", "1.234" and "e8=Q" each stay one word, without their punctuation.
 std::vector<std::string> split(std::string_view line) {
-  const auto at = [&](std::size_t i) { return i < line.size() ? formats::to_lower(line[i]) : ' '; };
+  const auto at = [&](std::size_t i) { return i < line.size() ? to_lower(line[i]) : ' '; };
   std::vector<std::string> words(1);
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (at(i) == '\x1b') {  // a colour code, which ends in a letter
-      while (i < line.size() && !formats::is_letter(at(i))) ++i;
+      while (i < line.size() && !is_letter(at(i))) ++i;
       continue;
     }
     const bool group = std::string_view(".'_").find(at(i)) != std::string_view::npos &&
@@ -41,7 +40,7 @@ std::vector<std::string> split(std::string_view line) {
                        !words.back().starts_with('0');
     const bool thousands = (at(i) == ',' || group) && !words.back().empty() &&
                            std::ranges::all_of(words.back(), is_digit) && is_digit(at(i + 1));
-    const bool promotion = at(i) == '=' && formats::is_letter(at(i + 1)) && is_separator(at(i + 2));
+    const bool promotion = at(i) == '=' && is_letter(at(i + 1)) && is_separator(at(i + 2));
     if (thousands || promotion) continue;
     if (is_separator(at(i))) {
       words.emplace_back();
@@ -64,7 +63,7 @@ std::optional<std::string> parse_move(std::string word) {
            word[i + 1] <= '8';
   };
   if (square_at(1) && word.find_first_of("kqrbnp") == 0) word.erase(0, 1);
-  const bool fits = word.size() == 4 || (word.size() == 5 && formats::is_letter(word[4]));
+  const bool fits = word.size() == 4 || (word.size() == 5 && is_letter(word[4]));
   return fits && square_at(0) && square_at(2) ? std::optional(word) : std::nullopt;
 }
 

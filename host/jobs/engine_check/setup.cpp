@@ -76,7 +76,7 @@ std::string read_whole(formats::Source& source) {
   std::string text;
   std::vector<char> buffer(64 << 10);
   while (const std::size_t count = source.read(buffer)) text.append(buffer.data(), count);
-  formats::normalise_line_ends(text);
+  normalise_line_ends(text);
   return text;
 }
 

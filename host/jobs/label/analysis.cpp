@@ -4,11 +4,6 @@
 
 namespace gridmate::jobs {
 
-std::string_view name_of(winnability::Verdict verdict) {
-  if (verdict == winnability::Verdict::kUnknown) return "unknown";
-  return verdict == winnability::Verdict::kCanMate ? "true" : "false";
-}
-
 std::string to_uci_line(Position position, std::span<const Move> line) {
   std::string text;
   for (const Move move : line) {

@@ -18,8 +18,6 @@ struct Analysis {
   std::vector<std::optional<Wdl>> wdl;
 };
 
-std::string_view name_of(winnability::Verdict verdict);
-
 /// Moves that follow one another from a position, in UCI with spaces between.
 std::string to_uci_line(Position position, std::span<const Move> line);
 

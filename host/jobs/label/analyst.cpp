@@ -73,7 +73,7 @@ Analyst::Analyst(const LabelOptions& options)
   if (mate_moves_ < 0 || mate_moves_ > kMaxMateMoves) {
     throw Error(fmt::format("--mate goes from 1 to {}", kMaxMateMoves));
   }
-  if (options.syzygy) tablebase_.emplace(*options.syzygy);
+  if (options.syzygy) tablebase_ = std::make_shared<Tablebase>(*options.syzygy);
 }
 
 void Analyst::attach(Backend& backend, LabelEngine& labeller) {
@@ -102,22 +102,18 @@ void Analyst::decide_winnability(LabelledBatch& batch) const {
     for (std::size_t slot = begin; slot < end; ++slot) {
       auto& found = analysis.winnability[slot];
       found = winnability::decide(batch.positions[slot], analysis.screenings[slot], budget_);
-      if (!found.dead()) continue;
-      Labels& labels = batch.labels[slot];
-      labels.outcome = std::min(labels.outcome, Outcome::kDeadPosition);
-      labels.result = Result::kDraw;
+      if (found.verdicts().dead()) winnability::mark_dead(batch.labels[slot]);
     }
   });
 }
 
-/// A game that stops in a dead position was over at the first of its run of dead positions.
 void Analyst::backdate_dead_games(LabelledBatch& batch) const {
   const Games& all = batch.input.games;
   Games dead;
   std::vector<Replay*> replays;
   for (const Row row : batch.rows) {
     if (row.slot == Row::kNoSlot || !batch.is_last_of_game(row) ||
-        !batch.analysis.winnability[row.slot].dead()) {
+        !batch.analysis.winnability[row.slot].verdicts().dead()) {
       continue;
     }
     const std::uint32_t game = batch.record(row).item;
@@ -130,15 +126,10 @@ void Analyst::backdate_dead_games(LabelledBatch& batch) const {
   Plies plies;
   labeller_->replay(dead, &plies);
   const auto is_dead = [&](const Position& position) {
-    return winnability::decide(position, winnability::screen(position.board), budget_).dead();
+    return winnability::decide(position, winnability::screen(position.board), budget_).verdicts().dead();
   };
   for (std::size_t game = 0; game < dead.size(); ++game) {
-    Replay& replay = *replays[game];
-    std::uint16_t ply = replay.plies;
-    while (ply > 0 && is_dead(plies.positions[dead.first_ply(game) + ply - 1])) --ply;
-    if (replay.ended_by != Outcome::kOngoing && replay.ended_at <= ply) continue;
-    replay.ended_at = ply;
-    replay.ended_by = Outcome::kDeadPosition;
+    winnability::backdate_dead_game(*replays[game], &plies.positions[dead.first_ply(game)], is_dead);
   }
 }
 

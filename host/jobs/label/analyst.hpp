@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "host/jobs/label/batch.hpp"
 #include "host/jobs/label/options.hpp"
@@ -32,8 +31,8 @@ class Analyst {
   bool winnability_;
   std::uint32_t budget_;  ///< 0 for the quick proofs alone
   int mate_moves_;
-  std::optional<Tablebase> tablebase_;
-  std::unique_ptr<SearchEngine> engine_;
+  std::shared_ptr<const Tablebase> tablebase_;
+  std::shared_ptr<SearchEngine> engine_;
   LabelEngine* labeller_ = nullptr;
 };
 

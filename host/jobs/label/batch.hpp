@@ -35,12 +35,12 @@ struct LabelledBatch {
   Analysis analysis;
 
   const formats::Record& record(Row row) const { return input.records[row.record]; }
-  std::uint64_t index(Row row) const { return input.first_index + row.record; }
+  std::uint64_t index(Row row) const { return input.index_of(row.record); }
   std::uint64_t line(Row row) const { return input.first_line + record(row).line; }
 
   // These take a row of a game that is no error.
   const Replay& replay(Row row) const { return replays[record(row).item]; }
-  const formats::Statement& statement(Row row) const { return input.statements[record(row).item]; }
+  const Statement& statement(Row row) const { return input.statements[record(row).item]; }
   bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
   std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
 

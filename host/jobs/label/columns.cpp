@@ -5,115 +5,120 @@
 
 #include "core/move_list.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
 #include "host/formats/notation/uci.hpp"
-#include "host/jobs/label/ruling.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
 using formats::Column;
-using formats::Type;
 using Batch = LabelledBatch;
 using Fill = LabelColumns::Fill;
 
 constexpr std::string_view kTagPrefix = "tag_";
 
-// The ways to append a value. An empty text is a null.
-void append(Column& column, bool value) { column.append_bool(value); }
-void append(Column& column, std::int64_t value) { column.append_int(value); }
-void append(Column& column, int value) { column.append_int(value); }
-void append(Column& column, double value) { column.append_real(value); }
-void append(Column& column, std::string_view word) { column.append_ascii(word); }
-void append(Column& column, Wdl wdl) { column.append_ascii(name_of(wdl)); }
-void append(Column& column, Outcome outcome) { column.append_ascii(name_of(outcome)); }
-void append(Column& column, Result result) { column.append_ascii(name_of(result)); }
+/// A row, as label_cell() reads it.
+class HostRow {
+ public:
+  HostRow(const Batch& batch, Row row) : batch_(batch), row_(row) {}
 
-void append(Column& column, const std::string& text) {
-  formats::append_tag(column, text.empty() ? std::nullopt : std::optional<std::string_view>(text));
-}
-
-void append(Column& column, const Position& position) {
-  column.append_ascii(formats::kMaxFenLength,
-                      [&](char* out) { return formats::write_fen(out, position); });
-}
-
-template <class Value>
-void append(Column& column, const std::optional<Value>& value) {
-  if (value) {
-    append(column, *value);
-  } else {
-    column.append_null();
+  Scope scope() const {
+    if (row_.slot == Row::kNoSlot) return Scope::kRecord;
+    if (!batch_.input.holds_games) return Scope::kPosition;
+    return batch_.is_last_of_game(row_) ? Scope::kGame : Scope::kMove;
   }
+
+  std::uint64_t index() const { return batch_.index(row_); }
+  std::uint64_t line() const { return batch_.line(row_); }
+  std::string_view source() const { return batch_.input.source; }
+  std::uint32_t ply() const { return row_.ply; }
+  const Position& position() const { return batch_.positions[row_.slot]; }
+  const Labels& labels() const { return batch_.labels[row_.slot]; }
+  winnability::Verdicts verdicts() const { return verdicts_at(row_.slot); }
+  const Replay& replay() const { return batch_.replay(row_); }
+  const Statement& statement() const { return batch_.statement(row_); }
+  Move move() const { return batch_.moves[row_.slot]; }
+
+  std::optional<std::string_view> tag(std::size_t which) const {
+    const Column& values = batch_.input.tags[which];
+    return values.is_null(row_.record) ? std::nullopt : std::optional(values.text_at(row_.record));
+  }
+
+  std::string_view ending() const {
+    return ending_of(batch_.labels[batch_.last_slot(row_)], statement());
+  }
+
+  std::string_view audit() const {
+    if (batch_.analysis.winnability.empty()) return audit_of(replay(), statement(), nullptr);
+    const winnability::Verdicts proofs = verdicts_at(batch_.last_slot(row_));
+    return audit_of(replay(), statement(), &proofs);
+  }
+
+  const Annotation& annotation() const {
+    const formats::RecordBatch& input = batch_.input;
+    return input.annotations[input.games.offsets[batch_.record(row_).item] + row_.ply];
+  }
+
+ private:
+  winnability::Verdicts verdicts_at(std::uint32_t slot) const {
+    return batch_.analysis.winnability[slot].verdicts();
+  }
+
+  const Batch& batch_;
+  Row row_;
+};
+
+/// How a column is filled on the host, and what it shows on a device, if one can make it.
+struct Values {
+  Fill fill;
+  std::optional<Subject> subject;
+};
+
+template <Fact F>
+Values fact(std::size_t which = 0) {
+  const auto narrow = static_cast<std::uint16_t>(which);
+  const auto fill = [narrow](Column& column, const Batch& batch) {
+    for (const Row row : batch.rows) column.append(label_cell({F, narrow}, HostRow(batch, row)));
+  };
+  if (narrow != which) throw Error("there are too many tags");
+  return {fill, Subject{F, narrow}};
 }
 
-/// The rows in which a column has a value. Each scope lies within the one before.
-enum class Scope : std::uint8_t { kRecord, kPosition, kGame, kMove };
-
-bool covers(Scope scope, const Batch& batch, Row row) {
-  if (scope >= Scope::kPosition && row.slot == Row::kNoSlot) return false;
-  if (scope >= Scope::kGame && !batch.input.holds_games) return false;
-  return scope != Scope::kMove || !batch.is_last_of_game(row);
-}
-
-/// `write(column, batch, row)` appends the value of one row.
-template <Scope S, class Write>
-Fill written(Write write) {
-  return [write](Column& column, const Batch& batch) {
+/// `append(column, batch, slot)` appends the value of a row that has a position.
+template <class Append>
+Values of_positions(Append append) {
+  return {[append](Column& column, const Batch& batch) {
     for (const Row row : batch.rows) {
-      if (covers(S, batch, row)) {
-        write(column, batch, row);
-      } else {
+      if (row.slot == Row::kNoSlot) {
         column.append_null();
+      } else {
+        append(column, batch, row.slot);
       }
     }
+  }};
+}
+
+/// No plain record has one.
+Values message(std::string formats::Record::*member) {
+  const auto fill = [member](Column& column, const Batch& batch) {
+    for (const Row row : batch.rows) {
+      const std::string& text = batch.record(row).*member;
+      column.append({.kind = text.empty() ? Cell::kNull : Cell::kText, .text = text});
+    }
   };
+  return {fill, Subject{}};
 }
 
-/// `value(batch, row)` gives the value of one row.
-template <Scope S, class Value>
-Fill each(Value value) {
-  return written<S>([value](Column& c, const Batch& b, Row row) { append(c, value(b, row)); });
+/// Only a full search finds one, and that is the host's work.
+Values helpmate(Color color) {
+  const auto append = [color](Column& column, const Batch& batch, std::uint32_t slot) {
+    const winnability::Finding& found = batch.analysis.winnability[slot].of(color);
+    column.append(Cell::word(to_uci_line(batch.positions[slot], found.helpmate)));
+  };
+  return {of_positions(append).fill, Subject{}};
 }
 
-template <auto Member>
-Fill label_field() {
-  return each<Scope::kPosition>([](const Batch& b, Row row) { return b.labels[row.slot].*Member; });
-}
-
-template <auto Member>
-Fill record_field() {
-  return each<Scope::kRecord>(
-      [](const Batch& b, Row row) -> const std::string& { return b.record(row).*Member; });
-}
-
-template <auto Member>
-Fill annotation_field() {
-  return each<Scope::kMove>([](const Batch& b, Row row) {
-    return b.input.annotations[b.input.games.offsets[b.record(row).item] + row.ply].*Member;
-  });
-}
-
-Fill bitboard(Color color, Bitboard (Board::*pieces)() const) {
-  return written<Scope::kPosition>([color, pieces](Column& column, const Batch& batch, Row row) {
-    const Position& position = batch.positions[row.slot];
-    const Bitboard side = position.turn == color ? position.board.mover : ~position.board.mover;
-    column.append_uint(position.oriented_set((position.board.*pieces)() & side));
-  });
-}
-
-Fill tag(std::size_t number) {
-  return written<Scope::kRecord>([number](Column& column, const Batch& batch, Row row) {
-    const Column& values = batch.input.tags[number];
-    formats::append_tag(column, values.is_null(row.record)
-                                    ? std::nullopt
-                                    : std::optional(values.text_at(row.record)));
-  });
-}
-
-void write_moves(Column& column, const Batch& batch, Row row) {
-  const Position& position = batch.positions[row.slot];
+void append_moves(Column& column, const Batch& batch, std::uint32_t slot) {
+  const Position& position = batch.positions[slot];
   std::vector<std::string> names;
   for (const Move move : MoveList(position.board)) names.push_back(formats::to_uci(position, move));
   std::ranges::sort(names);
@@ -122,52 +127,19 @@ void write_moves(Column& column, const Batch& batch, Row row) {
   column.append_ascii(text);
 }
 
-void write_uci(Column& column, const Batch& batch, Row row) {
-  column.append_ascii(formats::to_uci(batch.positions[row.slot], batch.moves[row.slot]));
+void append_mate_in(Column& column, const Batch& batch, std::uint32_t slot) {
+  const int moves = batch.analysis.mates[slot].moves;
+  column.append(moves == 0 ? Cell{} : Cell::of(moves));
 }
 
-void write_san(Column& column, const Batch& batch, Row row) {
-  column.append_ascii(formats::kMaxSanLength, [&](char* out) {
-    return formats::write_san(out, batch.positions[row.slot], batch.moves[row.slot]);
-  });
+void append_mate_move(Column& column, const Batch& batch, std::uint32_t slot) {
+  const ForcedMate mate = batch.analysis.mates[slot];
+  column.append({.kind = mate.moves == 0 ? Cell::kNull : Cell::kUci, .move = mate.move, .position = &batch.positions[slot]});
 }
 
-std::string_view ending(const Batch& batch, Row row) {
-  return ending_of(batch.labels[batch.last_slot(row)], batch.statement(row));
-}
-
-std::optional<std::string_view> audit(const Batch& batch, Row row) {
-  const auto& proofs = batch.analysis.winnability;
-  return audit_of(batch.replay(row), batch.statement(row),
-                  proofs.empty() ? nullptr : &proofs[batch.last_slot(row)]);
-}
-
-std::optional<int> ended_at(const Batch& batch, Row row) {
-  const Replay& replay = batch.replay(row);
-  return replay.ended_by == Outcome::kOngoing ? std::nullopt : std::optional<int>(replay.ended_at);
-}
-
-Fill can_mate(Color color) {
-  return each<Scope::kPosition>([color](const Batch& batch, Row row) {
-    return name_of(batch.analysis.winnability[row.slot].of(color).verdict);
-  });
-}
-
-Fill helpmate(Color color) {
-  return each<Scope::kPosition>([color](const Batch& batch, Row row) {
-    return to_uci_line(batch.positions[row.slot],
-                       batch.analysis.winnability[row.slot].of(color).helpmate);
-  });
-}
-
-std::optional<int> mate_in(const Batch& batch, Row row) {
-  const int moves = batch.analysis.mates[row.slot].moves;
-  return moves == 0 ? std::nullopt : std::optional(moves);
-}
-
-std::string mate_move(const Batch& batch, Row row) {
-  const ForcedMate mate = batch.analysis.mates[row.slot];
-  return mate.moves == 0 ? "" : formats::to_uci(batch.positions[row.slot], mate.move);
+void append_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
+  const std::optional<Wdl> wdl = batch.analysis.wdl[slot];
+  column.append(wdl ? Cell::word(name_of(*wdl)) : Cell{});
 }
 
 enum class Shown : std::uint8_t { kByDefault, kOnRequest };
@@ -190,73 +162,63 @@ constexpr Needs kSyzygy{"--syzygy",
 struct Entry {
   std::string name;
   Type type;
-  Fill fill;
+  Values values;
   Shown shown = Shown::kByDefault;
   Needs needs{};
 };
 
 void add_bitboards(std::vector<Entry>& entries) {
-  const std::array<std::pair<std::string, Bitboard (Board::*)() const>, 6> kinds = {{
-      {"pawns", &Board::pawns},
-      {"knights", &Board::knights},
-      {"bishops", &Board::bishops},
-      {"rooks", &Board::rooks},
-      {"queens", &Board::queens},
-      {"king", &Board::kings},
-  }};
-  for (const Color color : {Color::kWhite, Color::kBlack}) {
-    for (const auto& [kind, pieces] : kinds) {
-      entries.push_back({(color == Color::kWhite ? "white_" : "black_") + kind, Type::kUint,
-                         bitboard(color, pieces), Shown::kOnRequest});
+  using enum Piece;
+  const std::array<std::pair<std::string, Piece>, 6> kinds = {{
+      {"pawns", kPawn}, {"knights", kKnight}, {"bishops", kBishop}, {"rooks", kRook}, {"queens", kQueen}, {"king", kKing}}};
+  for (const bool black : {false, true}) {
+    for (const auto& [kind, piece] : kinds) {
+      entries.push_back({(black ? "black_" : "white_") + kind, Type::kUint,
+                         fact<Fact::kPieces>(static_cast<int>(piece) + (black ? kBlackPieces : 0)), Shown::kOnRequest});
     }
   }
 }
 
 /// Every column but the tags, in the order in which they are shown.
 std::vector<Entry> make_catalogue() {
-  using enum Scope;
+  using enum Fact;
   using enum Shown;
   using enum Type;
-  using formats::Annotation;
   using formats::Record;
-  using Int = std::int64_t;
+  const auto can_mate = [](Color color) { return fact<kCanMate>(static_cast<std::size_t>(color)); };
   std::vector<Entry> entries = {
-      {"index", kInt, each<kRecord>([](const Batch& b, Row r) -> Int { return b.index(r); })},
-      {"source", kText, each<kRecord>([](const Batch& b, Row) -> auto& { return b.input.source; })},
-      {"line", kInt, each<kRecord>([](const Batch& b, Row r) -> Int { return b.line(r); })},
-      {"ply", kInt, each<kPosition>([](const Batch&, Row r) -> Int { return r.ply; }), kByDefault,
-       kPerPly},
-      {"fen", kText, each<kPosition>([](const Batch& b, Row r) { return b.positions[r.slot]; })},
-      {std::string(kCountColumn), kInt,
-       each<kRecord>([](const Batch&, Row) { return std::optional<Int>(); }), kByDefault, kUnique},
-      {"uci", kText, written<kMove>(write_uci), kByDefault, kPerPly},
-      {"san", kText, written<kMove>(write_san), kByDefault, kPerPly},
-      {"clock", kReal, annotation_field<&Annotation::clock>(), kOnRequest, kPerPly},
-      {"eval_cp", kInt, annotation_field<&Annotation::centipawns>(), kOnRequest, kPerPly},
-      {"eval_mate", kInt, annotation_field<&Annotation::mate>(), kOnRequest, kPerPly},
-      {"legal_moves", kInt, label_field<&Labels::legal_moves>()},
-      {"in_check", kBool, label_field<&Labels::in_check>()},
-      {"outcome", kText, label_field<&Labels::outcome>()},
-      {"result", kText, label_field<&Labels::result>()},
-      {"threefold", kBool, label_field<&Labels::threefold>()},
-      {"fifty_moves", kBool, label_field<&Labels::fifty_moves>()},
-      {"plies", kInt, each<kGame>([](const Batch& b, Row r) { return b.replay(r).plies; })},
-      {"declared", kText,
-       each<kGame>([](const Batch& b, Row r) { return b.statement(r).declared(); })},
-      {"ending", kText, each<kGame>(ending)},
-      {"audit", kText, each<kGame>(audit)},
-      {"ended_at", kInt, each<kGame>(ended_at)},
+      {"index", kInt, fact<kIndex>()},
+      {"source", kText, fact<kSource>()},
+      {"line", kInt, fact<kLine>()},
+      {"ply", kInt, fact<kPly>(), kByDefault, kPerPly},
+      {"fen", kText, fact<kFen>()},
+      {std::string(kCountColumn), kInt, {fact<kNothing>().fill}, kByDefault, kUnique},
+      {"uci", kText, fact<kUci>(), kByDefault, kPerPly},
+      {"san", kText, fact<kSan>(), kByDefault, kPerPly},
+      {"clock", kReal, fact<kClock>(), kOnRequest, kPerPly},
+      {"eval_cp", kInt, fact<kCentipawns>(), kOnRequest, kPerPly},
+      {"eval_mate", kInt, fact<kMateDistance>(), kOnRequest, kPerPly},
+      {"legal_moves", kInt, fact<kLegalMoves>()},
+      {"in_check", kBool, fact<kInCheck>()},
+      {"outcome", kText, fact<kOutcome>()},
+      {"result", kText, fact<kResult>()},
+      {"threefold", kBool, fact<kThreefold>()},
+      {"fifty_moves", kBool, fact<kFiftyMoveClaim>()},
+      {"plies", kInt, fact<kPlies>()},
+      {"declared", kText, fact<kDeclared>()},
+      {"ending", kText, fact<kEnding>()},
+      {"audit", kText, fact<kAudit>()},
+      {"ended_at", kInt, fact<kEndedAt>()},
       {"white_can_mate", kText, can_mate(Color::kWhite), kByDefault, kWinnability},
       {"black_can_mate", kText, can_mate(Color::kBlack), kByDefault, kWinnability},
       {"white_helpmate", kText, helpmate(Color::kWhite), kByDefault, kWinnability},
       {"black_helpmate", kText, helpmate(Color::kBlack), kByDefault, kWinnability},
-      {"mate_in", kInt, each<kPosition>(mate_in), kByDefault, kMate},
-      {"mate_move", kText, each<kPosition>(mate_move), kByDefault, kMate},
-      {"wdl", kText, each<kPosition>([](const Batch& b, Row r) { return b.analysis.wdl[r.slot]; }),
-       kByDefault, kSyzygy},
-      {"warning", kText, record_field<&Record::warning>()},
-      {"error", kText, record_field<&Record::error>()},
-      {"moves", kText, written<kPosition>(write_moves), kOnRequest},
+      {"mate_in", kInt, of_positions(append_mate_in), kByDefault, kMate},
+      {"mate_move", kText, of_positions(append_mate_move), kByDefault, kMate},
+      {"wdl", kText, of_positions(append_wdl), kByDefault, kSyzygy},
+      {"warning", kText, message(&Record::warning)},
+      {"error", kText, message(&Record::error)},
+      {"moves", kText, of_positions(append_moves), kOnRequest},
   };
   add_bitboards(entries);
   return entries;
@@ -292,9 +254,14 @@ LabelColumns::LabelColumns(const LabelOptions& options, bool several_sources)
 
 void LabelColumns::add(const std::string& name, const LabelOptions& options) {
   if (std::ranges::find(schema_, name, &formats::Field::name) != schema_.end()) return;
+  const auto append = [&](Type type, const Values& values) {
+    schema_.push_back({name, type});
+    fills_.push_back(values.fill);
+    if (!values.subject) subjects_.reset();
+    if (values.subject && subjects_) subjects_->push_back(*values.subject);
+  };
   if (name.starts_with(kTagPrefix) && name != kTagPrefix) {
-    schema_.push_back({name, Type::kText});
-    fills_.push_back(tag(read_options_.tags.size()));
+    append(Type::kText, fact<Fact::kTag>(read_options_.tags.size()));
     read_options_.tags.push_back(name.substr(kTagPrefix.size()));
     return;
   }
@@ -303,8 +270,7 @@ void LabelColumns::add(const std::string& name, const LabelOptions& options) {
   if (!entry->needs.is_set(options)) {
     throw Error("the column " + name + " needs " + std::string(entry->needs.flag));
   }
-  schema_.push_back({name, entry->type});
-  fills_.push_back(entry->fill);
+  append(entry->type, entry->values);
   read_options_.annotations |= name == "clock" || name.starts_with("eval_");
 }
 
@@ -314,19 +280,6 @@ formats::Table LabelColumns::tabulate(const LabelledBatch& batch) const {
     fills_[column](table[column], batch);
   }
   return table;
-}
-
-std::string_view name_of(Outcome outcome) {
-  static constexpr std::array<std::string_view, kOutcomeCount> kNames = {
-      "checkmate",     "stalemate",         "insufficient_material",
-      "dead_position", "seventyfive_moves", "fivefold_repetition",
-      "ongoing"};
-  return kNames[static_cast<std::size_t>(outcome)];
-}
-
-std::string_view name_of(Result result) {
-  static constexpr std::array<std::string_view, 4> kNames = {"*", "1-0", "0-1", "1/2-1/2"};
-  return kNames[static_cast<std::size_t>(result)];
 }
 
 }  // namespace gridmate::jobs

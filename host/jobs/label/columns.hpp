@@ -8,6 +8,8 @@
 #include "host/formats/table.hpp"
 #include "host/jobs/label/batch.hpp"
 #include "host/jobs/label/options.hpp"
+#include "core/rows/labels.hpp"
+#include <optional>
 
 namespace gridmate::jobs {
 
@@ -25,6 +27,9 @@ class LabelColumns {
   /// `count` is left null. Any number of threads may call this at once.
   formats::Table tabulate(const LabelledBatch& batch) const;
 
+  /// What each shows of a plain record. Nothing if a device cannot make them all.
+  const std::optional<std::vector<Subject>>& subjects() const { return subjects_; }
+
   using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
 
  private:
@@ -32,12 +37,10 @@ class LabelColumns {
 
   formats::Schema schema_;
   std::vector<Fill> fills_;
+  std::optional<std::vector<Subject>> subjects_{std::in_place};
   formats::ReadOptions read_options_;
 };
 
 inline constexpr std::string_view kCountColumn = "count";
-
-std::string_view name_of(Outcome outcome);
-std::string_view name_of(Result result);
 
 }  // namespace gridmate::jobs

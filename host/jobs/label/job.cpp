@@ -1,17 +1,15 @@
 #include "host/jobs/label/job.hpp"
 
-#include <tbb/parallel_pipeline.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <exception>
-#include <map>
-#include <mutex>
 
-#include "host/cpu/threads.hpp"
-#include "host/formats/records/chunks.hpp"
-#include "host/jobs/label/gpu_pool.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/formats/unicode.hpp"
 #include "host/jobs/label/unique.hpp"
 #include "host/jobs/label/verify.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
+#include "host/reference/backend.hpp"
 #include "host/reference/label.hpp"
 
 namespace gridmate::jobs {
@@ -20,102 +18,98 @@ namespace {
 /// A row for every ply takes about this many times the memory of a game's text.
 constexpr std::size_t kPerPlyGrowth = 8;
 
-/// One chunk on its way through the pipeline.
-struct Work {
-  MakeBatch make;
+struct Work : StreamWork {
   LabelledBatch batch;
   LabelSummary summary;
-  formats::Table table;
-  formats::EncodedRows encoded;
 };
 
-using Item = Work*;
-using Stage = tbb::filter<Item, Item>;
-
-template <class Step>
-Stage stage(tbb::filter_mode mode, Step step) {
-  return {mode, [step](Item item) {
-            step(*item);
-            return item;
-          }};
-}
-
-template <class Step>
-Stage in_order(Step step) {
-  return stage(tbb::filter_mode::serial_in_order, step);
-}
-
-template <class Step>
-Stage in_parallel(Step step) {
-  return stage(tbb::filter_mode::parallel, step);
-}
-
-/// Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
-std::size_t chunks_in_flight() { return 2 * cpu::thread_count() + 2; }
-
-/// Owns the work in a pipeline, since oneTBB does not free what it holds when a stage throws.
-class InFlight {
+/// Labels records that the host has read, on one backend.
+class Labeller {
  public:
-  Item admit(std::unique_ptr<Work> work) {
-    const std::scoped_lock lock(mutex_);
-    Item item = work.get();
-    owned_.emplace(item, std::move(work));
-    return item;
+  Labeller(Backend& backend, const LabelOptions& options, Analyst analyst)
+      : options_(options), engine_(backend.label_engine()), analyst_(std::move(analyst)) {
+    analyst_.attach(backend, *engine_);
   }
 
-  std::unique_ptr<Work> release(Item item) {
-    const std::scoped_lock lock(mutex_);
-    return std::move(owned_.extract(item).mapped());
+  std::size_t batch_bytes() const { return engine_->batch_bytes(); }
+
+  LabelledBatch label(formats::RecordBatch records, Verification& verification) const {
+    const GpuPool::Visit visit;
+    LabelledBatch batch = label_batch(std::move(records), *engine_, options_.per_ply);
+    if (options_.verify > 0) verification = verify(batch, options_.verify, *checker_);
+    analyst_.analyse(batch);
+    if (options_.verify > 0) analyst_.verify(batch, options_.verify, verification);
+    verification.blame(visit.devices());
+    return batch;
+  }
+
+  /// For the reference itself: only the proofs of winnability are not its own work.
+  LabelledBatch label_to_compare(formats::RecordBatch records, Verification& verification) const {
+    LabelledBatch batch = label_batch(std::move(records), *engine_, options_.per_ply);
+    analyst_.analyse(batch);
+    analyst_.verify(batch, 1, verification);
+    return batch;
   }
 
  private:
-  std::mutex mutex_;
-  std::map<Item, std::unique_ptr<Work>> owned_;
+  const LabelOptions& options_;
+  std::unique_ptr<LabelEngine> engine_;
+  std::unique_ptr<LabelEngine> checker_ = reference::make_label_engine();
+  Analyst analyst_;
 };
 
-/// Runs `stages` on each item that `next` gives, until that is null or throws. In that case the
-/// items before it still go all the way.
-void run_pipeline(const std::function<std::unique_ptr<Work>()>& next, const Stage& stages) {
-  InFlight in_flight;
-  std::exception_ptr failure;
-  const auto first = [&](tbb::flow_control& control) -> Item {
-    try {
-      if (std::unique_ptr<Work> work = next()) return in_flight.admit(std::move(work));
-    } catch (const Error&) {
-      failure = std::current_exception();
-    }
-    control.stop();
-    return nullptr;
-  };
-  const auto last = [&](Item item) { in_flight.release(item).reset(); };
-  tbb::parallel_pipeline(chunks_in_flight(),
-                         tbb::make_filter<void, Item>(tbb::filter_mode::serial_in_order, first) &
-                             stages &
-                             tbb::make_filter<Item, void>(tbb::filter_mode::parallel, last));
-  if (failure) std::rethrow_exception(failure);
+std::optional<StreamPlan> plan_for(const LabelOptions& options, const LabelColumns& columns) {
+  const std::optional<std::vector<Subject>>& subjects = columns.subjects();
+  if (!subjects || options.winnability == WinnabilityMode::kFull) return std::nullopt;
+  StreamPlan plan{.tags = columns.read_options().tags,
+                  .chess960 = options.chess960,
+                  .per_ply = options.per_ply,
+                  .annotations = columns.read_options().annotations,
+                  .winnability = options.winnability == WinnabilityMode::kQuick,
+                  .itemised = options.verify > 0};
+  for (const Subject subject : *subjects) plan.columns.push_back({subject});
+  return plan;
 }
 
-/// From `table` to the writer.
-Stage write_stages(formats::TableWriter& writer, std::uint64_t& rows) {
-  return in_parallel([&writer](Work& work) { work.encoded = writer.encode(work.table); }) &
-         in_order([&writer, &rows](Work& work) {
-           rows += work.table.row_count();
-           writer.write(std::move(work.encoded));
-         });
+HostRows rows_of(const LabelledBatch& batch, const LabelColumns& columns) {
+  HostRows rows{columns.tabulate(batch), std::vector<std::uint32_t>(batch.rows.size())};
+  std::ranges::transform(batch.rows, rows.records.begin(), &Row::record);
+  return rows;
 }
 
-void write_tables(std::vector<formats::Table> tables, const Stage& write) {
+/// Reads, labels and spells a share of a device's records again, in other ways, and compares.
+Verification verify_rows(DeviceChunk& chunk, double share, const Labeller& reference, const LabelColumns& columns) {
+  Verification verification;
+  const LabelledBatch sample = reference.label_to_compare(
+      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }), verification);
+  verification.checked = sample.input.records.size();
+  for (const auto& [place, found, expected] : chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
+    verification.add_mismatch(fmt::format("{}:{}: record {}: the backend has {}; the reference has {}", sample.input.source, place.line,
+                                          place.index, formats::printable(found), formats::printable(expected)));
+  }
+  return verification;
+}
+
+LabelSummary summary_of_plain(const DeviceChunk& chunk) {
+  LabelSummary summary{.plies = chunk.tally().plies};
+  (chunk.holds_games() ? summary.games : summary.positions) = chunk.plain_count();
+  std::ranges::copy(chunk.tally().outcomes, summary.outcomes.begin());
+  return summary;
+}
+
+std::uint64_t write_tables(std::vector<formats::Table> tables, const Streamer& streamer) {
+  std::uint64_t rows = 0;
   auto table = tables.begin();
-  const auto next = [&] {
-    return table == tables.end() ? nullptr
-                                 : std::make_unique<Work>(Work{.table = std::move(*table++)});
-  };
-  run_pipeline(next, write);
-}
-
-MakeBatch parser_of(std::optional<formats::Chunk> chunk) {
-  if (!chunk) return {};
-  return [held = std::move(*chunk)]() mutable { return std::move(held).parse(); };
+  Pipeline<Work> pipeline;
+  streamer.add_writing(pipeline);
+  pipeline.run(
+      [&]() -> std::unique_ptr<Work> {
+        if (table == tables.end()) return nullptr;
+        rows += table->row_count();
+        return std::make_unique<Work>(Work{{.rows = {std::move(*table++)}}});
+      },
+      streamer.most_active());
+  return rows;
 }
 
 }  // namespace
@@ -138,65 +132,72 @@ LabelSummary LabelJob::run(formats::Sources& sources, Backend& backend,
                            formats::TableWriter& writer, const OnProgress& on_progress,
                            std::size_t most_bytes) {
   std::optional<formats::InputChunks> chunks;
-  const Feed feed = [&](std::size_t bytes) {
+  const auto next = [&](std::size_t bytes) {
     if (!chunks) chunks.emplace(sources, read_options(), std::min(bytes, most_bytes));
-    return parser_of(chunks->next());
+    return StreamWork{.chunk = chunks->next()};
   };
-  LabelSummary summary = run(feed, backend, writer, on_progress);
+  Streamer streamer(backend, plan_for(options_, columns_), schema(), writer);
+  LabelSummary summary = run(next, streamer, backend, on_progress);
   if (chunks) summary.notes = chunks->notes();
   return summary;
 }
 
 LabelSummary LabelJob::run(const Feed& feed, Backend& backend, formats::TableWriter& writer,
                            const OnProgress& on_progress) {
-  const std::unique_ptr<LabelEngine> engine = backend.label_engine();
-  const std::unique_ptr<LabelEngine> checker = reference::make_label_engine();
-  analyst_.attach(backend, *engine);
-  const std::size_t chunk_bytes =
-      options_.chunk_bytes != 0 ? options_.chunk_bytes
-                                : engine->batch_bytes() / (options_.per_ply ? kPerPlyGrowth : 1);
-  formats::Numbering number;
-  LabelSummary summary;
-  std::uint64_t rows = 0;
+  Streamer streamer(backend, std::nullopt, schema(), writer);
+  return run([&](std::size_t bytes) { return StreamWork{.make = feed(bytes)}; }, streamer, backend, on_progress);
+}
 
-  const auto cut = [&] {
-    MakeBatch make = feed(chunk_bytes);
-    return make ? std::make_unique<Work>(Work{std::move(make)}) : nullptr;
-  };
-  const Stage label =
-      in_parallel([](Work& work) { work.batch.input = std::exchange(work.make, {})(); }) &
-      in_order([&](Work& work) { number(work.batch.input); }) &  //
-      in_parallel([&](Work& work) {
-        const GpuPool::Visit visit;
-        work.batch = label_batch(std::move(work.batch.input), *engine, options_.per_ply);
-        Verification verification;
-        if (options_.verify > 0) verification = verify(work.batch, options_.verify, *checker);
-        analyst_.analyse(work.batch);
-        if (options_.verify > 0) analyst_.verify(work.batch, options_.verify, verification);
-        verification.blame(visit.devices());
-        work.summary = summarise(work.batch);
-        work.summary.verification = std::move(verification);
-      });
-  const Stage tabulate = in_parallel([&](Work& work) {
-    work.table = columns_.tabulate(work.batch);
-    work.batch = {};
+LabelSummary LabelJob::run(const Next& next, Streamer& streamer, Backend& backend, const OnProgress& on_progress) {
+  const Labeller labeller(backend, options_, analyst_);
+  // A few declined records are labelled sooner than they would have reached a device.
+  const Labeller on_cpu(*cpu::make_backend(options_.memory), options_, analyst_);
+  const Labeller reference(*reference::make_backend(options_.memory), options_, analyst_);
+  std::optional<UniqueRows> unique;
+  if (options_.unique) unique.emplace(schema(), options_.memory);
+  LabelSummary summary{.streamed = streamer.has_device()};
+
+  Pipeline<Work> pipeline;
+  streamer.add_reading(pipeline);
+  pipeline.in_parallel([&](Work& work) {
+    Verification verification;
+    work.batch = (work.on_device ? on_cpu : labeller).label(std::move(work.records), verification);
+    work.summary = summarise(work.batch);
+    work.summary.verification = std::move(verification);
+    if (streamer.has_device()) work.summary.declined = work.summary.records();
   });
-  const Stage write = write_stages(writer, rows);
-  const Stage report = in_order([&](Work& work) {
+  if (unique) pipeline.in_order([&](Work& work) { unique->drop_repeats(work.batch); });
+  pipeline.in_parallel([&](Work& work) { work.rows = rows_of(std::exchange(work.batch, {}), columns_); });
+  streamer.add_spelling(pipeline);
+  pipeline.in_parallel([&](Work& work) {
+    if (!work.on_device) return;
+    const GpuPool::Visit visit;
+    work.on_device->finish();
+    LabelSummary plain = summary_of_plain(*work.on_device);
+    if (options_.verify > 0) plain.verification = verify_rows(*work.on_device, options_.verify, reference, columns_);
+    plain.verification.blame(visit.devices());
+    work.summary.add(plain);
+  });
+  if (unique) {
+    pipeline.in_order([&](Work& work) { unique->keep(work.rows.table); });
+  } else {
+    streamer.add_writing(pipeline);
+  }
+  pipeline.in_order([&](Work& work) {
+    work.summary.rows = work.row_count;
     summary.add(work.summary);
     if (on_progress) on_progress(summary);
   });
 
-  if (options_.unique) {
-    UniqueRows unique(schema(), options_.memory);
-    run_pipeline(cut, label & in_order([&](Work& work) { unique.drop_repeats(work.batch); }) &
-                          tabulate & in_order([&](Work& work) { unique.keep(work.table); }) &
-                          report);
-    write_tables(unique.finish(), write);
-  } else {
-    run_pipeline(cut, label & tabulate & write & report);
-  }
-  summary.rows = rows;
+  const std::size_t usual_bytes = streamer.has_device() ? streamer.chunk_bytes() : labeller.batch_bytes();
+  const std::size_t bytes = options_.chunk_bytes != 0 ? options_.chunk_bytes : usual_bytes / (options_.per_ply ? kPerPlyGrowth : 1);
+  pipeline.run(
+      [&] {
+        StreamWork work = next(bytes);
+        return work.chunk || work.make ? std::make_unique<Work>(Work{std::move(work)}) : nullptr;
+      },
+      streamer.most_active());
+  if (unique) summary.rows = write_tables(unique->finish(), streamer);
   return summary;
 }
 

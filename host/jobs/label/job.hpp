@@ -10,11 +10,9 @@
 #include "host/jobs/label/columns.hpp"
 #include "host/jobs/label/options.hpp"
 #include "host/jobs/label/summary.hpp"
+#include "host/jobs/stream/streamer.hpp"
 
 namespace gridmate::jobs {
-
-/// Makes one batch of records. It is called once, on any thread, while others are.
-using MakeBatch = std::function<formats::RecordBatch()>;
 
 /// Gives the makers of batches in order, and an empty one at the end. A batch should stand for
 /// about `bytes` of text. `index` and `line` run on until a batch `opens_source`.
@@ -51,6 +49,11 @@ class LabelJob {
                    const OnProgress& on_progress = {});
 
  private:
+  /// Gives work that is empty at the end.
+  using Next = std::function<StreamWork(std::size_t bytes)>;
+
+  LabelSummary run(const Next& next, Streamer& streamer, Backend& backend, const OnProgress& on_progress);
+
   formats::Inputs* inputs_ = nullptr;
   LabelOptions options_;
   LabelColumns columns_;

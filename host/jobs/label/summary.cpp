@@ -52,6 +52,8 @@ void LabelSummary::add(const LabelSummary& later) {
   plies += later.plies;
   rows += later.rows;
   lines += later.lines;
+  streamed |= later.streamed;
+  declined += later.declined;
   for (std::size_t i = 0; i < outcomes.size(); ++i) outcomes[i] += later.outcomes[i];
   merge(errors, later.errors);
   merge(warnings, later.warnings);

@@ -41,6 +41,8 @@ struct LabelSummary {
   std::uint64_t plies = 0;
   std::uint64_t rows = 0;  ///< those that were written
   std::uint64_t lines = 0;
+  bool streamed = false;       ///< whether text went to a device
+  std::uint64_t declined = 0;  ///< then, the records that the host had to read
   std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< of the records
   Problems errors;
   Problems warnings;

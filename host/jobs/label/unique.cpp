@@ -47,7 +47,7 @@ void UniqueRows::keep(const formats::Table& table) {
 std::vector<formats::Table> UniqueRows::finish() {
   auto entry = entries_.begin();
   for (formats::Table& table : tables_) {
-    formats::Column counts(formats::Type::kInt);
+    formats::Column counts(Type::kInt);
     for (std::size_t row = 0; row < table.row_count(); ++row, ++entry) {
       if (entry->count == 0) {
         counts.append_null();

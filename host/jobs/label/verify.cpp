@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "host/formats/notation/fen.hpp"
-#include "host/jobs/label/columns.hpp"
+#include "core/text/names.hpp"
 
 namespace gridmate::jobs {
 namespace {

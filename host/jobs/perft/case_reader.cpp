@@ -7,7 +7,7 @@
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
 #include "host/formats/diagnostic.hpp"
-#include "host/formats/notation/epd.hpp"
+#include "core/text/epd.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/formats/table.hpp"
@@ -23,15 +23,14 @@ struct StatedCount {
   Count nodes;
 };
 
-using formats::is_digit;
 
 std::string_view without_comment(std::string_view text) {
-  return formats::trim(text.substr(0, std::min(text.find('#'), text.find("//"))));
+  return trim(text.substr(0, std::min(text.find('#'), text.find("//"))));
 }
 
 /// Reads operations such as `D5 4865609`. Returns an error, or nothing.
 std::string read_stated_counts(std::string_view operations, std::vector<StatedCount>& counts) {
-  while (const auto operation = formats::next_operation(operations)) {
+  while (const auto operation = next_operation(operations)) {
     const std::string_view opcode = operation->opcode;
     if (opcode.empty() || (opcode[0] != 'D' && opcode[0] != 'd')) continue;
     if (opcode.size() > 1 && !is_digit(opcode[1])) continue;

@@ -45,27 +45,6 @@ Checkpoint::Job describe_job(const PerftCase& first, const PerftRequest& request
           {"--shard", fmt::format("{}/{}", setting.shard.index + 1, setting.shard.count)}};
 }
 
-void judge(PerftCase& item, PerftSummary& summary, const PerftListener& listener) {
-  const Count nodes = item.nodes();
-  if (nodes == kOverflow) item.error = "overflow: the count does not fit 128 bits";
-  if (item.error.empty()) {
-    ++summary.counted;
-    summary.nodes = saturating_add(summary.nodes, nodes);
-  } else {
-    ++summary.errors;
-    listener.on_warning(item.place() + ": " + item.error);
-  }
-  if (!item.expected) return;
-  if (nodes == *item.expected) {
-    ++summary.matches;
-  } else {
-    ++summary.mismatches;
-    listener.on_mismatch(item.place() + ": depth " + std::to_string(item.depth.value_or(0)) +
-                         " has " + (nodes == kOverflow ? "too many" : formats::to_decimal(nodes)) +
-                         " nodes, not the " + formats::to_decimal(*item.expected) + " stated");
-  }
-}
-
 /// The lead's side of a job: it takes one batch of cases at a time from subtrees to rows.
 class PerftJob {
  public:
@@ -221,6 +200,27 @@ class PerftJob {
 };
 
 }  // namespace
+
+void judge(PerftCase& item, PerftSummary& summary, const PerftListener& listener) {
+  const Count nodes = item.nodes();
+  if (nodes == kOverflow) item.error = "overflow: the count does not fit 128 bits";
+  if (item.error.empty()) {
+    ++summary.counted;
+    summary.nodes = saturating_add(summary.nodes, nodes);
+  } else {
+    ++summary.errors;
+    listener.on_warning(item.place() + ": " + item.error);
+  }
+  if (!item.expected) return;
+  if (nodes == *item.expected) {
+    ++summary.matches;
+  } else {
+    ++summary.mismatches;
+    listener.on_mismatch(item.place() + ": depth " + std::to_string(item.depth.value_or(0)) +
+                         " has " + (nodes == kOverflow ? "too many" : formats::to_decimal(nodes)) +
+                         " nodes, not the " + formats::to_decimal(*item.expected) + " stated");
+  }
+}
 
 PerftSummary run_perft_job(RecordSource records, const PerftRequest& request, const PerftRows& rows,
                            const BackendOptions& backend_options, const PerftListener& listener,

@@ -44,7 +44,12 @@ struct PerftSummary {
   Verified verified;
   Count resumed_nodes = 0;          ///< of `nodes`, those from the checkpoint
   std::uint64_t foreign_cases = 0;  ///< left to other shards
+  bool streamed = false;            ///< whether text went to a device
+  std::uint64_t declined = 0;       ///< then, the records that the host had to read
 };
+
+/// Adds a case that has been counted to the summary, and tells what is wrong with it.
+void judge(PerftCase& item, PerftSummary& summary, const PerftListener& listener);
 
 /// Runs on all chosen devices, and on the ranks that call serve_perft_job().
 PerftSummary run_perft_job(RecordSource records, const PerftRequest& request, const PerftRows& rows,

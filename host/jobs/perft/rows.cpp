@@ -1,12 +1,11 @@
 #include "host/jobs/perft/rows.hpp"
 
-#include "host/formats/notation/fen.hpp"
 #include "host/jobs/perft/figures.hpp"
+#include <map>
 
 namespace gridmate::jobs {
 
 using formats::Column;
-using formats::Type;
 
 /// A cell is null unless `present(row)`.
 template <class Present, class Append>
@@ -41,8 +40,7 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   add_column(
       "fen", Type::kText, [](const Row& row) { return row.item.position.has_value(); },
       [](Column& out, const Row& row) {
-        out.append_ascii(formats::kMaxFenLength,
-                         [&](char* text) { return formats::write_fen(text, *row.item.position); });
+        out.append({.kind = Cell::kFen, .position = &*row.item.position});
       });
   add_column(
       "depth", Type::kInt, [](const Row& row) { return row.item.depth.has_value(); },
@@ -70,6 +68,16 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
       [](Column& out, const Row& row) { out.append_text(row.item.error); });
 }
 // NOLINTEND(bugprone-unchecked-optional-access)
+
+std::vector<Subject> PerftRows::subjects() const {
+  const std::map<std::string_view, Fact> facts = {
+      {"source", Fact::kSource}, {"index", Fact::kIndex}, {"fen", Fact::kFen}, {"depth", Fact::kDepth},
+      {"nodes", Fact::kNodes}, {"expected", Fact::kExpected}, {"match", Fact::kMatch}, {"error", Fact::kNothing}};
+  std::vector<Subject> subjects;
+  subjects.reserve(schema_.size());
+  for (const formats::Field& field : schema_) subjects.push_back({facts.at(field.name)});
+  return subjects;
+}
 
 formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
   formats::Table table(schema_);

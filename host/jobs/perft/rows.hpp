@@ -5,6 +5,7 @@
 
 #include "host/formats/table.hpp"
 #include "host/jobs/perft/case.hpp"
+#include "core/rows/labels.hpp"
 
 namespace gridmate::jobs {
 
@@ -19,6 +20,9 @@ class PerftRows {
 
   const formats::Schema& schema() const { return schema_; }
 
+  /// What a device shows in each column, for a request that asks only for the nodes.
+  std::vector<Subject> subjects() const;
+
   /// A row for each tree, and for each case that has none.
   formats::Table tabulate(std::span<const PerftCase> cases) const;
 
@@ -32,7 +36,7 @@ class PerftRows {
   };
 
   template <class Present, class Append>
-  void add_column(std::string_view name, formats::Type type, Present present, Append append);
+  void add_column(std::string_view name, Type type, Present present, Append append);
 
   formats::Schema schema_;
   std::vector<std::function<void(formats::Column&, const Row&)>> fillers_;

@@ -7,7 +7,7 @@ namespace gridmate::jobs {
 
 SubtreeRows::SubtreeRows(const PerftRequest& request, bool with_source)
     : figures_(figures_asked(request)), with_source_(with_source), with_move_(request.divide) {
-  using enum formats::Type;
+  using enum Type;
   schema_ = {{"fen", kText},    {"depth", kInt}, {"multiplicity", kCount}, {"nodes", kCount},
              {"device", kText}, {"index", kInt}, {"total_depth", kInt}};
   if (with_move_) schema_.push_back({"move", kText});

@@ -85,7 +85,7 @@ void PartFiles::save(Draft draft, const LabelSummary& summary) const {
 }
 
 bool PartFiles::is_part(std::string_view name) {
-  return formats::consume(name, kPrefix) && !name.empty() && formats::is_digit(name[0]);
+  return formats::consume(name, kPrefix) && !name.empty() && is_digit(name[0]);
 }
 
 bool PartFiles::is_draft_or_receipt(std::string_view name) {

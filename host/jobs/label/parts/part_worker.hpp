@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/jobs/cluster/worker.hpp"
-#include "host/jobs/label/gpu_pool.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 #include "host/jobs/label/parts/folder_job.hpp"
 #include "host/jobs/label/parts/receipt.hpp"
 
@@ -31,7 +31,7 @@ struct PartAnswer {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(summary, warnings);
+    archive(summary, summary.streamed, summary.declined, warnings);  // a receipt lacks those two
   }
 };
 

@@ -10,7 +10,7 @@
 
 namespace gridmate::jobs {
 
-/// Several devices as one backend for labelling. Each call goes to the least busy, which is opened
+/// Several devices as one backend for a stream of records. Each call goes to the least busy, which is opened
 /// when it is first needed. One that faults is dropped with a warning, and another repeats the
 /// call. The fault of the last is thrown.
 class GpuPool final : public Backend {
@@ -32,7 +32,10 @@ class GpuPool final : public Backend {
   std::unique_ptr<LabelEngine> label_engine() override;
   std::unique_ptr<SearchEngine> search_engine() override;
 
-  /// Throws: perft shares its work out by subtrees.
+  /// A batch stays on one device. If that faults, another does again all that was asked of it.
+  std::unique_ptr<StreamEngine> stream_engine() override;
+
+  /// Each call goes to one device, whole: it is for many small trees.
   std::unique_ptr<PerftEngine> perft_engine() override;
 
   class Roster;

@@ -1,6 +1,9 @@
-#include "host/formats/records/lines.hpp"
+#include "core/text/lines.hpp"
 
-namespace gridmate::formats {
+#include <algorithm>
+#include <cstdint>
+
+namespace gridmate {
 
 void normalise_line_ends(std::span<char> text) {
   const std::string_view view(text.data(), text.size());
@@ -21,4 +24,4 @@ std::size_t count_lines(std::string_view text) {
   return lines + std::ranges::count(text, '\n');
 }
 
-}  // namespace gridmate::formats
+}  // namespace gridmate

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/game_notes.hpp"
+
+namespace gridmate::plain {
+namespace detail {
+
+/// Reads an optional point and up to `places` digits, as that many decimal places.
+GM_INLINE bool take_decimals(const char*& at, int places, std::uint32_t& decimals) {
+  decimals = 0;
+  if (!skip(at, '.')) return true;
+  const char* const first = at;
+  if (!take_digits(at, places, decimals)) return false;
+  for (auto digits = at - first; digits < places; ++digits) decimals *= 10;
+  return true;
+}
+
+/// As in "0:03:01.5".
+GM_INLINE bool scan_clock(const char* at, Annotation& annotation) {
+  std::uint32_t seconds = 0;
+  int parts = 0;
+  do {
+    std::uint32_t part = 0;
+    if (++parts > 3 || !take_digits(at, 3, part)) return false;
+    seconds = 60 * seconds + part;
+  } while (skip(at, ':'));
+  std::uint32_t thousandths = 0;
+  if (!take_decimals(at, 3, thousandths)) return false;
+  annotation.clock = std::int64_t{1000} * seconds + thousandths;
+  return *at == ']';
+}
+
+/// As in "-0.25", "#3" or "0.17,20".
+GM_INLINE bool scan_evaluation(const char* at, Annotation& annotation) {
+  const bool mate = skip(at, '#');
+  const int sign = *at == '-' ? -1 : 1;
+  at += *at == '-' || *at == '+';
+  std::uint32_t whole = 0;
+  std::uint32_t hundredths = 0;
+  if (!take_digits(at, 6, whole) || !take_decimals(at, 2, hundredths)) return false;
+  if (mate) {
+    annotation.mate = sign * static_cast<std::int32_t>(whole);
+  } else {
+    annotation.centipawns = sign * static_cast<std::int32_t>(100 * whole + hundredths);
+  }
+  return *at == ']' || *at == ',';
+}
+
+}  // namespace detail
+
+/// Reads one `[%clk ...]` and one `[%eval ...]`, if a comment has them. A "}" follows the comment.
+template <class Target>
+GM_INLINE bool scan_annotation(std::string_view comment, Annotation& annotation) {
+  const char* const end = end_of(comment);
+  int clocks = 0;
+  int evaluations = 0;
+  for (const char* at = comment.data();;) {
+    at = Target::template find<'['>(at, end);
+    if (at >= end) return clocks <= 1 && evaluations <= 1;
+    const bool clock = skip(++at, "%clk"sv);
+    if (!clock && !skip(at, "%eval"sv)) continue;
+    if (!is_blank(*at)) return false;
+    while (is_blank(*at)) ++at;
+    ++(clock ? clocks : evaluations);
+    if (!(clock ? detail::scan_clock(at, annotation) : detail::scan_evaluation(at, annotation))) {
+      return false;
+    }
+  }
+}
+
+}  // namespace gridmate::plain

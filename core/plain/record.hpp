@@ -1,0 +1,108 @@
+#pragma once
+
+// A whole record, for a device. That cannot repair or escape text, so it also declines a record for
+// a tag that is wanted, and is long or more than printable UTF-8.
+
+#include "core/plain/pgn.hpp"
+#include "core/plain/table.hpp"
+#include "core/text/safety.hpp"
+
+namespace gridmate::plain {
+
+enum class Kind : std::uint8_t { kPgn, kEpd, kTable };
+
+/// How the records of a text are written, and which of their tags are wanted.
+struct Grammar {
+  Kind kind = Kind::kEpd;
+  bool chess960 = false;
+  char delimiter = ',';
+  std::uint32_t fen_column = 0;
+  std::uint32_t tag_count = 0;
+  const std::string_view* tag_names = nullptr;
+  const std::uint32_t* tag_columns = nullptr;  ///< in a table
+};
+
+/// The moves of a game, with room for one in every kShortestMove bytes of its text.
+struct MoveStore {
+  MoveToken* tokens = nullptr;
+  Annotation* annotations = nullptr;  ///< null unless they are wanted
+};
+
+/// As in "e4 ". A game has at least that many bytes besides its moves, too.
+inline constexpr std::uint32_t kShortestMove = 3;
+
+/// Scans texts that should each be one record.
+class RecordScanner {
+ public:
+  /// `tags` receives the values. One that is missing has no data().
+  GM_INLINE RecordScanner(const Grammar& grammar, std::string_view* tags, MoveStore moves = {})
+      : grammar_(grammar), tags_(tags), moves_(moves) {
+    for (std::uint32_t i = 0; i < grammar.tag_count; ++i) tags[i] = {};
+  }
+
+  GM_INLINE bool scan_game(std::string_view text, PlainGame& game) {
+    return text[0] == '[' &&
+           GameScanner<Bytewise, RecordScanner>(text, grammar_.chess960, *this).scan(game) == end_of(text);
+  }
+
+  GM_INLINE bool scan_line(std::string_view line, PlainPosition& found) {
+    std::string_view fen;
+    const auto visit = [&](std::uint32_t column, std::string_view cell) {
+      if (column == grammar_.fen_column) fen = cell;
+      return keep_where([&](std::uint32_t i) { return grammar_.tag_columns[i] == column; }, cell);
+    };
+    if (grammar_.kind == Kind::kEpd) {
+      fen = trim(line);
+    } else if (!scan_row<Bytewise>(line, grammar_.delimiter, visit)) {
+      return false;
+    }
+    if (fen.empty() || !scan_position<Bytewise>(fen, grammar_.chess960, found)) return false;
+    for (std::uint32_t i = 0; grammar_.kind == Kind::kEpd && i < grammar_.tag_count; ++i) {
+      const auto operands = find_operation(found.operations, grammar_.tag_names[i]);
+      if (operands && !keep(i, *operands)) return false;
+    }
+    return true;
+  }
+
+  // What a GameScanner asks of its sink.
+
+  GM_INLINE bool tag(std::string_view name, std::string_view value) {
+    return keep_where([&](std::uint32_t i) { return equal_ignoring_case(name, grammar_.tag_names[i]); }, value);
+  }
+
+  GM_INLINE void move(std::uint32_t ply, MoveToken token, const char* /*place*/) const {
+    moves_.tokens[ply] = token;
+    if (moves_.annotations != nullptr) moves_.annotations[ply] = {};
+  }
+
+  GM_INLINE Annotation* annotation(std::uint32_t ply) const {
+    return moves_.annotations != nullptr ? &moves_.annotations[ply] : nullptr;
+  }
+
+ private:
+  /// A row for every ply repeats a game's tags, so this bounds the size of the rows.
+  static constexpr std::size_t kLongestTag = 255;
+
+  template <class IsWanted>
+  GM_INLINE bool keep_where(IsWanted is_wanted, std::string_view value) {
+    for (std::uint32_t i = 0; i < grammar_.tag_count; ++i) {
+      if (is_wanted(i) && !keep(i, value)) return false;
+    }
+    return true;
+  }
+
+  GM_INLINE bool keep(std::uint32_t which, std::string_view value) {
+    if (value.size() > kLongestTag || !is_printable_utf8(value)) return false;
+    for (const char c : value) {
+      if (c == '\\' && grammar_.kind == Kind::kPgn) return false;
+    }
+    tags_[which] = value;
+    return true;
+  }
+
+  const Grammar& grammar_;
+  std::string_view* tags_;
+  MoveStore moves_;
+};
+
+}  // namespace gridmate::plain

@@ -1,0 +1,72 @@
+#pragma once
+
+// One value of a row, before it is spelt or put in a column.
+
+#include "core/text/spell_fen.hpp"
+#include "core/text/spell_move.hpp"
+
+namespace gridmate {
+
+/// What a column holds.
+enum class Type : std::uint8_t {
+  kBool,
+  kInt,    ///< signed, 64 bits
+  kUint,   ///< unsigned, 64 bits
+  kReal,   ///< a finite double
+  kText,   ///< valid UTF-8
+  kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
+};
+
+constexpr bool holds_characters(Type type) { return type == Type::kText || type == Type::kCount; }
+
+struct Cell {
+  enum Kind : std::uint8_t {
+    kNull,
+    kNumber,  ///< for a kReal, in thousandths
+    kWord,    ///< gridmate's own, which needs no escapes
+    kText,    ///< a user's
+    kFen,
+    kUci,
+    kSan,
+  };
+
+  Kind kind = kNull;
+  Move move = kNullMove;
+  std::int64_t number = 0;
+  std::string_view text;
+  const Position* position = nullptr;
+
+  template <class Number>
+  GM_INLINE static Cell of(Number number) {
+    return {.kind = kNumber, .number = static_cast<std::int64_t>(number)};
+  }
+
+  /// An empty word is a null.
+  GM_INLINE static Cell word(std::string_view text) {
+    return {.kind = text.empty() ? kNull : kWord, .text = text};
+  }
+
+  GM_INLINE double real() const { return static_cast<double>(number) / 1000; }
+};
+
+/// The characters of a cell that is not null, without escapes.
+template <class Out>
+GM_INLINE void spell(Out& out, const Cell& cell, Type type) {
+  switch (cell.kind) {
+    case Cell::kFen: return spell_fen(out, *cell.position);
+    case Cell::kUci: return spell_uci(out, *cell.position, cell.move);
+    case Cell::kSan: return spell_san(out, *cell.position, cell.move);
+    case Cell::kNumber: break;
+    default: return out.put(cell.text);
+  }
+  const auto bits = static_cast<std::uint64_t>(cell.number);
+  if (type == Type::kBool) return out.put(bits ? "true"sv : "false"sv);
+  if (type == Type::kReal) return spell_thousandths(out, bits);
+  const bool negative = type == Type::kInt && cell.number < 0;
+  const std::uint64_t magnitude = negative ? 0 - bits : bits;
+  out.put_if(negative, '-');
+  if (magnitude >> 32) return spell_number(out, magnitude);
+  spell_number(out, static_cast<std::uint32_t>(magnitude));  // a GPU divides this much faster
+}
+
+}  // namespace gridmate

@@ -1,0 +1,92 @@
+#pragma once
+
+// Why a game stopped, and whether its stated result stands.
+
+#include "core/game_notes.hpp"
+#include "core/outcome.hpp"
+#include "core/text/names.hpp"
+#include "core/winnability/material.hpp"
+
+namespace gridmate {
+namespace detail {
+
+/// Without the name in "Name won by resignation", which may be any word.
+constexpr std::string_view reason_in(std::string_view termination) {
+  constexpr std::string_view kWon = " won "sv;
+  for (std::size_t end = termination.size(); end >= kWon.size(); --end) {
+    const char* const at = termination.data() + end - kWon.size();
+    if (stands_at(at, kWon)) return text_between(at, end_of(termination));
+  }
+  return termination;
+}
+
+GM_OUTLINED bool mentions(std::string_view text, std::string_view words) {
+  for (; text.size() >= words.size(); text.remove_prefix(1)) {
+    if (equal_ignoring_case({text.data(), words.size()}, words)) return true;
+  }
+  return false;
+}
+
+/// What Termination tags say. The first that is found counts.
+GM_SHARED std::string_view ending_named_in(std::string_view reason) {
+  const auto says = [reason](auto... words) { return (mentions(reason, words) || ...); };
+  if (says("time forfeit"sv, "on time"sv, "timeout"sv)) return "timeout"sv;
+  if (says("abandon"sv, "disconnect"sv, "stalled connection"sv)) return "abandoned"sv;
+  if (says("adjudicat"sv)) return "adjudication"sv;
+  if (says("resign"sv)) return "resignation"sv;
+  if (says("agreement"sv)) return "agreement"sv;
+  if (says("repetition"sv)) return "threefold_repetition"sv;
+  if (says("50-move"sv, "50 move"sv, "fifty"sv)) return "fifty_moves"sv;
+  if (says("unterminated"sv, "unfinished"sv)) return "unfinished"sv;
+  return {};
+}
+
+constexpr bool is_stated(std::optional<Result> result) {
+  return result && result != Result::kUndecided;
+}
+
+GM_INLINE bool cannot_mate(Color player, const Position& position,
+                           const winnability::Verdicts* proofs) {
+  if (proofs) return proofs->of(player) == winnability::Verdict::kCannotMate;
+  return player == position.turn ? lacks_mating_material<Side::kMover>(position.board)
+                                 : lacks_mating_material<Side::kWaiter>(position.board);
+}
+
+}  // namespace detail
+
+/// The `ending` of a game whose last position has these labels.
+GM_SHARED std::string_view ending_of(const Labels& last, const Statement& statement) {
+  if (last.outcome != Outcome::kOngoing) return name_of(last.outcome);
+  const std::optional<Result> declared = statement.declared();
+  if (declared == Result::kDraw && last.threefold) return "threefold_repetition"sv;
+  if (declared == Result::kDraw && last.fifty_moves) return "fifty_moves"sv;
+
+  const std::string_view reason = detail::reason_in(statement.termination);
+  // Lichess calls a resignation and an agreed draw "Normal".
+  if (equal_ignoring_case(reason, "normal"sv) && detail::is_stated(declared)) {
+    return declared == Result::kDraw ? "agreement"sv : "resignation"sv;
+  }
+  const std::string_view named = detail::ending_named_in(reason);
+  if (!named.empty()) return named;
+  return declared == Result::kUndecided ? "unfinished"sv : "unknown"sv;
+}
+
+/// The `audit` of a game; empty if it states no result. `proofs` are of its last position, and may
+/// be null: then material alone says who could have mated.
+GM_SHARED std::string_view audit_of(const Replay& replay, const Statement& statement,
+                                    const winnability::Verdicts* proofs) {
+  const std::optional<Result> declared = statement.declared();
+  if (!detail::is_stated(declared)) return {};
+  if (detail::is_stated(statement.movetext_result) && statement.movetext_result != declared) {
+    return "wrong_result"sv;
+  }
+  if (replay.ended_by != Outcome::kOngoing) {
+    // Only a mate depends on the turn, and no move can follow one.
+    return declared == result_of(replay.ended_by, replay.last.turn) ? "ok"sv : "wrong_result"sv;
+  }
+  if (declared == Result::kDraw) return "ok"sv;
+  const Color winner = declared == Result::kWhiteWins ? Color::kWhite : Color::kBlack;
+  return detail::cannot_mate(winner, replay.last, proofs) ? "unwinnable_win"sv : "ok"sv;
+}
+
+}  // namespace gridmate

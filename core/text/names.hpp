@@ -1,0 +1,39 @@
+#pragma once
+
+// The words that rows have for labels.
+
+#include "core/winnability/verdict.hpp"
+#include "core/labels.hpp"
+#include "core/text/ascii.hpp"
+
+namespace gridmate {
+
+constexpr std::string_view name_of(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::kCheckmate: return "checkmate"sv;
+    case Outcome::kStalemate: return "stalemate"sv;
+    case Outcome::kInsufficientMaterial: return "insufficient_material"sv;
+    case Outcome::kDeadPosition: return "dead_position"sv;
+    case Outcome::kSeventyFiveMoves: return "seventyfive_moves"sv;
+    case Outcome::kFivefoldRepetition: return "fivefold_repetition"sv;
+    case Outcome::kOngoing: break;
+  }
+  return "ongoing"sv;
+}
+
+constexpr std::string_view name_of(Result result) {
+  switch (result) {
+    case Result::kWhiteWins: return "1-0"sv;
+    case Result::kBlackWins: return "0-1"sv;
+    case Result::kDraw: return "1/2-1/2"sv;
+    case Result::kUndecided: break;
+  }
+  return "*"sv;
+}
+
+constexpr std::string_view name_of(winnability::Verdict verdict) {
+  if (verdict == winnability::Verdict::kUnknown) return "unknown"sv;
+  return verdict == winnability::Verdict::kCanMate ? "true"sv : "false"sv;
+}
+
+}  // namespace gridmate

@@ -1,0 +1,50 @@
+#pragma once
+
+// Both take a legal move, or kNullMove.
+
+#include "core/notation.hpp"
+#include "core/text/letters.hpp"
+#include "core/text/pen.hpp"
+
+namespace gridmate {
+
+/// As in "Qa1xh8#".
+inline constexpr std::size_t kMaxMoveLength = 7;
+
+/// As in "e7e8q". Castling is "e1g1", or in Chess960 king takes rook.
+template <class Out>
+GM_INLINE void spell_uci(Out& out, const Position& position, Move move) {
+  if (move == kNullMove) return out.put("0000"sv);
+  const bool two_steps = !position.chess960 && is_castling(position.board, move);
+  const Square to = two_steps ? Castling{move.from(), move.to()}.king_to() : move.to();
+  spell_square(out, position.oriented(move.from()));
+  spell_square(out, position.oriented(to));
+  if (move.promotion() != Piece::kNone) out.put(to_lower(letter_of(move.promotion())));
+}
+
+template <class Out>
+GM_INLINE void spell_san(Out& out, const Position& position, Move move) {
+  const MoveToken token = shortest_token(position, move);
+  if (token.kind == MoveToken::kNull) {
+    out.put("--"sv);
+  } else if (token.kind != MoveToken::kOrdinary) {
+    out.put(token.kind == MoveToken::kKingside ? "O-O"sv : "O-O-O"sv);
+  } else {
+    const bool pawn = token.piece == Piece::kPawn;
+    const bool captures = is_capture(position.board, move);
+    out.put_if(!pawn, letter_of(token.piece));
+    out.put_if(pawn ? captures : token.from_file != MoveToken::kAny,
+               static_cast<char>('a' + token.from_file));
+    out.put_if(token.from_rank != MoveToken::kAny, static_cast<char>('1' + token.from_rank));
+    out.put_if(captures, 'x');
+    spell_square(out, token.to);
+    if (token.promotion != Piece::kNone) {
+      out.put('=');
+      out.put(letter_of(token.promotion));
+    }
+  }
+  const Board next = play(position, move).board;
+  if (checkers(next)) out.put(count_moves(next) == 0 ? '#' : '+');
+}
+
+}  // namespace gridmate

@@ -1,0 +1,135 @@
+#pragma once
+
+// The quick proof that a side cannot mate: every line soon ends in a lack of moves or material, or
+// in a static proof. It gives up with the first line that survives, so a position without a proof
+// costs one line.
+
+#include "core/winnability/mating_net.hpp"
+#include "core/winnability/screen.hpp"
+#include "core/winnability/verdict.hpp"
+
+namespace gridmate::winnability {
+namespace detail {
+
+/// The stack is explicit, since a device cannot know how deep a recursion will go.
+class QuickProof {
+ public:
+  GM_SHARED bool disproves(const Board& root, Side winner) {
+    Step step{root};
+    for (int depth = 0;;) {
+      const bool moves = (depth % 2 == 0) == (winner == Side::kMover);
+      const Look look =
+          moves ? look_at<Side::kMover>(step, depth) : look_at<Side::kWaiter>(step, depth);
+      if (look == Look::kSurvives) return false;
+      if (look == Look::kGoesOn) line_[depth++].open(step);
+      while (depth > 0 && !line_[depth - 1].has_move()) --depth;
+      if (depth == 0) return true;
+      step = line_[depth - 1].take_move();
+    }
+  }
+
+ private:
+  static constexpr int kMaxDepth = 8;
+  static constexpr int kMaxNodes = 64;
+
+  enum class Look { kEnds, kSurvives, kGoesOn };
+
+  /// A board, and what is known of the line that leads to it.
+  struct Step {
+    Board board;
+    bool examined = false;  ///< a static proof has failed, and all moves since were reversible
+    bool free = false;      ///< the last board that was looked at had plenty of moves
+  };
+
+  /// A board of the line, with the moves that are still to be tried.
+  class Fork {
+   public:
+    GM_INLINE void open(const Step& step) {
+      step_ = step;
+      list_from(0);
+    }
+
+    GM_INLINE bool has_move() {
+      if (tried_ == moves_.size() && !moves_.is_last()) list_from(moves_.next_first());
+      return tried_ < moves_.size();
+    }
+
+    GM_INLINE Step take_move() {
+      const Move move = moves_[tried_++];
+      return {play(step_.board, move), step_.examined && is_reversible(step_.board, move),
+              step_.free};
+    }
+
+   private:
+    GM_OUTLINED void list_from(int first) {
+      moves_.reset(first);
+      for_each_move(step_.board, moves_);
+      tried_ = 0;
+    }
+
+    Step step_;
+    MoveWindow moves_;
+    int tried_ = 0;
+  };
+
+  template <Side Winner>
+  GM_INLINE Look look_at(Step& step, int depth) {
+    const Board& board = step.board;
+    if (lacks_mating_material<Winner>(board)) return Look::kEnds;
+    const bool locked = looks_locked<Winner>(board);
+    const bool worth_a_try = locked || (depth > 0 && rammed_pawns<Winner>(board));
+    if (worth_a_try && !step.examined && suits_static_proof(board)) {
+      if (!mating_squares(board, Winner)) return Look::kEnds;
+      step.examined = true;
+    }
+
+    const int moves = count_moves(board);
+    if (moves == 0) {
+      return Winner == Side::kWaiter && checkers(board) ? Look::kSurvives : Look::kEnds;
+    }
+    const bool stays_free = step.free && moves >= kFreeMoves && !locked;
+    step.free = moves >= kFreeMoves;
+    return stays_free || depth == kMaxDepth || --nodes_left_ < 0 ? Look::kSurvives : Look::kGoesOn;
+  }
+
+  std::array<Fork, kMaxDepth> line_;
+  int nodes_left_ = kMaxNodes;
+};
+
+GM_OUTLINED bool disproves(const Board& board, Side winner) {
+  QuickProof proof;
+  return proof.disproves(board, winner);
+}
+
+}  // namespace detail
+
+/// Whether quick_verdicts() has more to do than to read the screening.
+GM_INLINE bool needs_proof(Screening screening) {
+  return screening.mover == Prospect::kDoubtful || screening.waiter == Prospect::kDoubtful;
+}
+
+/// What a screening says by itself.
+GM_INLINE Verdicts screened_verdicts(Screening screening, Color turn) {
+  const auto verdict = [](Prospect prospect) {
+    return prospect == Prospect::kHasMated   ? Verdict::kCanMate
+           : prospect == Prospect::kHopeless ? Verdict::kCannotMate
+                                             : Verdict::kUnknown;
+  };
+  const Verdict mover = verdict(screening.mover);
+  const Verdict waiter = verdict(screening.waiter);
+  return turn == Color::kWhite ? Verdicts{mover, waiter} : Verdicts{waiter, mover};
+}
+
+/// Goes on from a position's screening with the quick proofs.
+GM_SHARED Verdicts quick_verdicts(const Position& position, Screening screening) {
+  const auto prove = [&](Prospect& prospect, Side winner) {
+    if (prospect == Prospect::kDoubtful && detail::disproves(position.board, winner)) {
+      prospect = Prospect::kHopeless;
+    }
+  };
+  prove(screening.mover, Side::kMover);
+  prove(screening.waiter, Side::kWaiter);
+  return screened_verdicts(screening, position.turn);
+}
+
+}  // namespace gridmate::winnability

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/labels.hpp"
+
+namespace gridmate::winnability {
+
+enum class Verdict : std::uint8_t { kUnknown, kCannotMate, kCanMate };
+
+struct Verdicts {
+  Verdict white = Verdict::kUnknown;
+  Verdict black = Verdict::kUnknown;
+
+  GM_INLINE Verdict of(Color color) const { return color == Color::kWhite ? white : black; }
+  GM_INLINE bool dead() const { return white == Verdict::kCannotMate && black == white; }
+};
+
+/// The labels of a position in which neither side can mate.
+GM_INLINE void mark_dead(Labels& labels) {
+  if (labels.outcome > Outcome::kDeadPosition) labels.outcome = Outcome::kDeadPosition;
+  labels.result = Result::kDraw;
+}
+
+/// A game that stops in a dead position was over at the first of its run of dead positions.
+template <class IsDead>
+GM_INLINE void backdate_dead_game(Replay& replay, const Position* trail, IsDead is_dead) {
+  std::uint16_t ply = replay.plies;
+  while (ply > 0 && is_dead(trail[ply - 1])) --ply;
+  if (replay.ended_by != Outcome::kOngoing && replay.ended_at <= ply) return;
+  replay.ended_at = ply;
+  replay.ended_by = Outcome::kDeadPosition;
+}
+
+}  // namespace gridmate::winnability

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cuda/runtime.cuh"
+
+namespace gridmate::cuda::stream {
+
+/// A block of device memory that is cut into arrays anew for each batch, and only ever grows. It may
+/// have a twin in pinned host memory.
+class Arena {
+ public:
+  enum Kind : std::uint8_t { kOnDevice, kTwinned };
+
+  Arena(Kind kind, const Stream& stream) : kind_(kind), stream_(stream) {}
+
+  /// Calls `cut()`, which take()s the arrays: once to learn their size, and again if they did not
+  /// fit. What was in the arena is lost, and no copy may be under way.
+  template <class Cut>
+  void lay_out(Cut cut) {
+    used_ = 0;
+    cut();
+    if (used_ <= capacity_) return;
+    const std::size_t roomy = used_ + used_ / 4;
+    capacity_ = 0;
+    device_ = {};
+    device_ = DeviceBuffer<std::byte>(roomy, stream_);
+    if (kind_ == kTwinned) host_.reserve(roomy);
+    capacity_ = roomy;
+    used_ = 0;
+    cut();
+  }
+
+  /// Points `array` at `count` elements on the device. With none, it is null.
+  template <class T>
+  void take(T*& array, std::size_t count) {
+    constexpr std::size_t kAlignment = 128;
+    const std::size_t start = used_;
+    used_ += (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
+    array = count > 0 && used_ <= capacity_ ? reinterpret_cast<T*>(device_.data() + start) : nullptr;
+  }
+
+  template <class T>
+  std::remove_const_t<T>* twin(T* array) const {
+    if (array == nullptr) return nullptr;
+    const auto offset = reinterpret_cast<const std::byte*>(array) - device_.data();
+    return reinterpret_cast<std::remove_const_t<T>*>(host_.data() + offset);
+  }
+
+  void upload() const { copy_async(device_.data(), host_.data(), used_, stream_); }
+  void download() const { copy_async(host_.data(), device_.data(), used_, stream_); }
+
+ private:
+  Kind kind_;
+  const Stream& stream_;
+  DeviceBuffer<std::byte> device_;
+  PinnedBuffer<std::byte> host_;
+  std::size_t capacity_ = 0;
+  std::size_t used_ = 0;
+};
+
+}  // namespace gridmate::cuda::stream

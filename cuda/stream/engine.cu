@@ -1,0 +1,60 @@
+#include <mutex>
+#include <vector>
+
+#include "cuda/engines.cuh"
+#include "cuda/stream/batch.cuh"
+#include "cuda/stream/steps.cuh"
+
+namespace gridmate::cuda {
+namespace {
+
+using stream::Workspace;
+
+/// One batch of games is a few dozen warps, so it takes this many side by side to fill a device.
+constexpr std::size_t kBusyBatches = 12;
+
+/// The device memory for each byte of text, mostly for the positions of games, with room to spare.
+constexpr std::size_t kMemoryPerByte = 48;
+
+class CudaStreamEngine final : public StreamEngine {
+ public:
+  explicit CudaStreamEngine(const Device& device) : device_(device) {
+    const Stream loader(device);
+    stream::load_scanning(loader);
+    stream::load_counting(loader);
+    stream::load_labelling(loader);
+    stream::load_spelling(loader);
+  }
+
+  Capacity capacity() const override { return {kBusyBatches, device_.memory / kMemoryPerByte}; }
+
+  std::unique_ptr<StreamBatch> open(const StreamOrder& order) override {
+    device_.select();
+    return stream::make_batch(device_, order, borrow(), [this](std::unique_ptr<Workspace> space) {
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(std::move(space));
+    });
+  }
+
+ private:
+  std::unique_ptr<Workspace> borrow() {
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      std::unique_ptr<Workspace> space = std::move(idle_.back());
+      idle_.pop_back();
+      return space;
+    }
+    return std::make_unique<Workspace>(device_);
+  }
+
+  Device device_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Workspace>> idle_;
+};
+
+}  // namespace
+
+std::unique_ptr<StreamEngine> make_stream_engine(const Device& device) {
+  return std::make_unique<CudaStreamEngine>(device);
+}
+
+}  // namespace gridmate::cuda

@@ -1,0 +1,122 @@
+// The labels of rows, the rulings on games, and their sums.
+
+#include "core/replay.hpp"
+#include "core/winnability/quick.hpp"
+#include "cuda/attack_tables.cuh"
+#include "cuda/stream/row.cuh"
+#include "cuda/stream/steps.cuh"
+
+namespace gridmate::cuda::stream {
+namespace {
+
+using winnability::Verdicts;
+
+__global__ void label_positions(View view) {
+  const std::uint32_t number = thread_index();
+  if (number >= view.row_count) return;
+  const auto has_begun = [&](std::uint32_t stretch) { return view.first_rows[stretch] <= number; };
+  view.stretch_of[number] = view.row_count == view.stretch_count ? number : count_early(view.stretch_count, has_begun) - 1;
+  const Row row(view, number);
+  if (row.is_in_gap() || !view.labels) return;
+  const int occurred = view.games ? occurrences(row.trail(), static_cast<int>(row.ply())) : 1;
+  view.labels[number] = label(row.position(), occurred);
+}
+
+__device__ void settle(const View& view, std::uint32_t row, Verdicts verdicts) {
+  view.verdicts[row] = verdicts;
+  if (verdicts.dead()) winnability::mark_dead(view.labels[row]);
+}
+
+/// The few rows that need a proof are listed, so that they fill the lanes of the next kernel.
+__global__ void screen_positions(View view) {
+  const std::uint32_t number = thread_index();
+  if (number >= view.row_count) return;
+  const Row row(view, number);
+  if (row.is_in_gap()) return;
+  const Screening screening = winnability::screen(row.position().board);
+  if (winnability::needs_proof(screening)) {
+    view.doubtful[atomicAdd(&view.totals->doubtful, 1)] = number;
+  } else {
+    settle(view, number, winnability::screened_verdicts(screening, row.position().turn));
+  }
+}
+
+__device__ __noinline__ Verdicts prove(const Position& position) {
+  return winnability::quick_verdicts(position, winnability::screen(position.board));
+}
+
+__global__ void prove_positions(View view) {
+  if (thread_index() >= view.totals->doubtful) return;
+  const std::uint32_t number = view.doubtful[thread_index()];
+  settle(view, number, prove(Row(view, number).position()));
+}
+
+__device__ std::uint32_t last_row(const View& view, std::uint32_t stretch) {
+  return view.first_rows[stretch + 1] - 1;
+}
+
+__device__ bool is_outside_gaps(const View& view, std::uint32_t stretch) {
+  return stretch < view.stretch_count && !Row(view, last_row(view, stretch), stretch).is_in_gap();
+}
+
+__global__ void backdate_dead_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (!is_outside_gaps(view, stretch) || !view.verdicts[last_row(view, stretch)].dead()) return;
+  winnability::backdate_dead_game(view.games[stretch].replay, view.trail + view.first_ply(stretch),
+                                  [](const Position& position) { return prove(position).dead(); });
+}
+
+__global__ void rule_on_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (!is_outside_gaps(view, stretch)) return;
+  const std::uint32_t last = last_row(view, stretch);
+  Game& game = view.games[stretch];
+  game.ending = ending_of(view.labels[last], game.statement);
+  game.audit = audit_of(game.replay, game.statement, view.verdicts ? &view.verdicts[last] : nullptr);
+}
+
+/// The whole warp must make this call.
+__device__ void add_to(StreamTally::Sum& sum, StreamTally::Sum own) {
+  own = warp_sum(own);
+  if (lane_index() == 0 && own != 0) atomicAdd(&sum, own);
+}
+
+__global__ void tally_labels(View view) {
+  const std::uint32_t stretch = thread_index();
+  const bool counts = is_outside_gaps(view, stretch);
+  const int own = counts ? static_cast<int>(view.labels[last_row(view, stretch)].outcome) : -1;
+  StreamTally& tally = view.totals->tally;
+  const unsigned alike = __match_any_sync(kAllLanes, own);
+  if (counts && lane_index() == __ffs(alike) - 1) atomicAdd(&tally.outcomes[own], __popc(alike));
+  if (view.games) add_to(tally.plies, counts ? view.games[stretch].length : 0);
+}
+
+__global__ void tally_cases(View view) {
+  const std::uint32_t stretch = thread_index();
+  const Case item = is_outside_gaps(view, stretch) ? view.cases[stretch] : Case{};
+  StreamTally::Sum nodes = 0;
+  for (int depth = 0; depth <= plain::kDeepestSuite; ++depth) {
+    if (item.wanted.wants(depth)) nodes += item.nodes[depth];
+  }
+  StreamTally& tally = view.totals->tally;
+  add_to(tally.cases, __popc(item.wanted.depths));
+  add_to(tally.matches, __popc(item.wanted.stated));
+  add_to(tally.nodes, nodes);
+}
+
+}  // namespace
+
+void load_labelling(const Stream& stream) { upload_attack_tables(stream); }
+
+void label_rows(const View& view, const Stream& stream) {
+  launch(label_positions, view.row_count, kRowBlock, stream, view);
+  if (view.verdicts) {
+    launch(screen_positions, view.row_count, kRowBlock, stream, view);
+    launch(prove_positions, view.row_count, kGameBlock, stream, view);
+    if (view.games) launch(backdate_dead_games, view.stretch_count, kGameBlock, stream, view);
+  }
+  if (view.games) launch(rule_on_games, view.stretch_count, kGameBlock, stream, view);
+  launch(view.cases ? tally_cases : tally_labels, view.stretch_count, kRowBlock, stream, view);
+}
+
+}  // namespace gridmate::cuda::stream

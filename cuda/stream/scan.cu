@@ -1,0 +1,68 @@
+// A thread a record.
+
+#include "core/replay.hpp"
+#include "cuda/attack_tables.cuh"
+#include "cuda/stream/steps.cuh"
+
+namespace gridmate::cuda::stream {
+namespace {
+
+__device__ std::string_view text_of(const View& view, std::uint32_t stretch) {
+  return text_between(view.text.data() + view.stretches[stretch].offset,
+                      view.text.data() + view.stretches[stretch + 1].offset);
+}
+
+__device__ std::string_view* tags_of(const View& view, std::uint32_t stretch) {
+  return view.tags + std::size_t{stretch} * view.grammar.tag_count;
+}
+
+__global__ void scan_lines(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (stretch >= view.totals->stretches) return;
+  plain::PlainPosition found;
+  bool plain = view.stretches[stretch + 1].line == view.stretches[stretch].line + 1 &&
+               plain::RecordScanner(view.grammar, tags_of(view, stretch)).scan_line(text_of(view, stretch), found);
+  if (plain && view.cases) {
+    plain::SuiteCase wanted;
+    plain = plain::scan_suite_case(found.operations, view.depth, wanted);
+    view.cases[stretch].wanted = wanted;
+  }
+  view.positions[stretch] = found.position;
+  view.stretches[stretch].declined = !plain;
+}
+
+__global__ void scan_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (stretch >= view.totals->stretches) return;
+  const std::uint32_t first = view.first_ply(stretch);
+  plain::RecordScanner scanner(view.grammar, tags_of(view, stretch),
+                               {view.tokens + first, view.annotations ? view.annotations + first : nullptr});
+  plain::PlainGame game;
+  view.stretches[stretch].declined = !scanner.scan_game(text_of(view, stretch), game);
+  view.positions[stretch] = game.start;
+  view.games[stretch].length = game.plies;
+  view.games[stretch].statement = game.statement;
+}
+
+/// The host words the error of a move that cannot be played.
+__global__ void replay_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (!view.is_plain(stretch)) return;
+  const std::uint32_t first = view.first_ply(stretch);
+  Game& game = view.games[stretch];
+  game.replay = replay(view.positions[stretch], view.tokens + first, static_cast<int>(game.length),
+                       view.trail + first, view.moves ? view.moves + first : nullptr);
+  view.stretches[stretch].declined = game.replay.fault != MoveFault::kNone;
+}
+
+}  // namespace
+
+void load_scanning(const Stream& stream) { upload_attack_tables(stream); }
+
+void scan_records(const View& view, const Stream& stream) {
+  if (view.games == nullptr) return launch(scan_lines, view.most_stretches, kRowBlock, stream, view);
+  launch(scan_games, view.most_stretches, kGameBlock, stream, view);
+  launch(replay_games, view.most_stretches, kGameBlock, stream, view);
+}
+
+}  // namespace gridmate::cuda::stream

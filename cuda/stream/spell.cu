@@ -1,0 +1,109 @@
+// A thread a row, twice: first to measure it, and once the sizes are added up, to write it.
+
+#include "core/rows/line.hpp"
+#include "cuda/attack_tables.cuh"
+#include "cuda/stream/row.cuh"
+#include "cuda/stream/steps.cuh"
+
+namespace gridmate::cuda::stream {
+namespace {
+
+template <class Out>
+__device__ void spell_line(Out& out, const View& view, const Row& row) {
+  LineSpeller line(out, view.separator);
+  for (std::uint32_t number = 0; number < view.column_count; ++number) {
+    const Column& column = view.columns[number];
+    line.add(column.lead, row.cell(column.subject), column.type);
+  }
+  line.finish();
+}
+
+__global__ void measure_lines(View view) {
+  const std::uint32_t number = thread_index();
+  if (number == view.row_count) view.pieces[number] = 0;
+  if (number >= view.row_count) return;
+  const Row row(view, number);
+  Ruler ruler;
+  if (!row.is_in_gap()) spell_line(ruler, view, row);
+  view.pieces[number] = row.is_in_gap() ? row.hole() : ruler.size;
+}
+
+__global__ void write_lines(View view) {
+  const std::uint32_t number = thread_index();
+  if (number >= view.row_count) return;
+  const Row row(view, number);
+  Pen pen{view.lines + view.pieces[number]};
+  if (!row.is_in_gap()) spell_line(pen, view, row);
+}
+
+/// Calls `visit(column, cell, strand)` for each cell of this thread's row. Past the last row and
+/// within gaps, they are nulls. `strand` is where the pieces of a text column begin.
+template <class Visit>
+__device__ void for_each_cell(const View& view, Visit visit) {
+  const Row row(view, min(thread_index(), view.row_count - 1));
+  const bool exists = thread_index() < view.row_count && !row.is_in_gap();
+  std::uint64_t* strand = view.pieces;
+  for (std::uint32_t number = 0; number < view.column_count; ++number) {
+    const Column& column = view.columns[number];
+    visit(number, exists ? row.cell(column.subject) : Cell{}, strand);
+    if (holds_characters(column.type)) strand += view.row_count + 1;
+  }
+}
+
+__global__ void measure_columns(View view) {
+  if (thread_index() > view.row_count) return;
+  for_each_cell(view, [&](std::uint32_t column, const Cell& cell, std::uint64_t* strand) {
+    const Type type = view.columns[column].type;
+    if (!holds_characters(type)) return;
+    Ruler ruler;
+    if (cell.kind != Cell::kNull) spell(ruler, cell, type);
+    strand[thread_index()] = ruler.size;
+  });
+}
+
+__global__ void write_columns(View view) {
+  const std::uint32_t row = thread_index();
+  const auto write_bits = [&](std::uint32_t* words, bool bit) {
+    const unsigned word = __ballot_sync(kAllLanes, bit);
+    if (lane_index() == 0 && row < view.row_count) words[row / kWarpSize] = word;
+  };
+  for_each_cell(view, [&](std::uint32_t column, const Cell& cell, const std::uint64_t* strand) {
+    const Type type = view.columns[column].type;
+    const ColumnStore store = view.stores[column];
+    write_bits(store.validity, cell.kind != Cell::kNull);
+    if (type == Type::kBool) {
+      write_bits(reinterpret_cast<std::uint32_t*>(store.values), cell.number != 0);
+    } else if (!holds_characters(type) && row < view.row_count) {
+      reinterpret_cast<std::int64_t*>(store.values)[row] = type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
+    } else if (holds_characters(type) && row <= view.row_count) {
+      store.offsets[row] = static_cast<std::int32_t>(strand[row] - strand[0]);
+      Pen pen{store.values + store.offsets[row]};
+      if (cell.kind != Cell::kNull) spell(pen, cell, type);
+    }
+  });
+}
+
+__global__ void note_strands(View view) {
+  const std::size_t strand = thread_index();
+  if (strand > view.strand_count) return;
+  view.strand_starts[strand] = strand == 0 ? 0 : view.pieces[strand * (view.row_count + 1) - 1];
+}
+
+}  // namespace
+
+void load_spelling(const Stream& stream) { upload_attack_tables(stream); }
+
+void measure_rows(const View& view, bool lines, const Stream& stream) {
+  const std::size_t pieces = view.row_count + 1;
+  if (view.strand_count > 0) {
+    launch(lines ? measure_lines : measure_columns, pieces, kRowBlock, stream, view);
+    add_up(view.pieces, pieces * view.strand_count, stream);
+  }
+  launch(note_strands, view.strand_count + 1, kWarpSize, stream, view);
+}
+
+void spell_rows(const View& view, bool lines, const Stream& stream) {
+  launch(lines ? write_lines : write_columns, view.row_count + 1, kRowBlock, stream, view);
+}
+
+}  // namespace gridmate::cuda::stream

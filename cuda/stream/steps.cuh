@@ -1,0 +1,32 @@
+#pragma once
+
+// The steps from text to rows, in their order. Each only starts its kernels. Those that know the
+// rules have tables, which must be loaded once on each device.
+
+#include "cuda/stream/view.cuh"
+
+namespace gridmate::cuda::stream {
+
+void find_stretches(const View& view, const Stream& stream);
+
+/// Also replays games.
+void scan_records(const View& view, const Stream& stream);
+void load_scanning(const Stream& stream);
+
+void count_cases(const View& view, const Stream& stream);
+void load_counting(const Stream& stream);
+
+void number_rows(const View& view, const Stream& stream);
+
+/// Finds each row's stretch and labels, and sums them up.
+void label_rows(const View& view, const Stream& stream);
+void load_labelling(const Stream& stream);
+
+void measure_rows(const View& view, bool lines, const Stream& stream);
+void spell_rows(const View& view, bool lines, const Stream& stream);
+void load_spelling(const Stream& stream);
+
+/// Turns sizes into starts.
+void add_up(std::uint64_t* values, std::size_t count, const Stream& stream);
+
+}  // namespace gridmate::cuda::stream

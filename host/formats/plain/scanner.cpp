@@ -1,0 +1,112 @@
+// Highway includes this file once for each kind of vector.
+
+#include "host/formats/plain/scanner.hpp"
+
+#include <array>
+
+#include "core/portable_code.hpp"
+#include "host/formats/notation/placement.hpp"
+#include "host/formats/plain/game_sink.hpp"
+#include "host/formats/plain/move_memo.hpp"
+
+// clang-format off
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "host/formats/plain/scanner.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+// clang-format on
+
+HWY_BEFORE_NAMESPACE();
+namespace gridmate::formats::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The primitives that core/plain/bytewise.hpp defines.
+class Vectors {
+ public:
+  template <char... Wanted>
+  static const char* find(const char* at, const char* limit) {
+    for (; at < limit; at += hn::Lanes(kLanes)) {
+      const auto bytes = hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(at));
+      const std::intptr_t first = hn::FindFirstTrue(kLanes, any_of<Wanted...>(bytes));
+      if (first >= 0) return at + first;
+    }
+    return at;
+  }
+
+  const char* move(const char* at, MoveToken& token) const { return memo_.scan(at, token); }
+
+  static bool placement(std::string_view field, Board& board) {
+    return parse_placement(field, board);
+  }
+
+  static std::uint32_t count_lines(std::string_view text) {
+    constexpr hn::ScalableTag<std::uint8_t> kWidest;
+    std::size_t lines = 0;
+    for (; text.size() >= hn::Lanes(kWidest); text.remove_prefix(hn::Lanes(kWidest))) {
+      const auto bytes = hn::LoadU(kWidest, reinterpret_cast<const std::uint8_t*>(text.data()));
+      lines += hn::CountTrue(kWidest, hn::Eq(bytes, hn::Set(kWidest, '\n')));
+    }
+    return static_cast<std::uint32_t>(lines + std::ranges::count(text, '\n'));
+  }
+
+ private:
+  /// What is sought is nearly always this near, and a text may be read this far past its end.
+  using Lanes = hn::CappedTag<std::uint8_t, ByteBuffer::kPadding>;
+  static constexpr Lanes kLanes{};
+
+  template <char First, char... Others>
+  static hn::Mask<Lanes> any_of(hn::Vec<Lanes> bytes) {
+    const auto found = First == plain::kBlank ? hn::Lt(bytes, hn::Set(kLanes, ' ' + 1))
+                                              : hn::Eq(bytes, hn::Set(kLanes, First));
+    if constexpr (sizeof...(Others) > 0) return hn::Or(found, any_of<Others...>(bytes));
+    return found;
+  }
+
+  MoveMemo& memo_ = MoveMemo::of_this_thread();
+};
+
+HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
+  GameSink sink(options, batch);
+  while (!text.empty()) {
+    plain::PlainGame game;
+    const char* end = plain::GameScanner<Vectors, GameSink>(text, options.chess960, sink).scan(game);
+    if (end == nullptr) return;
+    batch.line_count += Vectors::count_lines({text.data(), game.first});
+    sink.keep(game, batch.line_count);
+    batch.line_count += Vectors::count_lines({game.first, end});
+    text = {end, end_of(text)};
+  }
+}
+
+HWY_FLATTEN bool scan_position(std::string_view text, bool chess960, plain::PlainPosition& found) {
+  return plain::scan_position<Vectors>(text, chess960, found);
+}
+
+}  // namespace gridmate::formats::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gridmate::formats {
+
+HWY_EXPORT(take_games);
+HWY_EXPORT(scan_position);
+
+void take_plain_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
+  (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_games) : &HWY_DYNAMIC_DISPATCH(take_games))(text, options, batch);
+}
+
+bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosition& found) {
+  constexpr std::size_t kLongest = 1024;
+  if (text.size() > kLongest) return false;
+  std::array<char, kLongest + ByteBuffer::kPadding> padded;
+  std::fill_n(std::ranges::copy(text, padded.begin()).out, ByteBuffer::kPadding, '\n');
+  const auto scan = wants_portable_code() ? &HWY_STATIC_DISPATCH(scan_position) : &HWY_DYNAMIC_DISPATCH(scan_position);
+  if (!scan({padded.data(), text.size()}, chess960, found)) return false;
+  found.operations = text.substr(found.operations.data() - padded.data(), found.operations.size());
+  return true;
+}
+
+}  // namespace gridmate::formats
+#endif

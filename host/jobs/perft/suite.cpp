@@ -1,0 +1,134 @@
+#include "host/jobs/perft/suite.hpp"
+
+#include <algorithm>
+
+#include "host/cpu/backend.hpp"
+#include "host/jobs/label/job_size.hpp"
+#include "host/jobs/perft/tree_counter.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
+#include "host/jobs/stream/streamer.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// It stays in a core's cache.
+constexpr std::size_t kHostChunkBytes = std::size_t{64} << 10;
+
+struct Work : StreamWork {
+  PerftSummary summary;
+  std::vector<std::string> warnings;
+  std::vector<std::string> mismatches;
+};
+
+plain::SuiteDepth depth_of(const PerftRequest& request) {
+  return {request.depth.value_or(request.max_depth.value_or(kMaxPerftDepth)), !request.depth};
+}
+
+MessageSink kept_in(std::vector<std::string>& messages) {
+  return [&messages](const std::string& message) { messages.push_back(message); };
+}
+
+/// From `records` to `rows`.
+void count_on_host(Work& work, const PerftRequest& request, const PerftRows& rows, PerftEngine& engine) {
+  const formats::RecordBatch& batch = work.records;
+  std::uint32_t taken = 0;
+  const auto next = [&]() -> std::optional<formats::PositionRecord> {
+    if (taken == batch.records.size()) return std::nullopt;
+    return formats::position_record(batch, taken++);
+  };
+  CaseReader reader(next, request, kept_in(work.warnings));
+  std::vector<PerftCase> cases = reader.next_batch();
+  while (!reader.at_end()) std::ranges::move(reader.next_batch(), std::back_inserter(cases));
+
+  std::vector<PerftTree*> trees;
+  for (PerftCase& item : cases) {
+    for (PerftTree& tree : item.trees) trees.push_back(&tree);
+  }
+  count_trees(engine, request, trees);
+
+  const PerftListener listener{.on_warning = kept_in(work.warnings), .on_mismatch = kept_in(work.mismatches)};
+  std::uint32_t record = 0;
+  for (PerftCase& item : cases) {
+    judge(item, work.summary, listener);
+    while (batch.index_of(record) < item.index) ++record;
+    work.rows.records.push_back(record);
+  }
+  work.rows.table = rows.tabulate(cases);
+  work.summary.idle_records = reader.idle_records();
+}
+
+void finish_on_device(Work& work) {
+  const GpuPool::Visit visit;
+  work.on_device->finish();
+  if (work.on_device->wrong_counts() > work.summary.mismatches) {
+    throw DeviceFault(visit.devices().back() + ": the GPU has counted a tree otherwise than both its record and the CPU");
+  }
+  const StreamTally& tally = work.on_device->tally();
+  work.summary.counted += tally.cases;
+  work.summary.matches += tally.matches;
+  work.summary.nodes += tally.nodes;
+}
+
+void add(PerftSummary& summary, const PerftSummary& later) {
+  summary.counted += later.counted;
+  summary.errors += later.errors;
+  summary.matches += later.matches;
+  summary.mismatches += later.mismatches;
+  summary.idle_records += later.idle_records;
+  summary.declined += later.declined;
+  summary.nodes += later.nodes;
+}
+
+}  // namespace
+
+bool is_shallow_suite(const PerftRequest& request, const PerftSetting& setting, const BackendOptions& backend) {
+  const bool only_counts = request.moves.empty() && !request.divide && !request.statistics && !request.unique && request.verify == 0;
+  const bool whole = (setting.cluster == nullptr || setting.cluster->size() == 1) && setting.shard.is_whole() &&
+                     setting.checkpoint.empty() && setting.subtree_rows == nullptr;
+  return only_counts && whole && depth_of(request).depth <= plain::kDeepestSuite && backend.kind != BackendKind::kReference;
+}
+
+PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& reading, const PerftRequest& request,
+                       const PerftRows& rows, const BackendOptions& backend, formats::TableWriter& writer,
+                       const SuiteListener& listener) {
+  StreamPlan plan{.chess960 = reading.chess960, .suite = depth_of(request)};
+  for (const Subject subject : rows.subjects()) plan.columns.push_back({subject});
+  GpuPool pool(choose_devices(backend, worth_a_gpu(inputs.paths())), listener.on_trouble);
+  Streamer streamer(pool, std::move(plan), rows.schema(), writer);
+  const std::unique_ptr<Backend> cpu = cpu::make_backend(host_memory_budget(backend));
+  PerftSummary summary{.streamed = streamer.has_device()};
+
+  Pipeline<Work> pipeline;
+  streamer.add_reading(pipeline);
+  pipeline.in_parallel([&](Work& work) {
+    const bool for_gpu = streamer.has_device() && !work.on_device;
+    count_on_host(work, request, rows, *(for_gpu ? pool.perft_engine() : cpu->perft_engine()));
+    if (streamer.has_device()) work.summary.declined = work.records.records.size();
+    work.records = {};
+  });
+  streamer.add_spelling(pipeline);
+  pipeline.in_parallel([](Work& work) {
+    if (work.on_device) finish_on_device(work);
+  });
+  streamer.add_writing(pipeline);
+  pipeline.in_order([&](Work& work) {
+    std::ranges::for_each(work.warnings, listener.on_warning);
+    std::ranges::for_each(work.mismatches, listener.on_mismatch);
+    add(summary, work.summary);
+    listener.on_progress(summary);
+  });
+
+  formats::InputChunks chunks(inputs, reading, streamer.has_device() ? streamer.chunk_bytes() : kHostChunkBytes);
+  pipeline.run(
+      [&]() -> std::unique_ptr<Work> {
+        std::optional<formats::Chunk> chunk = chunks.next();
+        if (!chunk) return nullptr;
+        formats::require_positions(*chunk);
+        return std::make_unique<Work>(Work{{.chunk = std::move(chunk)}});
+      },
+      streamer.most_active());
+  summary.backend = pool.description();
+  return summary;
+}
+
+}  // namespace gridmate::jobs
