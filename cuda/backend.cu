@@ -4,12 +4,16 @@
 #include <array>
 
 #include "cuda/engines.cuh"
+#include "cuda/start.cuh"
 
 namespace gridmate::cuda {
 namespace {
 
 /// The rest is left for the driver, kernel code and the allocator's rounding.
 constexpr double kUsableShareOfFreeMemory = 0.875;
+
+/// With less, the kernels and their tables leave a job too little to beat the CPU, if they fit.
+constexpr std::size_t kLeastFreeBytes = std::size_t{64} << 20;
 
 std::string to_text(const cudaUUID_t& uuid) {
   constexpr std::string_view kDigits = "0123456789abcdef";
@@ -46,11 +50,7 @@ DeviceInfo describe(int index) {
 class CudaBackend : public Backend {
  public:
   CudaBackend(const DeviceInfo& info, std::size_t memory) : info_(info) {
-    check(cudaSetDevice(info.index), "being selected");
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "measuring its memory");
-    const auto usable = static_cast<std::size_t>(kUsableShareOfFreeMemory * free);
+    const auto usable = static_cast<std::size_t>(kUsableShareOfFreeMemory * start(info));
     memory_ = memory == 0 ? usable : std::min(memory, usable);
   }
 
@@ -74,20 +74,19 @@ class CudaBackend : public Backend {
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
-    throw Error("no usable GPU: the NVIDIA driver is missing, or older than this build's CUDA");
-  }
-  if (status != cudaSuccess || count == 0) {
-    const cudaError_t cause = status == cudaSuccess ? cudaErrorNoDevice : status;
-    const std::string message = std::string("no usable GPU: ") + cudaGetErrorString(cause);
-    if (cause == cudaErrorNoDevice || cause == cudaErrorStubLibrary) throw Error(message);
-    throw DeviceFault(message);
-  }
+  const int count = count_devices();
   std::vector<DeviceInfo> devices;
   for (int index = 0; index < count; ++index) devices.push_back(describe(index));
   return devices;
+}
+
+std::optional<std::string> try_to_start(const DeviceInfo& gpu) {
+  try {
+    start(gpu, kLeastFreeBytes);
+    return std::nullopt;
+  } catch (const DeviceFault& fault) {
+    return fault.what();
+  }
 }
 
 std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory) {

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -12,8 +14,12 @@
 
 namespace gridmate::cuda {
 
-/// Every visible GPU. Throws an Error that says why when there is none.
+/// Every visible GPU. Throws an Error that says why when there is none: a DeviceFault if there is a
+/// driver, and it is too old or fails.
 std::vector<DeviceInfo> list_devices();
+
+/// Starts a GPU on this thread. Gives why it is of no use and the cure, or nothing if it is ready.
+std::optional<std::string> try_to_start(const DeviceInfo& gpu);
 
 /// `memory` bounds what a job keeps on the device; 0 stands for most of what is free.
 std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory);

@@ -10,8 +10,8 @@ namespace gridmate::cuda {
 std::shared_ptr<MemoryPool> MemoryPool::of(int device) {
   static std::mutex mutex;
   static std::map<int, std::weak_ptr<MemoryPool>> pools;
-  const auto made =
-      std::make_shared<MemoryPool>(device);  // a GPU that hangs must not hold the lock
+  // Made before the lock is taken, which a GPU that hangs must not hold.
+  const auto made = std::make_shared<MemoryPool>(device);
   const std::scoped_lock lock(mutex);
   if (const auto held = pools[device].lock()) return held;
   pools[device] = made;

@@ -82,6 +82,7 @@ Labelling::Labelling(LabelSource source, const LabelRequest& request)
 
 void Labelling::run(formats::TableWriter& writer, const jobs::MessageSink& warn) {
   const std::unique_ptr<Opened> opened = open_for_run();
+  std::ranges::for_each(opened->warnings, std::ref(warn));
   jobs::LabelJob& job = *opened->job;
   jobs::GpuPool backend(opened->devices, warn);
   const auto* fens = std::get_if<std::shared_ptr<const Fens>>(&source_);
@@ -118,7 +119,9 @@ std::optional<Summary> Labelling::summary() const {
 
 std::unique_ptr<Labelling::Opened> Labelling::open(bool large) const {
   auto opened = std::make_unique<Opened>();
-  opened->devices = jobs::choose_devices(backend_, large);
+  jobs::BackendOptions backend = backend_;
+  backend.warn = [&](const std::string& message) { opened->warnings.push_back(message); };
+  opened->devices = jobs::choose_devices(backend, large);
   jobs::LabelOptions options = options_;
   if (!opened->devices.front().gpu) options.chunk_bytes = chunk_bytes_on_cpu(options);
   const Paths* paths = std::get_if<Paths>(&source_);
@@ -154,10 +157,10 @@ Paths Labelling::paths_from_here(Paths paths) const {
 
 bool Labelling::worth_a_gpu() const {
   if (const Paths* paths = std::get_if<Paths>(&source_)) {
-    return jobs::worth_a_gpu(paths_from_here(*paths));
+    return jobs::worth_a_gpu(paths_from_here(*paths), options_);
   }
   const std::size_t count = std::get<std::shared_ptr<const Fens>>(source_)->size();
-  return count * kUsualFenBytes >= jobs::kBytesWorthAGpu;
+  return jobs::worth_a_gpu(count * kUsualFenBytes, options_);
 }
 
 }  // namespace gridmate::api

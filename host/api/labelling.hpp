@@ -36,6 +36,7 @@ class Labelling {
  private:
   struct Opened {
     std::vector<jobs::Device> devices;
+    std::vector<std::string> warnings;        ///< of the GPUs that were left out
     std::unique_ptr<formats::Inputs> inputs;  ///< null for FENs
     std::unique_ptr<jobs::LabelJob> job;
   };

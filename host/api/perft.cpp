@@ -59,7 +59,9 @@ class Counting {
       : request_(std::move(request)),
         backend_(api::backend_options(options)),
         positions_(read_positions(fens, options)),
-        rows_(request_, false) {}
+        rows_(request_, false) {
+    backend_.warn = [this](const std::string& message) { warnings.push_back(message); };
+  }
 
   void run(const std::stop_token& stop) {
     const auto records = [&, taken = std::size_t{0}]() mutable {

@@ -32,6 +32,14 @@ void add_gpu(const DeviceInfo& gpu, formats::Table& table) {
   table[kUuid].append_text(gpu.uuid);
 }
 
+void warn_of_obstacles(const std::vector<DeviceInfo>& gpus) {
+  const std::vector<std::optional<std::string>> obstacles = jobs::start_gpus(gpus);
+  for (std::size_t i = 0; i < gpus.size(); ++i) {
+    if (const std::optional<std::string>& obstacle = obstacles[i])
+      print_warning(fmt::format("gpu{}: {}", gpus[i].index, *obstacle));
+  }
+}
+
 void add_cpu(formats::Table& table) {
   table[kBackend].append_ascii("cpu");
   table[kName].append_text(jobs::open_backend({.kind = jobs::BackendKind::kCpu})->description());
@@ -50,7 +58,9 @@ ExitStatus run_devices(const SharedOptions& shared) {
                                {"pci_address", Type::kText},    {"uuid", Type::kText}};
   formats::Table table(schema);
   try {
-    for (const DeviceInfo& gpu : jobs::list_devices()) add_gpu(gpu, table);
+    const std::vector<DeviceInfo> gpus = jobs::list_devices();
+    for (const DeviceInfo& gpu : gpus) add_gpu(gpu, table);
+    warn_of_obstacles(gpus);
   } catch (const Error& no_gpu) {
     if (shared.backend.kind == jobs::BackendKind::kCuda) throw;
     if (!shared.quiet) print_error(no_gpu.what());

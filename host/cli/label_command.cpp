@@ -17,7 +17,7 @@ namespace {
 
 std::vector<jobs::Device> devices_for(const LabelCommandOptions& options,
                                       const SharedOptions& shared) {
-  return jobs::choose_devices(shared.backend, jobs::worth_a_gpu(options.inputs));
+  return jobs::choose_devices(shared.backend, jobs::worth_a_gpu(options.inputs, options.job));
 }
 
 jobs::LabelOptions job_options(const LabelCommandOptions& options, const SharedOptions& shared) {

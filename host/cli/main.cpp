@@ -37,6 +37,7 @@ ExitStatus run(Invocation invocation, jobs::Cluster& cluster) {
   SharedOptions& shared = invocation.shared;
   if (invocation.job) cluster = jobs::Cluster::join(*invocation.job, print_warning);
   shared.cluster = &cluster;
+  shared.backend.warn = print_warning;
   if (shared.backend.has_unused_devices() && cluster.leads())
     print_warning("--devices has no effect, as this --backend uses no GPU");
   jobs::take_share(cluster, shared.backend, shared.threads);

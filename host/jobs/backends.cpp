@@ -6,6 +6,7 @@
 #include <array>
 #include <climits>
 #include <fstream>
+#include <future>
 #include <string>
 
 #include "core/error.hpp"
@@ -22,6 +23,8 @@ constexpr bool kHasCuda = true;
 #else
 constexpr bool kHasCuda = false;
 #endif
+
+constexpr const char* kBuiltWithoutCuda = "gridmate was built without the CUDA toolkit";
 
 /// The machine's memory, or the container's limit where that is less.
 std::size_t host_memory() {
@@ -51,19 +54,38 @@ std::size_t gpu_memory_budget(const BackendOptions& options, const DeviceInfo& g
   return options.memory == 0 ? share : std::min(options.memory, share);
 }
 
+Device host_device(const BackendOptions& options) {
+  const bool reference = options.kind == BackendKind::kReference;
+  return {device_name(options.placement, reference ? "reference" : "cpu"),
+          reference ? BackendKind::kReference : BackendKind::kCpu, std::nullopt,
+          host_memory_budget(options)};
+}
+
+void warn(const BackendOptions& options, const std::string& trouble, bool on_cpu) {
+  if (options.warn) options.warn(trouble + (on_cpu ? "; using the CPU" : "; using the other GPUs"));
+}
+
+/// Throws the fault of a driver that is there, and fails.
 bool has_gpu() {
   try {
     return !list_devices().empty();
+  } catch (const DeviceFault&) {
+    throw;
   } catch (const Error&) {
     return false;
   }
+}
+
+std::optional<std::string> start_gpu(const DeviceInfo& gpu) {
+  if constexpr (kHasCuda) return cuda::try_to_start(gpu);
+  return kBuiltWithoutCuda;
 }
 
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
   if constexpr (kHasCuda) return cuda::list_devices();
-  throw Error("no usable GPU: gridmate was built without the CUDA toolkit");
+  throw Error(std::string("no usable GPU: ") + kBuiltWithoutCuda);
 }
 
 std::string host_name() {
@@ -99,22 +121,59 @@ std::string Device::description() const {
   return gpu ? cuda::description_of(*gpu) : open()->description();
 }
 
-std::vector<Device> choose_devices(const BackendOptions& options, bool worth_a_gpu) {
+std::vector<Device> candidate_devices(const BackendOptions& options, bool worth_a_gpu) {
   using enum BackendKind;
   const bool on_gpus =
       options.kind == kCuda ||
       (options.kind == kAuto && (!options.devices.empty() || (worth_a_gpu && has_gpu())));
-  if (!on_gpus) {
-    const bool reference = options.kind == kReference;
-    return {{device_name(options.placement, reference ? "reference" : "cpu"),
-             reference ? kReference : kCpu, std::nullopt, host_memory_budget(options)}};
-  }
+  if (!on_gpus) return {host_device(options)};
   std::vector<Device> devices;
   for (const DeviceInfo& gpu : chosen_gpus(options)) {
     devices.push_back({device_name(options.placement, "gpu" + std::to_string(gpu.index)), kCuda,
                        gpu, gpu_memory_budget(options, gpu)});
   }
   return devices;
+}
+
+std::vector<std::optional<std::string>> start_gpus(const std::vector<DeviceInfo>& gpus) {
+  // Each takes a good part of a second. The caller's thread also keeps its current device.
+  std::vector<std::future<std::optional<std::string>>> starts;
+  starts.reserve(gpus.size());
+  for (const DeviceInfo& gpu : gpus)
+    starts.push_back(std::async(std::launch::async, start_gpu, gpu));
+  std::vector<std::optional<std::string>> obstacles;
+  obstacles.reserve(gpus.size());
+  for (auto& start : starts) obstacles.push_back(start.get());
+  return obstacles;
+}
+
+std::vector<Device> choose_devices(const BackendOptions& options, bool worth_a_gpu) {
+  if (options.kind != BackendKind::kAuto) return candidate_devices(options, worth_a_gpu);
+  std::vector<Device> candidates;
+  try {
+    candidates = candidate_devices(options, worth_a_gpu);
+  } catch (const DeviceFault& fault) {
+    warn(options, fault.what(), /*on_cpu=*/true);
+    return {host_device(options)};
+  }
+  std::vector<DeviceInfo> gpus;
+  for (const Device& device : candidates) {
+    if (device.gpu) gpus.push_back(*device.gpu);
+  }
+  if (gpus.empty()) return candidates;
+
+  const std::vector<std::optional<std::string>> obstacles = start_gpus(gpus);
+  const bool on_cpu = std::ranges::count(obstacles, std::optional<std::string>()) == 0;
+  std::vector<Device> ready;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (const std::optional<std::string>& obstacle = obstacles[i]) {
+      warn(options, candidates[i].name + ": " + *obstacle, on_cpu);
+    } else {
+      ready.push_back(candidates[i]);
+    }
+  }
+  if (on_cpu) ready.push_back(host_device(options));
+  return ready;
 }
 
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, bool worth_a_gpu) {

@@ -13,6 +13,7 @@
 #include "core/backend.hpp"
 #include "core/device_info.hpp"
 #include "core/memory_probe.hpp"
+#include "host/jobs/message_sink.hpp"
 
 namespace gridmate::jobs {
 
@@ -35,6 +36,7 @@ struct BackendOptions {
   std::vector<int> devices;  ///< the GPUs that may be used; empty for all
   std::size_t memory = 0;    ///< 0 for most of a GPU's free memory, or a quarter of the host's
   Placement placement;
+  MessageSink warn;  ///< hears of each GPU that `kAuto` has to leave out; may be empty
 
   /// Whether it names GPUs for a backend that uses none.
   bool has_unused_devices() const {
@@ -69,7 +71,15 @@ std::vector<DeviceInfo> list_devices();
 std::size_t host_memory_budget(const BackendOptions& options);
 
 /// The GPUs of this process, or else one device on the host. `kAuto` takes GPUs if there are any
-/// and the job is `worth_a_gpu`. `kCuda` never falls back.
+/// and the job is `worth_a_gpu`. No GPU is started, so some may turn out to be of no use. Throws a
+/// DeviceFault if the driver fails.
+std::vector<Device> candidate_devices(const BackendOptions& options, bool worth_a_gpu = true);
+
+/// Starts these GPUs. For each, gives why it is of no use and the cure, or nothing if it is ready.
+std::vector<std::optional<std::string>> start_gpus(const std::vector<DeviceInfo>& gpus);
+
+/// The devices that a job runs on. `kAuto` leaves out the candidates that cannot start, with a
+/// warning for each, and takes the CPU if none is left. `kCuda` never falls back.
 std::vector<Device> choose_devices(const BackendOptions& options, bool worth_a_gpu = true);
 
 /// The first of those.

@@ -173,3 +173,24 @@ def test_gpus(pgn: Path) -> None:
     assert pyarrow.table(labels) == pyarrow.table(gridmate.label(pgn, per_ply=True, backend="cpu"))
     assert labels.summary is not None
     assert labels.summary.backend.startswith(f"{gpus} x cuda" if gpus > 1 else "cuda")
+
+
+def test_busy_gpus_are_left_out(monkeypatch: pytest.MonkeyPatch) -> None:
+    gpus = gridmate.devices()[:-1]
+    if not gpus or "simulated" not in gpus[0].name:
+        pytest.skip("only a simulated GPU can be made busy")
+    monkeypatch.setenv("PTXSIM_BUSY", "1")
+    code = """
+import warnings
+import pyarrow
+import gridmate
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    assert gridmate.perft(depth=3, devices=[0]) == 8902
+    labels = gridmate.label(["r6k/6pp/8/6N1/2Q5/8/8/6K1 w - -"], mate=4, devices=[0])
+    assert pyarrow.table(labels)["mate_in"].to_pylist() == [4]
+assert labels.summary.backend.startswith("cpu")
+assert [w.category for w in caught] == [gridmate.DataWarning] * 2
+assert all("it is busy" in str(w.message) for w in caught)
+"""
+    run_python(code)

@@ -55,17 +55,6 @@ Rig open_rig(Device device) {
   return rig;
 }
 
-/// A job takes the CPU when the driver fails, but then a broken machine would pass this one.
-std::vector<Device> choose_unless_broken(const BackendOptions& options) {
-  try {
-    if (options.kind == BackendKind::kAuto) list_devices();
-  } catch (const DeviceFault&) {
-    throw;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a machine may have no GPU
-  }
-  return choose_devices(options);
-}
-
 Subject absentee(const Placement& placement, Status status, const std::string& problem) {
   Subject subject;
   subject.result.identity = {.name = device_name(placement, "gpu"), .host = host_name()};
@@ -80,9 +69,10 @@ std::vector<Subject> find_subjects(const BackendOptions& options, double patienc
   BackendOptions alone = options;
   alone.placement.ranks_on_gpu = 1;
 
+  // A job leaves out the GPUs that cannot start, but then a broken machine would pass this one.
   const auto devices = std::make_shared<std::vector<Device>>();
   try {
-    if (!run_watched([=](const Pulse&) { *devices = choose_unless_broken(alone); }, patience)) {
+    if (!run_watched([=](const Pulse&) { *devices = candidate_devices(alone); }, patience)) {
       return {absentee(options.placement, Status::kHung,
                        fmt::format("hung: the driver listed no GPU in {} s", patience))};
     }

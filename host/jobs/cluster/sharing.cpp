@@ -63,7 +63,8 @@ std::vector<int> allowed_cores() {
 std::vector<DeviceInfo> gpus_in_reach(const BackendOptions& options) {
   std::vector<DeviceInfo> gpus;
   try {
-    for (const Device& device : choose_devices(options)) {
+    // A rank must not start the GPUs that will be dealt to others.
+    for (const Device& device : candidate_devices(options)) {
       if (device.gpu) gpus.push_back(*device.gpu);
     }
   } catch (const Error&) {

@@ -1,17 +1,49 @@
 #include "host/jobs/label/job_size.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
+#include <string_view>
 
 namespace gridmate::jobs {
+namespace {
 
-bool worth_a_gpu(const std::vector<std::string>& inputs) {
+/// The CPU has labelled less text than this, with no further work, before a GPU has started.
+constexpr std::uintmax_t kBytesWorthAGpu = std::uintmax_t{256} << 20;
+
+/// One hard position can take that long, so the size of the input says nothing.
+constexpr int kMateAlwaysWorthAGpu = 4;
+
+/// What a search for mates of 0 to 3 moves adds to the work on a position, in multiples of it.
+constexpr std::array<std::uintmax_t, kMateAlwaysWorthAGpu> kMateWork = {0, 2, 64, 1024};
+
+constexpr std::uintmax_t kPerPlyGrowth = 4;
+constexpr std::uintmax_t kCompressionRatio = 4;
+
+bool looks_compressed(const std::filesystem::path& path) {
+  constexpr std::array<std::string_view, 5> kExtensions = {".zst", ".gz", ".bz2", ".xz", ".zip"};
+  return std::ranges::count(kExtensions, path.extension().native()) > 0;
+}
+
+}  // namespace
+
+bool worth_a_gpu(std::uintmax_t bytes, const LabelOptions& options) {
+  if (options.mate >= kMateAlwaysWorthAGpu) return true;
+  // A full search for helpmates runs on the host: only the screening counts.
+  const std::uintmax_t screening = options.winnability == WinnabilityMode::kOff ? 0 : 1;
+  const std::uintmax_t work = 1 + screening + kMateWork[std::max(options.mate, 0)];
+  return bytes >= kBytesWorthAGpu / work / (options.per_ply ? kPerPlyGrowth : 1);
+}
+
+bool worth_a_gpu(const std::vector<std::string>& inputs, const LabelOptions& options) {
   std::uintmax_t bytes = 0;
   for (const std::string& input : inputs) {
     std::error_code no_size;
-    bytes += std::filesystem::file_size(input, no_size);
+    const std::uintmax_t size = std::filesystem::file_size(input, no_size);
     if (no_size) return true;
+    bytes += size * (looks_compressed(input) ? kCompressionRatio : 1);
   }
-  return bytes >= kBytesWorthAGpu;
+  return worth_a_gpu(bytes, options);
 }
 
 }  // namespace gridmate::jobs

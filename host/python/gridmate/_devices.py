@@ -19,7 +19,7 @@ class Device:
 
 
 def devices() -> list[Device]:
-    """The GPUs that can be used, if any, and then the CPU."""
+    """The GPUs that the driver lists, if any, and then the CPU."""
     gpus, cpu = _native.devices()
     found = [
         Device("cuda", name, index, memory >> 20, processors, f"{capability / 10:.1f}", *ids)
