@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -53,6 +54,9 @@ class LabelEngine {
   virtual std::vector<Replay> replay(const Games& games, Plies* plies) = 0;
 };
 
+/// Called between the steps of a long search, on any thread. It may throw to stop the search.
+using Pulse = std::function<void()>;
+
 /// Looks ahead from positions. Any number of threads may call it at once.
 class SearchEngine {
  public:
@@ -62,8 +66,12 @@ class SearchEngine {
   virtual std::vector<Screening> screen(std::span<const Position> positions) = 0;
 
   /// The shortest forced mates by the side to move. `max_moves` is 1 to kMaxMateMoves.
-  virtual std::vector<ForcedMate> find_mates(std::span<const Position> positions,
-                                             int max_moves) = 0;
+  virtual std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
+                                             const Pulse& pulse) = 0;
+
+  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) {
+    return find_mates(positions, max_moves, [] {});
+  }
 };
 
 /// A place where the work is done: a GPU, the CPU, or the reference. All give the same answers.

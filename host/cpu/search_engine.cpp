@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "core/mate.hpp"
@@ -35,14 +36,18 @@ class CpuSearchEngine final : public SearchEngine {
     return screenings;
   }
 
-  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) override {
+  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
+                                     const Pulse& pulse) override {
     std::vector<ForcedMate> mates(positions.size());
     const std::size_t grain = max_moves <= 2 ? 256 : 1;
     for_each_range(positions.size(), grain, [&](std::size_t begin, std::size_t end) {
-      dispatch([&] {
-        for (std::size_t i = begin; i < end; ++i)
-          mates[i] = find_mate(positions[i].board, max_moves);
-      });
+      for (std::size_t first = begin; first < end; first += grain) {
+        pulse();
+        dispatch([&] {
+          for (std::size_t i = first; i < std::min(end, first + grain); ++i)
+            mates[i] = find_mate(positions[i].board, max_moves);
+        });
+      }
     });
     return mates;
   }

@@ -109,9 +109,11 @@ class ReferenceSearchEngine final : public SearchEngine {
     return screenings;
   }
 
-  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) override {
+  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
+                                     const Pulse& pulse) override {
     std::vector<ForcedMate> mates;
     for (const Position& position : positions) {
+      pulse();
       mates.push_back(find_mate(to_mailbox(position), max_moves));
     }
     return mates;

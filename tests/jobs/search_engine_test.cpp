@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "host/formats/notation/uci.hpp"
 #include "host/jobs/random_positions.hpp"
@@ -43,6 +44,55 @@ BACKEND_TEST_CASE("forced mates agree with the reference", "[mates]") {
     require_equal(found, reference::make_search_engine()->find_mates(positions, moves), positions);
     CHECK(std::ranges::count(found, moves, &ForcedMate::moves) > 0);
   }
+}
+
+BACKEND_TEST_CASE("forced mates are the same in the least memory", "[mates]") {
+  // More positions than a ply then holds, and a run of boards with far more moves than is usual.
+  std::vector<Position> positions = jobs::random_positions(14, 800);
+  positions.insert(positions.begin() + 100, 12,
+                   test::position_of("1Q1Q1Q2/Q7/7Q/Q7/7Q/ppp5/nrp4K/kbr5 w - - 0 1"));
+  options.memory = 1 << 16;
+  const auto backend = jobs::open_backend(options);
+  const auto engine = backend->search_engine();
+  const auto checker = reference::make_search_engine();
+  require_equal(engine->find_mates(positions, 2), checker->find_mates(positions, 2), positions);
+  positions.resize(16);
+  require_equal(engine->find_mates(positions, 3), checker->find_mates(positions, 3), positions);
+}
+
+BACKEND_TEST_CASE("long forced mates agree with the reference", "[mates]") {
+  // With so few men the reference is quick, and stalemates and promotions abound.
+  std::vector<Position> positions;
+  for (const std::string_view fen : {
+           "k7/2K5/8/1P6/8/8/8/8 w - - 0 1",
+           "8/k1P5/8/2K5/8/8/8/8 w - - 0 1",
+           "8/8/8/8/8/p2K4/k2N4/8 w - - 0 1",
+           "8/8/8/8/8/p7/k1K5/4N3 w - - 0 1",
+           "1k6/8/3K4/8/8/8/8/7R w - - 0 1",
+           "k7/8/8/8/2K5/8/8/7R w - - 0 1",
+           "k7/8/4K3/8/8/8/8/7R w - - 0 1",
+       }) {
+    positions.push_back(test::position_of(fen));
+  }
+  const auto found = jobs::open_backend(options)->search_engine()->find_mates(positions, 5);
+  require_equal(found, reference::make_search_engine()->find_mates(positions, 5), positions);
+  for (const int moves : {0, 4, 5}) CHECK(std::ranges::count(found, moves, &ForcedMate::moves) > 0);
+}
+
+BACKEND_TEST_CASE("a pulse that throws stops a search, and the engine goes on working", "[mates]") {
+  struct Impatience {};
+  const std::vector<Position> positions = jobs::random_positions(15, 12);
+  const auto backend = jobs::open_backend(options);
+  const auto engine = backend->search_engine();
+  const auto expected = reference::make_search_engine()->find_mates(positions, 2);
+  for (int last = 1; last <= 6; ++last) {
+    std::atomic<int> pulses = 0;
+    const Pulse pulse = [&] {
+      if (++pulses >= last) throw Impatience{};
+    };
+    CHECK_THROWS_AS(engine->find_mates(positions, 3, pulse), Impatience);
+  }
+  require_equal(engine->find_mates(positions, 2), expected, positions);
 }
 
 BACKEND_TEST_CASE("the shortest mate is found, and none beyond the limit", "[mates]") {

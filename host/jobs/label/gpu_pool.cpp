@@ -162,9 +162,10 @@ class PooledEngine final : public LabelEngine, public SearchEngine {
     return roster_->ask_any([&](Engines& one) { return one.searcher().screen(positions); });
   }
 
-  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) override {
+  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
+                                     const Pulse& pulse) override {
     return roster_->ask_any(
-        [&](Engines& one) { return one.searcher().find_mates(positions, max_moves); });
+        [&](Engines& one) { return one.searcher().find_mates(positions, max_moves, pulse); });
   }
 
  private:
