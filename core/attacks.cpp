@@ -103,7 +103,7 @@ CastlingPath trace_castling(const AttackTables& tables, Castling castling) {
 PieceTraits describe(Piece piece) {
   Board board;
   for (Square square = 0; square < 64; ++square) board.put(piece, square);
-  return {board.straight, board.diagonal, board.special, board.pawns(), board.kings()};
+  return {board.straight, board.diagonal, board.special};
 }
 
 void fill_approaches(AttackTables& tables, Square to) {

@@ -31,13 +31,11 @@ struct alignas(16) CastlingPath {
   Bitboard must_be_safe;  ///< the squares that the king crosses or ends on
 };
 
-/// All squares for each thing that is true of a kind of piece, and none for the others.
+/// All squares for each plane that a kind of piece is in, and none for the others.
 struct PieceTraits {
   Bitboard straight;
   Bitboard diagonal;
   Bitboard special;
-  Bitboard pawn;
-  Bitboard king;
 };
 
 /// Holds no pointers, so that a device takes it as a plain copy.

@@ -37,6 +37,7 @@ struct Labels {
 };
 
 /// A move as it is written, before a board has given it a meaning. Squares are as White sees them.
+/// play_tokens() reads its bits, which compilers lay out from the lowest up.
 struct alignas(4) MoveToken {
   enum Kind : std::uint8_t { kOrdinary, kKingside, kQueenside, kNull };
   static constexpr int kAny = 8;

@@ -2,9 +2,9 @@
 
 // Counts the replies to several moves at once, a move to each lane of a vector register.
 //
-// Lanes cannot loop over pieces, so all sliders move together, one direction at a time (Kogge-Stone
-// fills). In one direction no two pieces reach the same square, so a set's size counts its moves.
-// Castling and en passant are left to movegen.hpp. `Isa` supplies:
+// All sliders move together, one direction at a time. In one direction no two pieces reach the same
+// square, so a set's size counts its moves. Castling and en passant are left to movegen.hpp. `Isa`
+// supplies:
 //
 //   Set                    a vector of Bitboards, with the operators of one
 //   mirror(set)            as for one Bitboard
@@ -12,6 +12,7 @@
 //   sum_bytes(set)         the sum of each lane's bytes
 //   lanes_with_any(set)    a bit for each lane that is not empty
 
+#include "core/lane_sets.hpp"
 #include "core/movegen.hpp"
 
 namespace gridmate {
@@ -88,29 +89,10 @@ class LaneCounter {
   }
 
   GM_INLINE static bool any(Set set) { return Isa::lanes_with_any(set) != 0; }
-  GM_INLINE static Set where_empty(Set set) { return static_cast<Set>(set == 0); }
 
-  template <int Step>
-  GM_INLINE static Set step(Set set) {
-    if constexpr (Step > 0) {
-      return set << Step;
-    } else {
-      return set >> -Step;
-    }
-  }
-
-  /// The squares that `sliders` reach in one direction, the first occupied one included.
   template <int Files, int Ranks>
   GM_INLINE Set slide(Set sliders) const {
-    constexpr int kStep = 8 * Ranks + Files;
-    constexpr Bitboard kNoWrap = shift<Files, 0>(kAllSquares);
-    const Set one = empty_ & kNoWrap;
-    const Set two = one & step<kStep>(one);
-    const Set four = two & step<2 * kStep>(two);
-    sliders |= one & step<kStep>(sliders);
-    sliders |= two & step<2 * kStep>(sliders);
-    sliders |= four & step<4 * kStep>(sliders);
-    return step<kStep>(sliders) & kNoWrap;
+    return slide_over<Files, Ranks>(empty_, sliders);
   }
 
   /// Notes the attacks and checks of enemy sliders along a line, and returns what they pin on it.

@@ -127,27 +127,6 @@ GM_INLINE Resolution resolve(const Position& position, MoveToken token) {
   return detail::resolve_castling(board, king, detail::castling_partner(position, token, king));
 }
 
-/// A shortcut for resolve() and play(), for most moves: those that only one piece of
-/// the kind could make, without a promotion or a rank to mind. It says whether the token is one.
-GM_INLINE bool play_plain(const Position& position, MoveToken token, Position& next, Move& move) {
-  if (token.from_rank != MoveToken::kAny || token.promotion != Piece::kNone) return false;
-  const Board board = position.board;
-  const Square to = position.oriented(token.to);
-  const Bitboard origin = detail::origins(board, token.piece, detail::named_files(token), to);
-  if (!origin || several(origin) || (origin & board.pawns() & rank_squares(6))) return false;
-
-  const PieceTraits& traits = detail::traits_of(token.piece);
-  const Bitboard target = bit(to);
-  const Board moved =
-      land(board, {origin, target, target & traits.straight, target & traits.diagonal,
-                   target & traits.special, target & traits.pawn, traits.king});
-  move = Move(first_square(origin), to);
-  next = advance(position, mirror_planes(moved), target & (traits.pawn | board.occupied()));
-  if (checkers<Side::kWaiter>(next.board)) return false;
-  next.board = without_idle_en_passant(next.board);
-  return true;
-}
-
 /// The token that standard algebraic notation writes for a legal move: no more origin than needed.
 GM_INLINE MoveToken shortest_token(const Position& position, Move move) {
   const Board& board = position.board;

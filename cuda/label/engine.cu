@@ -2,17 +2,12 @@
 #include <numeric>
 #include <string>
 
-#include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
 #include "cuda/label/channel.cuh"
-#include "cuda/label/kernels.cuh"
+#include "cuda/label/steps.cuh"
 
 namespace gridmate::cuda {
 namespace {
-
-/// A warp a block spreads a batch of a few thousand games over all multiprocessors.
-constexpr int kReplayBlockSize = kWarpSize;
-constexpr int kLabelBlockSize = 128;
 
 /// The batches of many threads run side by side, and together fill the device.
 constexpr std::size_t kBatchBytes = std::size_t{4} << 20;
@@ -55,7 +50,7 @@ class CudaLabelEngine final : public LabelEngine {
             std::clamp<std::size_t>(device.memory / kLeastChannelBytes, 1, kMostChannels)),
         channel_bytes_(std::min(device.memory / channel_count_, kMostChannelBytes)),
         channels_(device, channel_count_) {
-    upload_attack_tables(Stream(device));
+    load_record_kernels(device);
   }
 
   std::size_t batch_bytes() const override { return kBatchBytes; }
@@ -109,9 +104,8 @@ class CudaLabelEngine final : public LabelEngine {
     channel.reserve(layout.size(), layout.size(), channel_bytes_);
     std::copy(positions.begin(), positions.end(), channel.on_host(input));
     channel.upload(0, output.offset);
-    launch(label_positions, positions.size(), kLabelBlockSize, channel.stream(),
-           channel.on_device(input), static_cast<std::uint32_t>(positions.size()),
-           channel.on_device(output));
+    start_labelling(channel.on_device(input), static_cast<std::uint32_t>(positions.size()),
+                    channel.on_device(output), channel.stream());
     channel.download(output.offset, layout.size());
     channel.stream().wait();
     std::copy_n(channel.on_host(output), positions.size(), labels);
@@ -143,8 +137,7 @@ class CudaLabelEngine final : public LabelEngine {
                          channel.on_device(at.moves),
                          channel.on_device(at.labels)};
     channel.upload(0, at.input_end);
-    launch(replay_games, count, kReplayBlockSize, channel.stream(), view);
-    launch(label_plies, at.labels.count, kLabelBlockSize, channel.stream(), view);
+    start_replaying(view, at.labels.count, channel.stream());
     channel.download(at.input_end, at.output_end);
     channel.stream().wait();
 

@@ -3,22 +3,13 @@
 #include <cstdint>
 
 #include "core/replay.hpp"
-#include "cuda/runtime.cuh"
+#include "cuda/label/steps.cuh"
 
 namespace gridmate::cuda {
 
-/// Some games on the device. Their tokens and positions lie end to end, as in Games and Plies.
-struct GamesView {
-  std::uint32_t count;
-  const Position* starts;
-  const std::uint32_t* offsets;  ///< `count + 1` of them, from 0
-  const MoveToken* tokens;
-  const std::uint32_t* order;  ///< the games, longest first
-  Replay* replays;
-  Position* trail;
-  Move* moves;  ///< these two are null unless every ply is wanted
-  Labels* labels;
-};
+/// A warp a block spreads a batch of a few thousand games over all multiprocessors.
+constexpr int kReplayBlockSize = kWarpSize;
+constexpr int kLabelBlockSize = 128;
 
 static __global__ void label_positions(const Position* positions, std::uint32_t count,
                                        Labels* labels) {
@@ -51,6 +42,16 @@ static __global__ void label_plies(GamesView games) {
   const auto ply = static_cast<int>(entry - first_ply);
   if (ply <= games.replays[game].plies)
     games.labels[entry] = label_ply(games.trail + first_ply, ply);
+}
+
+void start_labelling(const Position* positions, std::uint32_t count, Labels* labels,
+                     const Stream& stream) {
+  launch(label_positions, count, kLabelBlockSize, stream, positions, count, labels);
+}
+
+void start_replaying(const GamesView& games, std::size_t plies, const Stream& stream) {
+  launch(replay_games, games.count, kReplayBlockSize, stream, games);
+  launch(label_plies, plies, kLabelBlockSize, stream, games);
 }
 
 }  // namespace gridmate::cuda

@@ -3,7 +3,6 @@
 
 #include "cuda/engines.cuh"
 #include "cuda/stream/batch.cuh"
-#include "cuda/stream/steps.cuh"
 
 namespace gridmate::cuda {
 namespace {
@@ -18,13 +17,7 @@ constexpr std::size_t kMemoryPerByte = 48;
 
 class CudaStreamEngine final : public StreamEngine {
  public:
-  explicit CudaStreamEngine(const Device& device) : device_(device) {
-    const Stream loader(device);
-    stream::load_scanning(loader);
-    stream::load_counting(loader);
-    stream::load_labelling(loader);
-    stream::load_spelling(loader);
-  }
+  explicit CudaStreamEngine(const Device& device) : device_(device) { load_record_kernels(device); }
 
   Capacity capacity() const override { return {kBusyBatches, device_.memory / kMemoryPerByte}; }
 

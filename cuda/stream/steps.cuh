@@ -1,7 +1,7 @@
 #pragma once
 
-// The steps from text to rows, in their order. Each only starts its kernels. Those that know the
-// rules have tables, which must be loaded once on each device.
+// The steps from text to rows, in their order. Each only starts its kernels. Most need
+// load_record_kernels(), and are defined in the headers that cuda/record_kernels.cu includes.
 
 #include "cuda/stream/view.cuh"
 
@@ -11,20 +11,16 @@ void find_stretches(const View& view, const Stream& stream);
 
 /// Also replays games.
 void scan_records(const View& view, const Stream& stream);
-void load_scanning(const Stream& stream);
 
 void count_cases(const View& view, const Stream& stream);
-void load_counting(const Stream& stream);
 
 void number_rows(const View& view, const Stream& stream);
 
 /// Finds each row's stretch and labels, and sums them up.
 void label_rows(const View& view, const Stream& stream);
-void load_labelling(const Stream& stream);
 
 void measure_rows(const View& view, bool lines, const Stream& stream);
 void spell_rows(const View& view, bool lines, const Stream& stream);
-void load_spelling(const Stream& stream);
 
 /// Turns sizes into starts.
 void add_up(std::uint64_t* values, std::size_t count, const Stream& stream);

@@ -7,17 +7,18 @@
 #include "host/cli/label_report.hpp"
 #include "host/cli/messages.hpp"
 #include "host/cli/progress.hpp"
-#include "host/jobs/stream/gpu_pool.hpp"
 #include "host/jobs/label/job_size.hpp"
 #include "host/jobs/label/parts/folder_job.hpp"
 #include "host/jobs/label/parts/part_files.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 
 namespace gridmate::cli {
 namespace {
 
 std::vector<jobs::Device> devices_for(const LabelCommandOptions& options,
                                       const SharedOptions& shared) {
-  return jobs::choose_devices(shared.backend, jobs::worth_a_gpu(options.inputs));
+  return jobs::choose_devices(
+      shared.backend, jobs::worth_a_gpu(jobs::likely_text_bytes(options.inputs), options.job));
 }
 
 jobs::LabelOptions job_options(const LabelCommandOptions& options, const SharedOptions& shared) {

@@ -6,8 +6,19 @@ namespace gridmate::cpu {
 
 bool uses_avx2() {
 #ifdef __x86_64__
-  static const bool usable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-                             !wants_portable_code();
+  static const bool usable =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && !wants_portable_code();
+  return usable;
+#else
+  return false;
+#endif
+}
+
+bool uses_avx512() {
+#ifdef __x86_64__
+  // Processors without VBMI2 are those that slow their clock down for it.
+  static const bool usable =
+      uses_avx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
   return usable;
 #else
   return false;

@@ -7,6 +7,9 @@ namespace gridmate::cpu {
 /// Whether the AVX2 and BMI2 copies run. Setting GRIDMATE_PORTABLE in the environment forbids them.
 bool uses_avx2();
 
+/// Likewise for AVX-512, which only the replay of games uses.
+bool uses_avx512();
+
 #ifdef __x86_64__
 template <class Work>
 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt"), flatten, noinline)) auto run_avx2(Work& work) {

@@ -5,6 +5,7 @@
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/engines.hpp"
 #include "host/cpu/lanes.hpp"
+#include "host/cpu/replay.hpp"
 
 namespace gridmate::cpu {
 namespace {
@@ -38,24 +39,14 @@ class CpuLabelEngine final : public LabelEngine {
   }
 
   std::vector<Replay> replay(const Games& games, Plies* plies) override {
-    std::vector<Replay> replays(games.size());
-    std::vector<Position> scratch;
     if (plies) plies->resize(games.first_ply(games.size()));
-    for (std::size_t game = 0; game < games.size(); ++game) {
-      const std::span<const MoveToken> tokens = games.moves(game);
-      const std::size_t first = games.first_ply(game);
-      if (!plies && scratch.size() <= tokens.size()) scratch.resize(tokens.size() + 1);
-      Position* trail = plies ? &plies->positions[first] : scratch.data();
-      Move* moves = plies ? &plies->moves[first] : nullptr;
-      dispatch([&] {
-        replays[game] = gridmate::replay(games.starts[game], tokens.data(),
-                                         static_cast<int>(tokens.size()), trail, moves);
-      });
-      if (!plies) continue;
+    std::vector<Replay> replays = replay_games(games, plies);
+    for (std::size_t game = 0; plies && game < games.size(); ++game) {
+      const Position* trail = &plies->positions[games.first_ply(game)];
       label_all(
           {trail, replays[game].plies + std::size_t{1}},
           [trail](std::size_t ply) { return occurrences(trail, static_cast<int>(ply)); },
-          &plies->labels[first]);
+          &plies->labels[games.first_ply(game)]);
     }
     return replays;
   }

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include "core/lane_count.hpp"
+#include "host/cpu/game_lanes.hpp"
 #include "host/cpu/lanes.hpp"
 
 namespace gridmate::cpu {
@@ -58,6 +59,8 @@ void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t
                                      counts + i);
   }
 }
+
+unsigned play_on_avx2(LaneRun& run) { return play_on<Avx2>(run); }
 
 unsigned count_moves_avx2(const Position* positions, std::uint64_t* counts) {
   const auto plane = [positions](Bitboard Board::*which) {

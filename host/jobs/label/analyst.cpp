@@ -1,6 +1,7 @@
 #include "host/jobs/label/analyst.hpp"
 
 #include <fmt/format.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "host/cpu/threads.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/uci.hpp"
+#include "host/jobs/cluster/stop.hpp"
 #include "host/jobs/label/verify.hpp"
 #include "host/reference/search.hpp"
 
@@ -18,6 +20,12 @@ using winnability::Verdict;
 
 /// The positions in which the reference looks for a mate that was proved impossible.
 constexpr std::size_t kRefutationBudget = 500;
+
+/// After a signal, or once the pipeline that this thread works for is cancelled.
+void throw_if_unwanted() {
+  throw_if_stopped();
+  if (tbb::is_current_task_group_canceling()) throw Error("the job was stopped");
+}
 
 std::string describe(const Position& position, ForcedMate mate) {
   if (mate.moves == 0) return "no forced mate";
@@ -86,7 +94,8 @@ void Analyst::analyse(LabelledBatch& batch) const {
     decide_winnability(batch);
     if (batch.input.holds_games) backdate_dead_games(batch);
   }
-  if (mate_moves_ > 0) batch.analysis.mates = engine_->find_mates(batch.positions, mate_moves_);
+  if (mate_moves_ > 0)
+    batch.analysis.mates = engine_->find_mates(batch.positions, mate_moves_, throw_if_unwanted);
   if (!tablebase_) return;
   for (const Position& position : batch.positions) {
     batch.analysis.wdl.push_back(tablebase_->probe(position.board));
@@ -126,10 +135,13 @@ void Analyst::backdate_dead_games(LabelledBatch& batch) const {
   Plies plies;
   labeller_->replay(dead, &plies);
   const auto is_dead = [&](const Position& position) {
-    return winnability::decide(position, winnability::screen(position.board), budget_).verdicts().dead();
+    return winnability::decide(position, winnability::screen(position.board), budget_)
+        .verdicts()
+        .dead();
   };
   for (std::size_t game = 0; game < dead.size(); ++game) {
-    winnability::backdate_dead_game(*replays[game], &plies.positions[dead.first_ply(game)], is_dead);
+    winnability::backdate_dead_game(*replays[game], &plies.positions[dead.first_ply(game)],
+                                    is_dead);
   }
 }
 

@@ -56,6 +56,9 @@ struct PerftCase {
   }
 };
 
+/// About what a CPU counts in the time that a GPU takes to start.
+inline constexpr double kNodesWorthAGpu = 2e9;
+
 /// A rough size of a tree, for progress and for cutting work into parts.
 inline double estimated_nodes(int depth) { return __builtin_powi(28, depth); }
 

@@ -14,9 +14,6 @@
 namespace gridmate::jobs {
 namespace {
 
-/// About what a CPU counts in the time that a GPU takes to start.
-constexpr double kNodesWorthAGpu = 2e9;
-
 /// One worker with nothing to save takes whole trees, as many as a CPU counts in some seconds.
 constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
 constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};

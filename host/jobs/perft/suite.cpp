@@ -24,12 +24,20 @@ plain::SuiteDepth depth_of(const PerftRequest& request) {
   return {request.depth.value_or(request.max_depth.value_or(kMaxPerftDepth)), !request.depth};
 }
 
+bool is_worth_a_gpu(const formats::Inputs& inputs, const PerftRequest& request) {
+  constexpr double kLineBytes = 64;
+  constexpr double kNodesLikeALine = 1000;  // a CPU counts them while it reads and writes one
+  const double lines = static_cast<double>(likely_text_bytes(inputs.paths())) / kLineBytes;
+  return lines * (kNodesLikeALine + estimated_nodes(depth_of(request).depth)) >= kNodesWorthAGpu;
+}
+
 MessageSink kept_in(std::vector<std::string>& messages) {
   return [&messages](const std::string& message) { messages.push_back(message); };
 }
 
 /// From `records` to `rows`.
-void count_on_host(Work& work, const PerftRequest& request, const PerftRows& rows, PerftEngine& engine) {
+void count_on_host(Work& work, const PerftRequest& request, const PerftRows& rows,
+                   PerftEngine& engine) {
   const formats::RecordBatch& batch = work.records;
   std::uint32_t taken = 0;
   const auto next = [&]() -> std::optional<formats::PositionRecord> {
@@ -46,7 +54,8 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
   }
   count_trees(engine, request, trees);
 
-  const PerftListener listener{.on_warning = kept_in(work.warnings), .on_mismatch = kept_in(work.mismatches)};
+  const PerftListener listener{.on_warning = kept_in(work.warnings),
+                               .on_mismatch = kept_in(work.mismatches)};
   std::uint32_t record = 0;
   for (PerftCase& item : cases) {
     judge(item, work.summary, listener);
@@ -61,7 +70,8 @@ void finish_on_device(Work& work) {
   const GpuPool::Visit visit;
   work.on_device->finish();
   if (work.on_device->wrong_counts() > work.summary.mismatches) {
-    throw DeviceFault(visit.devices().back() + ": the GPU has counted a tree otherwise than both its record and the CPU");
+    throw DeviceFault(visit.devices().back() +
+                      ": the GPU has counted a tree otherwise than both its record and the CPU");
   }
   const StreamTally& tally = work.on_device->tally();
   work.summary.counted += tally.cases;
@@ -81,19 +91,24 @@ void add(PerftSummary& summary, const PerftSummary& later) {
 
 }  // namespace
 
-bool is_shallow_suite(const PerftRequest& request, const PerftSetting& setting, const BackendOptions& backend) {
-  const bool only_counts = request.moves.empty() && !request.divide && !request.statistics && !request.unique && request.verify == 0;
-  const bool whole = (setting.cluster == nullptr || setting.cluster->size() == 1) && setting.shard.is_whole() &&
-                     setting.checkpoint.empty() && setting.subtree_rows == nullptr;
-  return only_counts && whole && depth_of(request).depth <= plain::kDeepestSuite && backend.kind != BackendKind::kReference;
+bool is_shallow_suite(const PerftRequest& request, const PerftSetting& setting,
+                      const BackendOptions& backend) {
+  const bool only_counts = request.moves.empty() && !request.divide && !request.statistics &&
+                           !request.unique && request.verify == 0;
+  const bool whole = (setting.cluster == nullptr || setting.cluster->size() == 1) &&
+                     setting.shard.is_whole() && setting.checkpoint.empty() &&
+                     setting.subtree_rows == nullptr;
+  return only_counts && whole && depth_of(request).depth <= plain::kDeepestSuite &&
+         backend.kind != BackendKind::kReference;
 }
 
-PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& reading, const PerftRequest& request,
-                       const PerftRows& rows, const BackendOptions& backend, formats::TableWriter& writer,
+PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& reading,
+                       const PerftRequest& request, const PerftRows& rows,
+                       const BackendOptions& backend, formats::TableWriter& writer,
                        const SuiteListener& listener) {
   StreamPlan plan{.chess960 = reading.chess960, .suite = depth_of(request)};
   for (const Subject subject : rows.subjects()) plan.columns.push_back({subject});
-  GpuPool pool(choose_devices(backend, worth_a_gpu(inputs.paths())), listener.on_trouble);
+  GpuPool pool(choose_devices(backend, is_worth_a_gpu(inputs, request)), listener.on_trouble);
   Streamer streamer(pool, std::move(plan), rows.schema(), writer);
   const std::unique_ptr<Backend> cpu = cpu::make_backend(host_memory_budget(backend));
   PerftSummary summary{.streamed = streamer.has_device()};
@@ -118,7 +133,8 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
     listener.on_progress(summary);
   });
 
-  formats::InputChunks chunks(inputs, reading, streamer.has_device() ? streamer.chunk_bytes() : kHostChunkBytes);
+  formats::InputChunks chunks(inputs, reading,
+                              streamer.has_device() ? streamer.chunk_bytes() : kHostChunkBytes);
   pipeline.run(
       [&]() -> std::unique_ptr<Work> {
         std::optional<formats::Chunk> chunk = chunks.next();

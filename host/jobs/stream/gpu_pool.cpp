@@ -38,16 +38,18 @@ class PooledEngine final : public LabelEngine, public SearchEngine, public Perft
     return roster_->ask_any([&](Engines& one) { return one.searcher().screen(positions); });
   }
 
-  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) override {
+  std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
+                                     const Pulse& pulse) override {
     return roster_->ask_any(
-        [&](Engines& one) { return one.searcher().find_mates(positions, max_moves); });
+        [&](Engines& one) { return one.searcher().find_mates(positions, max_moves, pulse); });
   }
 
   std::vector<Count> count(std::span<const Board> roots, const PerftOptions& options) override {
     return ask_counter([&](PerftEngine& one) { return one.count(roots, options); });
   }
 
-  std::vector<Statistics<Count>> statistics(std::span<const Board> roots, const PerftOptions& options) override {
+  std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
+                                            const PerftOptions& options) override {
     return ask_counter([&](PerftEngine& one) { return one.statistics(roots, options); });
   }
 
@@ -87,8 +89,12 @@ std::unique_ptr<SearchEngine> GpuPool::search_engine() {
   return std::make_unique<PooledEngine>(roster_);
 }
 
-std::unique_ptr<PerftEngine> GpuPool::perft_engine() { return std::make_unique<PooledEngine>(roster_); }
+std::unique_ptr<PerftEngine> GpuPool::perft_engine() {
+  return std::make_unique<PooledEngine>(roster_);
+}
 
-std::unique_ptr<StreamEngine> GpuPool::stream_engine() { return make_pooled_stream_engine(roster_); }
+std::unique_ptr<StreamEngine> GpuPool::stream_engine() {
+  return make_pooled_stream_engine(roster_);
+}
 
 }  // namespace gridmate::jobs

@@ -1,7 +1,8 @@
+#pragma once
+
 // A thread a row, twice: first to measure it, and once the sizes are added up, to write it.
 
 #include "core/rows/line.hpp"
-#include "cuda/attack_tables.cuh"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
 
@@ -74,7 +75,8 @@ __global__ void write_columns(View view) {
     if (type == Type::kBool) {
       write_bits(reinterpret_cast<std::uint32_t*>(store.values), cell.number != 0);
     } else if (!holds_characters(type) && row < view.row_count) {
-      reinterpret_cast<std::int64_t*>(store.values)[row] = type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
+      reinterpret_cast<std::int64_t*>(store.values)[row] =
+          type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
     } else if (holds_characters(type) && row <= view.row_count) {
       store.offsets[row] = static_cast<std::int32_t>(strand[row] - strand[0]);
       Pen pen{store.values + store.offsets[row]};
@@ -90,8 +92,6 @@ __global__ void note_strands(View view) {
 }
 
 }  // namespace
-
-void load_spelling(const Stream& stream) { upload_attack_tables(stream); }
 
 void measure_rows(const View& view, bool lines, const Stream& stream) {
   const std::size_t pieces = view.row_count + 1;

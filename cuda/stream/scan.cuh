@@ -1,7 +1,8 @@
+#pragma once
+
 // A thread a record.
 
 #include "core/replay.hpp"
-#include "cuda/attack_tables.cuh"
 #include "cuda/stream/steps.cuh"
 
 namespace gridmate::cuda::stream {
@@ -21,7 +22,8 @@ __global__ void scan_lines(View view) {
   if (stretch >= view.totals->stretches) return;
   plain::PlainPosition found;
   bool plain = view.stretches[stretch + 1].line == view.stretches[stretch].line + 1 &&
-               plain::RecordScanner(view.grammar, tags_of(view, stretch)).scan_line(text_of(view, stretch), found);
+               plain::RecordScanner(view.grammar, tags_of(view, stretch))
+                   .scan_line(text_of(view, stretch), found);
   if (plain && view.cases) {
     plain::SuiteCase wanted;
     plain = plain::scan_suite_case(found.operations, view.depth, wanted);
@@ -35,8 +37,9 @@ __global__ void scan_games(View view) {
   const std::uint32_t stretch = thread_index();
   if (stretch >= view.totals->stretches) return;
   const std::uint32_t first = view.first_ply(stretch);
-  plain::RecordScanner scanner(view.grammar, tags_of(view, stretch),
-                               {view.tokens + first, view.annotations ? view.annotations + first : nullptr});
+  plain::RecordScanner scanner(
+      view.grammar, tags_of(view, stretch),
+      {view.tokens + first, view.annotations ? view.annotations + first : nullptr});
   plain::PlainGame game;
   view.stretches[stretch].declined = !scanner.scan_game(text_of(view, stretch), game);
   view.positions[stretch] = game.start;
@@ -57,10 +60,9 @@ __global__ void replay_games(View view) {
 
 }  // namespace
 
-void load_scanning(const Stream& stream) { upload_attack_tables(stream); }
-
 void scan_records(const View& view, const Stream& stream) {
-  if (view.games == nullptr) return launch(scan_lines, view.most_stretches, kRowBlock, stream, view);
+  if (view.games == nullptr)
+    return launch(scan_lines, view.most_stretches, kRowBlock, stream, view);
   launch(scan_games, view.most_stretches, kGameBlock, stream, view);
   launch(replay_games, view.most_stretches, kGameBlock, stream, view);
 }

@@ -1,6 +1,7 @@
+#pragma once
+
 // The shallow trees of a perft suite.
 
-#include "cuda/attack_tables.cuh"
 #include "cuda/perft/two_plies.cuh"
 #include "cuda/stream/steps.cuh"
 
@@ -59,8 +60,6 @@ __global__ void compare_counts(View view) {
 }
 
 }  // namespace
-
-void load_counting(const Stream& stream) { upload_attack_tables(stream); }
 
 void count_cases(const View& view, const Stream& stream) {
   const auto asks = [&](int depth) {

@@ -1,8 +1,9 @@
+#pragma once
+
 // The labels of rows, the rulings on games, and their sums.
 
 #include "core/replay.hpp"
 #include "core/winnability/quick.hpp"
-#include "cuda/attack_tables.cuh"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
 
@@ -15,7 +16,9 @@ __global__ void label_positions(View view) {
   const std::uint32_t number = thread_index();
   if (number >= view.row_count) return;
   const auto has_begun = [&](std::uint32_t stretch) { return view.first_rows[stretch] <= number; };
-  view.stretch_of[number] = view.row_count == view.stretch_count ? number : count_early(view.stretch_count, has_begun) - 1;
+  view.stretch_of[number] = view.row_count == view.stretch_count
+                                ? number
+                                : count_early(view.stretch_count, has_begun) - 1;
   const Row row(view, number);
   if (row.is_in_gap() || !view.labels) return;
   const int occurred = view.games ? occurrences(row.trail(), static_cast<int>(row.ply())) : 1;
@@ -72,7 +75,8 @@ __global__ void rule_on_games(View view) {
   const std::uint32_t last = last_row(view, stretch);
   Game& game = view.games[stretch];
   game.ending = ending_of(view.labels[last], game.statement);
-  game.audit = audit_of(game.replay, game.statement, view.verdicts ? &view.verdicts[last] : nullptr);
+  game.audit =
+      audit_of(game.replay, game.statement, view.verdicts ? &view.verdicts[last] : nullptr);
 }
 
 /// The whole warp must make this call.
@@ -105,8 +109,6 @@ __global__ void tally_cases(View view) {
 }
 
 }  // namespace
-
-void load_labelling(const Stream& stream) { upload_attack_tables(stream); }
 
 void label_rows(const View& view, const Stream& stream) {
   launch(label_positions, view.row_count, kRowBlock, stream, view);

@@ -1,0 +1,16 @@
+// All kernels that take records and know the rules. They are compiled together, since each source
+// file has its own copy of the attack tables on each device.
+
+#include "cuda/attack_tables.cuh"
+#include "cuda/engines.cuh"
+#include "cuda/label/kernels.cuh"
+#include "cuda/stream/label.cuh"
+#include "cuda/stream/scan.cuh"
+#include "cuda/stream/spell.cuh"
+#include "cuda/stream/suite.cuh"
+
+namespace gridmate::cuda {
+
+void load_record_kernels(const Device& device) { upload_attack_tables(Stream(device)); }
+
+}  // namespace gridmate::cuda
