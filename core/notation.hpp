@@ -94,8 +94,13 @@ GM_INLINE Resolution resolve_castling(const Board& board, Square king, Bitboard 
   if (!(rook & rooks_ready_to_castle<Side::kMover>(board, king, find_constraints(board, king)))) {
     return {};
   }
-  if (!may_castle(king, first_square(rook), board.occupied(), king_danger(board, king, true)))
-    return {};
+  // As in attackers(), a few squares are sooner traced than looked up.
+  const Bitboard occupied = board.occupied();
+  Bitboard danger = 0;
+  for (const Square square : Squares(castling_path(king, first_square(rook)).must_be_safe)) {
+    danger |= bit(square) & all_if(attackers<Side::kWaiter>(board, square, occupied ^ bit(king)));
+  }
+  if (!may_castle(king, first_square(rook), occupied, danger)) return {};
   return {Move(king, first_square(rook)), MoveFault::kNone};
 }
 

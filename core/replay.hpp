@@ -71,10 +71,10 @@ GM_INLINE int first_ending(const Trail& trail, const Course& course) {
 
 }  // namespace detail
 
+/// `labels` are those of the last position.
 template <class Trail>
-GM_INLINE Replay conclude(const Trail& trail, const Course& course) {
+GM_INLINE Replay conclude(const Trail& trail, const Course& course, Labels labels) {
   int ended_at = detail::first_ending(trail, course);
-  const Labels labels = label_ply(trail, course.plies);
   const Outcome ended_by =
       ended_at == course.plies ? labels.outcome : label_ply(trail, ended_at).outcome;
   if (ended_by == Outcome::kOngoing) ended_at = 0;
@@ -100,7 +100,7 @@ GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, 
     position = play(position, resolved.move);
     trail[ply + 1] = position;
   }
-  return conclude(trail, course);
+  return conclude(trail, course, label_ply(trail, course.plies));
 }
 
 }  // namespace gridmate

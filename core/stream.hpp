@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "core/plain/kind.hpp"
 #include "core/plain/suite.hpp"
 #include "core/rows/arrow.hpp"
 #include "core/rows/labels.hpp"
-#include "core/plain/record.hpp"
 
 namespace gridmate {
 

@@ -3,13 +3,12 @@
 // A whole record, for a device. That cannot repair or escape text, so it also declines a record for
 // a tag that is wanted, and is long or more than printable UTF-8.
 
+#include "core/plain/kind.hpp"
 #include "core/plain/pgn.hpp"
 #include "core/plain/table.hpp"
 #include "core/text/safety.hpp"
 
 namespace gridmate::plain {
-
-enum class Kind : std::uint8_t { kPgn, kEpd, kTable };
 
 /// How the records of a text are written, and which of their tags are wanted.
 struct Grammar {
@@ -42,7 +41,8 @@ class RecordScanner {
 
   GM_INLINE bool scan_game(std::string_view text, PlainGame& game) {
     return text[0] == '[' &&
-           GameScanner<Bytewise, RecordScanner>(text, grammar_.chess960, *this).scan(game) == end_of(text);
+           GameScanner<Bytewise, RecordScanner>(text, grammar_.chess960, *this).scan(game) ==
+               end_of(text);
   }
 
   GM_INLINE bool scan_line(std::string_view line, PlainPosition& found) {
@@ -67,7 +67,8 @@ class RecordScanner {
   // What a GameScanner asks of its sink.
 
   GM_INLINE bool tag(std::string_view name, std::string_view value) {
-    return keep_where([&](std::uint32_t i) { return equal_ignoring_case(name, grammar_.tag_names[i]); }, value);
+    return keep_where(
+        [&](std::uint32_t i) { return equal_ignoring_case(name, grammar_.tag_names[i]); }, value);
   }
 
   GM_INLINE void move(std::uint32_t ply, MoveToken token, const char* /*place*/) const {

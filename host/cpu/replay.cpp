@@ -7,6 +7,7 @@
 #include "core/replay.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/game_lanes.hpp"
+#include "host/cpu/label_all.hpp"
 
 namespace gridmate::cpu {
 namespace {
@@ -85,10 +86,18 @@ class Troop {
         for (const int stuck : Squares(play_on_best(run_))) play_alone(stuck, run_.ply - 1);
       }
     }
+    std::array<Position, kGameLanes> lasts;
+    std::array<Labels, kGameLanes> labels;
+    for (std::size_t lane = 0; lane < members_.size(); ++lane)
+      lasts[lane] = trail(lane)[courses_[lane].plies];
+    const auto occurred = [&](std::size_t lane) {
+      return occurrences(trail(lane), courses_[lane].plies);
+    };
+    label_all(std::span(lasts).first(members_.size()), occurred, labels.data());
     for (std::size_t lane = 0; lane < members_.size(); ++lane) {
       Course& course = courses_[lane];
       course.clocks = static_cast<unsigned>(run_.plies[course.plies].clocks_so_far[lane]);
-      replays[members_[lane]] = conclude(trail(lane), course);
+      replays[members_[lane]] = conclude(trail(lane), course, labels[lane]);
       if (plies_ != nullptr) keep_plies(lane);
     }
   }

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <bit>
+#include <cstring>
 #include "core/plain/pgn.hpp"
 #include "host/formats/pgn/elements.hpp"
 
@@ -22,24 +24,21 @@ class GameSink {
     return true;
   }
 
-  void move(std::uint32_t ply, MoveToken token, const char* place) {
-    moves_.tokens[ply] = token;
+  void move(std::uint32_t ply, const MoveToken& token, const char* place) {
+    moves_.tokens[ply] = std::bit_cast<std::uint32_t>(token);
     moves_.offsets[ply] = static_cast<std::uint32_t>(place - origin_);
-    if (options_.annotations) moves_.annotations[ply] = {};
+    if (annotates_) moves_.annotations[ply] = {};
   }
 
   Annotation* annotation(std::uint32_t ply) {
-    return options_.annotations ? &moves_.annotations[ply] : nullptr;
+    return annotates_ ? &moves_.annotations[ply] : nullptr;
   }
 
   /// `line` is that of the game's first tag or move.
   void keep(const plain::PlainGame& game, std::uint32_t line) {
-    const auto append = [&game](auto& all, const auto& own) {
-      all.insert(all.end(), own.begin(), own.begin() + game.plies);
-    };
-    append(batch_.games.tokens, moves_.tokens);
-    append(batch_.move_offsets, moves_.offsets);
-    if (options_.annotations) append(batch_.annotations, moves_.annotations);
+    append(batch_.games.tokens, moves_.tokens.data(), game.plies);
+    append(batch_.move_offsets, moves_.offsets.data(), game.plies);
+    if (annotates_) append(batch_.annotations, moves_.annotations.data(), game.plies);
     batch_.records.push_back({.item = static_cast<std::uint32_t>(batch_.games.size()),
                               .offset = static_cast<std::uint32_t>(game.first - origin_),
                               .line = line});
@@ -53,10 +52,17 @@ class GameSink {
  private:
   /// Room for any game, so that a move is stored without the checks of a growing vector.
   struct Moves {
-    std::array<MoveToken, kMaxPlies> tokens;
+    std::array<std::uint32_t, kMaxPlies> tokens;  ///< as words, which are copied whole
     std::array<std::uint32_t, kMaxPlies> offsets;
     std::array<Annotation, kMaxPlies> annotations;
   };
+
+  template <class Value>
+  static void append(std::vector<Value>& all, const void* own, std::size_t count) {
+    all.resize(all.size() + count);
+    if (count > 0)
+      std::memcpy(static_cast<void*>(&all[all.size() - count]), own, count * sizeof(Value));
+  }
 
   static Moves& moves_of_this_thread() {
     thread_local const auto moves = std::make_unique<Moves>();
@@ -66,6 +72,7 @@ class GameSink {
   const ReadOptions& options_;
   RecordBatch& batch_;
   const char* origin_;
+  bool annotates_ = options_.annotations;
   Moves& moves_ = moves_of_this_thread();
   std::vector<std::optional<std::string_view>> tags_;
 };

@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstdint>
 
+#include <memory>
 #include "core/plain/san.hpp"
 #include "host/formats/simd.hpp"
-#include <memory>
 
 namespace gridmate::formats {
 
@@ -25,26 +25,41 @@ class MoveMemo {
     const auto bytes = load<std::uint64_t>(text);
     const std::uint64_t blanks =
         (bytes - kOnes * '!') & ~bytes & kOnes << 7;  // the lowest is exact
+    const int size = std::countr_zero(blanks) / 8;
+    // An odd factor maps words one to one, so the place and the rest of the product name a word.
     const std::uint64_t word = bytes & (blanks ^ (blanks - 1)) >> 8;
-    const char* end = text + std::countr_zero(blanks) / 8;
-
-    Entry& entry = entries_[word * 0x9e3779b97f4a7c15 >> (64 - kIndexBits)];
-    if (entry.word != word) [[unlikely]] {
-      const char* const found = plain::scan_move(text, token);
-      if (found == end && blanks != 0) entry = {word, token};
-      return found;
+    const std::uint64_t product = word * (0x9e3779b97f4a7c15 << (64 - 8 * kLongestWord));
+    Entry& entry = entries_[product >> (64 - kIndexBits)];
+    const auto rest = static_cast<std::uint32_t>(product >> (64 - 8 * kLongestWord - 1));
+    Scan found{text + size, entry.token};
+    if (entry.rest != rest || size > kLongestWord) [[unlikely]] {
+      found = scan_slowly(text);
+      if (found.end == text + size && size <= kLongestWord) entry = {rest, found.token};
     }
-    token = entry.token;
-    return end;
+    token = std::bit_cast<MoveToken>(found.token);
+    return found.end;
   }
 
  private:
+  static constexpr int kLongestWord = 5;
   static constexpr int kIndexBits = 13;
+  static_assert(8 * kLongestWord - kIndexBits < 32);
 
   struct Entry {
-    std::uint64_t word = ~std::uint64_t{0};  ///< no word has the highest bits
-    MoveToken token;
+    std::uint32_t rest = 1;  ///< that of a word is even
+    std::uint32_t token = 0;
   };
+
+  struct Scan {
+    const char* end;
+    std::uint32_t token;
+  };
+
+  [[gnu::noinline]] static Scan scan_slowly(const char* text) {
+    MoveToken token;
+    const char* const end = plain::scan_move(text, token);
+    return {end, std::bit_cast<std::uint32_t>(token)};
+  }
 
   std::array<Entry, 1 << kIndexBits> entries_;
 };

@@ -48,7 +48,11 @@ class Vectors {
       const auto bytes = hn::LoadU(kWidest, reinterpret_cast<const std::uint8_t*>(text.data()));
       lines += hn::CountTrue(kWidest, hn::Eq(bytes, hn::Set(kWidest, '\n')));
     }
-    return static_cast<std::uint32_t>(lines + std::ranges::count(text, '\n'));
+    for (; !text.empty(); text.remove_prefix(std::min(text.size(), hn::Lanes(kLanes)))) {
+      const auto bytes = hn::LoadU(kLanes, reinterpret_cast<const std::uint8_t*>(text.data()));
+      lines += hn::CountTrue(kLanes, hn::And(any_of<'\n'>(bytes), hn::FirstN(kLanes, text.size())));
+    }
+    return static_cast<std::uint32_t>(lines);
   }
 
  private:
@@ -67,11 +71,13 @@ class Vectors {
   MoveMemo& memo_ = MoveMemo::of_this_thread();
 };
 
-HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
+HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options,
+                            RecordBatch& batch) {
   GameSink sink(options, batch);
   while (!text.empty()) {
     plain::PlainGame game;
-    const char* end = plain::GameScanner<Vectors, GameSink>(text, options.chess960, sink).scan(game);
+    const char* end =
+        plain::GameScanner<Vectors, GameSink>(text, options.chess960, sink).scan(game);
     if (end == nullptr) return;
     batch.line_count += Vectors::count_lines({text.data(), game.first});
     sink.keep(game, batch.line_count);
@@ -94,7 +100,8 @@ HWY_EXPORT(take_games);
 HWY_EXPORT(scan_position);
 
 void take_plain_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
-  (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_games) : &HWY_DYNAMIC_DISPATCH(take_games))(text, options, batch);
+  (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_games) : &HWY_DYNAMIC_DISPATCH(take_games))(
+      text, options, batch);
 }
 
 bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosition& found) {
@@ -102,7 +109,8 @@ bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosit
   if (text.size() > kLongest) return false;
   std::array<char, kLongest + ByteBuffer::kPadding> padded;
   std::fill_n(std::ranges::copy(text, padded.begin()).out, ByteBuffer::kPadding, '\n');
-  const auto scan = wants_portable_code() ? &HWY_STATIC_DISPATCH(scan_position) : &HWY_DYNAMIC_DISPATCH(scan_position);
+  const auto scan = wants_portable_code() ? &HWY_STATIC_DISPATCH(scan_position)
+                                          : &HWY_DYNAMIC_DISPATCH(scan_position);
   if (!scan({padded.data(), text.size()}, chess960, found)) return false;
   found.operations = text.substr(found.operations.data() - padded.data(), found.operations.size());
   return true;
