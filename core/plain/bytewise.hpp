@@ -25,6 +25,10 @@ struct Bytewise {
     return at;
   }
 
+  GM_INLINE static const char* find_brace(const char* at, const char* limit) {
+    return find<'{', '}'>(at, limit);
+  }
+
   GM_INLINE static const char* move(const char* at, MoveToken& token) {
     return scan_move(at, token);
   }

@@ -151,7 +151,7 @@ class GameScanner {
 
   GM_INLINE bool comment(std::uint32_t plies) {
     const char* const limit = end_ - at_ < kLongestComment ? end_ : at_ + kLongestComment;
-    const char* const brace = find<'{', '}'>(at_ + 1, limit);
+    const char* const brace = target_.find_brace(at_ + 1, limit);
     if (brace >= limit || *brace == '{') return false;
     const std::string_view text = text_between(at_ + 1, brace);
     at_ = brace + 1;

@@ -35,6 +35,19 @@ class Vectors {
     return at;
   }
 
+  /// A comment is mostly as long as the one before. On that guess the processor runs ahead to the
+  /// next move, while the search only confirms it.
+  const char* find_brace(const char* at, const char* limit) {
+    const std::ptrdiff_t found = find<'{', '}'>(at, limit) - at;
+    std::ptrdiff_t difference = found - comment_size_;
+    asm("" : "+r"(difference));  // or the compiler would see that the guess is not needed
+    if (difference != 0) [[unlikely]] {
+      asm volatile("");  // nor may this become a conditional move
+      comment_size_ = found;
+    }
+    return at + comment_size_;
+  }
+
   const char* move(const char* at, MoveToken& token) const { return memo_.scan(at, token); }
 
   static bool placement(std::string_view field, Board& board) {
@@ -69,6 +82,7 @@ class Vectors {
   }
 
   MoveMemo& memo_ = MoveMemo::of_this_thread();
+  std::ptrdiff_t comment_size_ = 0;
 };
 
 HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options,
