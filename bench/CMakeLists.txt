@@ -5,7 +5,7 @@ if(NOT benchmark_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gridmate_bench ${sources})
+add_executable(gridmate_bench ${sources} ../tests/support/scratch.cpp)
 target_link_libraries(gridmate_bench PRIVATE gridmate_jobs benchmark::benchmark_main)
 
 add_executable(gridmate_coordinator_bench coordinator/main.cpp)

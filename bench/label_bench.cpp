@@ -1,56 +1,15 @@
-// Reading and labelling, each on one thread. Items are plies or positions. The games are random,
-// unless GRIDMATE_BENCH_PGN names a small file of real ones; the positions are those of the games.
+// Reading and labelling, each on one thread. Items are plies or positions.
 
 #include <benchmark/benchmark.h>
 
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include "bench/material.hpp"
 
-#include "host/jobs/backends.hpp"
-#include "tests/support/games.hpp"
-#include "tests/support/records.hpp"
-
-namespace gridmate {
+namespace gridmate::bench {
 namespace {
 
 using jobs::BackendKind;
 
 constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
-
-formats::Chunker chunker_of(std::string_view text, std::size_t chunk_bytes) {
-  return {
-      std::make_shared<test::MemorySource>(text, test::MemorySource::Kind::kFile), {}, chunk_bytes};
-}
-
-struct Material {
-  Material() {
-    if (const char* path = std::getenv("GRIDMATE_BENCH_PGN")) {
-      pgn = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-    }
-    if (pgn.empty()) pgn = test::to_pgn(jobs::random_games(1, 4096, 100));
-    if (auto chunk = chunker_of(pgn, pgn.size()).next()) games = std::move(*chunk).parse().games;
-    Plies plies;
-    const auto replays =
-        jobs::open_backend({BackendKind::kCpu})->label_engine()->replay(games, &plies);
-    for (std::size_t game = 0; game < games.size(); ++game) {
-      for (std::size_t ply = 0; ply < replays[game].plies; ++ply) {
-        positions.push_back(plies.positions[games.first_ply(game) + ply]);
-        fens.append(formats::to_fen(positions.back())).append("\n");
-      }
-    }
-  }
-
-  std::string pgn;
-  std::string fens;
-  Games games;
-  std::vector<Position> positions;
-};
-
-const Material& material() {
-  static const Material made;
-  return made;
-}
 
 /// Without `parse`, it does only the part that is serial in a job.
 void read_text(benchmark::State& state, std::string Material::*which, bool parse) {
@@ -102,4 +61,4 @@ BENCHMARK_CAPTURE(replay_games, cuda, BackendKind::kCuda)->UseRealTime();
 BENCHMARK_CAPTURE(replay_games, reference, BackendKind::kReference);
 
 }  // namespace
-}  // namespace gridmate
+}  // namespace gridmate::bench

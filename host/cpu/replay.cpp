@@ -22,13 +22,7 @@ struct Portable {
   GM_INLINE static unsigned lanes_with_any(Set set) { return (set[0] != 0) | (set[1] != 0) << 1; }
 };
 
-unsigned play_on_best(LaneRun& run) {
-#ifdef __x86_64__
-  if (uses_avx512()) return play_on_avx512(run);
-  if (uses_avx2()) return play_on_avx2(run);
-#endif
-  return play_on<Portable>(run);
-}
+unsigned play_on_portable(LaneRun& run) { return play_on<Portable>(run); }
 
 /// The positions of the game in one lane.
 class LaneTrail {
@@ -79,11 +73,11 @@ class Troop {
     }
   }
 
-  void play(std::vector<Replay>& replays) {
+  void play(LanePlayer player, std::vector<Replay>& replays) {
     for (std::size_t lane = members_.size(); lane-- > 0; run_.live &= ~(1U << lane)) {
       while (run_.ply < courses_[lane].plies) {
         run_.end = courses_[lane].plies;
-        for (const int stuck : Squares(play_on_best(run_))) play_alone(stuck, run_.ply - 1);
+        for (const int stuck : Squares(player(run_))) play_alone(stuck, run_.ply - 1);
       }
     }
     std::array<Position, kGameLanes> lasts;
@@ -139,7 +133,20 @@ class Troop {
 
 }  // namespace
 
-std::vector<Replay> replay_games(const Games& games, Plies* plies) {
+const std::vector<LanePlayer>& lane_players() {
+  static const std::vector<LanePlayer> players = [] {
+    std::vector<LanePlayer> usable;
+#ifdef __x86_64__
+    if (uses_avx512()) usable.push_back(play_on_avx512);
+    if (uses_avx2()) usable.push_back(play_on_avx2);
+#endif
+    usable.push_back(play_on_portable);
+    return usable;
+  }();
+  return players;
+}
+
+std::vector<Replay> replay_games(const Games& games, Plies* plies, LanePlayer player) {
   std::vector<Replay> replays(games.size());
   if (games.size() == 0) return replays;
   // Games that are about as long keep their lanes busy to the end.
@@ -153,7 +160,7 @@ std::vector<Replay> replay_games(const Games& games, Plies* plies) {
   for (std::size_t first = 0; first < order.size(); first += kGameLanes) {
     const auto members =
         std::span(order).subspan(first, std::min(kGameLanes, order.size() - first));
-    dispatch([&] { Troop(games, members, room.data(), plies).play(replays); });
+    dispatch([&] { Troop(games, members, room.data(), plies).play(player, replays); });
   }
   return replays;
 }

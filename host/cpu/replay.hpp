@@ -6,7 +6,14 @@
 
 namespace gridmate::cpu {
 
+struct LaneRun;
+using LanePlayer = unsigned (*)(LaneRun&);
+
+/// One for each kind of vector that may be used here, the widest first.
+const std::vector<LanePlayer>& lane_players();
+
 /// On this thread. Also fills the positions and moves of `plies`, unless it is null.
-std::vector<Replay> replay_games(const Games& games, Plies* plies);
+std::vector<Replay> replay_games(const Games& games, Plies* plies,
+                                 LanePlayer player = lane_players().front());
 
 }  // namespace gridmate::cpu

@@ -3,6 +3,7 @@
 
 #include "core/move_list.hpp"
 #include "core/notation.hpp"
+#include "host/cpu/replay.hpp"
 #include "host/reference/label.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/games.hpp"
@@ -158,6 +159,18 @@ BACKEND_TEST_CASE("random games replay as on the reference, also with little mem
     }
   }
   CHECK(endings.size() >= 5);
+}
+
+TEST_CASE("every kind of vector replays as the reference does", "[label]") {
+  std::mt19937 random(8);
+  Games games = to_tokens(jobs::random_games(8, 300, 200));
+  for (MoveToken& token : games.tokens) {
+    if (random() % 200 == 0) token = mutated(token, random);
+  }
+  const std::vector<Replay> expected = reference::make_label_engine()->replay(games, nullptr);
+  for (const cpu::LanePlayer player : cpu::lane_players()) {
+    CHECK((cpu::replay_games(games, nullptr, player) == expected));
+  }
 }
 
 BACKEND_TEST_CASE("miswritten moves mean what they mean on the reference", "[label]") {

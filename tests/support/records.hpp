@@ -52,6 +52,18 @@ struct ReadRecord {
   std::vector<std::string> tags;
   std::string error;
   std::string warning;
+  std::vector<bool> has_tags;
+  std::string operations;
+  std::optional<Result> movetext_result;
+  std::string termination;
+  std::vector<Annotation> annotations;
+  std::vector<std::uint32_t> offsets;  ///< of the moves, from the start of the game
+
+  void note(const Statement& statement) {
+    declared = statement.declared();
+    movetext_result = statement.movetext_result;
+    termination = statement.termination;
+  }
 
   bool operator==(const ReadRecord&) const = default;
 };
@@ -62,14 +74,23 @@ inline ReadRecord describe(const formats::RecordBatch& batch, std::size_t row) {
                   .line = batch.first_line + record.line,
                   .error = record.error,
                   .warning = record.warning};
-  for (const formats::Column& tag : batch.tags) read.tags.emplace_back(tag.text_at(row));
+  for (const formats::Column& tag : batch.tags) {
+    read.tags.emplace_back(tag.text_at(row));
+    read.has_tags.push_back(!tag.is_null(row));
+  }
   if (!record.error.empty()) return read;
   read.fen =
       formats::to_fen((batch.holds_games ? batch.games.starts : batch.positions)[record.item]);
+  read.operations = record.operations;
   if (batch.holds_games) {
     const std::span<const MoveToken> tokens = batch.games.moves(record.item);
     read.tokens.assign(tokens.begin(), tokens.end());
-    read.declared = batch.statements[record.item].declared();
+    read.note(batch.statements[record.item]);
+    for (std::size_t ply = batch.games.offsets[record.item];
+         ply < batch.games.offsets[record.item + 1]; ++ply) {
+      read.offsets.push_back(batch.move_offsets[ply] - record.offset);
+      if (!batch.annotations.empty()) read.annotations.push_back(batch.annotations[ply]);
+    }
   }
   return read;
 }

@@ -1,0 +1,107 @@
+#pragma once
+
+// Holds the plain scanners against the tolerant readers, for tests and a fuzzer.
+
+#include <algorithm>
+
+#include <utility>
+#include "core/plain/record.hpp"
+#include "core/text/lines.hpp"
+#include "tests/support/records.hpp"
+
+namespace gridmate::test {
+
+struct PlainCheck {
+  bool agrees = true;
+  std::size_t records = 0;
+  std::size_t plain = 0;  ///< those that a device would keep
+};
+
+/// What a device's thread makes of one stretch, if it accepts that.
+inline std::optional<ReadRecord> scan_as_device(std::string_view text, const Syntax& syntax,
+                                                const formats::ReadOptions& options) {
+  const std::vector<std::string_view> names(options.tags.begin(), options.tags.end());
+  const plain::Grammar grammar{syntax.kind,
+                               options.chess960,
+                               syntax.delimiter,
+                               syntax.fen_column,
+                               static_cast<std::uint32_t>(names.size()),
+                               names.data(),
+                               syntax.tag_columns.data()};
+  std::vector<std::string_view> tags(names.size());
+  ReadRecord read;
+  read.tokens.resize(text.size() / plain::kShortestMove);
+  read.annotations.resize(options.annotations ? read.tokens.size() : 0);
+  plain::RecordScanner scanner(
+      grammar, tags.data(),
+      {read.tokens.data(), options.annotations ? read.annotations.data() : nullptr});
+  plain::PlainGame game;
+  plain::PlainPosition found;
+  const bool pgn = syntax.kind == plain::Kind::kPgn;
+  if (!(pgn ? scanner.scan_game(text, game) : scanner.scan_line(text, found))) return std::nullopt;
+  read.fen = formats::to_fen(pgn ? game.start : found.position);
+  read.operations = found.operations;
+  read.tokens.resize(game.plies);
+  read.annotations.resize(options.annotations ? game.plies : 0);
+  read.note(game.statement);
+  for (const std::string_view tag : tags) {
+    read.tags.emplace_back(tag);
+    read.has_tags.push_back(tag.data() != nullptr);
+  }
+  return read;
+}
+
+/// Goes through a parsed chunk as a device and its host do.
+inline void check_device(const formats::RecordFormat& format, const Syntax& syntax,
+                         const formats::ReadOptions& options, const formats::RecordBatch& batch,
+                         PlainCheck& check) {
+  const std::string_view text = batch.text;
+  const auto end_of_stretch = [&](std::size_t at) {
+    do {
+      at = text.find('\n', at) + 1;
+    } while (at < text.size() && syntax.kind == plain::Kind::kPgn &&
+             !plain::may_open_game(text.data(), static_cast<std::uint32_t>(at)));
+    return at;
+  };
+  std::size_t row = 0;
+  std::size_t line = 0;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = end_of_stretch(start);
+    std::optional<ReadRecord> read =
+        scan_as_device(text.substr(start, end - start), syntax, options);
+    while (!read && format.next_boundary(text, end - 1) != end) end = end_of_stretch(end);
+    const std::size_t first_line =
+        std::exchange(line, line + count_lines(text.substr(start, end - start)));
+    const std::size_t first_row = row;
+    while (row < batch.records.size() && batch.records[row].line < line) ++row;
+    if (!read) continue;
+    ++check.plain;
+    read->index = batch.first_index + first_row;
+    read->line = batch.first_line + first_line;
+    ReadRecord expected = row == first_row + 1 ? describe(batch, first_row) : ReadRecord{};
+    expected.offsets.clear();
+    check.agrees &= *read == expected;
+  }
+}
+
+inline PlainCheck check_plain(std::string_view text, const formats::ReadOptions& options) {
+  PlainCheck check;
+  formats::Chunker chunker(std::make_shared<MemorySource>(text, MemorySource::Kind::kFile), options,
+                           text.size());
+  while (auto chunk = chunker.next()) {
+    const formats::RecordBatch tolerant = formats::Chunk(*chunk).parse(false);
+    const formats::RecordBatch quick = formats::Chunk(*chunk).parse(true);
+    check.records += tolerant.records.size();
+    check.agrees &=
+        quick.records.size() == tolerant.records.size() && quick.line_count == tolerant.line_count;
+    for (std::size_t row = 0; check.agrees && row < quick.records.size(); ++row) {
+      check.agrees = describe(quick, row) == describe(tolerant, row);
+    }
+    const std::optional<Syntax> syntax = chunk->format->syntax();
+    if (syntax && !chunk->lines_only)
+      check_device(*chunk->format, *syntax, options, tolerant, check);
+  }
+  return check;
+}
+
+}  // namespace gridmate::test
