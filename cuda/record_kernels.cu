@@ -1,4 +1,4 @@
-// All kernels that take records and know the rules. They are compiled together, since each source
+// All kernels that take records. They are compiled together, since each source
 // file has its own copy of the attack tables on each device.
 
 #include "cuda/attack_tables.cuh"
@@ -7,6 +7,7 @@
 #include "cuda/stream/label.cuh"
 #include "cuda/stream/scan.cuh"
 #include "cuda/stream/spell.cuh"
+#include "cuda/stream/stretches.cuh"
 #include "cuda/stream/suite.cuh"
 
 namespace gridmate::cuda {

@@ -3,6 +3,7 @@
 // A thread a row, twice: first to measure it, and once the sizes are added up, to write it.
 
 #include "core/rows/line.hpp"
+#include "cuda/stream/add_up.cuh"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps from text to rows, in their order. Each only starts its kernels. Most need
+// The steps from text to rows, in their order. Each only starts its kernels. They need
 // load_record_kernels(), and are defined in the headers that cuda/record_kernels.cu includes.
 
 #include "cuda/stream/view.cuh"
@@ -21,8 +21,5 @@ void label_rows(const View& view, const Stream& stream);
 
 void measure_rows(const View& view, bool lines, const Stream& stream);
 void spell_rows(const View& view, bool lines, const Stream& stream);
-
-/// Turns sizes into starts.
-void add_up(std::uint64_t* values, std::size_t count, const Stream& stream);
 
 }  // namespace gridmate::cuda::stream

@@ -1,7 +1,8 @@
+#pragma once
+
 // Cuts a text where records are likely to start, and gives the pieces their rows.
 
-#include <cub/device/device_scan.cuh>
-
+#include "cuda/stream/add_up.cuh"
 #include "cuda/stream/steps.cuh"
 
 namespace gridmate::cuda::stream {
@@ -15,7 +16,8 @@ __device__ unsigned matches(unsigned word, char c) {
 }
 
 __device__ std::uint64_t matches(uint4 words, char c) {
-  return matches(words.x, c) | matches(words.y, c) << 4 | matches(words.z, c) << 8 | matches(words.w, c) << 12;
+  return matches(words.x, c) | matches(words.y, c) << 4 | matches(words.z, c) << 8 |
+         matches(words.w, c) << 12;
 }
 
 __global__ void mark_tiles(View view) {
@@ -34,7 +36,8 @@ __global__ void mark_tiles(View view) {
   }
   const std::uint64_t within = size - start < kTileBytes ? bit(size - start) - 1 : kAllSquares;
   line_ends &= within;
-  const std::uint64_t next_ends = line_ends >> 1 | std::uint64_t{text[start + kTileBytes] == '\n'} << 63;
+  const std::uint64_t next_ends = line_ends >> 1 | std::uint64_t{text[start + kTileBytes] == '\n'}
+                                                       << 63;
   if (returns & within & ~next_ends) view.totals->lone_returns = 1;
 
   std::uint64_t stretch_ends = line_ends;
@@ -85,18 +88,7 @@ __global__ void note_first_rows(View view) {
   if (stretch == view.totals->stretches) view.totals->rows = view.first_rows[stretch];
 }
 
-template <class Number>
-void add_up_in_place(Number* values, std::size_t count, const Stream& stream) {
-  with_scratch(stream, [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count, stream);
-  });
-}
-
 }  // namespace
-
-void add_up(std::uint64_t* values, std::size_t count, const Stream& stream) {
-  add_up_in_place(values, count, stream);
-}
 
 void find_stretches(const View& view, const Stream& stream) {
   launch(mark_tiles, view.tile_count(), kRowBlock, stream, view);
@@ -106,7 +98,7 @@ void find_stretches(const View& view, const Stream& stream) {
 
 void number_rows(const View& view, const Stream& stream) {
   launch(count_rows, view.most_stretches + 1, kRowBlock, stream, view);
-  add_up_in_place(view.first_rows, view.most_stretches + 1, stream);
+  add_up(view.first_rows, view.most_stretches + 1, stream);
   launch(note_first_rows, view.most_stretches + 1, kRowBlock, stream, view);
 }
 
