@@ -39,7 +39,7 @@ include(cmake/Fathom.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE host/cpu/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
-  set_property(SOURCE host/cpu/lanes_avx512.cpp PROPERTY COMPILE_OPTIONS -mavx512bw)
+  set_property(SOURCE host/cpu/lanes_avx512.cpp PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd)
 endif()
 
 if(CMAKE_CUDA_COMPILER)

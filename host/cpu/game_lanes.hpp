@@ -35,7 +35,7 @@ struct LaneRun {
 unsigned play_on_avx512(LaneRun& run);
 unsigned play_on_avx2(LaneRun& run);
 
-/// Those two, for an `Isa` as in core/lane_count.hpp.
+/// Those two, for an `Isa` as play_tokens() wants it.
 template <class Isa>
 GM_INLINE unsigned play_on(LaneRun& run) {
   using Set = typename Isa::Set;
@@ -49,9 +49,10 @@ GM_INLINE unsigned play_on(LaneRun& run) {
         return reinterpret_cast<Set*>(&lanes)[first / kWidth];
       };
       const Set flip = -((at(run.black_starts) + run.ply) & 1) & 56;
-      const LanePlay<Set> played = play_tokens<Set>({at(now.board.straight), at(now.board.diagonal),
-                                                     at(now.board.special), at(now.board.mover)},
-                                                    at(now.token), flip);
+      const LanePlay<Set> played =
+          play_tokens<Isa, Set>({at(now.board.straight), at(now.board.diagonal),
+                                 at(now.board.special), at(now.board.mover)},
+                                at(now.token), flip);
       at(now.origin) = played.origin;
       at(next.board.straight) = Isa::mirror(played.board.straight);
       at(next.board.diagonal) = Isa::mirror(played.board.diagonal);

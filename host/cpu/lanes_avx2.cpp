@@ -45,6 +45,7 @@ struct Avx2 {
   }
 
   GM_INLINE static Set sum_bytes(Set set) { return Set(_mm256_sad_epu8(__m256i(set), __m256i{})); }
+  GM_INLINE static Set square_of(Set set) { return sum_bytes(bits_in_bytes(set - 1)); }
   GM_INLINE static unsigned lanes_with_any(Set set) {
     return _mm256_movemask_pd(__m256d(set == 0)) ^ 15;
   }

@@ -17,6 +17,8 @@ struct Avx512 {
     return Set(_mm512_shuffle_epi8(__m512i(set), __m512i(reversed)));
   }
 
+  GM_INLINE static Set square_of(Set set) { return Set(_mm512_lzcnt_epi64(__m512i(set))) ^ 63; }
+
   GM_INLINE static unsigned lanes_with_any(Set set) {
     return _mm512_test_epi64_mask(__m512i(set), __m512i(set));
   }

@@ -19,6 +19,9 @@ struct Portable {
   GM_INLINE static Set mirror(Set set) {
     return Set{gridmate::mirror(set[0]), gridmate::mirror(set[1])};
   }
+  GM_INLINE static Set square_of(Set set) {
+    return Set{Bitboard(std::countr_zero(set[0])), Bitboard(std::countr_zero(set[1]))};
+  }
   GM_INLINE static unsigned lanes_with_any(Set set) { return (set[0] != 0) | (set[1] != 0) << 1; }
 };
 
