@@ -11,6 +11,7 @@ endif()
 
 add_library(gridmate_parquet MODULE host/formats/output/parquet/main.cpp)
 target_link_libraries(gridmate_parquet PRIVATE Parquet::parquet_shared)
+target_link_options(gridmate_parquet PRIVATE LINKER:--no-undefined)
 set_property(TARGET gridmate_parquet PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # An Arrow from conda needs the newer libstdc++ beside it, and a process can have only one.

@@ -121,7 +121,8 @@ GM_SHARED Validation validate(const Setup& setup) {
   if (board.pawns() & (kRank1 | kRank8)) return {.flaw = Flaw::kPawnOnBackRank};
 
   Oddities oddities;
-  oddities.excess_material = detail::has_excess_material(board, white) || detail::has_excess_material(board, black);
+  oddities.excess_material =
+      detail::has_excess_material(board, white) || detail::has_excess_material(board, black);
 
   if (setup.castling_files | setup.castling_sides) {
     board.special |= detail::castling_rooks(setup, white, kRank1, oddities.stale_castling) |

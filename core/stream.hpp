@@ -12,7 +12,7 @@
 
 #include "core/plain/kind.hpp"
 #include "core/plain/suite.hpp"
-#include "core/rows/arrow.hpp"
+#include "core/rows/column.hpp"
 #include "core/rows/labels.hpp"
 
 namespace gridmate {
@@ -123,7 +123,7 @@ class StreamBatch {
 struct StreamOrder {
   const StreamPlan& plan;
   const Syntax& syntax;
-  std::string_view source;  ///< printable UTF-8
+  std::string_view source;  ///< printable UTF-8, of at most kLongestText bytes
   std::size_t size;         ///< of the text, at most
 };
 
@@ -137,7 +137,7 @@ class StreamEngine {
 
   virtual ~StreamEngine() = default;
 
-  virtual Capacity capacity() const = 0;
+  virtual Capacity capacity(const StreamPlan& plan) const = 0;
   virtual std::unique_ptr<StreamBatch> open(const StreamOrder& order) = 0;
 };
 

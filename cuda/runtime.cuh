@@ -162,7 +162,8 @@ __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
 template <class Number>
 __device__ __forceinline__ Number warp_sum(Number number) {
 #pragma unroll
-  for (int step = kWarpSize / 2; step > 0; step /= 2) number += __shfl_down_sync(kAllLanes, number, step);
+  for (int step = kWarpSize / 2; step > 0; step /= 2)
+    number += __shfl_down_sync(kAllLanes, number, step);
   return number;
 }
 

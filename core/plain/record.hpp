@@ -81,9 +81,6 @@ class RecordScanner {
   }
 
  private:
-  /// A row for every ply repeats a game's tags, so this bounds the size of the rows.
-  static constexpr std::size_t kLongestTag = 255;
-
   template <class IsWanted>
   GM_INLINE bool keep_where(IsWanted is_wanted, std::string_view value) {
     for (std::uint32_t i = 0; i < grammar_.tag_count; ++i) {
@@ -93,7 +90,7 @@ class RecordScanner {
   }
 
   GM_INLINE bool keep(std::uint32_t which, std::string_view value) {
-    if (value.size() > kLongestTag || !is_printable_utf8(value)) return false;
+    if (value.size() > kLongestText || !is_printable_utf8(value)) return false;
     for (const char c : value) {
       if (c == '\\' && grammar_.kind == Kind::kPgn) return false;
     }

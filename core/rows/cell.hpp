@@ -2,22 +2,11 @@
 
 // One value of a row, before it is spelt or put in a column.
 
+#include "core/rows/column.hpp"
 #include "core/text/spell_fen.hpp"
 #include "core/text/spell_move.hpp"
 
 namespace gridmate {
-
-/// What a column holds.
-enum class Type : std::uint8_t {
-  kBool,
-  kInt,    ///< signed, 64 bits
-  kUint,   ///< unsigned, 64 bits
-  kReal,   ///< a finite double
-  kText,   ///< valid UTF-8
-  kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
-};
-
-constexpr bool holds_characters(Type type) { return type == Type::kText || type == Type::kCount; }
 
 struct Cell {
   enum Kind : std::uint8_t {

@@ -18,7 +18,8 @@ class LineSpeller {
   GM_INLINE void add(std::string_view lead, const Cell& cell, Type type) {
     const bool json = separator_ == kJsonLines;
     out_.put(lead);
-    blank_ &= lead.empty() && (cell.kind == Cell::kNull || (cell.kind == Cell::kText && cell.text.empty()));
+    blank_ &= lead.empty() &&
+              (cell.kind == Cell::kNull || (cell.kind == Cell::kText && cell.text.empty()));
     if (cell.kind == Cell::kNull) return out_.put(json ? "null"sv : ""sv);
     if (cell.kind == Cell::kText && !json) {
       return spell_delimited(out_, cell.text, is_formula(cell.text), separator_);

@@ -2,9 +2,9 @@
 
 // The words that rows have for labels.
 
-#include "core/winnability/verdict.hpp"
 #include "core/labels.hpp"
 #include "core/text/ascii.hpp"
+#include "core/winnability/verdict.hpp"
 
 namespace gridmate {
 

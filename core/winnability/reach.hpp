@@ -167,7 +167,8 @@ GM_SHARED Reach at_rest(const Board& board, Square square) {
 }  // namespace detail
 
 GM_SHARED Army::Army(const Board& board, Bitboard men)
-    : king(detail::at_rest(board, first_square(men & board.kings()))), squares(men & ~board.kings()) {
+    : king(detail::at_rest(board, first_square(men & board.kings()))),
+      squares(men & ~board.kings()) {
   for (const Square square : Squares(squares)) men_[size_++] = detail::at_rest(board, square);
 }
 

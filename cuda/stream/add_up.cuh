@@ -2,16 +2,22 @@
 
 #include <cub/device/device_scan.cuh>
 
-#include "cuda/runtime.cuh"
+#include "cuda/stream/steps.cuh"
 
 namespace gridmate::cuda::stream {
 
+std::size_t scratch_to_add_up(std::size_t count) {
+  std::uint64_t* const none = nullptr;
+  std::size_t bytes = 0;
+  check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, none, none, count), "planning a prefix sum");
+  return bytes;
+}
+
 /// Turns sizes into starts.
-template <class Number>
-void add_up(Number* values, std::size_t count, const Stream& stream) {
-  with_scratch(stream, [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count, stream);
-  });
+inline void add_up(std::uint64_t* values, std::size_t count, View view, const Stream& stream) {
+  check(cub::DeviceScan::ExclusiveSum(view.scratch, view.scratch_bytes, values, values, count,
+                                      stream),
+        "launching a prefix sum");
 }
 
 }  // namespace gridmate::cuda::stream

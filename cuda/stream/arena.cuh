@@ -6,13 +6,16 @@
 
 namespace gridmate::cuda::stream {
 
-/// A block of device memory that is cut into arrays anew for each batch, and only ever grows. It may
-/// have a twin in pinned host memory.
+/// A block of device memory that is cut into arrays anew for each batch, and only ever grows. It
+/// may have a twin in pinned host memory.
 class Arena {
  public:
   enum Kind : std::uint8_t { kOnDevice, kTwinned };
 
   Arena(Kind kind, const Stream& stream) : kind_(kind), stream_(stream) {}
+
+  /// What it grows to, so that it need not grow for each batch that is a little larger.
+  static std::size_t roomy(std::size_t needed) { return needed + needed / 4; }
 
   /// Calls `cut()`, which take()s the arrays: once to learn their size, and again if they did not
   /// fit. What was in the arena is lost, and no copy may be under way.
@@ -21,12 +24,12 @@ class Arena {
     used_ = 0;
     cut();
     if (used_ <= capacity_) return;
-    const std::size_t roomy = used_ + used_ / 4;
+    const std::size_t size = roomy(used_);
     capacity_ = 0;
     device_ = {};
-    device_ = DeviceBuffer<std::byte>(roomy, stream_);
-    if (kind_ == kTwinned) host_.reserve(roomy);
-    capacity_ = roomy;
+    device_ = DeviceBuffer<std::byte>(size, stream_);
+    if (kind_ == kTwinned) host_.reserve(size);
+    capacity_ = size;
     used_ = 0;
     cut();
   }
@@ -37,7 +40,8 @@ class Arena {
     constexpr std::size_t kAlignment = 128;
     const std::size_t start = used_;
     used_ += (count * sizeof(T) + kAlignment - 1) / kAlignment * kAlignment;
-    array = count > 0 && used_ <= capacity_ ? reinterpret_cast<T*>(device_.data() + start) : nullptr;
+    array =
+        count > 0 && used_ <= capacity_ ? reinterpret_cast<T*>(device_.data() + start) : nullptr;
   }
 
   template <class T>

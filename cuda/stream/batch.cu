@@ -22,13 +22,19 @@ void require_sound(bool sound) {
 
 template <class Number>
 bool rises_to(std::span<const Number> numbers, std::uint64_t last) {
-  return numbers.front() == 0 && static_cast<std::uint64_t>(numbers.back()) == last && std::is_sorted(numbers.begin(), numbers.end());
+  return numbers.front() == 0 && static_cast<std::uint64_t>(numbers.back()) == last &&
+         std::is_sorted(numbers.begin(), numbers.end());
 }
 
 class Batch final : public StreamBatch {
  public:
-  Batch(const Device& device, const StreamOrder& order, std::unique_ptr<Workspace> workspace, GiveBack give_back)
-      : device_(device), plan_(order.plan), room_(order.size), space_(std::move(workspace)), give_back_(std::move(give_back)) {
+  Batch(const Device& device, const StreamOrder& order, std::unique_ptr<Workspace> workspace,
+        GiveBack give_back)
+      : device_(device),
+        plan_(order.plan),
+        room_(order.size),
+        space_(std::move(workspace)),
+        give_back_(std::move(give_back)) {
     lay_out_input(order);
   }
 
@@ -62,8 +68,9 @@ class Batch final : public StreamBatch {
       wait();
     }
     const Totals& found = totals();
-    require_sound(found.lone_returns == 0 && found.stretches > 0 && found.stretches <= view_.most_stretches &&
-                  found.rows >= found.stretches && found.rows <= view_.text.size());
+    require_sound(found.lone_returns == 0 && found.stretches > 0 &&
+                  found.stretches <= view_.most_stretches && found.rows >= found.stretches &&
+                  found.rows <= view_.text.size());
     view_.stretch_count = found.stretches;
     view_.row_count = found.rows;
     itemised_ = plan_.itemised || found.declined > 0;
@@ -141,9 +148,8 @@ class Batch final : public StreamBatch {
     stream().wait();
   }
 
-  /// Pinned memory is slow to get, so it is not got anew for each batch that is a little larger.
   static std::size_t roomy(std::size_t needed, std::size_t held) {
-    return needed <= held ? held : needed + needed / 4;
+    return needed <= held ? held : Arena::roomy(needed);
   }
 
   /// The text, and before it what the kernels must know of the plan.
@@ -153,7 +159,8 @@ class Batch final : public StreamBatch {
     for (const std::string& tag : plan_.tags) word_bytes += tag.size();
     for (const StreamPlan::Column& column : plan_.columns) word_bytes += column.lead.size();
     plain::Grammar& grammar = view_.grammar;
-    grammar = {syntax.kind, plan_.chess960, syntax.delimiter, syntax.fen_column, static_cast<std::uint32_t>(plan_.tags.size())};
+    grammar = {syntax.kind, plan_.chess960, syntax.delimiter, syntax.fen_column,
+               static_cast<std::uint32_t>(plan_.tags.size())};
     view_.column_count = static_cast<std::uint32_t>(plan_.columns.size());
 
     Arena& input = space_->input;
@@ -172,7 +179,8 @@ class Batch final : public StreamBatch {
     };
     view_.source = on_device(order.source);
     std::transform(plan_.tags.begin(), plan_.tags.end(), input.twin(grammar.tag_names), on_device);
-    std::copy(syntax.tag_columns.begin(), syntax.tag_columns.end(), input.twin(grammar.tag_columns));
+    std::copy(syntax.tag_columns.begin(), syntax.tag_columns.end(),
+              input.twin(grammar.tag_columns));
     Column* column = input.twin(view_.columns);
     for (const auto& [subject, type, lead] : plan_.columns) {
       *column++ = {subject, type, on_device(lead)};
@@ -196,8 +204,11 @@ class Batch final : public StreamBatch {
       totals.take(view_.totals, 1);
       totals.take(view_.strand_starts, view_.strand_count + 1);
     });
+    view_.scratch_bytes =
+        scratch_to_add_up(std::max<std::size_t>(view_.tile_count(), stretches + 1));
     Arena& records = space_->records;
     records.lay_out([&] {
+      records.take(view_.scratch, view_.scratch_bytes);
       records.take(view_.tiles, view_.tile_count());
       records.take(view_.ends_before, view_.tile_count());
       records.take(view_.stretches, stretches + 1);
@@ -223,15 +234,19 @@ class Batch final : public StreamBatch {
     const auto out_of_order = [](const Stretch& a, const Stretch& b) {
       return a.offset >= b.offset || a.line >= b.line || a.first_row >= b.first_row;
     };
-    require_sound(all.front().offset == 0 && all.front().first_row == 0 && all.back().offset == view_.text.size() && all.back().first_row == view_.row_count &&
+    require_sound(all.front().offset == 0 && all.front().first_row == 0 &&
+                  all.back().offset == view_.text.size() &&
+                  all.back().first_row == view_.row_count &&
                   std::adjacent_find(all.begin(), all.end(), out_of_order) == all.end());
     return all;
   }
 
   void lay_out_rows() {
     const std::size_t count = view_.row_count;
+    view_.scratch_bytes = scratch_to_add_up((count + 1) * view_.strand_count);
     Arena& rows = space_->rows;
     rows.lay_out([&] {
+      rows.take(view_.scratch, view_.scratch_bytes);
       rows.take(view_.stretch_of, count);
       rows.take(view_.labels, plan_.suite ? 0 : count);
       rows.take(view_.verdicts, plan_.winnability ? count : 0);
@@ -278,6 +293,27 @@ class Batch final : public StreamBatch {
 };
 
 }  // namespace
+
+std::size_t memory_per_byte(const StreamPlan& plan) {
+  constexpr std::size_t kForEachRow = 32;   // its labels, and its place among the lines
+  constexpr std::size_t kLongestWord = 32;  // or number, with its quotes or its offsets
+  constexpr std::size_t kForEachStretch = 2 * sizeof(Stretch) + sizeof(Position) + sizeof(Game);
+  constexpr std::size_t kForEachPly =
+      sizeof(MoveToken) + sizeof(Position) + sizeof(Move) + sizeof(Annotation);
+  std::size_t row = kForEachRow;
+  for (const auto& [subject, type, lead] : plan.columns) {
+    const bool is_users = subject.fact == Fact::kTag || subject.fact == Fact::kSource;
+    row += lead.size() + kLongestWord +
+           (is_users                     ? 2 * plain::kLongestText
+            : subject.fact == Fact::kFen ? kMaxFenLength
+                                         : 0);
+  }
+  const std::size_t stretch = kForEachStretch + plan.tags.size() * sizeof(std::string_view);
+  const std::size_t rows = plan.per_ply
+                               ? row / plain::kShortestMove
+                               : row * (plan.suite ? plain::kDeepestSuite + 1 : 1) / kShortLine;
+  return Arena::roomy(2 + kForEachPly / plain::kShortestMove + stretch / kShortLine + rows);
+}
 
 std::unique_ptr<StreamBatch> make_batch(const Device& device, const StreamOrder& order,
                                         std::unique_ptr<Workspace> workspace, GiveBack give_back) {

@@ -26,6 +26,9 @@ struct Workspace {
   PinnedBuffer<std::uint64_t> row_offsets;
 };
 
+/// The most device memory that a batch takes for each byte of its text.
+std::size_t memory_per_byte(const StreamPlan& plan);
+
 /// Gets the workspace of a batch that went all the way.
 using GiveBack = std::function<void(std::unique_ptr<Workspace>)>;
 

@@ -12,14 +12,13 @@ using stream::Workspace;
 /// One batch of games is a few dozen warps, so it takes this many side by side to fill a device.
 constexpr std::size_t kBusyBatches = 12;
 
-/// The device memory for each byte of text, mostly for the positions of games, with room to spare.
-constexpr std::size_t kMemoryPerByte = 48;
-
 class CudaStreamEngine final : public StreamEngine {
  public:
   explicit CudaStreamEngine(const Device& device) : device_(device) { load_record_kernels(device); }
 
-  Capacity capacity() const override { return {kBusyBatches, device_.memory / kMemoryPerByte}; }
+  Capacity capacity(const StreamPlan& plan) const override {
+    return {kBusyBatches, device_.memory / stream::memory_per_byte(plan)};
+  }
 
   std::unique_ptr<StreamBatch> open(const StreamOrder& order) override {
     device_.select();

@@ -23,8 +23,12 @@ __device__ std::uint32_t count_early(std::uint32_t count, IsEarly is_early) {
 class Row {
  public:
   __device__ Row(const View& view, std::uint32_t row, std::uint32_t stretch)
-      : view_(view), row_(row), stretch_(stretch), ordinal_(row - view.stretches[stretch].first_row) {
-    const std::uint32_t begun = count_early(view.gap_count, [&](std::uint32_t gap) { return view.gaps[gap].first <= stretch; });
+      : view_(view),
+        row_(row),
+        stretch_(stretch),
+        ordinal_(row - view.stretches[stretch].first_row) {
+    const std::uint32_t begun = count_early(
+        view.gap_count, [&](std::uint32_t gap) { return view.gaps[gap].first <= stretch; });
     gap_ = begun > 0 ? &view.gaps[begun - 1] : nullptr;
   }
 
@@ -57,18 +61,25 @@ class Row {
     return view_.first_index + (gap_ ? gap_->records_to_end + stretch_ - gap_->end : stretch_);
   }
 
-  __device__ std::uint64_t line() const { return view_.first_line + view_.stretches[stretch_].line; }
+  __device__ std::uint64_t line() const {
+    return view_.first_line + view_.stretches[stretch_].line;
+  }
   __device__ std::string_view source() const { return view_.source; }
 
   __device__ std::optional<std::string_view> tag(std::uint32_t which) const {
-    const std::string_view value = view_.tags[std::size_t{stretch_} * view_.grammar.tag_count + which];
+    const std::string_view value =
+        view_.tags[std::size_t{stretch_} * view_.grammar.tag_count + which];
     if (value.data() == nullptr) return {};
     return value;
   }
 
-  __device__ std::uint32_t ply() const { return view_.per_ply || !view_.games ? ordinal_ : game().length; }
+  __device__ std::uint32_t ply() const {
+    return view_.per_ply || !view_.games ? ordinal_ : game().length;
+  }
   __device__ const Position* trail() const { return view_.trail + view_.first_ply(stretch_); }
-  __device__ const Position& position() const { return view_.games ? trail()[ply()] : view_.positions[stretch_]; }
+  __device__ const Position& position() const {
+    return view_.games ? trail()[ply()] : view_.positions[stretch_];
+  }
   __device__ const Labels& labels() const { return view_.labels[row_]; }
   __device__ winnability::Verdicts verdicts() const { return view_.verdicts[row_]; }
   __device__ const Replay& replay() const { return game().replay; }
@@ -76,7 +87,9 @@ class Row {
   __device__ std::string_view ending() const { return game().ending; }
   __device__ std::string_view audit() const { return game().audit; }
   __device__ Move move() const { return view_.moves[view_.first_ply(stretch_) + ply()]; }
-  __device__ const Annotation& annotation() const { return view_.annotations[view_.first_ply(stretch_) + ply()]; }
+  __device__ const Annotation& annotation() const {
+    return view_.annotations[view_.first_ply(stretch_) + ply()];
+  }
 
  private:
   __device__ const Game& game() const { return view_.games[stretch_]; }

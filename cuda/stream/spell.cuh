@@ -98,7 +98,7 @@ void measure_rows(const View& view, bool lines, const Stream& stream) {
   const std::size_t pieces = view.row_count + 1;
   if (view.strand_count > 0) {
     launch(lines ? measure_lines : measure_columns, pieces, kRowBlock, stream, view);
-    add_up(view.pieces, pieces * view.strand_count, stream);
+    add_up(view.pieces, pieces * view.strand_count, view, stream);
   }
   launch(note_strands, view.strand_count + 1, kWarpSize, stream, view);
 }

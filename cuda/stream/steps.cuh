@@ -7,6 +7,8 @@
 
 namespace gridmate::cuda::stream {
 
+std::size_t scratch_to_add_up(std::size_t count);
+
 void find_stretches(const View& view, const Stream& stream);
 
 /// Also replays games.

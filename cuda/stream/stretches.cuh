@@ -92,13 +92,13 @@ __global__ void note_first_rows(View view) {
 
 void find_stretches(const View& view, const Stream& stream) {
   launch(mark_tiles, view.tile_count(), kRowBlock, stream, view);
-  add_up(view.ends_before, view.tile_count(), stream);
+  add_up(view.ends_before, view.tile_count(), view, stream);
   launch(list_stretches, view.tile_count(), kRowBlock, stream, view);
 }
 
 void number_rows(const View& view, const Stream& stream) {
   launch(count_rows, view.most_stretches + 1, kRowBlock, stream, view);
-  add_up(view.first_rows, view.most_stretches + 1, stream);
+  add_up(view.first_rows, view.most_stretches + 1, view, stream);
   launch(note_first_rows, view.most_stretches + 1, kRowBlock, stream, view);
 }
 

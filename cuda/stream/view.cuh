@@ -68,6 +68,8 @@ struct View {
   std::string_view source;
   std::string_view text;  ///< in whole tiles, and one more
   Totals* totals;
+  std::byte* scratch;  ///< for add_up(); without a pool, allocating it there would wait
+  std::size_t scratch_bytes;
 
   // By tile, with one more.
   Tile* tiles;
@@ -76,7 +78,7 @@ struct View {
   // By stretch. The last of `most_stretches` takes all that is left.
   std::uint32_t most_stretches;
   Stretch* stretches;
-  std::uint32_t* first_rows;
+  std::uint64_t* first_rows;
   Position* positions;  ///< of a game, its start
   std::string_view* tags;
   Game* games;
@@ -112,7 +114,9 @@ struct View {
   char* lines;
   ColumnStore* stores;
 
-  std::uint32_t tile_count() const { return static_cast<std::uint32_t>(text.size()) / kTileBytes + 1; }
+  std::uint32_t tile_count() const {
+    return static_cast<std::uint32_t>(text.size()) / kTileBytes + 1;
+  }
 
   __device__ bool is_plain(std::uint32_t stretch) const {
     return stretch < totals->stretches && !stretches[stretch].declined;

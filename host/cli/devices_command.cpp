@@ -7,7 +7,6 @@
 namespace gridmate::cli {
 namespace {
 
-
 enum ColumnIndex {
   kBackend,
   kDevice,

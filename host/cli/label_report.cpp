@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/cli/messages.hpp"
 #include "core/text/names.hpp"
+#include "host/cli/messages.hpp"
 
 namespace gridmate::cli {
 namespace {

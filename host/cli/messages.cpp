@@ -50,7 +50,8 @@ std::string bar(double share, int width) {
 }
 
 std::string declined_text(std::uint64_t count, std::string_view noun) {
-  return counted(count, noun) + " declined by the GPU's scanner" + (count > 0 ? ", and read by the host" : "");
+  return counted(count, noun) + " declined by the GPU's scanner" +
+         (count > 0 ? ", and read by the host" : "");
 }
 
 }  // namespace gridmate::cli

@@ -134,29 +134,30 @@ jobs::PerftSetting setting_of(const PerftCommandOptions& options, const SharedOp
 }
 
 /// `inputs` is null for one position.
-jobs::PerftListener listener_for(const formats::Inputs* inputs, formats::TableWriter& writer, Progress& progress) {
+jobs::PerftListener listener_for(const formats::Inputs* inputs, formats::TableWriter& writer,
+                                 Progress& progress) {
   struct Reach {
     double nodes = 0;
     double begin = 0;  ///< the stretch of the input that the current batch stands for
     std::optional<double> end = 0;
   };
   const auto at = std::make_shared<Reach>();
-  return {
-      .on_rows = [&writer](const formats::Table& table) { writer.write(writer.encode(table)); },
-      .on_warning = first_few(print_warning),
-      .on_mismatch = first_few(print_error),
-      .on_batch =
-          [at, inputs](bool last) {
-            at->begin = at->end.value_or(0);
-            at->end = last || inputs == nullptr ? 1 : inputs->share_read();
-            if (!last && at->end >= 1) at->end.reset();  // read, but not all counted: no telling
-          },
-      .on_progress =
-          [at, &progress](double share, double more) {
-            const auto& [nodes, begin, end] = *at;
-            progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
-                            at->nodes += more, "nodes");
-          }};
+  return {.on_rows = [&writer](const formats::Table& table) { writer.write(writer.encode(table)); },
+          .on_warning = first_few(print_warning),
+          .on_mismatch = first_few(print_error),
+          .on_batch =
+              [at, inputs](bool last) {
+                at->begin = at->end.value_or(0);
+                at->end = last || inputs == nullptr ? 1 : inputs->share_read();
+                if (!last && at->end >= 1)
+                  at->end.reset();  // read, but not all counted: no telling
+              },
+          .on_progress =
+              [at, &progress](double share, double more) {
+                const auto& [nodes, begin, end] = *at;
+                progress.update(end ? std::optional(begin + share * (*end - begin)) : std::nullopt,
+                                at->nodes += more, "nodes");
+              }};
 }
 
 jobs::SuiteListener suite_listener_for(const formats::Inputs& inputs, Progress& progress) {
@@ -192,9 +193,11 @@ ExitStatus lead(const PerftCommandOptions& options, const SharedOptions& shared,
   {
     Progress progress(shared.quiet);
     summary = inputs && jobs::is_shallow_suite(request, setting, shared.backend)
-                  ? jobs::run_suite(*inputs, reading, request, rows, shared.backend, *writer, suite_listener_for(*inputs, progress))
-                  : jobs::run_perft_job(std::move(records), request, rows, shared.backend,
-                                        listener_for(inputs ? &*inputs : nullptr, *writer, progress), setting);
+                  ? jobs::run_suite(*inputs, reading, request, rows, shared.backend, *writer,
+                                    suite_listener_for(*inputs, progress))
+                  : jobs::run_perft_job(
+                        std::move(records), request, rows, shared.backend,
+                        listener_for(inputs ? &*inputs : nullptr, *writer, progress), setting);
     seconds = progress.elapsed_seconds();
   }
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "host/formats/unicode.hpp"
-#include <bit>
 #include <algorithm>
+#include <bit>
+#include "host/formats/unicode.hpp"
 
 namespace gridmate::formats {
 
@@ -29,8 +29,10 @@ void Column::append_rows(ColumnView from, std::size_t first, std::size_t end) {
     const std::int32_t shift = offsets_.back() - from.offsets[first];
     values_.append({from.values + from.offsets[first], from.values + from.offsets[end]});
     check_size();
-    const auto added = offsets_.insert(offsets_.end(), from.offsets + first + 1, from.offsets + end + 1);
-    if (shift != 0) std::for_each(added, offsets_.end(), [shift](std::int32_t& at) { at += shift; });
+    const auto added =
+        offsets_.insert(offsets_.end(), from.offsets + first + 1, from.offsets + end + 1);
+    if (shift != 0)
+      std::for_each(added, offsets_.end(), [shift](std::int32_t& at) { at += shift; });
   } else {
     constexpr std::size_t kWidth = sizeof(std::uint64_t);
     values_.append({from.values + kWidth * first, from.values + kWidth * end});

@@ -10,12 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include <span>
 #include "core/count.hpp"
 #include "core/error.hpp"
+#include "core/rows/column.hpp"
 #include "host/formats/byte_buffer.hpp"
-#include "core/rows/cell.hpp"
-#include "core/rows/arrow.hpp"
-#include <span>
 
 namespace gridmate::formats {
 
@@ -82,21 +81,6 @@ class Column {
   void append_ascii(std::size_t max_size, Write&& write) {
     values_.commit(write(values_.room(max_size)));
     end_text();
-  }
-
-  GM_INLINE void append(const Cell& cell) {
-    if (cell.kind == Cell::kNull) return append_null();
-    if (cell.kind == Cell::kText) return append_text(cell.text);
-    if (cell.kind == Cell::kWord) return append_ascii(cell.text);
-    if (cell.kind == Cell::kNumber && !holds_characters()) {
-      if (type_ == Type::kBool) return append_bool(cell.number != 0);
-      return type_ == Type::kReal ? append_real(cell.real()) : append_number(type_, cell.number);
-    }
-    append_ascii(kMaxFenLength, [&](char* out) {
-      Pen pen{out};
-      spell(pen, cell, type_);
-      return pen.at;
-    });
   }
 
   /// Copies the rows from `first` up to `end` of a column of the same type.

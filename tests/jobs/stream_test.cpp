@@ -104,6 +104,7 @@ TEST_CASE("a device's rows are the host's, around any gaps", "[stream][gpu]") {
         const std::string text =
             mangled(make(seed, make == games_text ? 10 : 70), seed, static_cast<int>(seed % 3 * 6));
         const jobs::LabelSummary summary = check_against_cpu(text, options, format, *gpu);
+        if (options.per_ply) continue;  // in little memory, the host takes all but short records
         records += summary.records();
         declined += summary.declined;
       }
@@ -125,6 +126,7 @@ TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream]
 
   const std::string kings = "k7/8/8/8/8/8/8/K7 w - -";
   CHECK(declined(kings + "\r" + kings + "\r\r\n" + kings) == 0);
+  CHECK(declined("[White \"\"]\r\r1. e4 *\r\r") == 0);
   CHECK(declined(kings + "\n# remark\n" + kings + " 1\n" + kings + "\n") == 1);
   CHECK(declined("fen,note\n" + kings + ",\"one\n" + kings + "\nnote\"\n" + kings + "\n") == 1);
   // More lines than a device has room for.
@@ -179,7 +181,7 @@ class Misreading final : public Backend {
     Engine(std::unique_ptr<StreamEngine> real, bool well)
         : honest(std::move(real)), scans_well(well) {}
 
-    Capacity capacity() const override { return honest->capacity(); }
+    Capacity capacity(const StreamPlan& plan) const override { return honest->capacity(plan); }
     std::unique_ptr<StreamBatch> open(const StreamOrder& order) override {
       return std::make_unique<Batch>(honest->open(order), scans_well);
     }

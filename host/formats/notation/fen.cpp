@@ -3,11 +3,11 @@
 #include <array>
 
 #include "core/setup.hpp"
-#include "host/formats/diagnostic.hpp"
 #include "core/text/epd.hpp"
+#include "core/text/spell_fen.hpp"
+#include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/placement.hpp"
 #include "host/formats/text.hpp"
-#include "core/text/spell_fen.hpp"
 
 namespace gridmate::formats {
 namespace {

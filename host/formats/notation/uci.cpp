@@ -1,9 +1,9 @@
 #include "host/formats/notation/uci.hpp"
 
-#include "core/move_list.hpp"
-#include "host/formats/text.hpp"
 #include <array>
+#include "core/move_list.hpp"
 #include "core/text/spell_move.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 

@@ -1,8 +1,8 @@
 #include "host/formats/output/escape.hpp"
 
-
-#include "host/formats/unicode.hpp"
+#include "core/text/pen.hpp"
 #include "core/text/safety.hpp"
+#include "host/formats/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -33,7 +33,9 @@ bool DelimitedEscape::is_plain(const Column& column) const {
 }
 
 std::string DelimitedEscape::operator()(std::string_view text) const {
-  const std::string shown = is_ordinary(text, separator) ? std::string(text) : printable(text, keep_line_breaks ? "\t\n\r" : "");
+  const std::string shown = is_ordinary(text, separator)
+                                ? std::string(text)
+                                : printable(text, keep_line_breaks ? "\t\n\r" : "");
   std::string cell(2 * shown.size() + "\"'\""sv.size(), ' ');
   Pen pen{cell.data()};
   spell_delimited(pen, shown, is_formula(text), separator);

@@ -94,7 +94,8 @@ class EscapedColumns {
   std::vector<const Column*> columns_;
 };
 
-ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape, std::vector<std::size_t>* starts) {
+ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape,
+                            std::vector<std::size_t>* starts) {
   const EscapedColumns columns(table, escape);
   const std::span<const Column* const> all = columns.all();
   const std::size_t rows = table.row_count();
@@ -115,7 +116,8 @@ ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape, s
   return text;
 }
 
-ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys, std::vector<std::size_t>* starts) {
+ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys,
+                       std::vector<std::size_t>* starts) {
   const EscapedColumns columns(table, JsonEscape{});
   std::size_t bound = columns.size_bound();
   for (const std::string& key : keys) bound += key.size() * table.row_count();
@@ -166,7 +168,8 @@ std::string RowEncoder::lead(std::size_t column) const {
 ByteBuffer RowEncoder::encode(const Table& table, std::vector<std::size_t>* starts) const {
   if (starts != nullptr) starts->assign(1, 0);
   const auto* delimited = std::get_if<DelimitedEscape>(&escape_);
-  return delimited != nullptr ? encode_delimited(table, *delimited, starts) : encode_json(table, keys_, starts);
+  return delimited != nullptr ? encode_delimited(table, *delimited, starts)
+                              : encode_json(table, keys_, starts);
 }
 
 std::string cell_text(const Column& column, std::size_t row) {

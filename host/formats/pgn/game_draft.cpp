@@ -1,6 +1,5 @@
 #include "host/formats/pgn/game_draft.hpp"
 
-
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/fen.hpp"
 

@@ -1,14 +1,13 @@
 #include "host/formats/pgn/parser.hpp"
 
-
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/formats/pgn/boundary.hpp"
 #include "host/formats/pgn/elements.hpp"
 #include "host/formats/pgn/game_draft.hpp"
+#include "host/formats/plain/scanner.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
-#include "host/formats/plain/scanner.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -48,7 +47,8 @@ class PgnParser {
     const std::size_t start = part.data() - all_.data();
     counted_ = start;
     line_ = batch_.line_count;
-    const std::size_t size = std::min(next_game_boundary(all_, start, batch_.line_count) - start, part.size());
+    const std::size_t size =
+        std::min(next_game_boundary(all_, start, batch_.line_count) - start, part.size());
     text_ = all_.substr(start, size);
     if (size > kMaxRecordBytes) {
       batch_.add_error(too_long_error(), line_here());

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "host/formats/records/lines.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -87,7 +87,9 @@ class DelimitedFormat final : public RecordFormat {
   std::optional<Syntax> syntax() const override {
     // A header that comes again is no record, and the scanner would take this one for one.
     if (std::ranges::any_of(layout_.names, resembles_fen)) return std::nullopt;
-    const auto narrow = [](std::size_t column) { return static_cast<std::uint32_t>(std::min<std::size_t>(column, UINT32_MAX)); };
+    const auto narrow = [](std::size_t column) {
+      return static_cast<std::uint32_t>(std::min<std::size_t>(column, UINT32_MAX));
+    };
     Syntax syntax{plain::Kind::kTable, layout_.delimiter, narrow(layout_.fen_column)};
     std::ranges::transform(tag_columns_, std::back_inserter(syntax.tag_columns), narrow);
     return syntax;

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "host/formats/text.hpp"
 #include "core/text/lines.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 

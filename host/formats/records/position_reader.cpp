@@ -6,14 +6,20 @@ namespace gridmate::formats {
 
 PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
   const Record& found = batch.records[record];
-  return {batch.source, batch.index_of(record), batch.first_line + found.line,
-          found.error.empty() ? batch.positions[found.item] : Position{}, found.error, found.warning, found.operations};
+  return {batch.source,
+          batch.index_of(record),
+          batch.first_line + found.line,
+          found.error.empty() ? batch.positions[found.item] : Position{},
+          found.error,
+          found.warning,
+          found.operations};
 }
 
 void require_positions(const Chunk& chunk) {
   const std::optional<Syntax> syntax = chunk.format->syntax();
   if (syntax && syntax->kind == plain::Kind::kPgn) {
-    throw Error(chunk.source->name() + " holds games, not positions: `gridmate label` gives their FENs");
+    throw Error(chunk.source->name() +
+                " holds games, not positions: `gridmate label` gives their FENs");
   }
 }
 

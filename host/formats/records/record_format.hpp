@@ -7,9 +7,9 @@
 #include <memory>
 #include <string_view>
 
-#include "host/formats/records/records.hpp"
-#include "core/stream.hpp"
 #include <optional>
+#include "core/stream.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::formats {
 

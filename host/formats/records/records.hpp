@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
+#include "core/game_notes.hpp"
 #include "core/labels.hpp"
 #include "host/formats/byte_buffer.hpp"
 #include "host/formats/table.hpp"
-#include "core/game_notes.hpp"
-#include <memory>
 
 namespace gridmate::formats {
 
@@ -34,7 +34,7 @@ struct Record {
   std::uint32_t offset = 0;      ///< where it starts in the batch's text
   std::uint32_t line = 0;        ///< the lines before it in the batch's text
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
-  std::uint32_t left_out = 0;  ///< the records before it in the text that its batch does not hold
+  std::uint32_t left_out = 0;    ///< the records before it in the text that its batch does not hold
   std::string error;
   std::string warning;
   std::string_view operations;  ///< what follows a position on its line: see core/text/epd.hpp
@@ -43,11 +43,12 @@ struct Record {
 /// The records of one chunk of one source.
 struct RecordBatch {
   std::string source;
-  std::string_view text;  ///< ByteBuffer::kPadding bytes after it may be read
+  std::string_view text;                      ///< ByteBuffer::kPadding bytes after it may be read
   std::unique_ptr<const ByteBuffer> storage;  ///< of the text, unless that is borrowed
   bool holds_games = false;
   bool opens_source = false;
-  bool plain_first = true;  ///< whether the plain scanner is tried. The records are the same without
+  bool plain_first =
+      true;  ///< whether the plain scanner is tried. The records are the same without
   std::uint32_t line_count = 0;
   std::uint64_t first_index = 1;  ///< these two are right once Numbering has seen the batch
   std::uint64_t first_line = 1;
@@ -61,7 +62,9 @@ struct RecordBatch {
   std::vector<std::uint32_t> move_offsets;  ///< where each token is written in the text
   std::vector<Annotation> annotations;      ///< one a token, if asked for
 
-  std::uint64_t index_of(std::size_t record) const { return first_index + record + records[record].left_out; }
+  std::uint64_t index_of(std::size_t record) const {
+    return first_index + record + records[record].left_out;
+  }
 
   /// Adds the record of a FEN or EPD text.
   Record& add_position(std::string_view fen, std::uint32_t line, bool chess960);

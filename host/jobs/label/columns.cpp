@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/move_list.hpp"
+#include "host/formats/append_cell.hpp"
 #include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/uci.hpp"
 
@@ -77,7 +78,8 @@ template <Fact F>
 Values fact(std::size_t which = 0) {
   const auto narrow = static_cast<std::uint16_t>(which);
   const auto fill = [narrow](Column& column, const Batch& batch) {
-    for (const Row row : batch.rows) column.append(label_cell({F, narrow}, HostRow(batch, row)));
+    for (const Row row : batch.rows)
+      append_cell(column, label_cell({F, narrow}, HostRow(batch, row)));
   };
   if (narrow != which) throw Error("there are too many tags");
   return {fill, Subject{F, narrow}};
@@ -102,7 +104,7 @@ Values message(std::string formats::Record::*member) {
   const auto fill = [member](Column& column, const Batch& batch) {
     for (const Row row : batch.rows) {
       const std::string& text = batch.record(row).*member;
-      column.append({.kind = text.empty() ? Cell::kNull : Cell::kText, .text = text});
+      append_cell(column, {.kind = text.empty() ? Cell::kNull : Cell::kText, .text = text});
     }
   };
   return {fill, Subject{}};
@@ -112,7 +114,7 @@ Values message(std::string formats::Record::*member) {
 Values helpmate(Color color) {
   const auto append = [color](Column& column, const Batch& batch, std::uint32_t slot) {
     const winnability::Finding& found = batch.analysis.winnability[slot].of(color);
-    column.append(Cell::word(to_uci_line(batch.positions[slot], found.helpmate)));
+    append_cell(column, Cell::word(to_uci_line(batch.positions[slot], found.helpmate)));
   };
   return {of_positions(append).fill, Subject{}};
 }
@@ -129,17 +131,19 @@ void append_moves(Column& column, const Batch& batch, std::uint32_t slot) {
 
 void append_mate_in(Column& column, const Batch& batch, std::uint32_t slot) {
   const int moves = batch.analysis.mates[slot].moves;
-  column.append(moves == 0 ? Cell{} : Cell::of(moves));
+  append_cell(column, moves == 0 ? Cell{} : Cell::of(moves));
 }
 
 void append_mate_move(Column& column, const Batch& batch, std::uint32_t slot) {
   const ForcedMate mate = batch.analysis.mates[slot];
-  column.append({.kind = mate.moves == 0 ? Cell::kNull : Cell::kUci, .move = mate.move, .position = &batch.positions[slot]});
+  append_cell(column, {.kind = mate.moves == 0 ? Cell::kNull : Cell::kUci,
+                       .move = mate.move,
+                       .position = &batch.positions[slot]});
 }
 
 void append_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
   const std::optional<Wdl> wdl = batch.analysis.wdl[slot];
-  column.append(wdl ? Cell::word(name_of(*wdl)) : Cell{});
+  append_cell(column, wdl ? Cell::word(name_of(*wdl)) : Cell{});
 }
 
 enum class Shown : std::uint8_t { kByDefault, kOnRequest };
@@ -169,12 +173,17 @@ struct Entry {
 
 void add_bitboards(std::vector<Entry>& entries) {
   using enum Piece;
-  const std::array<std::pair<std::string, Piece>, 6> kinds = {{
-      {"pawns", kPawn}, {"knights", kKnight}, {"bishops", kBishop}, {"rooks", kRook}, {"queens", kQueen}, {"king", kKing}}};
+  const std::array<std::pair<std::string, Piece>, 6> kinds = {{{"pawns", kPawn},
+                                                               {"knights", kKnight},
+                                                               {"bishops", kBishop},
+                                                               {"rooks", kRook},
+                                                               {"queens", kQueen},
+                                                               {"king", kKing}}};
   for (const bool black : {false, true}) {
     for (const auto& [kind, piece] : kinds) {
       entries.push_back({(black ? "black_" : "white_") + kind, Type::kUint,
-                         fact<Fact::kPieces>(static_cast<int>(piece) + (black ? kBlackPieces : 0)), Shown::kOnRequest});
+                         fact<Fact::kPieces>(static_cast<int>(piece) + (black ? kBlackPieces : 0)),
+                         Shown::kOnRequest});
     }
   }
 }

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
+#include "core/rows/labels.hpp"
 #include "host/formats/table.hpp"
 #include "host/jobs/label/batch.hpp"
 #include "host/jobs/label/options.hpp"
-#include "core/rows/labels.hpp"
-#include <optional>
 
 namespace gridmate::jobs {
 

@@ -15,9 +15,6 @@
 namespace gridmate::jobs {
 namespace {
 
-/// A row for every ply takes about this many times the memory of a game's text.
-constexpr std::size_t kPerPlyGrowth = 8;
-
 struct Work : StreamWork {
   LabelledBatch batch;
   LabelSummary summary;
@@ -78,14 +75,18 @@ HostRows rows_of(const LabelledBatch& batch, const LabelColumns& columns) {
 }
 
 /// Reads, labels and spells a share of a device's records again, in other ways, and compares.
-Verification verify_rows(DeviceChunk& chunk, double share, const Labeller& reference, const LabelColumns& columns) {
+Verification verify_rows(DeviceChunk& chunk, double share, const Labeller& reference,
+                         const LabelColumns& columns) {
   Verification verification;
   const LabelledBatch sample = reference.label_to_compare(
-      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }), verification);
+      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }),
+      verification);
   verification.checked = sample.input.records.size();
-  for (const auto& [place, found, expected] : chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
-    verification.add_mismatch(fmt::format("{}:{}: record {}: the backend has {}; the reference has {}", sample.input.source, place.line,
-                                          place.index, formats::printable(found), formats::printable(expected)));
+  for (const auto& [place, found, expected] :
+       chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
+    verification.add_mismatch(fmt::format(
+        "{}:{}: record {}: the backend has {}; the reference has {}", sample.input.source,
+        place.line, place.index, formats::printable(found), formats::printable(expected)));
   }
   return verification;
 }
@@ -145,10 +146,12 @@ LabelSummary LabelJob::run(formats::Sources& sources, Backend& backend,
 LabelSummary LabelJob::run(const Feed& feed, Backend& backend, formats::TableWriter& writer,
                            const OnProgress& on_progress) {
   Streamer streamer(backend, std::nullopt, schema(), writer);
-  return run([&](std::size_t bytes) { return StreamWork{.make = feed(bytes)}; }, streamer, backend, on_progress);
+  return run([&](std::size_t bytes) { return StreamWork{.make = feed(bytes)}; }, streamer, backend,
+             on_progress);
 }
 
-LabelSummary LabelJob::run(const Next& next, Streamer& streamer, Backend& backend, const OnProgress& on_progress) {
+LabelSummary LabelJob::run(const Next& next, Streamer& streamer, Backend& backend,
+                           const OnProgress& on_progress) {
   const Labeller labeller(backend, options_, analyst_);
   // A few declined records are labelled sooner than they would have reached a device.
   const Labeller on_cpu(*cpu::make_backend(options_.memory), options_, analyst_);
@@ -167,14 +170,16 @@ LabelSummary LabelJob::run(const Next& next, Streamer& streamer, Backend& backen
     if (streamer.has_device()) work.summary.declined = work.summary.records();
   });
   if (unique) pipeline.in_order([&](Work& work) { unique->drop_repeats(work.batch); });
-  pipeline.in_parallel([&](Work& work) { work.rows = rows_of(std::exchange(work.batch, {}), columns_); });
+  pipeline.in_parallel(
+      [&](Work& work) { work.rows = rows_of(std::exchange(work.batch, {}), columns_); });
   streamer.add_spelling(pipeline);
   pipeline.in_parallel([&](Work& work) {
     if (!work.on_device) return;
     const GpuPool::Visit visit;
     work.on_device->finish();
     LabelSummary plain = summary_of_plain(*work.on_device);
-    if (options_.verify > 0) plain.verification = verify_rows(*work.on_device, options_.verify, reference, columns_);
+    if (options_.verify > 0)
+      plain.verification = verify_rows(*work.on_device, options_.verify, reference, columns_);
     plain.verification.blame(visit.devices());
     work.summary.add(plain);
   });
@@ -189,8 +194,11 @@ LabelSummary LabelJob::run(const Next& next, Streamer& streamer, Backend& backen
     if (on_progress) on_progress(summary);
   });
 
-  const std::size_t usual_bytes = streamer.has_device() ? streamer.chunk_bytes() : labeller.batch_bytes();
-  const std::size_t bytes = options_.chunk_bytes != 0 ? options_.chunk_bytes : usual_bytes / (options_.per_ply ? kPerPlyGrowth : 1);
+  std::size_t bytes = options_.chunk_bytes;
+  if (bytes == 0) {
+    bytes = streamer.has_device() ? streamer.chunk_bytes()
+                                  : labeller.batch_bytes() / (options_.per_ply ? kPerPlyGrowth : 1);
+  }
   pipeline.run(
       [&] {
         StreamWork work = next(bytes);

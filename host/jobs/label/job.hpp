@@ -52,7 +52,8 @@ class LabelJob {
   /// Gives work that is empty at the end.
   using Next = std::function<StreamWork(std::size_t bytes)>;
 
-  LabelSummary run(const Next& next, Streamer& streamer, Backend& backend, const OnProgress& on_progress);
+  LabelSummary run(const Next& next, Streamer& streamer, Backend& backend,
+                   const OnProgress& on_progress);
 
   formats::Inputs* inputs_ = nullptr;
   LabelOptions options_;

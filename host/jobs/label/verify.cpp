@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "host/formats/notation/fen.hpp"
 #include "core/text/names.hpp"
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -6,8 +6,8 @@
 #include "core/error.hpp"
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
-#include "host/formats/diagnostic.hpp"
 #include "core/text/epd.hpp"
+#include "host/formats/diagnostic.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/formats/table.hpp"
@@ -22,7 +22,6 @@ struct StatedCount {
   int depth;
   Count nodes;
 };
-
 
 std::string_view without_comment(std::string_view text) {
   return trim(text.substr(0, std::min(text.find('#'), text.find("//"))));

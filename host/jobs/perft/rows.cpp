@@ -1,7 +1,8 @@
 #include "host/jobs/perft/rows.hpp"
 
-#include "host/jobs/perft/figures.hpp"
 #include <map>
+#include "host/formats/append_cell.hpp"
+#include "host/jobs/perft/figures.hpp"
 
 namespace gridmate::jobs {
 
@@ -40,7 +41,7 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   add_column(
       "fen", Type::kText, [](const Row& row) { return row.item.position.has_value(); },
       [](Column& out, const Row& row) {
-        out.append({.kind = Cell::kFen, .position = &*row.item.position});
+        append_cell(out, {.kind = Cell::kFen, .position = &*row.item.position});
       });
   add_column(
       "depth", Type::kInt, [](const Row& row) { return row.item.depth.has_value(); },
@@ -71,8 +72,9 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
 
 std::vector<Subject> PerftRows::subjects() const {
   const std::map<std::string_view, Fact> facts = {
-      {"source", Fact::kSource}, {"index", Fact::kIndex}, {"fen", Fact::kFen}, {"depth", Fact::kDepth},
-      {"nodes", Fact::kNodes}, {"expected", Fact::kExpected}, {"match", Fact::kMatch}, {"error", Fact::kNothing}};
+      {"source", Fact::kSource}, {"index", Fact::kIndex},  {"fen", Fact::kFen},
+      {"depth", Fact::kDepth},   {"nodes", Fact::kNodes},  {"expected", Fact::kExpected},
+      {"match", Fact::kMatch},   {"error", Fact::kNothing}};
   std::vector<Subject> subjects;
   subjects.reserve(schema_.size());
   for (const formats::Field& field : schema_) subjects.push_back({facts.at(field.name)});

@@ -3,9 +3,9 @@
 #include <functional>
 #include <span>
 
+#include "core/rows/labels.hpp"
 #include "host/formats/table.hpp"
 #include "host/jobs/perft/case.hpp"
-#include "core/rows/labels.hpp"
 
 namespace gridmate::jobs {
 

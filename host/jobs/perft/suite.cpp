@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "host/cpu/backend.hpp"
 #include "host/jobs/label/job_size.hpp"
 #include "host/jobs/perft/tree_counter.hpp"
@@ -16,7 +17,7 @@ constexpr std::size_t kHostChunkBytes = std::size_t{64} << 10;
 
 struct Work : StreamWork {
   PerftSummary summary;
-  std::vector<std::string> warnings;
+  std::multimap<std::uint32_t, std::string> warnings;  ///< by record
   std::vector<std::string> mismatches;
 };
 
@@ -31,10 +32,6 @@ bool is_worth_a_gpu(const formats::Inputs& inputs, const PerftRequest& request) 
   return lines * (kNodesLikeALine + estimated_nodes(depth_of(request).depth)) >= kNodesWorthAGpu;
 }
 
-MessageSink kept_in(std::vector<std::string>& messages) {
-  return [&messages](const std::string& message) { messages.push_back(message); };
-}
-
 /// From `records` to `rows`.
 void count_on_host(Work& work, const PerftRequest& request, const PerftRows& rows,
                    PerftEngine& engine) {
@@ -44,7 +41,8 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
     if (taken == batch.records.size()) return std::nullopt;
     return formats::position_record(batch, taken++);
   };
-  CaseReader reader(next, request, kept_in(work.warnings));
+  CaseReader reader(next, request,
+                    [&](const std::string& message) { work.warnings.emplace(taken - 1, message); });
   std::vector<PerftCase> cases = reader.next_batch();
   while (!reader.at_end()) std::ranges::move(reader.next_batch(), std::back_inserter(cases));
 
@@ -54,12 +52,13 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
   }
   count_trees(engine, request, trees);
 
-  const PerftListener listener{.on_warning = kept_in(work.warnings),
-                               .on_mismatch = kept_in(work.mismatches)};
   std::uint32_t record = 0;
+  const PerftListener listener{
+      .on_warning = [&](const std::string& message) { work.warnings.emplace(record, message); },
+      .on_mismatch = [&](const std::string& message) { work.mismatches.push_back(message); }};
   for (PerftCase& item : cases) {
-    judge(item, work.summary, listener);
     while (batch.index_of(record) < item.index) ++record;
+    judge(item, work.summary, listener);
     work.rows.records.push_back(record);
   }
   work.rows.table = rows.tabulate(cases);
@@ -127,7 +126,7 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   });
   streamer.add_writing(pipeline);
   pipeline.in_order([&](Work& work) {
-    std::ranges::for_each(work.warnings, listener.on_warning);
+    for (const auto& [record, warning] : work.warnings) listener.on_warning(warning);
     std::ranges::for_each(work.mismatches, listener.on_mismatch);
     add(summary, work.summary);
     listener.on_progress(summary);

@@ -38,11 +38,10 @@ DeviceChunk::DeviceChunk(formats::Chunk chunk, Syntax syntax, const StreamPlan& 
   char* const text = batch_->text().data();
   chunk_.copy_to(text);
   chunk_.text = {};
-  char& last = text[chunk_.size - 1];
-  if (last == '\r') last = '\n';
-  added_line_end_ = last != '\n';
+  const char last = text[chunk_.size - 1];
+  has_open_line_ = last != '\n' && last != '\r';
   text[chunk_.size] = '\n';
-  text_ = {text, chunk_.size + added_line_end_};
+  text_ = {text, chunk_.size + (last != '\n')};
   batch_->start_scanning(text_.size());
 }
 
@@ -67,7 +66,8 @@ std::uint32_t DeviceChunk::end_of_gap(std::uint32_t first) const {
   }
 }
 
-void DeviceChunk::read(RecordBatch& batch, std::uint32_t first, std::uint32_t end, std::uint32_t records_before) const {
+void DeviceChunk::read(RecordBatch& batch, std::uint32_t first, std::uint32_t end,
+                       std::uint32_t records_before) const {
   const std::size_t held = batch.records.size();
   const std::uint32_t offset = scanned_.stretches[first].offset;
   chunk_.format->parse(batch, text_.substr(offset, scanned_.stretches[end].offset - offset));
@@ -84,7 +84,9 @@ RecordBatch DeviceChunk::read_declined() {
   for (std::uint32_t first = 0; first + 1 < scanned_.stretches.size(); ++first) {
     if (scanned_.stretches[first].declined == 0) continue;
     const std::uint32_t end = end_of_gap(first);
-    const auto records_before = [&] { return first - in_gaps + static_cast<std::uint32_t>(batch.records.size()); };
+    const auto records_before = [&] {
+      return first - in_gaps + static_cast<std::uint32_t>(batch.records.size());
+    };
     batch.line_count = scanned_.stretches[first].line;
     read(batch, first, end, records_before());
     placing_.gaps.push_back({first, end, records_before()});
@@ -164,7 +166,9 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
       counted = offset;
       batch.line_count = line;
       read(batch, stretch, stretch + 1, record);
-      samples_.push_back({stretch, {placing_.first_index + record, placing_.first_line + line}, batch.records.size()});
+      samples_.push_back({stretch,
+                          {placing_.first_index + record, placing_.first_line + line},
+                          batch.records.size()});
     }
     ++record;
   }
@@ -174,12 +178,14 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
   return batch;
 }
 
-std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::Schema& schema, const HostRows& expected) const {
+std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::Schema& schema,
+                                                                 const HostRows& expected) const {
   // Columns are compared as JSON, which tells a null from any value.
   const formats::RowEncoder json(schema, formats::JsonEscape{});
   const auto device_lines = [&](std::uint32_t first, std::uint32_t end) {
     if (encoder_ != nullptr) {
-      return std::string(&lines()[spelt_.row_offsets[first]], spelt_.row_offsets[end] - spelt_.row_offsets[first]);
+      return std::string(&lines()[spelt_.row_offsets[first]],
+                         spelt_.row_offsets[end] - spelt_.row_offsets[first]);
     }
     formats::Table rows(schema);
     rows.append_rows(spelt_.columns, first, end);
@@ -192,7 +198,8 @@ std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::
   for (const Sample& sample : samples_) {
     const std::size_t end = rows_before(expected, sample.record_end);
     std::string_view right = expected_lines.of_rows(std::exchange(row, end), end);
-    const std::string found = device_lines(first_row(sample.stretch), first_row(sample.stretch + 1));
+    const std::string found =
+        device_lines(first_row(sample.stretch), first_row(sample.stretch + 1));
     if (found == right) continue;
     const std::size_t agreed = std::ranges::mismatch(found, right).in2 - right.begin();
     const std::size_t line_start = right.substr(0, agreed).rfind('\n') + 1;

@@ -31,7 +31,7 @@ class DeviceChunk {
   bool holds_games() const { return syntax_.kind == plain::Kind::kPgn; }
   std::uint32_t record_count() const { return record_count_; }
   std::uint32_t plain_count() const { return plain_count_; }
-  std::uint32_t line_count() const { return scanned_.line_count - added_line_end_; }
+  std::uint32_t line_count() const { return scanned_.line_count - has_open_line_; }
   std::uint32_t wrong_counts() const { return scanned_.wrong_counts; }
 
   void start_measuring(formats::Numbering::Place first, HostRows declined);
@@ -57,7 +57,8 @@ class DeviceChunk {
     std::string expected;
   };
 
-  std::vector<Difference> compare_sample(const formats::Schema& schema, const HostRows& expected) const;
+  std::vector<Difference> compare_sample(const formats::Schema& schema,
+                                         const HostRows& expected) const;
 
  private:
   /// Where the records of some stretches end in a batch, and their rows.
@@ -74,15 +75,18 @@ class DeviceChunk {
 
   formats::RecordBatch empty_batch() const;
   std::uint32_t end_of_gap(std::uint32_t first) const;
-  void read(formats::RecordBatch& batch, std::uint32_t first, std::uint32_t end, std::uint32_t records_before) const;
-  std::uint32_t first_row(std::uint32_t stretch) const { return scanned_.stretches[stretch].first_row; }
+  void read(formats::RecordBatch& batch, std::uint32_t first, std::uint32_t end,
+            std::uint32_t records_before) const;
+  std::uint32_t first_row(std::uint32_t stretch) const {
+    return scanned_.stretches[stretch].first_row;
+  }
 
   formats::Chunk chunk_;
   Syntax syntax_;
   const formats::RowEncoder* encoder_;
   std::unique_ptr<StreamBatch> batch_;
   std::string_view text_;
-  bool added_line_end_ = false;
+  bool has_open_line_ = false;
   Scanned scanned_;
   std::uint32_t record_count_ = 0;
   std::uint32_t plain_count_ = 0;

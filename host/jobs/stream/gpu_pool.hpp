@@ -10,9 +10,9 @@
 
 namespace gridmate::jobs {
 
-/// Several devices as one backend for a stream of records. Each call goes to the least busy, which is opened
-/// when it is first needed. One that faults is dropped with a warning, and another repeats the
-/// call. The fault of the last is thrown.
+/// Several devices as one backend for a stream of records. Each call goes to the least busy, which
+/// is opened when it is first needed. One that faults is dropped with a warning, and another
+/// repeats the call. The fault of the last is thrown.
 class GpuPool final : public Backend {
  public:
   struct Member {

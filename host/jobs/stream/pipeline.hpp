@@ -36,8 +36,8 @@ class Pipeline {
             }});
   }
 
-  /// Takes work from `next` until that gives null or throws; the pieces before still go all the way.
-  /// Besides those that are delayed, `most_active` exist at a time.
+  /// Takes work from `next` until that gives null or throws; the pieces before still go all the
+  /// way. Besides those that are delayed, `most_active` exist at a time.
   void run(const std::function<std::unique_ptr<Work>()>& next, std::size_t most_active) {
     std::exception_ptr failure;
     bool ended = false;
@@ -52,9 +52,9 @@ class Pipeline {
       return nullptr;
     };
     const auto last = [&](Work* work) { release(work); };
-    tbb::parallel_pipeline(most_active,
-                           tbb::make_filter<void, Work*>(tbb::filter_mode::serial_in_order, first) & steps_ &
-                               tbb::make_filter<Work*, void>(tbb::filter_mode::parallel, last));
+    tbb::parallel_pipeline(
+        most_active, tbb::make_filter<void, Work*>(tbb::filter_mode::serial_in_order, first) &
+                         steps_ & tbb::make_filter<Work*, void>(tbb::filter_mode::parallel, last));
     if (failure) std::rethrow_exception(failure);
   }
 
@@ -68,7 +68,9 @@ class Pipeline {
             }});
   }
 
-  void append(const Filter& filter) { steps_ = std::exchange(has_steps_, true) ? steps_ & filter : filter; }
+  void append(const Filter& filter) {
+    steps_ = std::exchange(has_steps_, true) ? steps_ & filter : filter;
+  }
 
   Work* admit(std::unique_ptr<Work> work) {
     const std::scoped_lock lock(mutex_);

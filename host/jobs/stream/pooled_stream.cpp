@@ -78,12 +78,13 @@ class PooledBatch final : public StreamBatch {
 
 class PooledStreamEngine final : public StreamEngine {
  public:
-  PooledStreamEngine(std::shared_ptr<Roster> roster, Capacity of_one)
-      : roster_(std::move(roster)), of_one_(of_one) {}
+  PooledStreamEngine(std::shared_ptr<Roster> roster, const StreamEngine& first)
+      : roster_(std::move(roster)), first_(first) {}
 
   /// One device must be able to hold all the text, for when the others are lost.
-  Capacity capacity() const override {
-    return {std::min(of_one_.batches * roster_->size(), kMostBatches), of_one_.bytes};
+  Capacity capacity(const StreamPlan& plan) const override {
+    const Capacity of_one = first_.capacity(plan);
+    return {std::min(of_one.batches * roster_->size(), kMostBatches), of_one.bytes};
   }
 
   std::unique_ptr<StreamBatch> open(const StreamOrder& order) override {
@@ -92,7 +93,7 @@ class PooledStreamEngine final : public StreamEngine {
 
  private:
   std::shared_ptr<Roster> roster_;
-  Capacity of_one_;
+  const StreamEngine& first_;
 };
 
 }  // namespace
@@ -100,7 +101,7 @@ class PooledStreamEngine final : public StreamEngine {
 std::unique_ptr<StreamEngine> make_pooled_stream_engine(std::shared_ptr<Roster> roster) {
   const StreamEngine* first = roster->ask_any([](Engines& one) { return one.streamer(); });
   if (first == nullptr) return nullptr;
-  return std::make_unique<PooledStreamEngine>(std::move(roster), first->capacity());
+  return std::make_unique<PooledStreamEngine>(std::move(roster), *first);
 }
 
 }  // namespace gridmate::jobs

@@ -14,9 +14,6 @@ constexpr std::size_t kDeviceChunkBytes = std::size_t{4} << 20;
 /// More threads than this would only hold more pinned memory.
 constexpr std::size_t kMostActiveWithDevice = 32;
 
-/// A device keeps the place of each tag, which for this many doubles what a text needs there.
-constexpr std::size_t kManyTags = 32;
-
 }  // namespace
 
 Streamer::Streamer(Backend& backend, std::optional<StreamPlan> plan, const formats::Schema& schema,
@@ -35,13 +32,14 @@ Streamer::Streamer(Backend& backend, std::optional<StreamPlan> plan, const forma
     if (lines != nullptr) plan_.columns[column].lead = lines->encoder().lead(column);
   }
 
-  const StreamEngine::Capacity capacity = engine_->capacity();
+  const StreamEngine::Capacity capacity = engine_->capacity(plan_);
   busy_ = capacity.batches;
   most_active_ = std::min(most_active_, kMostActiveWithDevice);
-  const std::size_t share = capacity.bytes / (busy_ + most_active_) / (1 + plan_.tags.size() / kManyTags);
+  const std::size_t share = capacity.bytes / (busy_ + most_active_);
   // A chunk runs on to the end of a record. No record on a device may be too long for the host.
   most_bytes_ = std::min(share, formats::kMaxRecordBytes - 1);
-  chunk_bytes_ = std::clamp<std::size_t>(share / 2, 1, kDeviceChunkBytes);
+  chunk_bytes_ = std::clamp<std::size_t>(share / 2, 1,
+                                         kDeviceChunkBytes / (plan_.per_ply ? kPerPlyGrowth : 1));
 }
 
 void Streamer::send(StreamWork& work) const {
@@ -49,12 +47,14 @@ void Streamer::send(StreamWork& work) const {
   const formats::Chunk& chunk = *work.chunk;
   std::optional<Syntax> syntax = chunk.format->syntax();
   if (!syntax || chunk.lines_only || chunk.cut_short || chunk.size > most_bytes_ ||
+      chunk.source->name().size() > plain::kLongestText ||
       !is_printable_utf8(chunk.source->name())) {
     return;
   }
   const formats::LineOutput* lines = writer_.lines();
-  work.on_device = std::make_unique<DeviceChunk>(std::move(*work.chunk), std::move(*syntax), plan_,
-                                                 lines != nullptr ? &lines->encoder() : nullptr, *engine_);
+  work.on_device =
+      std::make_unique<DeviceChunk>(std::move(*work.chunk), std::move(*syntax), plan_,
+                                    lines != nullptr ? &lines->encoder() : nullptr, *engine_);
 }
 
 void Streamer::read(StreamWork& work) {

@@ -11,6 +11,9 @@
 
 namespace gridmate::jobs {
 
+/// A row for every ply takes about this many times the memory of a game's text.
+inline constexpr std::size_t kPerPlyGrowth = 8;
+
 /// Makes one batch of records. It is called once, on any thread, while others are.
 using MakeBatch = std::function<formats::RecordBatch()>;
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "host/jobs/cluster/worker.hpp"
-#include "host/jobs/stream/gpu_pool.hpp"
 #include "host/jobs/label/parts/folder_job.hpp"
 #include "host/jobs/label/parts/receipt.hpp"
+#include "host/jobs/stream/gpu_pool.hpp"
 
 namespace gridmate::jobs {
 

@@ -4,6 +4,18 @@
 
 namespace gridmate {
 
+/// What a column holds.
+enum class Type : std::uint8_t {
+  kBool,
+  kInt,    ///< signed, 64 bits
+  kUint,   ///< unsigned, 64 bits
+  kReal,   ///< a finite double
+  kText,   ///< valid UTF-8
+  kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
+};
+
+constexpr bool holds_characters(Type type) { return type == Type::kText || type == Type::kCount; }
+
 /// A column in Apache Arrow's layout, which someone else owns. Bitmaps are in whole words.
 struct ColumnView {
   const std::uint64_t* validity = nullptr;
