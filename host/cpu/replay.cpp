@@ -12,21 +12,6 @@
 namespace gridmate::cpu {
 namespace {
 
-/// SSE2 or NEON.
-struct Portable {
-  using Set = Bitboard __attribute__((vector_size(16)));
-
-  GM_INLINE static Set mirror(Set set) {
-    return Set{gridmate::mirror(set[0]), gridmate::mirror(set[1])};
-  }
-  GM_INLINE static Set square_of(Set set) {
-    return Set{Bitboard(std::countr_zero(set[0])), Bitboard(std::countr_zero(set[1]))};
-  }
-  GM_INLINE static unsigned lanes_with_any(Set set) { return (set[0] != 0) | (set[1] != 0) << 1; }
-};
-
-unsigned play_on_portable(LaneRun& run) { return play_on<Portable>(run); }
-
 /// The positions of the game in one lane.
 class LaneTrail {
  public:
@@ -134,6 +119,20 @@ class Troop {
   std::array<Course, kGameLanes> courses_;
 };
 
+std::vector<Replay> replay_one_by_one(const Games& games, Plies* plies) {
+  std::vector<Replay> replays(games.size());
+  std::vector<Position> scratch;
+  for (std::size_t game = 0; game < games.size(); ++game) {
+    const std::span<const MoveToken> tokens = games.moves(game);
+    const std::size_t first = games.first_ply(game);
+    if (!plies && scratch.size() <= tokens.size()) scratch.resize(tokens.size() + 1);
+    replays[game] = replay(games.starts[game], tokens.data(), static_cast<int>(tokens.size()),
+                           plies ? &plies->positions[first] : scratch.data(),
+                           plies ? &plies->moves[first] : nullptr);
+  }
+  return replays;
+}
+
 }  // namespace
 
 const std::vector<LanePlayer>& lane_players() {
@@ -143,15 +142,15 @@ const std::vector<LanePlayer>& lane_players() {
     if (uses_avx512()) usable.push_back(play_on_avx512);
     if (uses_avx2()) usable.push_back(play_on_avx2);
 #endif
-    usable.push_back(play_on_portable);
+    usable.push_back(nullptr);
     return usable;
   }();
   return players;
 }
 
 std::vector<Replay> replay_games(const Games& games, Plies* plies, LanePlayer player) {
+  if (player == nullptr || games.size() == 0) return replay_one_by_one(games, plies);
   std::vector<Replay> replays(games.size());
-  if (games.size() == 0) return replays;
   // Games that are about as long keep their lanes busy to the end.
   std::vector<std::uint32_t> order(games.size());
   std::iota(order.begin(), order.end(), 0);

@@ -9,7 +9,8 @@ namespace gridmate::cpu {
 struct LaneRun;
 using LanePlayer = unsigned (*)(LaneRun&);
 
-/// One for each kind of vector that may be used here, the widest first.
+/// One for each kind of vector that may be used here, the widest first. The last is null, for no
+/// vectors: two lanes are slower than none.
 const std::vector<LanePlayer>& lane_players();
 
 /// On this thread. Also fills the positions and moves of `plies`, unless it is null.

@@ -42,7 +42,7 @@ class MoveMemo {
 
  private:
   static constexpr int kLongestWord = 5;
-  static constexpr int kIndexBits = 13;
+  static constexpr int kIndexBits = 14;
   static_assert(8 * kLongestWord - kIndexBits < 32);
 
   struct Entry {
