@@ -28,11 +28,13 @@ include(cmake/Parquet.cmake)
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
+gridmate_layer(system host/system)
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
 gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_CODECS}
                simdjson::simdjson hwy::hwy ${CMAKE_DL_LIBS})
-gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference cereal::cereal)
+gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference gridmate_system
+               cereal::cereal)
 gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
 gridmate_layer(api host/api gridmate_jobs)
 include(cmake/Fathom.cmake)

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "host/cpu/threads.hpp"
+#include "host/system/limits.hpp"
 
 namespace gridmate::api {
 namespace {
@@ -28,7 +29,7 @@ Registry& registry() {
 /// Asked for more than it has, oneTBB would print a warning.
 int within_limit(int threads) {
   const auto limit = static_cast<int>(cpu::thread_count());
-  return threads == 0 ? limit : std::min(threads, limit);
+  return std::min(threads == 0 ? system::limits().cores : threads, limit);
 }
 
 }  // namespace

@@ -115,7 +115,8 @@ void add_resource_options(CLI::App& command, SharedOptions& shared) {
   add_backend_choice(command, shared);
   add_value(command, "--devices", "0,1", "The GPUs to use; see `gridmate devices`. Default: all",
             [&shared](const std::string& text) { shared.backend.devices = parse_devices(text); });
-  add_number(command, "--threads", shared.threads, 1, kMostThreads, "Default: one for each core");
+  add_number(command, "--threads", shared.threads, 1, kMostThreads,
+             "Default: one for each core, within any CPU quota");
   add_value(
       command, "--memory", "SIZE",
       "Limit for tables and frontiers, such as 4G. Default: most of a GPU's free memory, or "

@@ -12,6 +12,7 @@
 #include "host/cli/arguments.hpp"
 #include "host/cli/messages.hpp"
 #include "host/jobs/cluster/sharing.hpp"
+#include "host/system/limits.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -40,7 +41,13 @@ ExitStatus run(Invocation invocation, jobs::Cluster& cluster) {
   shared.backend.warn = print_warning;
   if (shared.backend.has_unused_devices() && cluster.leads())
     print_warning("--devices has no effect, as this --backend uses no GPU");
+  const bool chooses_threads = shared.threads == 0;
   jobs::take_share(cluster, shared.backend, shared.threads);
+  if (chooses_threads) {
+    const int cores =
+        shared.threads != 0 ? shared.threads : tbb::this_task_arena::max_concurrency();
+    if (system::limits().cores < cores) shared.threads = system::limits().cores;
+  }
   if (jobs::has_false_terminal() && !shared.output.to_file() && !shared.output.format)
     shared.output.format = formats::Format::kCsv;
   if (shared.threads == 0) return invocation.run(shared);

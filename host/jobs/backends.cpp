@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <fstream>
 #include <future>
 #include <string>
 
@@ -14,6 +13,7 @@
 #include "host/cpu/backend.hpp"
 #include "host/cpu/memory_probe.hpp"
 #include "host/reference/backend.hpp"
+#include "host/system/limits.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -25,13 +25,6 @@ constexpr bool kHasCuda = false;
 #endif
 
 constexpr const char* kBuiltWithoutCuda = "gridmate was built without the CUDA toolkit";
-
-/// The machine's memory, or the container's limit where that is less.
-std::size_t host_memory() {
-  const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
-  std::size_t limit = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, physical) : physical;
-}
 
 std::vector<DeviceInfo> chosen_gpus(const BackendOptions& options) {
   std::vector<DeviceInfo> visible = list_devices();
@@ -99,7 +92,8 @@ std::string device_name(const Placement& placement, const std::string& device) {
 }
 
 std::size_t host_memory_budget(const BackendOptions& options) {
-  return options.memory != 0 ? options.memory : host_memory() / 4 / options.placement.ranks_on_host;
+  return options.memory != 0 ? options.memory
+                             : system::limits().memory / 4 / options.placement.ranks_on_host;
 }
 
 std::unique_ptr<Backend> Device::open() const {
