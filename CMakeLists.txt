@@ -28,15 +28,23 @@ include(cmake/Parquet.cmake)
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
-gridmate_layer(system host/system)
+gridmate_layer(system host/system gridmate_core fmt::fmt LibLZMA::LibLZMA ${CMAKE_DL_LIBS})
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
-gridmate_layer(formats host/formats gridmate_core TBB::tbb fmt::fmt ${GRIDMATE_CODECS}
-               simdjson::simdjson hwy::hwy ${CMAKE_DL_LIBS})
-gridmate_layer(jobs host/jobs gridmate_formats gridmate_cpu gridmate_reference gridmate_system
-               cereal::cereal)
-gridmate_layer(cli host/cli gridmate_jobs CLI11::CLI11)
+gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} simdjson::simdjson
+               hwy::hwy)
+gridmate_layer(store host/store gridmate_system cereal::cereal)
+gridmate_layer(cluster host/cluster gridmate_system gridmate_cpu gridmate_reference cereal::cereal)
+gridmate_layer(stream host/stream gridmate_formats gridmate_cpu)
+gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store)
+gridmate_layer(perft host/perft gridmate_stream gridmate_cluster gridmate_store)
+gridmate_layer(benchmark host/bench gridmate_formats gridmate_cluster)
+gridmate_layer(engine_check host/engine_check gridmate_formats gridmate_cluster)
+add_library(gridmate_jobs INTERFACE)
+target_link_libraries(gridmate_jobs INTERFACE gridmate_perft gridmate_label gridmate_benchmark
+                      gridmate_engine_check gridmate_formats gridmate_store)
 gridmate_layer(api host/api gridmate_jobs)
+gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -46,8 +54,8 @@ endif()
 
 if(CMAKE_CUDA_COMPILER)
   gridmate_layer(cuda cuda gridmate_core)
-  target_link_libraries(gridmate_jobs PRIVATE gridmate_cuda)
-  set_property(SOURCE host/jobs/backends.cpp PROPERTY COMPILE_DEFINITIONS GRIDMATE_HAS_CUDA)
+  target_link_libraries(gridmate_cluster PRIVATE gridmate_cuda)
+  set_property(SOURCE host/cluster/devices.cpp PROPERTY COMPILE_DEFINITIONS GRIDMATE_HAS_CUDA)
 endif()
 
 add_executable(gridmate host/cli/main.cpp)
@@ -57,7 +65,7 @@ foreach(module gridmate_mpi gridmate_parquet)
     add_dependencies(gridmate ${module})
   endif()
 endforeach()
-set_property(SOURCE host/api/about.cpp host/cli/arguments.cpp
+set_property(SOURCE host/api/devices.cpp
              PROPERTY COMPILE_DEFINITIONS GRIDMATE_VERSION="${PROJECT_VERSION}")
 # Parsing the arguments takes no time, and optimising CLI11 takes long.
 set_property(SOURCE host/cli/arguments.cpp PROPERTY COMPILE_OPTIONS -O0)

@@ -3,19 +3,17 @@
 
 #include <benchmark/benchmark.h>
 
+#include <filesystem>
 #include <fstream>
 
-#include <filesystem>
 #include "bench/material.hpp"
-#include "host/jobs/label/job.hpp"
-#include "host/jobs/perft/suite.hpp"
-#include "host/jobs/stream/gpu_pool.hpp"
+#include "host/cluster/device_pool.hpp"
+#include "host/label/labeller.hpp"
+#include "host/perft/suite.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::bench {
 namespace {
-
-using jobs::BackendKind;
 
 /// Large enough to fill a device's pipeline several times over.
 constexpr std::size_t kFileBytes = std::size_t{256} << 20;
@@ -56,11 +54,11 @@ std::unique_ptr<formats::TableWriter> nowhere(const formats::Schema& schema) {
 }
 
 void label_job(benchmark::State& state, BackendKind kind, Input input,
-               const jobs::LabelOptions& options) {
-  jobs::GpuPool pool(jobs::choose_devices({kind}), nullptr);
+               const jobs::LabelRequest& options) {
+  DevicePool pool(choose_devices({kind}), {});
   const auto run = [&](formats::Inputs& inputs) {
-    jobs::LabelJob job(inputs, options);
-    return job.run(pool, *nowhere(job.schema())).records();
+    const jobs::Labeller job(options);
+    return job.run(inputs, pool, *nowhere(job.schema())).records();
   };
   formats::Inputs warm_up({input()});
   run(warm_up);
@@ -68,13 +66,11 @@ void label_job(benchmark::State& state, BackendKind kind, Input input,
 }
 
 void suite_job(benchmark::State& state, BackendKind kind, int depth) {
-  const jobs::PerftRequest request{.depth = depth};
+  const jobs::PerftRequest request{.depth = depth, .backend = {kind}};
   const jobs::PerftRows rows(request, false);
-  const auto ignore = [](const auto& /*news*/) {};
+
   measure(state, kPositions(), [&](formats::Inputs& inputs) {
-    return jobs::run_suite(inputs, {}, request, rows, {kind}, *nowhere(rows.schema()),
-                           {ignore, ignore, ignore, ignore})
-        .counted;
+    return jobs::run_suite(inputs, {}, request, rows, *nowhere(rows.schema()), {}).counted;
   });
 }
 
@@ -89,7 +85,7 @@ void add(const std::string& name, Job job, Arguments... arguments) {
       }
     };
     const std::string full_name =
-        "job/" + name + "/" + std::string(jobs::kBackendNames.at(static_cast<std::size_t>(kind)));
+        "job/" + name + "/" + std::string(kBackendNames.at(static_cast<std::size_t>(kind)));
     benchmark::RegisterBenchmark(full_name.c_str(), run)
         ->UseRealTime()
         ->MeasureProcessCPUTime()
@@ -98,12 +94,12 @@ void add(const std::string& name, Job job, Arguments... arguments) {
 }
 
 [[maybe_unused]] const bool kAdded = [] {
-  add("games", label_job, kGames, jobs::LabelOptions{});
+  add("games", label_job, kGames, jobs::LabelRequest{});
   add("every_ply", label_job, kGames,
-      jobs::LabelOptions{.columns = {"index", "ply", "fen", "uci"}, .per_ply = true});
-  add("positions", label_job, kPositions, jobs::LabelOptions{});
+      jobs::LabelRequest{.columns = {"index", "ply", "fen", "uci"}, .per_ply = true});
+  add("positions", label_job, kPositions, jobs::LabelRequest{});
   add("winnability", label_job, kPositions,
-      jobs::LabelOptions{.winnability = jobs::WinnabilityMode::kQuick});
+      jobs::LabelRequest{.winnability = jobs::WinnabilityMode::kQuick});
   add("perft_suite", suite_job, 2);
   return true;
 }();

@@ -7,8 +7,6 @@
 namespace gridmate::bench {
 namespace {
 
-using jobs::BackendKind;
-
 constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
 
 /// Without `parse`, it does only the part that is serial in a job.
@@ -27,7 +25,7 @@ void read_text(benchmark::State& state, std::string Material::*which, bool parse
 template <class Work>
 void run_engine(benchmark::State& state, BackendKind kind, Work work) {
   try {
-    const auto backend = jobs::open_backend({kind});
+    const auto backend = open_backend({kind});
     const auto engine = backend->label_engine();
     const Material& input = material();
     for ([[maybe_unused]] const auto round : state) benchmark::DoNotOptimize(work(*engine, input));

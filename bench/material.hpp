@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "host/jobs/backends.hpp"
+#include "host/cluster/devices.hpp"
 #include "tests/support/games.hpp"
 #include "tests/support/records.hpp"
 
@@ -23,11 +23,10 @@ struct Material {
     if (const char* path = std::getenv("GRIDMATE_BENCH_PGN")) {
       pgn = (std::ostringstream() << std::ifstream(path).rdbuf()).str();
     }
-    if (pgn.empty()) pgn = test::to_pgn(jobs::random_games(1, 4096, 100));
+    if (pgn.empty()) pgn = test::to_pgn(random_games(1, 4096, 100));
     if (auto chunk = chunker_of(pgn, pgn.size()).next()) games = std::move(*chunk).parse().games;
     Plies plies;
-    const auto replays =
-        jobs::open_backend({jobs::BackendKind::kCpu})->label_engine()->replay(games, &plies);
+    const auto replays = open_backend({BackendKind::kCpu})->label_engine()->replay(games, &plies);
     for (std::size_t game = 0; game < games.size(); ++game) {
       for (std::size_t ply = 0; ply < replays[game].plies; ++ply) {
         positions.push_back(plies.positions[games.first_ply(game) + ply]);

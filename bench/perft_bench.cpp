@@ -8,13 +8,11 @@
 
 #include "core/error.hpp"
 #include "core/move_list.hpp"
+#include "host/cluster/devices.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/jobs/backends.hpp"
 
 namespace gridmate {
 namespace {
-
-using jobs::BackendKind;
 
 constexpr const char* kStart = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
 constexpr const char* kKiwipete =
@@ -51,7 +49,7 @@ std::vector<Board> roots_of(const Work& work) {
 }
 
 void measure(benchmark::State& state, const Runner& runner, const Work& work) {
-  const auto backend = jobs::open_backend({runner.kind});
+  const auto backend = open_backend({runner.kind});
   const auto engine = backend->perft_engine();
   const std::vector<Board> roots = roots_of(work);
   double items = 0;

@@ -6,15 +6,15 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/random_positions.hpp"
 #include "core/winnability/decide.hpp"
+#include "host/cluster/devices.hpp"
 #include "host/formats/records/position_reader.hpp"
-#include "host/jobs/backends.hpp"
-#include "host/jobs/random_positions.hpp"
 
 namespace gridmate {
 namespace {
 
-using enum jobs::BackendKind;
+using enum BackendKind;
 
 std::vector<Position> load_positions() {
   std::vector<Position> positions;
@@ -22,12 +22,12 @@ std::vector<Position> load_positions() {
     formats::Inputs inputs({path});
     formats::PositionReader reader(inputs, {});
     while (const auto record = reader.next()) {
-      if (!record->error.empty()) throw Error(std::string(record->error));
+      if (!record->errors.empty()) throw Failure(record->errors[0]);
       positions.push_back(record->position);
     }
     return positions;
   }
-  for (const jobs::RandomGame& game : jobs::random_games(1, 1 << 15, 120)) {
+  for (const RandomGame& game : random_games(1, 1 << 15, 120)) {
     positions.push_back(game.start);
     for (const Move move : game.moves) positions.back() = play(positions.back(), move);
   }
@@ -36,9 +36,9 @@ std::vector<Position> load_positions() {
 
 /// Times `work(engine, positions)` on up to `most` positions.
 template <class Work>
-void measure(benchmark::State& state, jobs::BackendKind kind, std::size_t most, Work work) {
+void measure(benchmark::State& state, BackendKind kind, std::size_t most, Work work) {
   try {
-    const auto backend = jobs::open_backend({kind});
+    const auto backend = open_backend({kind});
     const auto engine = backend->search_engine();
     static const std::vector<Position> all = load_positions();
     const auto positions = std::span(all).first(std::min(most, all.size()));
@@ -50,7 +50,7 @@ void measure(benchmark::State& state, jobs::BackendKind kind, std::size_t most, 
 }
 
 /// Both sides of each position, on one host thread.
-void winnability_of(benchmark::State& state, jobs::BackendKind kind, std::uint32_t budget) {
+void winnability_of(benchmark::State& state, BackendKind kind, std::uint32_t budget) {
   measure(state, kind, budget == 0 ? 1 << 20 : 256,
           [budget](SearchEngine& engine, std::span<const Position> positions) {
             const std::vector<Screening> screenings = engine.screen(positions);
@@ -61,7 +61,7 @@ void winnability_of(benchmark::State& state, jobs::BackendKind kind, std::uint32
           });
 }
 
-void forced_mates(benchmark::State& state, jobs::BackendKind kind, int moves, std::size_t most) {
+void forced_mates(benchmark::State& state, BackendKind kind, int moves, std::size_t most) {
   measure(state, kind, most, [moves](SearchEngine& engine, std::span<const Position> positions) {
     engine.find_mates(positions, moves);
   });

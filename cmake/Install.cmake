@@ -1,4 +1,4 @@
-# Installs the command, and its modules where host/formats/module.cpp looks for them. In a wheel,
+# Installs the command, and its modules where host/system/module.cpp looks for them. In a wheel,
 # pip moves both to the same places below the environment's root.
 if(SKBUILD)
   set(command_folder ${SKBUILD_SCRIPTS_DIR})

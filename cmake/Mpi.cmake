@@ -10,6 +10,6 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(gridmate_mpi MODULE host/jobs/cluster/mpi/main.cpp)
+add_library(gridmate_mpi MODULE host/cluster/mpi/main.cpp)
 target_link_libraries(gridmate_mpi PRIVATE MPI::MPI_CXX)
 set_property(TARGET gridmate_mpi PROPERTY LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

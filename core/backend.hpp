@@ -47,7 +47,7 @@ class LabelEngine {
   virtual ~LabelEngine() = default;
 
   /// About how much input text makes a batch of a good size. The default stays in a core's cache.
-  virtual std::size_t batch_bytes() const { return std::size_t{256} << 10; }
+  virtual std::size_t chunk_bytes() const { return std::size_t{256} << 10; }
 
   virtual std::vector<Labels> label(std::span<const Position> positions) = 0;
 
@@ -55,8 +55,9 @@ class LabelEngine {
   virtual std::vector<Replay> replay(const Games& games, Plies* plies) = 0;
 };
 
-/// Called between the steps of a long search, on any thread. It may throw to stop the search.
-using Pulse = std::function<void()>;
+/// Hears many times a second, on any thread, how many positions were finished since it last heard.
+/// It may throw to stop the search.
+using SearchProgress = std::function<void(std::size_t finished)>;
 
 /// Looks ahead from positions. Any number of threads may call it at once.
 class SearchEngine {
@@ -68,10 +69,10 @@ class SearchEngine {
 
   /// The shortest forced mates by the side to move. `max_moves` is 1 to kMaxMateMoves.
   virtual std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
-                                             const Pulse& pulse) = 0;
+                                             const SearchProgress& on_progress) = 0;
 
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves) {
-    return find_mates(positions, max_moves, [] {});
+    return find_mates(positions, max_moves, [](std::size_t /*finished*/) {});
   }
 };
 

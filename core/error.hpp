@@ -10,6 +10,18 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A position, a move or an option cannot be used.
+class __attribute__((visibility("default"))) BadArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A check has failed: `verify`, `strict`, or a count that the input states.
+class __attribute__((visibility("default"))) CheckFailed : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A GPU has failed. What it was doing may still be done by another.
 class DeviceFault : public Error {
  public:

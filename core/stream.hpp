@@ -98,9 +98,9 @@ struct Spelt {
 /// One text on its way through a device. The calls come in this order, from any one thread at a
 /// time. Those that start work return at once, so one thread can keep many batches under way; those
 /// that wait, sleep. Views last as long as the batch.
-class StreamBatch {
+class StreamChunk {
  public:
-  virtual ~StreamBatch() = default;
+  virtual ~StreamChunk() = default;
 
   /// To be filled with whole lines, the last of which ends in "\n". 32 bytes after it may be read.
   virtual std::span<char> text() = 0;
@@ -138,7 +138,7 @@ class StreamEngine {
   virtual ~StreamEngine() = default;
 
   virtual Capacity capacity(const StreamPlan& plan) const = 0;
-  virtual std::unique_ptr<StreamBatch> open(const StreamOrder& order) = 0;
+  virtual std::unique_ptr<StreamChunk> open(const StreamOrder& order) = 0;
 };
 
 }  // namespace gridmate

@@ -7,9 +7,9 @@
 #include <exception>
 #include <span>
 
-#include "host/jobs/perft/checkpoint.hpp"
-#include "host/jobs/perft/schedule.hpp"
-#include "host/jobs/perft/task.hpp"
+#include "host/perft/tasks/checkpoint.hpp"
+#include "host/perft/tasks/schedule.hpp"
+#include "host/perft/tasks/task.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -17,9 +17,11 @@ namespace {
 constexpr int kDepth = 8;  ///< 822,518 subtrees
 constexpr int kSubtreesInATask = 8;
 
-void warn(const std::string& message) { fmt::print(stderr, "{}\n", message); }
+const JobContext kPrinting{.on_diagnostic = [](Severity /*severity*/, const Diagnostic& told) {
+  fmt::print(stderr, "{}\n", told.text());
+}};
 
-Bytes answer_at_once(const Bytes& task, const Report& /*report*/) {
+Bytes answer_at_once(const Bytes& task, const JobContext& /*context*/) {
   return pack(PerftAnswer{.figures = std::vector<Count>(unpack<PerftTask>(task).runs.size(), 1),
                           .device = "node/rank/gpu"});
 }
@@ -27,10 +29,11 @@ Bytes answer_at_once(const Bytes& task, const Report& /*report*/) {
 void lead(Crew& crew, const char* folder) {
   const PerftRequest request;
   std::vector<PerftCase> cases{{.trees = {{kStartPosition, kDepth}}}};
-  const Split split(cases, {.cut = true}, [] {});
+  const Split split(cases, {.cut = true});
   Ledger ledger(split, request, [](const Tally& /*tally*/) {});
   std::optional<Checkpoint> checkpoint;
-  if (folder != nullptr) checkpoint.emplace(folder, Checkpoint::Job{}, warn).begin_batch(split);
+  if (folder != nullptr)
+    checkpoint.emplace(folder, store::Identity{}, kPrinting).begin_batch(split);
 
   std::size_t tasks = 0;
   const auto enter = [&](Tally tally) {
@@ -38,23 +41,24 @@ void lead(Crew& crew, const char* folder) {
     ledger.enter(std::move(tally));
     ++tasks;
   };
-  const auto tick = [&](double /*share*/, double /*nodes*/) {
+  JobContext ticking = kPrinting;
+  ticking.on_progress = [&](const Progress& /*progress*/) {
     if (checkpoint) checkpoint->sync_now_and_then();
   };
   const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
   const auto start = std::chrono::steady_clock::now();
-  PerftSchedule(crew, request, fixed, {enter, warn, warn, tick}).count(split, ledger);
+  PerftSchedule(crew, request, fixed, {enter}, ticking).count(split, ledger);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n", crew.members().size(), tasks,
+  fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n", crew.roster().size(), tasks,
              time.count(), static_cast<double>(tasks) / time.count());
 }
 
 bool run(std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("give the number of workers a rank");
-  Cluster cluster = Cluster::join("coordinator", warn);
+  Cluster cluster = Cluster::join("coordinator", kPrinting);
   // Among several ranks the lead has no workers, so that every task crosses MPI.
   const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
-  Crew crew(cluster, std::vector<Worker>(workers, {.work = answer_at_once}), warn);
+  Crew crew(cluster, std::vector<Worker>(workers, {.work = answer_at_once}), kPrinting);
   if (cluster.leads()) {
     lead(crew, arguments.size() > 2 ? arguments[2] : nullptr);
   } else {

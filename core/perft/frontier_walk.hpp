@@ -16,7 +16,7 @@
 #include <string>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/diagnostic.hpp"
 #include "core/move.hpp"
 
 namespace gridmate {
@@ -102,8 +102,9 @@ Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::s
     Frontier children =
         expander.expand(frontier, next_parent, detail::capacity_within(expander, spare));
     if (next_parent < frontier.size()) {
-      throw Error("the distinct positions at depth " + std::to_string(ply) + " do not fit in " +
-                  std::to_string(memory) + " bytes: raise --memory or lower the depth");
+      throw Failure("the distinct positions at depth " + std::to_string(ply) + " do not fit in " +
+                    std::to_string(memory) + " bytes: raise " + kMemoryOption +
+                    " or lower the depth");
     }
     frontier = std::move(children);
     on_progress(0, 0);  // only the last ply takes long; this lets the caller stop

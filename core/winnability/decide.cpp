@@ -4,12 +4,13 @@
 
 namespace gridmate::winnability {
 
-Winnability decide(const Position& position, Screening screening, std::uint32_t budget) {
+Winnability decide(const Position& position, Screening screening, std::uint32_t budget,
+                   const Pulse& pulse) {
   const Verdicts quick = quick_verdicts(position, screening);
   const auto finding = [&](Color winner) {
     if (quick.of(winner) != Verdict::kUnknown || budget == 0) return Finding{quick.of(winner)};
     const Side side = winner == position.turn ? Side::kMover : Side::kWaiter;
-    return search_helpmate(position.board, side, budget);
+    return search_helpmate(position.board, side, budget, pulse);
   };
   return {finding(Color::kWhite), finding(Color::kBlack)};
 }

@@ -19,6 +19,8 @@ struct Winnability {
 
 /// Goes on from a position's screening with the quick proofs, and then, for each side that is still
 /// undecided, with a search of up to `budget` positions if that is not 0.
-Winnability decide(const Position& position, Screening screening, std::uint32_t budget);
+Winnability decide(
+    const Position& position, Screening screening, std::uint32_t budget,
+    const Pulse& pulse = [] {});
 
 }  // namespace gridmate::winnability

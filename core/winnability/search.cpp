@@ -13,6 +13,8 @@ namespace {
 
 using Index = std::uint32_t;
 
+constexpr std::uint32_t kStepsBetweenPulses = 1024;
+
 struct Node {
   Board board;
   Bitboard targets;  ///< the last mating_squares() on the way here, as the loser sees them
@@ -95,10 +97,11 @@ bool is_ruled_out(Node& node) {
 
 class Search {
  public:
-  Finding run(const Node& root, std::uint32_t budget) {
+  Finding run(const Node& root, std::uint32_t budget, const Pulse& pulse) {
     if (is_goal(root)) return {Verdict::kCanMate};
     add(root);
-    while (!queue_.empty()) {
+    for (std::uint32_t step = 1; !queue_.empty(); ++step) {
+      if (step % kStepsBetweenPulses == 0) pulse();
       const Index index = queue_.pop();
       Node node = nodes_[index];
       if (is_ruled_out(node)) continue;
@@ -139,8 +142,9 @@ class Search {
 
 }  // namespace
 
-Finding search_helpmate(const Board& root, Side winner, std::uint32_t budget) {
-  return Search().run({root, kAllSquares, 0, kNullMove, winner == Side::kMover, false}, budget);
+Finding search_helpmate(const Board& root, Side winner, std::uint32_t budget, const Pulse& pulse) {
+  return Search().run({root, kAllSquares, 0, kNullMove, winner == Side::kMover, false}, budget,
+                      pulse);
 }
 
 }  // namespace gridmate::winnability

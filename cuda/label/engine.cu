@@ -2,6 +2,7 @@
 #include <numeric>
 #include <string>
 
+#include "core/diagnostic.hpp"
 #include "cuda/engines.cuh"
 #include "cuda/label/channel.cuh"
 #include "cuda/label/steps.cuh"
@@ -53,7 +54,7 @@ class CudaLabelEngine final : public LabelEngine {
     load_record_kernels(device);
   }
 
-  std::size_t batch_bytes() const override { return kBatchBytes; }
+  std::size_t chunk_bytes() const override { return kBatchBytes; }
 
   std::vector<Labels> label(std::span<const Position> positions) override {
     device_.select();
@@ -94,7 +95,7 @@ class CudaLabelEngine final : public LabelEngine {
   }
 
   [[noreturn]] static void throw_too_little_memory(const std::string& what) {
-    throw Error("the GPU has too little memory for " + what + "; see --memory");
+    throw Failure("the GPU has too little memory for " + what + "; see " + kMemoryOption);
   }
 
   void label_slice(Channel& channel, std::span<const Position> positions, Labels* labels) const {

@@ -58,13 +58,13 @@ class CudaSearchEngine final : public SearchEngine {
   }
 
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
-                                     const Pulse& pulse) override {
+                                     const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates(positions.size());
     if (positions.empty()) return mates;
     device_.select();
     channels_.with_channel([&](Channel& channel) {
       mate::search(channel, device_.memory / kMateShareIsOneIn / kChannels, positions, max_moves,
-                   pulse, mates);
+                   on_progress, mates);
     });
     return mates;
   }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -63,8 +64,12 @@ inline Move move_of_precedence(unsigned rank) {
 
 class Search {
  public:
-  Search(Channel& channel, std::size_t roots, std::size_t nodes, int max_moves, const Pulse& pulse)
-      : channel_(channel), stream_(channel.stream()), max_moves_(max_moves), pulse_(pulse) {
+  Search(Channel& channel, std::size_t roots, std::size_t nodes, int max_moves,
+         const SearchProgress& on_progress)
+      : channel_(channel),
+        stream_(channel.stream()),
+        max_moves_(max_moves),
+        on_progress_(on_progress) {
     Channel::Layout layout;
     counter_ = layout.add<unsigned>(1);
     positions_ = layout.add<Position>(roots);
@@ -83,6 +88,7 @@ class Search {
     launch(plant_roots, count, kBlock, stream_, channel_.on_device(positions_), count, at(0));
 
     NodeQueue open{nullptr, 0, count};
+    unsigned unfinished = count;
     for (int moves = 1; moves <= max_moves_ && open.size > 0; ++moves) {
       last_ply_ = plies_for(moves) - 1;
       if (moves == 1) {
@@ -97,6 +103,8 @@ class Search {
         if (mates[root].moves == 0 && best[root] != kNoSuccess)
           mates[root] = {moves, move_of_precedence(best[root])};
       }
+      const unsigned left = moves == max_moves_ ? 0 : open.size;
+      on_progress_(std::exchange(unfinished, left) - left);
     }
   }
 
@@ -113,7 +121,7 @@ class Search {
   /// Runs a kernel, and gives what it has counted in its last parameter.
   template <class Kernel, class... Arguments>
   unsigned count_with(Kernel kernel, unsigned threads, const Arguments&... arguments) {
-    pulse_();
+    on_progress_(0);
     unsigned* counter = channel_.on_device(counter_);
     zero_async(counter, 1, stream_);
     launch(kernel, threads, kBlock, stream_, arguments..., counter);
@@ -177,7 +185,7 @@ class Search {
   Channel& channel_;
   const Stream& stream_;
   int max_moves_;
-  const Pulse& pulse_;
+  const SearchProgress& on_progress_;
   Channel::Array<unsigned> counter_;
   Channel::Array<Position> positions_;
   Channel::Array<unsigned> answers_;
@@ -186,9 +194,9 @@ class Search {
 };
 
 /// Fills `mates`, one for each position. It keeps within `memory` bytes of the device if it can: it
-/// needs room for the moves of one board at each ply. `pulse` is called between launches.
+/// needs room for the moves of one board at each ply.
 inline void search(Channel& channel, std::size_t memory, std::span<const Position> positions,
-                   int max_moves, const Pulse& pulse, std::span<ForcedMate> mates) {
+                   int max_moves, const SearchProgress& on_progress, std::span<ForcedMate> mates) {
   const std::size_t bytes_per_node =
       plies_for(max_moves) * PlyLayout::kNodeBytes + sizeof(Position) + sizeof(unsigned);
   // A small search takes no more memory than it is likely to fill.
@@ -198,7 +206,7 @@ inline void search(Channel& channel, std::size_t memory, std::span<const Positio
       std::clamp(std::min(memory / bytes_per_node, likely), kLeastNodes, kMostNodes);
   const std::size_t roots = std::min(nodes, positions.size());
 
-  Search slices(channel, roots, nodes, max_moves, pulse);
+  Search slices(channel, roots, nodes, max_moves, on_progress);
   for (std::size_t first = 0; first < positions.size(); first += roots) {
     const std::size_t count = std::min(roots, positions.size() - first);
     slices.run(positions.subspan(first, count), mates.subspan(first, count));

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "cuda/engines.cuh"
-#include "cuda/stream/batch.cuh"
+#include "cuda/stream/chunk.cuh"
 
 namespace gridmate::cuda {
 namespace {
@@ -20,7 +20,7 @@ class CudaStreamEngine final : public StreamEngine {
     return {kBusyBatches, device_.memory / stream::memory_per_byte(plan)};
   }
 
-  std::unique_ptr<StreamBatch> open(const StreamOrder& order) override {
+  std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {
     device_.select();
     return stream::make_batch(device_, order, borrow(), [this](std::unique_ptr<Workspace> space) {
       const std::scoped_lock lock(mutex_);

@@ -1,71 +1,232 @@
 #include "host/api/options.hpp"
 
-#include <fmt/core.h>
+#include <iterator>
+#include <sstream>
 
-#include <algorithm>
-#include <span>
-
-#include "host/formats/diagnostic.hpp"
+#include "core/mate.hpp"
+#include "host/system/command_words.hpp"
+#include "host/system/quantities.hpp"
 
 namespace gridmate::api {
 namespace {
 
-template <class Number>
-Number within(std::string_view name, Number value, Number lowest, Number highest) {
-  if (value >= lowest && value <= highest) return value;
-  throw BadArgument(fmt::format("{} goes from {} to {}, not {}", name, lowest, highest, value));
+using system::parse_seconds;
+using system::parse_whole_number;
+
+constexpr int kMostThreads = 1024;
+constexpr int kHighestDevice = 1023;
+constexpr std::uint64_t kMostShards = 1'000'000;
+
+std::string as_it_is(const std::string& text) { return text; }
+
+std::vector<std::string> parse_words(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
 }
 
-/// `names` are in the order of the enum.
-template <class Enum>
-Enum named(std::span<const std::string_view> names, std::string_view name, std::string_view rule) {
-  const auto found = std::ranges::find(names, name);
-  if (found != names.end()) return static_cast<Enum>(found - names.begin());
-  throw BadArgument(fmt::format("{}, not {}", rule, formats::excerpt(name)));
+std::vector<int> parse_devices(std::string_view text) {
+  std::vector<int> devices;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    const auto device =
+        static_cast<int>(parse_whole_number(text.substr(start, end - start), 0, kHighestDevice));
+    if (std::ranges::count(devices, device) > 0) system::reject_value(text, "each device once");
+    devices.push_back(device);
+    start = end + 1;
+  }
+  return devices;
+}
+
+Shard parse_shard(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string_view::npos) system::reject_value(text, "a share such as 3/16");
+  const std::uint64_t count = parse_whole_number(text.substr(slash + 1), 1, kMostShards);
+  const std::uint64_t number = parse_whole_number(text.substr(0, slash), 1, count);
+  return {static_cast<std::uint32_t>(number - 1), static_cast<std::uint32_t>(count)};
+}
+
+void add_output(OptionTable& table, formats::OutputOptions& output) {
+  table.group = Option::Group::kOutput;
+  table
+      .add_path(
+          "output", "FILE", output.path,
+          "Write to FILE, in the format of its extension; add .zst, .gz, .bz2 or .xz to compress")
+      .letter = 'o';
+  table.add_choice<formats::Format>(
+      "format", output.format, formats::kFormatNames,
+      "Default: by the extension of -o; a table on a terminal; else CSV");
+}
+
+void add_backend(OptionTable& table, BackendOptions& backend) {
+  table.add_choice<BackendKind>(
+      "backend", backend.kind, kBackendNames,
+      "Where the work is done. Default: auto, a GPU if there is one and the job gains from it");
+}
+
+void add_resources(OptionTable& table, BackendOptions& backend) {
+  table.group = Option::Group::kResources;
+  add_backend(table, backend);
+  table.add_parsed("devices", "0,1", backend.devices, parse_devices,
+                   "The GPUs to use; see `gridmate devices`. Default: all");
+  table.add_number("threads", backend.threads, 1, kMostThreads,
+                   "Default: one for each core, within any CPU quota");
+  table.add_parsed("memory", "SIZE", backend.memory, system::parse_memory,
+                   "Limit for the whole job, such as 4G. Default: most of a GPU's free memory, and "
+                   "a quarter of the host's");
+}
+
+void add_fen_column(OptionTable& table, std::string& column) {
+  table.add_parsed("fen_column", "NAME", column, as_it_is,
+                   "The name or number of a table's FEN column. Default: found by name or content");
+}
+
+/// The options of every job that reads records. They come after its own.
+template <class Request>
+void add_shared(OptionTable& table, Request& request) {
+  table.add_switch("chess960", request.chess960, "Read every record as Chess960");
+  table.add_parsed("verify", "all|FRACTION", request.verify, system::parse_share,
+                   "Recompute that share on the reference backend");
+  table.add_parsed("shard", "3/16", request.shard, parse_shard,
+                   "Do only the third of 16 shares of the job");
+  add_output(table, request.output);
+  add_resources(table, request.backend);
 }
 
 }  // namespace
 
-jobs::BackendOptions backend_options(const RunOptions& options) {
-  jobs::BackendOptions backend{
-      .kind = named<jobs::BackendKind>(jobs::kBackendNames, options.backend,
-                                       "backend is auto, cuda, cpu or reference"),
-      .devices = options.devices,
-      .memory = options.memory};
-  if (options.threads < 0) throw BadArgument("threads cannot be negative");
-  if (backend.has_unused_devices()) {
-    throw BadArgument("devices names GPUs, which the backend " + options.backend + " does not use");
-  }
-  for (const int device : options.devices) {
-    if (std::ranges::count(options.devices, device) > 1) {
-      throw BadArgument(fmt::format("devices names GPU {} twice", device));
-    }
-  }
-  return backend;
+OptionTable options_of(jobs::LabelRequest& request) {
+  OptionTable table;
+  table
+      .add_inputs("INPUT", request.inputs,
+                  "Files or folders of PGN, FEN, EPD, CSV, TSV or JSON Lines, compressed or not; - "
+                  "for standard input")
+      .required = true;
+  table.add_list("columns", request.columns, "The columns to show; a wrong name lists them all");
+  table.add_list("tags", request.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
+  add_fen_column(table, request.fen_column);
+  table.add_switch("per_ply", request.per_ply, "A row for every position of every game");
+  table.add_switch("unique", request.unique, "A row for each distinct position, and a count");
+  table.add_choice<jobs::WinnabilityMode>(
+      "winnability", request.winnability, jobs::kWinnabilityNames,
+      "Prove which sides can no longer mate; full also finds a mating line for those that can");
+  table.add_number("budget", request.budget, 1, jobs::kMostBudget,
+                   "The positions that full may search for each side. Default: " +
+                       std::to_string(jobs::kDefaultBudget));
+  table.add_number(
+      "mate", request.mate, 1, kMaxMateMoves,
+      "Find the shortest forced mate of at most N moves, up to " + std::to_string(kMaxMateMoves));
+  table.add_path("syzygy", "DIR", request.syzygy, "Look positions up in the Syzygy tables in DIR");
+  table.add_parsed("part_size", "SIZE", request.part_size, system::parse_part_size,
+                   "With --shard or a folder for -o: the input of each part");
+  table.add_switch("strict", request.strict, "Fail, with status 1, if any record has an error");
+  add_shared(table, request);
+  return table;
 }
 
-jobs::LabelOptions label_options(const LabelRequest& request) {
-  if (request.budget) within("budget", *request.budget, 1U, jobs::kMostBudget);
-  return {.columns = request.columns,
-          .tags = request.tags,
-          .fen_column = request.fen_column,
-          .chess960 = request.run.chess960,
-          .per_ply = request.per_ply,
-          .unique = request.unique,
-          .verify = within("verify", request.run.verify, 0.0, 1.0),
-          .memory = jobs::host_memory_budget(backend_options(request.run)),
-          .winnability = named<jobs::WinnabilityMode>(jobs::kWinnabilityNames, request.winnability,
-                                                      "winnability is quick or full"),
-          .budget = request.budget,
-          .mate = request.mate,
-          .syzygy = request.syzygy};
+OptionTable options_of(jobs::PerftRequest& request) {
+  OptionTable table;
+  table.add_inputs(
+      "INPUT", request.inputs,
+      "Files or folders of positions; - for standard input. Default: the initial position");
+  table.add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position").excludes =
+      "INPUT";
+  add_fen_column(table, request.fen_column);
+  table.add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");
+  table.add_number("depth", request.depth, 0, kMaxPerftDepth,
+                   "Count at this depth. Default: each that a line states, as in ;D5 4865609");
+  table
+      .add_number(
+          "max_depth", request.max_depth, 0, kMaxPerftDepth,
+          "Skip stated counts that are deeper; without INPUT, count at each depth up to this")
+      .excludes = "depth";
+  table.add_switch("divide", request.divide, "A row for each first move");
+  table.add_switch("stats", request.statistics, "Also count captures, checks, mates and the like");
+  table.add_switch("unique", request.unique, "Also count the distinct positions at that depth");
+  table.add_switch("no_hash", request.merge, "Walk every path, without merging equal positions",
+                   false);
+  table.add_path("checkpoint", "DIR", request.checkpoint,
+                 "Save finished work in DIR, and resume from it");
+  table.add_path("subtrees", "FILE", request.subtrees,
+                 "List each subtree with its multiplicity, count and device");
+  table.add_switch("strict", request.strict, "Fail, with status 1, if any row has an error");
+  add_shared(table, request);
+  return table;
 }
 
-jobs::PerftRequest perft_request(int depth, const CountOptions& options) {
-  return {.moves = options.moves,
-          .depth = within("depth", depth, 0, kMaxPerftDepth),
-          .merge = options.hash,
-          .verify = within("verify", options.run.verify, 0.0, 1.0)};
+OptionTable options_of(jobs::EngineCheckRequest& request) {
+  OptionTable table;
+  table.add_inputs("SUITE", request.inputs,
+                   "FEN or EPD files. Default: tricky and random positions");
+  table
+      .add_parsed("engine", "COMMAND", request.engine.command, system::split_command,
+                  "The program and its arguments; no shell runs it")
+      .required = true;
+  table.add_choice<jobs::Protocol>(
+      "protocol", request.engine.protocol, jobs::kProtocolNames,
+      "UCI's `go perft N` (the default), or perftree's `COMMAND DEPTH FEN [MOVES]`");
+  table.add_number("depth", request.depth, 1, kMaxPerftDepth, "Default: 3");
+  table.add_number("positions", request.random_positions, 0, 10'000'000,
+                   "Random positions to add. Default: 500 without a suite, else none");
+  table.add_number("seed", request.seed, 0, UINT64_MAX, "For the random positions. Default: 1");
+  table.add_number("jobs", request.jobs, 1, 256, "Copies of the engine to run at once. Default: 1");
+  table.add_parsed("timeout", "SECONDS", request.engine.timeout, parse_seconds,
+                   "For each answer. Default: 30");
+  table.add_switch("keep_going", request.keep_going,
+                   "Check every position; group failures by kind");
+  table.add_switch(
+      "chess960", request.chess960,
+      "Read the suite as Chess960; add such positions even if the engine has no UCI_Chess960");
+  add_output(table, request.output);
+  add_resources(table, request.backend);
+  return table;
+}
+
+OptionTable options_of(jobs::bench::BenchRequest& request) {
+  OptionTable table;
+  table.add_parsed("time", "TIME", request.time, parse_seconds,
+                   "How long to measure. Default: 30s");
+  table
+      .add_text("burn_in", "TIME",
+                "Also fill and check each device's memory, and go on for this long, as in 10m",
+                [&request](const std::string& text) {
+                  request.time = parse_seconds(text);
+                  request.burn_in = true;
+                })
+      .excludes = "time";
+  table.add_parsed("timeout", "TIME", request.timeout, parse_seconds,
+                   "A device that is silent this long has hung. Default: 60s");
+  table.add_parsed("tolerance", "FRACTION", request.tolerance, system::parse_tolerance,
+                   "How much slower a device may be than its kind, or than it was. Default: 15%");
+  table.add_number("expect_devices", request.expected_devices, 1, 1'000'000,
+                   "Fail if all ranks together have fewer");
+  table.add_path("compare", "OLD.json", request.compare,
+                 "Fail if a device is slower than in this result of --json");
+  table.add_path("json", "FILE", request.json, "Save the results; FILE may be OLD.json");
+  table.add_path("report", "FILE.html", request.report, "Write a page with charts");
+  add_output(table, request.output);
+  add_resources(table, request.backend);
+  return table;
+}
+
+OptionTable options_of(UciRequest& request) { return options_of(request.backend); }
+
+OptionTable options_of(DevicesRequest& request) {
+  OptionTable table;
+  add_backend(table, request.backend);
+  add_output(table, request.output);
+  return table;
+}
+
+OptionTable options_of(formats::OutputOptions& output) {
+  OptionTable table;
+  add_output(table, output);
+  return table;
+}
+
+OptionTable options_of(BackendOptions& backend) {
+  OptionTable table;
+  add_resources(table, backend);
+  return table;
 }
 
 }  // namespace gridmate::api

@@ -1,16 +1,20 @@
+// The table of options of each job.
 #pragma once
 
-// From the library's options to those of the jobs. A value that makes no sense is a BadArgument.
-
-#include "host/jobs/backends.hpp"
-#include "host/jobs/label/options.hpp"
-#include "host/jobs/perft/case.hpp"
-#include "include/gridmate/gridmate.hpp"
+#include "host/api/option_table.hpp"
+#include "host/api/session.hpp"
 
 namespace gridmate::api {
 
-jobs::BackendOptions backend_options(const RunOptions& options);
-jobs::LabelOptions label_options(const LabelRequest& request);
-jobs::PerftRequest perft_request(int depth, const CountOptions& options);
+OptionTable options_of(jobs::LabelRequest& request);
+OptionTable options_of(jobs::PerftRequest& request);
+OptionTable options_of(jobs::EngineCheckRequest& request);
+OptionTable options_of(jobs::bench::BenchRequest& request);
+OptionTable options_of(UciRequest& request);
+OptionTable options_of(DevicesRequest& request);
+
+/// Those of the groups kOutput and kResources, which the tables above have too.
+OptionTable options_of(formats::OutputOptions& output);
+OptionTable options_of(BackendOptions& backend);
 
 }  // namespace gridmate::api

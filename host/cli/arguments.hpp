@@ -4,16 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "host/cli/command.hpp"
+#include "host/cli/commands.hpp"
 
 namespace gridmate::cli {
 
 struct Invocation {
-  SharedOptions shared;
-  std::function<ExitStatus(const SharedOptions&)> run;
+  std::function<ExitStatus(api::Session&, Console&)> run;
 
   /// For a command that ranks can share: all that must be the same for them to do so.
   std::optional<std::string> job;
+  bool quiet = false;
 };
 
 /// --help and --version are commands like others, and a mistake gives one that throws an Error.

@@ -1,7 +1,5 @@
 #include <fcntl.h>
 #include <malloc.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -10,9 +8,8 @@
 #include <new>
 
 #include "host/cli/arguments.hpp"
-#include "host/cli/messages.hpp"
-#include "host/jobs/cluster/sharing.hpp"
-#include "host/system/limits.hpp"
+#include "host/system/output_file.hpp"
+#include "host/system/signals.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -34,49 +31,51 @@ void prepare_process() {
 #endif
 }
 
-ExitStatus run(Invocation invocation, jobs::Cluster& cluster) {
-  SharedOptions& shared = invocation.shared;
-  if (invocation.job) cluster = jobs::Cluster::join(*invocation.job, print_warning);
-  shared.cluster = &cluster;
-  shared.backend.warn = print_warning;
-  if (shared.backend.has_unused_devices() && cluster.leads())
-    print_warning("--devices has no effect, as this --backend uses no GPU");
-  const bool chooses_threads = shared.threads == 0;
-  jobs::take_share(cluster, shared.backend, shared.threads);
-  if (chooses_threads) {
-    const int cores =
-        shared.threads != 0 ? shared.threads : tbb::this_task_arena::max_concurrency();
-    if (system::limits().cores < cores) shared.threads = system::limits().cores;
-  }
-  if (jobs::has_false_terminal() && !shared.output.to_file() && !shared.output.format)
-    shared.output.format = formats::Format::kCsv;
-  if (shared.threads == 0) return invocation.run(shared);
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, shared.threads);
-  return tbb::task_arena(shared.threads).execute([&] { return invocation.run(shared); });
-}
-
 ExitStatus run_and_report(int argc, const char* const* argv) {
-  jobs::Cluster cluster;
+  constexpr const char* kStopped =
+      "stopped by a signal; finished work is saved, and the same command resumes";
+  const Invocation invocation = parse_arguments(argc, argv);
+  Console console(invocation.quiet);
+  const std::stop_source stop;
+  api::Session session(api::Session::Owner::kCommand, console.context(stop.get_token()));
+
+  std::once_flag told;
+  const auto tell = [&](const std::string& failure) {
+    if (session.leads() && !failure.empty()) std::call_once(told, print_error, failure);
+  };
+  // Any other job has nothing to save, so a signal ends it as it would any program.
+  std::optional<system::StopOnSignal> signals;
+  session.before_resumable = [&] {
+    signals.emplace(stop, [&] {
+      tell(kStopped);
+      std::_Exit(static_cast<int>(ExitStatus::kStopped));
+    });
+  };
+
   ExitStatus status = ExitStatus::kCannotBeDone;
   std::string failure;
   try {
-    status = run(parse_arguments(argc, argv), cluster);
-  } catch (const formats::OutputClosed&) {
+    if (invocation.job) session.join(*invocation.job);
+    status = invocation.run(session, console);
+    if (status == ExitStatus::kDone && console.has_failed_check())
+      status = ExitStatus::kCheckFailed;
+  } catch (const system::OutputClosed&) {
     status = ExitStatus::kDone;
-  } catch (const jobs::Stopped& stop) {
+  } catch (const Stopped&) {
     status = ExitStatus::kStopped;
-    failure = stop.what();
+    failure = kStopped;
   } catch (const std::bad_alloc&) {
     failure = "out of memory; a lower --memory or fewer --threads may help";
   } catch (const std::exception& error) {
-    failure = error.what();
+    failure = diagnostic_of(error).text(Spelling::kFlags);
   }
-  if (cluster.leads() && !failure.empty()) print_error(failure);
-  if (!cluster.leave(failure)) {
-    print_warning("some ranks no longer answer");
+  console.end_progress();
+  tell(failure);
+  if (!session.leave(failure)) {
+    print_error("warning: some ranks no longer answer");
     std::_Exit(static_cast<int>(status));
   }
-  return cluster.leads() ? status : ExitStatus::kDone;
+  return session.leads() ? status : ExitStatus::kDone;
 }
 
 }  // namespace

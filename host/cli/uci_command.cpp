@@ -1,17 +1,16 @@
-#include "host/cli/uci_command.hpp"
+#include <fmt/format.h>
 
 #include <iostream>
+#include <iterator>
 #include <optional>
 #include <sstream>
 
-#include "core/move_list.hpp"
-#include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/uci.hpp"
-#include "host/formats/output/output_file.hpp"
-#include "host/formats/quantities.hpp"
-#include "host/formats/text.hpp"
-#include "host/formats/unicode.hpp"
-#include "host/jobs/engine_check/check.hpp"
+#include "core/text/ascii.hpp"
+#include "host/api/positions.hpp"
+#include "host/cli/commands.hpp"
+#include "host/system/output_file.hpp"
+#include "host/system/quantities.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -37,8 +36,7 @@ class Refusal : public Error {
 
 class Conversation {
  public:
-  explicit Conversation(const SharedOptions& shared)
-      : backend_(jobs::open_backend(shared.backend, false)), perft_(backend_->perft_engine()) {}
+  explicit Conversation(PerftEngine& perft) : perft_(perft) {}
 
   std::string reply(const std::string& command, std::istream& words) {
     if (command == "uci") {
@@ -71,23 +69,18 @@ class Conversation {
     if (kind != "fen" && (kind != "startpos" || !fen.empty())) {
       throw Refusal("expected 'position startpos|fen FEN [moves ...]'");
     }
-    const formats::ParsedFen parsed =
-        formats::parse_fen(kind == "fen" ? fen : formats::to_fen(kStartPosition), chess960_);
-    if (!parsed.error.empty()) throw Refusal(parsed.error);
-
-    Position position = parsed.position;
-    for (std::string name; words >> name;) {
-      const std::optional<Move> move = formats::parse_uci(position, name);
-      if (!move) throw Refusal("illegal_move: " + name + " in " + formats::to_fen(position));
-      position = play(position, *move);
+    try {
+      position_ = api::position_after(kind == "fen" ? std::optional(fen) : std::nullopt, chess960_,
+                                      {std::istream_iterator<std::string>(words), {}});
+    } catch (const BadArgument& error) {
+      throw Refusal(diagnostic_of(error).text(Spelling::kFlags));
     }
-    position_ = position;
   }
 
   static int perft_depth(std::istream& words) {
     if (next_word(words) != "perft") throw Refusal("gridmate does not play: use 'go perft N'");
     try {
-      return static_cast<int>(formats::parse_whole_number(next_word(words), 1, kMaxPerftDepth));
+      return static_cast<int>(system::parse_whole_number(next_word(words), 1, kMaxPerftDepth));
     } catch (const Error& error) {
       throw Refusal(error.what());
     }
@@ -96,30 +89,24 @@ class Conversation {
   std::string go(std::istream& words) {
     const int depth = perft_depth(words);
     if (!position_) throw Refusal("the last position was refused");
-    const std::vector<Count> counts = jobs::divide_all(*perft_, {&*position_, 1}, depth).front();
-    const MoveList moves(position_->board);
     std::string text;
     Count total = 0;
-    for (int index = 0; index < moves.size(); ++index) {
-      text += formats::to_uci(*position_, moves[index]) + ": " +
-              formats::to_decimal(counts[index]) + '\n';
-      total = saturating_add(total, counts[index]);
+    for (const auto& [move, nodes] : api::divide(perft_, *position_, depth)) {
+      text += fmt::format("{}: {}\n", move, nodes);
+      total = saturating_add(total, nodes);
     }
     if (total == kOverflow) throw Error("overflow: a count passes 2^128");
-    return text + "\nNodes searched: " + formats::to_decimal(total) + "\n\n";
+    return text + "\nNodes searched: " + fmt::to_string(total) + "\n\n";
   }
 
-  std::unique_ptr<Backend> backend_;
-  std::unique_ptr<PerftEngine> perft_;
+  PerftEngine& perft_;
   bool chess960_ = false;
   std::optional<Position> position_ = kStartPosition;
 };
 
-}  // namespace
-
-ExitStatus run_uci(const SharedOptions& shared) {
-  Conversation conversation(shared);
-  formats::OutputFile output("-");
+void converse(PerftEngine& perft) {
+  Conversation conversation(perft);
+  system::OutputFile output("-");
   for (std::string line; std::getline(std::cin, line);) {
     std::istringstream words(line);
     const std::string command = next_word(words);
@@ -127,9 +114,15 @@ ExitStatus run_uci(const SharedOptions& shared) {
     try {
       output.write(conversation.reply(command, words));
     } catch (const Refusal& refusal) {
-      output.write("info string " + formats::printable(refusal.what()) + '\n');
+      output.write("info string " + system::printable(refusal.what()) + '\n');
     }
   }
+}
+
+}  // namespace
+
+ExitStatus run(api::UciRequest request, api::Session& session, Console& /*console*/) {
+  session.run(request, converse);
   return ExitStatus::kDone;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/error.hpp"
+#include "core/diagnostic.hpp"
 
 namespace gridmate::cpu {
 
@@ -14,7 +14,8 @@ Pages::Pages(std::size_t bytes) {
   bytes = std::max<std::size_t>(bytes, 1);
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) {
-    throw Error("cannot allocate " + std::to_string(bytes >> 20) + " MiB: lower --memory");
+    throw Failure("cannot allocate " + std::to_string(bytes >> 20) + " MiB: lower " +
+                  kMemoryOption);
   }
   pages_ = {pages, Unmap{bytes}};
   // Only advice: random probes miss the TLB far less with huge pages, but work without them.

@@ -11,12 +11,17 @@
 namespace gridmate::cpu {
 namespace {
 
-GM_INLINE ForcedMate find_mate(const Board& board, int max_moves) {
+/// From this many moves on, one position can take seconds.
+constexpr int kLongSearch = 4;
+
+GM_INLINE ForcedMate find_mate(const Board& board, int max_moves,
+                               const SearchProgress& on_progress) {
   const MoveList legal(board);
   for (int moves = 1; moves <= max_moves; ++moves) {
     ForcedMate best;
     for (const Move move : legal) {
       if (best.moves != 0 && precedence(best.move) < precedence(move)) continue;
+      if (moves >= kLongSearch) on_progress(0);
       if (is_doomed(play_loosely(board, move), moves - 1)) best = {moves, move};
     }
     if (best.moves != 0) return best;
@@ -37,16 +42,17 @@ class CpuSearchEngine final : public SearchEngine {
   }
 
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
-                                     const Pulse& pulse) override {
+                                     const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates(positions.size());
     const std::size_t grain = max_moves <= 2 ? 256 : 1;
     for_each_range(positions.size(), grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t first = begin; first < end; first += grain) {
-        pulse();
+        const std::size_t last = std::min(end, first + grain);
         dispatch([&] {
-          for (std::size_t i = first; i < std::min(end, first + grain); ++i)
-            mates[i] = find_mate(positions[i].board, max_moves);
+          for (std::size_t i = first; i < last; ++i)
+            mates[i] = find_mate(positions[i].board, max_moves, on_progress);
         });
+        on_progress(last - first);
       }
     });
     return mates;

@@ -50,6 +50,9 @@ class Sources {
 
   /// Null for all records. Its end may come to be known only as the source is read up to there.
   virtual const Extent* extent() const { return nullptr; }
+
+  /// The share of the stored bytes read so far; unknown if a pipe is among them. Thread-safe.
+  virtual std::optional<double> share_read() const = 0;
 };
 
 /// The sources that a list of files, folders and "-" stands for, in order.
@@ -70,8 +73,7 @@ class Inputs final : public Sources {
   /// Throws if writing to `path` would replace one of the inputs.
   void forbid_overwriting(const std::string& path) const;
 
-  /// The share of the stored bytes read so far; unknown if a pipe is among them. Thread-safe.
-  std::optional<double> share_read() const;
+  std::optional<double> share_read() const override;
 
   /// Files in folders and archives that were passed over for their names, such as README.md.
   const std::vector<std::string>& skipped() const;
@@ -80,5 +82,8 @@ class Inputs final : public Sources {
   class Walk;
   std::unique_ptr<Walk> walk_;
 };
+
+/// About how much text these arguments hold. Pipes and folders are taken to be endless.
+std::uintmax_t likely_text_bytes(const std::vector<std::string>& inputs);
 
 }  // namespace gridmate::formats

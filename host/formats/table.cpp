@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include "host/formats/unicode.hpp"
+
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 
@@ -57,7 +58,7 @@ void Column::append_count(Count value) {
 }
 
 void Column::append_text(std::string_view bytes) {
-  append_as_utf8(bytes, values_);
+  system::append_as_utf8(bytes, values_);
   end_text();
 }
 

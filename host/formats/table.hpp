@@ -6,15 +6,15 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <span>
 #include "core/count.hpp"
 #include "core/error.hpp"
 #include "core/rows/column.hpp"
-#include "host/formats/byte_buffer.hpp"
+#include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
 

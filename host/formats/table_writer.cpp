@@ -2,7 +2,7 @@
 
 #include "host/formats/bytes/file_list.hpp"
 #include "host/formats/output/writers.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 Schema with_utf8_names(Schema schema) {
   for (Field& field : schema) {
     ByteBuffer name;
-    append_as_utf8(field.name, name);
+    system::append_as_utf8(field.name, name);
     field.name = name.view();
   }
   return schema;
@@ -40,10 +40,10 @@ std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, con
   const Schema fields = with_utf8_names(schema);
 
   if (format == Format::kParquet) {
-    if (codec == nullptr) return make_parquet_writer(options.path, fields);
+    if (codec == nullptr) return make_parquet_writer(options, fields);
     throw Error("Parquet is compressed already: leave out " + std::string(codec->extension));
   }
-  OutputFile file(options.path);
+  system::OutputFile file(options.path, options.syncs);
   const bool terminal = file.is_terminal();
   if (format == Format::kTable || (!format && terminal)) {
     return make_aligned_writer(std::move(file), codec, fields);

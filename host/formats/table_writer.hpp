@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,12 +8,19 @@
 #include <string_view>
 
 #include "core/error.hpp"
-#include "host/formats/byte_buffer.hpp"
 #include "host/formats/table.hpp"
+#include "host/system/byte_buffer.hpp"
+#include "host/system/output_file.hpp"
 
 namespace gridmate::formats {
 
 enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet };
+
+/// Both are in the order of Format.
+inline constexpr std::array<std::string_view, 5> kFormatNames = {"table", "csv", "tsv", "jsonl",
+                                                                 "parquet"};
+inline constexpr std::array<std::string_view, 5> kFormatExtensions = {".txt", ".csv", ".tsv",
+                                                                      ".jsonl", ".parquet"};
 
 /// For one in lower case, as in ".csv".
 std::optional<Format> format_for_extension(std::string_view extension);
@@ -21,13 +29,10 @@ struct OutputOptions {
   std::string path;              ///< empty or "-" for standard output
   std::optional<Format> format;  ///< else by extension; a table on a terminal, CSV in a pipe
 
-  bool to_file() const { return !path.empty() && path != "-"; }
-};
+  std::size_t memory = std::size_t{128} << 20;  ///< about the most that it may hold back
+  bool syncs = true;  ///< whether a file is on the disk before it takes its name
 
-/// The reader of the output has gone, as `head` does. The job should end without a message.
-class OutputClosed : public Error {
- public:
-  OutputClosed() : Error("the output was closed") {}
+  bool to_file() const { return !path.empty() && path != "-"; }
 };
 
 /// Rows that are ready to be written: as bytes, or still as a table if the format needs them so.
@@ -66,6 +71,8 @@ class TableWriter {
   virtual void write(EncodedRows rows) = 0;
 
   virtual void finish() = 0;
+
+  void append(const Table& table) { write(encode(table)); }
 };
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema);

@@ -4,7 +4,7 @@
 #include <system_error>
 #include <utility>
 
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/simd.hpp"
 #include "include/gridmate/gridmate.hpp"
 
@@ -92,7 +92,7 @@ ReadSlot reader_for(const ArrowSchema& schema) {
   };
 }
 
-class ArrowFens final : public api::Fens {
+class ArrowFens final : public formats::Fens {
  public:
   explicit ArrowFens(const ArrowSchema& schema) : read_(reader_for(schema)) {}
 
@@ -124,13 +124,15 @@ void check(int status, ArrowArrayStream& stream) {
 
 }  // namespace
 
-std::shared_ptr<const api::Fens> import_fens(const ArrowSchema& schema, Owned<ArrowArray> array) {
+std::shared_ptr<const formats::Fens> import_fens(const ArrowSchema& schema,
+                                                 Owned<ArrowArray> array) {
   const auto fens = std::make_shared<ArrowFens>(schema);
   fens->add(std::move(array));
   return fens;
 }
 
-std::shared_ptr<const api::Fens> import_fens(ArrowArrayStream& stream, const api::Poll& poll) {
+std::shared_ptr<const formats::Fens> import_fens(ArrowArrayStream& stream,
+                                                 const std::function<void()>& poll) {
   Owned<ArrowSchema> schema;
   check(stream.get_schema(&stream, &schema), stream);
   const auto fens = std::make_shared<ArrowFens>(schema);

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "host/api/fens.hpp"
-#include "host/api/task.hpp"
+#include "host/api/library/background.hpp"
+#include "host/formats/records/fens.hpp"
 #include "host/python/arrow_abi.hpp"
 
 namespace gridmate::python {
@@ -11,9 +11,11 @@ namespace gridmate::python {
 // Both take strings or bytes in any of Arrow's layouts, a dictionary of those, or a table of one
 // such column, and throw BadArgument for other types. They copy no text.
 
-std::shared_ptr<const api::Fens> import_fens(const ArrowSchema& schema, Owned<ArrowArray> array);
+std::shared_ptr<const formats::Fens> import_fens(const ArrowSchema& schema,
+                                                 Owned<ArrowArray> array);
 
 /// Reads the stream to its end.
-std::shared_ptr<const api::Fens> import_fens(ArrowArrayStream& stream, const api::Poll& poll);
+std::shared_ptr<const formats::Fens> import_fens(ArrowArrayStream& stream,
+                                                 const std::function<void()>& poll);
 
 }  // namespace gridmate::python

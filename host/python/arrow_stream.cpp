@@ -6,10 +6,10 @@
 #include <atomic>
 #include <cerrno>
 
-#include "host/api/table_stream.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/api/library/table_stream.hpp"
 #include "host/python/arrow_export.hpp"
 #include "host/python/interpreter.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::python {
 namespace {
@@ -28,7 +28,7 @@ void warn_later(const std::string& message) {
 
 class Stream {
  public:
-  explicit Stream(std::shared_ptr<api::Labelling> labelling) : tables_(std::move(labelling)) {}
+  explicit Stream(std::shared_ptr<api::RowJob> job) : tables_(std::move(job)) {}
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
@@ -44,7 +44,7 @@ class Stream {
   }
 
   int get_schema(ArrowSchema& out) {
-    return report([&] { out = export_schema(tables_.labelling().schema()); });
+    return report([&] { out = export_schema(tables_.job().schema()); });
   }
 
   int get_next(ArrowArray& out) {
@@ -65,13 +65,13 @@ class Stream {
   std::optional<formats::Table> next() {
     if (is_interrupted()) throw Error("interrupted by a signal, such as Ctrl-C");
     try {
-      return without_gil([&] { return tables_.next(check_signals, warn_later); });
+      return without_gil([&] { return tables_.next({check_signals, warn_later}); });
     } catch (nb::python_error& raised) {
       interruption_ = std::make_shared<Interruption>(std::move(raised));
       defer([interruption = interruption_] {
         if (interruption->pending.exchange(false)) throw std::move(interruption->error);
       });
-      return formats::Table(tables_.labelling().schema());
+      return formats::Table(tables_.job().schema());
     }
   }
 
@@ -84,7 +84,7 @@ class Stream {
       last_error_ = "out of memory";
       return ENOMEM;
     } catch (const std::exception& error) {
-      last_error_ = "gridmate: " + formats::printable(error.what());
+      last_error_ = "gridmate: " + system::printable(error.what());
       return dynamic_cast<const CheckFailed*>(&error) != nullptr ? EINVAL : EIO;
     }
   }
@@ -98,7 +98,7 @@ Stream& stream_of(ArrowArrayStream* self) { return *static_cast<Stream*>(self->p
 
 }  // namespace
 
-ArrowArrayStream export_stream(std::shared_ptr<api::Labelling> labelling) {
+ArrowArrayStream export_stream(std::shared_ptr<api::RowJob> job) {
   return {[](ArrowArrayStream* self, ArrowSchema* out) { return stream_of(self).get_schema(*out); },
           [](ArrowArrayStream* self, ArrowArray* out) { return stream_of(self).get_next(*out); },
           [](ArrowArrayStream* self) { return stream_of(self).last_error(); },
@@ -106,7 +106,7 @@ ArrowArrayStream export_stream(std::shared_ptr<api::Labelling> labelling) {
             delete &stream_of(self);
             self->release = nullptr;
           },
-          new Stream(std::move(labelling))};
+          new Stream(std::move(job))};
 }
 
 }  // namespace gridmate::python

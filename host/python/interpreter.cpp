@@ -5,7 +5,7 @@
 #include <deque>
 #include <mutex>
 
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 #include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::python {
@@ -31,7 +31,7 @@ nb::object error_class(const char* name) {
 }
 
 void raise(const char* name, const Error& error) {
-  PyErr_SetString(error_class(name).ptr(), formats::printable(error.what()).c_str());
+  PyErr_SetString(error_class(name).ptr(), system::printable(error.what()).c_str());
 }
 
 /// Python has room for only a few pending calls, so one of them serves all that is deferred.
@@ -96,7 +96,7 @@ void check_signals() {
 }
 
 void warn(const std::string& message) {
-  nb::module_::import_("gridmate._errors").attr("warn")(formats::printable(message).c_str());
+  nb::module_::import_("gridmate._errors").attr("warn")(system::printable(message).c_str());
 }
 
 void defer(std::function<void()> action) {

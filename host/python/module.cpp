@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
@@ -9,22 +10,25 @@
 
 #include <algorithm>
 
-#include "host/api/table_stream.hpp"
-#include "host/formats/quantities.hpp"
+#include "host/api/library/counts.hpp"
+#include "host/api/library/table_stream.hpp"
+#include "host/api/options.hpp"
 #include "host/python/arrow_export.hpp"
 #include "host/python/arrow_stream.hpp"
+#include "host/python/interpreter.hpp"
 #include "host/python/sources.hpp"
 
 namespace gridmate::python {
 namespace {
 
-/// Gives `call(sink)`, made without the GIL, and then issues the warnings that went to `sink`.
+/// Gives `call(caller)`, made without the GIL, and then issues its warnings.
 template <class Call>
 auto with_warnings(const Call& call) {
   std::vector<std::string> warnings;
-  const jobs::MessageSink sink = [&](const std::string& message) { warnings.push_back(message); };
+  const api::Caller caller{check_signals,
+                           [&](const std::string& message) { warnings.push_back(message); }};
   try {
-    auto result = without_gil([&] { return call(sink); });
+    auto result = without_gil([&] { return call(caller); });
     std::ranges::for_each(warnings, warn);
     return result;
   } catch (const Error&) {
@@ -33,15 +37,7 @@ auto with_warnings(const Call& call) {
   }
 }
 
-/// The same for `call(options)`.
-template <class Call>
-auto run(RunOptions options, const Call& call) {
-  return with_warnings([&](const jobs::MessageSink& sink) {
-    options.poll = check_signals;
-    options.on_warning = sink;
-    return call(options);
-  });
-}
+std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 template <class Struct>
 nb::capsule capsule_of(Struct exported) {
@@ -73,81 +69,79 @@ struct RowBatch {
 };
 
 struct FenColumn {
-  std::shared_ptr<const api::Fens> fens;
-
-  /// A missing one is empty.
-  std::vector<std::string> texts() const {
-    std::vector<std::string> all(fens->size());
-    for (std::size_t index = 0; index < all.size(); ++index)
-      all[index] = fens->at(index).value_or("");
-    return all;
-  }
+  std::shared_ptr<const formats::Fens> fens;
 };
 
 struct Job {
-  std::shared_ptr<api::Labelling> labelling;
+  std::shared_ptr<api::RowJob> rows;
 };
 
-Job plan(api::LabelSource source, LabelRequest request) {
-  request.run.poll = check_signals;
-  return {without_gil([&] { return api::Labelling::plan(std::move(source), request); })};
+using Source = std::variant<FenColumn, std::vector<nb::bytes>>;
+using Settings = std::vector<std::pair<std::string, std::variant<nb::bytes, std::int64_t>>>;
+
+template <class Request>
+Request request_of(const Source& source, const Settings& settings) {
+  Request request;
+  if (const auto* column = std::get_if<FenColumn>(&source)) {
+    request.fens = column->fens;
+  } else {
+    for (const nb::bytes& path : std::get<1>(source)) request.inputs.push_back(text_of(path));
+  }
+  api::OptionTable table = api::options_of(request);
+  for (const auto& [name, value] : settings) {
+    const auto* text = std::get_if<nb::bytes>(&value);
+    text != nullptr ? table.set(name, text_of(*text))
+                    : table.set(name, std::get<std::int64_t>(value));
+  }
+  return request;
+}
+
+template <class Request>
+Job plan(const Source& source, const Settings& settings) {
+  const auto request = request_of<Request>(source, settings);
+  return {
+      with_warnings([&](const api::Caller& caller) { return api::RowJob::plan(request, caller); })};
+}
+
+/// The kind and the help of each option that is a keyword, by its name.
+template <class Request>
+nb::dict keywords() {
+  constexpr std::array kKinds = {"switch", "number", "choice", "path", "text", "list"};
+  Request request;
+  const api::OptionTable table = api::options_of(request);
+  nb::dict found;
+  for (const api::Option& option : table.options()) {
+    if (option.kind == api::Option::Kind::kInputs || option.group == api::Option::Group::kOutput)
+      continue;
+    found[option.name.c_str()] =
+        nb::make_tuple(kKinds.at(static_cast<std::size_t>(option.kind)), option.help);
+  }
+  return found;
+}
+
+nb::tuple tuple_of(const Summary& seen) {
+  return nb::make_tuple(seen.records, seen.bad_records, seen.rows, seen.verified, seen.backend);
 }
 
 std::optional<RowBatch> next_batch(api::TableStream& stream) {
-  std::optional<formats::Table> table = with_warnings(
-      [&](const jobs::MessageSink& sink) { return stream.next(check_signals, sink); });
+  std::optional<formats::Table> table =
+      with_warnings([&](const api::Caller& caller) { return stream.next(caller); });
   if (!table) return std::nullopt;
-  return RowBatch{stream.labelling().schema(), std::make_shared<formats::Table>(std::move(*table))};
+  return RowBatch{stream.job().schema(), std::make_shared<formats::Table>(std::move(*table))};
 }
 
-void bind_options(nb::module_& module) {
-  nb::class_<RunOptions>(module, "RunOptions")
-      .def(nb::init<>())
-      .def_rw("backend", &RunOptions::backend)
-      .def_rw("devices", &RunOptions::devices)
-      .def_rw("threads", &RunOptions::threads)
-      .def_rw("memory", &RunOptions::memory)
-      .def_rw("chess960", &RunOptions::chess960)
-      .def_rw("verify", &RunOptions::verify);
-  nb::class_<LabelRequest>(module, "LabelRequest")
-      .def(nb::init<>())
-      .def_rw("columns", &LabelRequest::columns)
-      .def_rw("tags", &LabelRequest::tags)
-      .def_rw("fen_column", &LabelRequest::fen_column)
-      .def_rw("per_ply", &LabelRequest::per_ply)
-      .def_rw("unique", &LabelRequest::unique)
-      .def_rw("winnability", &LabelRequest::winnability)
-      .def_rw("budget", &LabelRequest::budget)
-      .def_rw("mate", &LabelRequest::mate)
-      .def_rw("syzygy", &LabelRequest::syzygy)
-      .def_rw("strict", &LabelRequest::strict)
-      .def_rw("run", &LabelRequest::run);
-  module.def("parse_memory", formats::parse_memory);
-  module.def("parse_share", formats::parse_share);
-}
-
-void bind_perft(nb::module_& module) {
-  using Strings = std::vector<std::string>;
-  module.def("perft", [](const FenColumn& column, int depth, const Strings& moves, bool hash,
-                         const RunOptions& options) {
-    const auto count = [&](const RunOptions& all) {
-      return perft_each(column.texts(), depth, {moves, hash, all});
-    };
+void bind_counts(nb::module_& module) {
+  module.def("count", [](const FenColumn& column, const Settings& settings) {
+    const auto request = request_of<jobs::PerftRequest>(column, settings);
     nb::list counts;
-    for (const NodeCount nodes : run(options, count)) counts.append(int_of(nodes));
-    return counts;
-  });
-  module.def("divide", [](const std::string& fen, int depth, const Strings& moves, bool hash,
-                          const RunOptions& options) {
-    const auto count = [&](const RunOptions& all) {
-      return divide(fen, depth, {moves, hash, all});
-    };
-    nb::dict counts;
-    for (const auto& [move, nodes] : run(options, count)) counts[move.c_str()] = int_of(nodes);
+    for (const auto& [move, nodes] :
+         with_warnings([&](const api::Caller& caller) { return api::count(request, caller); })) {
+      counts.append(request.divide ? nb::make_tuple(move, int_of(nodes)) : int_of(nodes));
+    }
     return counts;
   });
   module.def("legal_moves", [](const std::string& fen, bool chess960) {
-    return legal_moves(fen, {.chess960 = chess960, .on_warning = warn});
+    return api::legal_moves(fen, chess960, {.on_warning = warn});
   });
 }
 
@@ -165,33 +159,33 @@ void bind_batches(nb::module_& module) {
   nb::class_<api::TableStream>(module, "Reader").def("next", next_batch);
 }
 
-void bind_label(nb::module_& module) {
+void bind_jobs(nb::module_& module) {
   nb::class_<Job>(module, "Job")
       .def("columns",
            [](const Job& job) {
              nb::list names;
-             for (const formats::Field& field : job.labelling->schema()) names.append(field.name);
+             for (const formats::Field& field : job.rows->schema()) names.append(field.name);
              return names;
            })
       .def("summary",
            [](const Job& job) -> nb::object {
-             const std::optional<Summary> seen = job.labelling->summary();
-             if (!seen) return nb::none();
-             return nb::make_tuple(seen->records, seen->bad_records, seen->rows, seen->verified,
-                                   seen->backend);
+             const std::optional<Summary> seen = job.rows->summary();
+             return seen ? tuple_of(*seen) : nb::none();
            })
-      .def("reader", [](const Job& job) { return new api::TableStream(job.labelling); })
+      .def("save",
+           [](const Job& job, const nb::bytes& path, const std::string& format) {
+             const std::string name = text_of(path);
+             return tuple_of(with_warnings(
+                 [&](const api::Caller& caller) { return job.rows->save(name, format, caller); }));
+           })
+      .def("reader", [](const Job& job) { return new api::TableStream(job.rows); })
       .def("arrow_schema",
-           [](const Job& job) { return capsule_of(export_schema(job.labelling->schema())); })
-      .def("arrow_stream", [](const Job& job) { return capsule_of(export_stream(job.labelling)); });
-  module.def("label_files", [](const std::vector<nb::bytes>& paths, const LabelRequest& request) {
-    api::Paths names;
-    for (const nb::bytes& path : paths) names.emplace_back(path.c_str(), path.size());
-    return plan(std::move(names), request);
-  });
-  module.def("label_fens", [](const FenColumn& column, const LabelRequest& request) {
-    return plan(column.fens, request);
-  });
+           [](const Job& job) { return capsule_of(export_schema(job.rows->schema())); })
+      .def("arrow_stream", [](const Job& job) { return capsule_of(export_stream(job.rows)); });
+  module.def("label", plan<jobs::LabelRequest>);
+  module.def("perft", plan<jobs::PerftRequest>);
+  module.attr("LABEL_KEYWORDS") = keywords<jobs::LabelRequest>();
+  module.attr("PERFT_KEYWORDS") = keywords<jobs::PerftRequest>();
 }
 
 void bind_sources(nb::module_& module) {
@@ -218,13 +212,13 @@ nb::tuple describe_devices() {
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   namespace python = gridmate::python;
   nanobind::set_leak_warnings(false);  // daemon threads keep their objects, which is no fault
-  Py_AtExit(gridmate::api::Task::stop_all);
+  Py_AtExit(gridmate::api::Background::stop_all);
   python::translate_errors();
-  python::bind_options(module);
+
   python::bind_sources(module);
-  python::bind_perft(module);
+  python::bind_counts(module);
   python::bind_batches(module);
-  python::bind_label(module);
+  python::bind_jobs(module);
   module.def("devices", python::describe_devices);
   module.attr("START") = gridmate::kStartFen;
   module.attr("VERSION") = gridmate::version();

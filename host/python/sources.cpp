@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kItemsBetweenPolls = 1 << 16;
 
-class CopiedFens final : public api::Fens {
+class CopiedFens final : public formats::Fens {
  public:
   void add(nb::handle item) {
     const bool is_text = nb::isinstance<nb::str>(item) || nb::isinstance<nb::bytes>(item);
@@ -50,7 +50,7 @@ Owned<Struct> take(nb::handle capsule) {
 
 }  // namespace
 
-std::shared_ptr<const api::Fens> fens_from_items(const nb::iterable& items) {
+std::shared_ptr<const formats::Fens> fens_from_items(const nb::iterable& items) {
   const auto fens = std::make_shared<CopiedFens>();
   for (const nb::handle item : items) {
     fens->add(item);
@@ -59,7 +59,7 @@ std::shared_ptr<const api::Fens> fens_from_items(const nb::iterable& items) {
   return fens;
 }
 
-std::shared_ptr<const api::Fens> fens_from_arrow(nb::handle column) {
+std::shared_ptr<const formats::Fens> fens_from_arrow(nb::handle column) {
   if (nb::hasattr(column, "__arrow_c_stream__")) {
     Owned stream = take<ArrowArrayStream>(column.attr("__arrow_c_stream__")());
     return without_gil([&] { return import_fens(stream, check_signals); });

@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/diagnostic.hpp"
 #include "host/reference/convert.hpp"
 
 namespace gridmate::reference {
@@ -114,8 +114,8 @@ class Engine final : public PerftEngine {
         const Mailbox mailbox = to_mailbox(board);
         for (const Ply ply : mailbox.legal_plies()) next.insert(to_board(mailbox.after(ply)));
         if (level.size() + next.size() > capacity) {
-          throw Error("the distinct positions at depth " + std::to_string(depth + 1) +
-                      " do not fit in memory; raise --memory");
+          throw Failure("the distinct positions at depth " + std::to_string(depth + 1) +
+                        " do not fit in memory; raise " + kMemoryOption);
         }
         options.on_progress(static_cast<double>(depth) / options.depth, 0);
       }

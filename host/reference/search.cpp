@@ -110,11 +110,11 @@ class ReferenceSearchEngine final : public SearchEngine {
   }
 
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
-                                     const Pulse& pulse) override {
+                                     const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates;
     for (const Position& position : positions) {
-      pulse();
       mates.push_back(find_mate(to_mailbox(position), max_moves));
+      on_progress(1);
     }
     return mates;
   }

@@ -12,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -20,18 +21,6 @@
 #define GRIDMATE_API __attribute__((visibility("default")))
 
 namespace gridmate {
-
-/// A position, a move or an option cannot be used.
-class GRIDMATE_API BadArgument : public Error {
- public:
-  using Error::Error;
-};
-
-/// `verify` has found a difference, or `strict` a bad record.
-class GRIDMATE_API CheckFailed : public Error {
- public:
-  using Error::Error;
-};
 
 inline constexpr std::string_view kStartFen =
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -148,7 +137,7 @@ class GRIDMATE_API Batch {
   std::shared_ptr<const Contents> contents_;
 };
 
-/// What a label job has seen.
+/// What a job has seen. For perft, a record counts once for each of its depths.
 struct Summary {
   std::uint64_t records = 0;
   std::uint64_t bad_records = 0;
@@ -157,7 +146,7 @@ struct Summary {
   std::string backend;
 };
 
-/// The rows of a label job, which works a little ahead of its reader. Destroying it ends the job.
+/// The rows of a job, which works a little ahead of its reader. Destroying it ends the job.
 class GRIDMATE_API BatchReader {
  public:
   struct State;
@@ -170,6 +159,10 @@ class GRIDMATE_API BatchReader {
 
   /// Gives nothing at the end. A failure is thrown after the rows that come before it.
   std::optional<Batch> next();
+
+  /// In place of next(): writes all rows to a file, or to a folder of parts, as the command's -o
+  /// does. An empty `format` goes by the extension.
+  Summary save(const std::string& path, const std::string& format = {});
 
   /// Known once next() has reached the end.
   std::optional<Summary> summary() const;
@@ -185,5 +178,17 @@ GRIDMATE_API BatchReader label_files(std::vector<std::string> paths,
 /// Gives a row for each FEN or EPD text, whatever it holds.
 GRIDMATE_API BatchReader label_fens(std::vector<std::string> fens,
                                     const LabelRequest& request = {});
+
+// Every option
+
+/// The command's flags by name, with values as it takes them: {{"per_ply", "true"}, {"shard",
+/// "1/4"}}. A list such as "columns" is given once for each item.
+using Options = std::vector<std::pair<std::string, std::string>>;
+
+/// The rows of `gridmate label`, and those of `gridmate perft`, which needs no paths.
+GRIDMATE_API BatchReader label_rows(std::vector<std::string> paths, const Options& options,
+                                    const RunOptions& run = {});
+GRIDMATE_API BatchReader perft_rows(std::vector<std::string> paths, const Options& options,
+                                    const RunOptions& run = {});
 
 }  // namespace gridmate

@@ -68,7 +68,7 @@ TEST_CASE("The library gives a row for each FEN, and warns on the calling thread
   CHECK(!reader.summary());
   CHECK(numbers_in(reader, "legal_moves") == expected);
   CHECK(!reader.next());
-  CHECK(warnings == Strings{"fens:2: missing_fen: the value is empty [and 4999 more like it]"});
+  CHECK(warnings == Strings{"fens:2: missing_fen: the value is empty [and 4,999 more like it]"});
   CHECK(reader.summary().value_or(Summary{}).bad_records == 5000);
 }
 
@@ -88,6 +88,34 @@ TEST_CASE("The library labels files", "[api]") {
   CHECK_THROWS_AS(batch.at(0, "fen"), BadArgument);
   const auto read_on = [&] { numbers_in(reader, "plies"); };
   CHECK_THROWS_AS(read_on(), CheckFailed);
+}
+
+TEST_CASE("The library has every option of the command", "[api]") {
+  const ScratchFolder folder;
+  BatchReader stats =
+      perft_rows({}, {{"depth", "3"}, {"stats", "true"}, {"checkpoint", folder.path("saved")}});
+  const Batch batch = stats.next().value();  // NOLINT(bugprone-unchecked-optional-access)
+  CHECK(batch.at(0, "captures") == Value(std::string_view("34")));
+  CHECK(folder.has("saved/perft.journal"));
+
+  const std::string suite =
+      folder.write("suite.epd", kBareKings + " ;D1 5\n" + kKiwipete + " ;D1 47\n");
+  CHECK(perft_rows({suite}, {{"shard", "1/2"}}).save(folder.path("first.csv")).rows == 1);
+  CHECK_THAT(read_file(folder.path("first.csv")), has_text(",5,5,true"));
+  CHECK_THROWS_WITH(
+      perft_rows({suite}, {}).save(folder.path("all.csv")),
+      has_text("1 of 2 stated counts wrong") && has_text("suite.epd:2: depth 1 has 48"));
+
+  CHECK(label_rows({suite}, {{"columns", "legal_moves"}, {"columns", "in_check"}})
+            .save(folder.path("parts/"), "tsv")
+            .records == 2);
+  CHECK(read_file(folder.path("parts/part-00001.tsv")) ==
+        "legal_moves\tin_check\n5\tfalse\n48\tfalse\n");
+
+  CHECK_THROWS_WITH(perft_rows({}, {{"deep", "3"}}), has_text("no option 'deep'"));
+  CHECK_THROWS_WITH(perft_rows({}, {{"depth", "3"}, {"max_depth", "3"}}),
+                    "max_depth excludes depth");
+  CHECK_THROWS_AS(label_rows({suite}, {{"per_ply", "yes"}}), BadArgument);
 }
 
 TEST_CASE("A caller of the library can stop waiting", "[api]") {

@@ -1,8 +1,9 @@
+#include "tests/support/command.hpp"
+
 #include <algorithm>
 
-#include "host/jobs/bench/json.hpp"
+#include "host/bench/output/json.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {

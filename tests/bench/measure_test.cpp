@@ -4,23 +4,23 @@
 #include <future>
 #include <thread>
 
-#include "host/jobs/bench/job.hpp"
-#include "host/jobs/bench/material.hpp"
-#include "host/jobs/bench/memory_check.hpp"
-#include "host/jobs/bench/verdict.hpp"
+#include "host/bench/measure/material.hpp"
+#include "host/bench/measure/memory_check.hpp"
+#include "host/bench/roll.hpp"
+#include "host/bench/verdict.hpp"
 #include "tests/support/backends.hpp"
 
 namespace gridmate::test {
 namespace {
 
 using jobs::bench::DeviceResult;
-using jobs::bench::Pace;
+using jobs::bench::Regimen;
 using jobs::bench::Rig;
 using jobs::bench::Status;
 using jobs::bench::Subject;
 using jobs::bench::units;
 
-constexpr Pace kQuick{.seconds = 0.001};
+constexpr Regimen kQuick{.seconds = 0.001};
 constexpr std::size_t kMemory = std::size_t{5} << 20;
 
 /// Hears the unit of each call that it is in front of, and says whether to spoil the answer.
@@ -97,13 +97,13 @@ struct FlawedMemory final : MemoryProbe {
   }
 };
 
-Subject first_subject(const jobs::BackendOptions& options) {
+Subject first_subject(const BackendOptions& options) {
   return jobs::bench::find_subjects({.kind = options.kind, .memory = kMemory}, kQuick.patience)
       .at(0);
 }
 
 Subject mock(const std::string& name, const Flaw& flaw) {
-  Subject subject = first_subject({jobs::BackendKind::kCpu});
+  Subject subject = first_subject({BackendKind::kCpu});
   subject.result.identity.name = name;
   subject.open = [open = subject.open, flaw] {
     Rig rig = open();
@@ -118,10 +118,11 @@ Subject sound() {
   return mock("sound", [](std::string_view /*unit*/) { return false; });
 }
 
-std::vector<DeviceResult> measure_together(const std::vector<Subject>& subjects, const Pace& pace) {
-  jobs::Cluster alone;
+std::vector<DeviceResult> measure_together(const std::vector<Subject>& subjects,
+                                           const Regimen& regimen) {
+  Cluster alone;
   std::vector<DeviceResult> roll = jobs::bench::call_roll(alone, subjects);
-  jobs::bench::measure_all(alone, subjects, pace, roll);
+  jobs::bench::measure_all(alone, subjects, regimen, roll);
   return roll;
 }
 
@@ -146,7 +147,7 @@ BACKEND_TEST_CASE("a sound device passes every unit of a burn-in", "[bench]") {
   const DeviceResult device = measure(first_subject(options), {.seconds = 0.001, .burn_in = true});
   check_complete(device);
   CHECK(device.memory.checked_bytes > 0);
-  CHECK(device.identity.is_gpu() == (options.kind == jobs::BackendKind::kCuda));
+  CHECK(device.identity.is_gpu() == (options.kind == BackendKind::kCuda));
 }
 
 BACKEND_TEST_CASE("a memory check with time enough fills all that is free", "[bench]") {

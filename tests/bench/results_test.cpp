@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/jobs/bench/json.hpp"
-#include "host/jobs/bench/report.hpp"
-#include "host/jobs/bench/units.hpp"
+#include "host/bench/measure/units.hpp"
+#include "host/bench/output/json.hpp"
+#include "host/bench/output/report.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 

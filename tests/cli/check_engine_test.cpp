@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "host/engine_check/divide.hpp"
 #include "host/formats/table.hpp"
-#include "host/jobs/engine_check/command_words.hpp"
-#include "host/jobs/engine_check/divide.hpp"
+#include "host/system/command_words.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
@@ -15,7 +15,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 CommandResult check(const Words& engine, Words flags = {}, const std::string& input = "") {
-  flags.insert(flags.begin(), {"check-engine", "--engine", jobs::shell_quoted(engine)});
+  flags.insert(flags.begin(), {"check-engine", "--engine", system::shell_quoted(engine)});
   return run_gridmate(flags, {.input = input});
 }
 
@@ -145,10 +145,11 @@ TEST_CASE("divide lines and totals are read in their common spellings", "[check-
 }
 
 TEST_CASE("an engine's command is split without a shell", "[check-engine]") {
-  CHECK(jobs::split_command(R"(run "a b" c\ d '$x;' '')") == Words{"run", "a b", "c d", "$x;", ""});
+  CHECK(system::split_command(R"(run "a b" c\ d '$x;' '')") ==
+        Words{"run", "a b", "c d", "$x;", ""});
   const Words awkward{"it's", "", "a\\b \"c\""};
-  CHECK(jobs::split_command(jobs::shell_quoted(awkward)) == awkward);
-  CHECK_THROWS_WITH(jobs::split_command("run 'a"), has_text("unclosed quote"));
+  CHECK(system::split_command(system::shell_quoted(awkward)) == awkward);
+  CHECK_THROWS_WITH(system::split_command("run 'a"), has_text("unclosed quote"));
 }
 
 TEST_CASE("gridmate uci answers as Stockfish does", "[check-engine]") {

@@ -1,12 +1,16 @@
+#include "host/perft/tasks/checkpoint.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <random>
 
-#include "host/jobs/perft/checkpoint.hpp"
+#include "host/system/checksum.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
+#include "tests/support/context.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
@@ -133,11 +137,11 @@ TEST_CASE("a torn or damaged checkpoint costs work, never exactness", "[cli][che
 TEST_CASE("what a device saved before it failed a check is counted again", "[cli][checkpoint]") {
   const ScratchFolder folder;
   std::vector<jobs::PerftCase> cases{{.trees = {{kStartPosition, 3}}}};
-  const jobs::Split split(cases, {.cut = true}, [] {});
-  std::string warning;
+  const jobs::Split split(cases, {.cut = true});
+  Listener listener;
   const auto open = [&] {
-    auto checkpoint = std::make_unique<jobs::Checkpoint>(
-        folder.path(), jobs::Checkpoint::Job{}, [&](const std::string& text) { warning = text; });
+    auto checkpoint =
+        std::make_unique<jobs::Checkpoint>(folder.path(), store::Identity{}, listener.context());
     return std::pair(checkpoint->begin_batch(split), std::move(checkpoint));
   };
   {
@@ -150,7 +154,7 @@ TEST_CASE("what a device saved before it failed a check is counted again", "[cli
   const std::vector<jobs::Tally> tallies = open().first;
   REQUIRE(tallies.size() == 1);
   CHECK(tallies[0].device == "good");
-  CHECK_THAT(warning, has_text("bad failed --verify"));
+  CHECK_THAT(listener.warnings.at(0), has_text("bad failed --verify"));
 }
 
 TEST_CASE("a job whose disk fills up says so, and resumes", "[cli][checkpoint]") {
@@ -179,7 +183,8 @@ TEST_CASE("the checkpoint of another job is refused, and left alone", "[cli][che
   check_refusal(run_gridmate(job.with({"--stats"}), suite), "its --stats is off, not on");
   check_refusal(run_gridmate(job.with({"--shard", "1/2"}), suite), "its --shard is 1/1, not 1/2");
   check_refusal(job.run({.input = first + "4k3/8/8/8/8/8/8/3K4 w - - ;D1 5"}), "other positions");
-  const jobs::Journal in_use(job.folder.path(kJournal), nullptr);
+  const store::Journal in_use(std::filesystem::path(job.folder.path(kJournal)).parent_path(),
+                              {"perft.journal"}, {});
   check_refusal(job.run(suite), "in use by another run");
 }
 
@@ -192,7 +197,7 @@ TEST_CASE("checkpoints of version 1 open, and those of later ones are refused",
   CHECK_THAT(result.out, has_text(kNodesAt7));
 
   const std::string header = "gridmate-perft-checkpoint 2;more";
-  job.folder.write(kJournal, fmt::format("{} {:016x}\n", header, jobs::checksum(header)));
+  job.folder.write(kJournal, fmt::format("{} {:016x}\n", header, system::checksum(header)));
   CHECK_THAT(job.run().err, has_text("has format version 2, and this gridmate reads 1"));
 }
 

@@ -1,10 +1,13 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <map>
-#include <random>
 
-#include "host/jobs/label/parts/claim.hpp"
-#include "host/jobs/label/parts/receipt.hpp"
+#include "host/label/parts/receipt.hpp"
+#include "host/system/disk_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/games.hpp"
@@ -24,7 +27,7 @@ Words operator+(Words words, const Words& more) {
 
 /// Some parts' worth of games, of which the last has an illegal move.
 const std::string& games() {
-  static const std::string text = to_pgn(jobs::random_games(5, 300, 100)) + "[A \"\"]\n1. e5 *\n";
+  static const std::string text = to_pgn(random_games(5, 300, 100)) + "[A \"\"]\n1. e5 *\n";
   return text;
 }
 
@@ -131,11 +134,14 @@ TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
   const Words command = job.into("out/") + Words{"--verify", "0.1"};
   run_gridmate(command);
   const Files whole = job.files("out");
-  jobs::Receipt receipt = jobs::decode_receipt(read_file(job.scratch.path("out/.part-00002.done")))
-                              .value_or(jobs::Receipt{});
-  REQUIRE(receipt.size == whole.at("part-00002.csv").size());
-  receipt.summary.verification.add_mismatch("a wrong answer");
-  job.scratch.write("out/.part-00002.done", jobs::encode(receipt));
+  const store::PartFiles files(job.scratch.path("out"), ".csv", whole.size());
+  jobs::LabelSummary summary =
+      jobs::to_summary(files.find(1).value_or(store::Findings{})).value_or(jobs::LabelSummary{});
+  REQUIRE(summary.games > 0);
+  summary.verification.add_mismatch({}, 1, "a wrong answer");
+  store::PartFiles::Draft draft = files.draft(1);
+  fs::copy(job.scratch.path("out/part-00002.csv"), draft.path());
+  files.save(std::move(draft), jobs::to_findings(summary));
 
   const CommandResult again = run_gridmate(command);
   CHECK(again.status == 0);
@@ -188,9 +194,8 @@ TEST_CASE("a folder of another job, or in use, is refused", "[parts][cli]") {
   check_refusal(run_gridmate(job.into("out") + Words{"--format", "tsv"}), "from .csv to .tsv");
   check_refusal(run_gridmate(job.into("out") + Words{job.input}), "number of inputs");
   {
-    const jobs::FolderClaim claim(job.scratch.path("out/"),
-                                  read_file(job.scratch.path("out/.gridmate-manifest")), {0, 1},
-                                  nullptr);
+    const system::DiskFile manifest(job.scratch.path("out/.gridmate-manifest"), O_RDWR);
+    manifest.lock(1);  // that of the first part
     check_refusal(run_gridmate(job.into("out")), "in use");
     CHECK(run_gridmate(job.into("out") + Words{"--shard", "2/2"}).status == 0);
   }
@@ -226,29 +231,30 @@ TEST_CASE("a full disk leaves no part that is not whole", "[parts][cli]") {
 
 TEST_CASE("parts survive signals and kills", "[parts][cli]") {
   Job job;
-  std::string text;
-  for (int copy = 0; copy < 12; ++copy) text += games();
-  job.scratch.write("games.pgn", text);
+
   job.words.emplace_back("--per-ply");
   run_gridmate(job.into("whole/"));
   const Files whole = job.files("whole");
 
-  // The run moves in short steps until it has a new part, so it cannot finish before the signal.
-  const std::string script = R"("$@" & run=$!
-      until [[ -e $AWAITED ]]; do kill -CONT $run || exit; sleep 0.001; kill -STOP $run; done
-      kill -$SIGNAL $run; kill -CONT $run; wait $run)";
-  std::mt19937 random(7);
-  for (const std::string signal : {"TERM", "KILL", "INT", "KILL", "KILL"}) {
-    const std::size_t before = job.files("out").size();
-    const std::size_t awaited = before + random() % 4;
-    if (awaited + 1 >= whole.size()) break;  // on a busy machine, steps can be long
-    const std::string name = std::next(whole.begin(), awaited)->first;
-    const CommandResult result = run_script(
-        script, job.into("out/"),
-        {.environment = {"SIGNAL=" + signal, "AWAITED=" + job.scratch.path("out/" + name)}});
+  REQUIRE(whole.size() > 10);
+  fs::create_directory(job.scratch.path("out"));
+  fs::copy(job.scratch.path("whole/.gridmate-manifest"), job.scratch.path("out"));
+
+  for (const int signal : {SIGTERM, SIGKILL, SIGINT, SIGKILL}) {
+    const auto awaited = std::next(whole.begin(), std::ssize(job.files("out")));
+    // Nothing reads this pipe, so the run cannot get past the receipt of the part after the next.
+    const std::string barrier = job.scratch.path(
+        "out/." + fs::path(std::next(awaited, 2)->first).stem().string() + ".done");
+    REQUIRE(mkfifo(barrier.c_str(), S_IRWXU) == 0);
+    const auto interrupt = [&](pid_t run) {
+      if (wait_until(run, [&] { return job.scratch.has("out/" + awaited->first); }))
+        kill(run, signal);
+    };
+    CHECK(run_gridmate(job.into("out/"), {.meanwhile = interrupt}).status ==
+          (signal == SIGKILL ? 137 : 3));
+    fs::remove(barrier);
     const Files parts = job.files("out");
-    if (parts.size() < whole.size()) CHECK(result.status == (signal == "KILL" ? 137 : 3));
-    CHECK(parts.size() > awaited);
+    CHECK(parts.contains(awaited->first));
     CHECK(std::ranges::includes(whole, parts));
   }
   const std::string resumed = "resumed " + std::to_string(job.files("out").size()) + " of";
@@ -263,7 +269,9 @@ TEST_CASE("one rank and three write the same parts", "[parts][mpi]") {
   const CommandResult three = run_on_ranks(3, job.into("three") + Words{"--strict"});
   CHECK(three.status == 1);
   CHECK_THAT(three.err, has_text("3 ranks"));
-  CHECK(three.err.find("301 games") == three.err.rfind("301 games"));
+  const std::size_t summary = three.err.find("301 games");
+  REQUIRE(summary != std::string::npos);
+  CHECK(three.err.rfind("301 games") == summary);
   CHECK((job.files("one") == job.files("three")));
   CHECK((job.rows("three") == job.rows_of_single_run()));
   check_refusal(run_on_ranks(2, job.into("rows.csv")), "name a folder");

@@ -62,7 +62,7 @@ TEST_CASE("ending and audit read the board first, and then the tags", "[rulings]
 }
 
 BACKEND_TEST_CASE("proofs overturn results that material lets stand", "[rulings]") {
-  const std::string backend = options.kind == jobs::BackendKind::kCuda ? "cuda" : "cpu";
+  const std::string backend = options.kind == BackendKind::kCuda ? "cuda" : "cpu";
   const std::string wall =
       game("g5 Kf3 Kf6 0-1", "Time forfeit", "8/4k1p1/8/p2p4/P2P2P1/8/4K3/8 b - - 0 50");
   const std::string games =

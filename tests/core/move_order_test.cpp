@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/move_list.hpp"
+#include "core/random_positions.hpp"
 #include "host/formats/notation/uci.hpp"
-#include "host/jobs/random_positions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 
@@ -19,7 +19,7 @@ std::vector<Move> moves_of(unsigned kinds, const Board& board) {
 }
 
 TEST_CASE("each legal move is of one kind, and no check is missed", "[mates]") {
-  for (const Position& position : jobs::random_positions(21, 3000)) {
+  for (const Position& position : random_positions(21, 3000)) {
     CAPTURE(formats::to_fen(position));
     const Board& board = position.board;
     std::vector<Move> moves = moves_of(kCheckingMoves, board);
@@ -36,7 +36,7 @@ TEST_CASE("each legal move is of one kind, and no check is missed", "[mates]") {
 TEST_CASE("the likeliest defence is legal, whatever the killer", "[mates]") {
   Move killer = kNullMove;
   int without_moves = 0;
-  for (const Position& position : jobs::random_positions(22, 3000)) {
+  for (const Position& position : random_positions(22, 3000)) {
     CAPTURE(formats::to_fen(position));
     const MoveList legal(position.board);
     without_moves += legal.size() == 0;

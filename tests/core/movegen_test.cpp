@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "core/move_list.hpp"
+#include "core/random_positions.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/jobs/random_positions.hpp"
 #include "host/reference/convert.hpp"
 #include "tests/support/catch.hpp"
 
@@ -38,13 +38,13 @@ void check_against_reference(const Position& position) {
 }
 
 TEST_CASE("moves and their effects agree with the reference on random positions", "[core]") {
-  for (const Position& position : jobs::random_positions(1, 8000)) {
+  for (const Position& position : random_positions(1, 8000)) {
     check_against_reference(position);
   }
 }
 
 TEST_CASE("moves and their effects agree with the reference along random games", "[core]") {
-  for (const jobs::RandomGame& game : jobs::random_games(2, 80, 100)) {
+  for (const RandomGame& game : random_games(2, 80, 100)) {
     Position position = game.start;
     for (const Move move : game.moves) {
       position = play(position, move);
@@ -60,10 +60,10 @@ TEST_CASE("random positions are valid and rich in the hard cases", "[core]") {
   int en_passant = 0;
   int promotions = 0;
   int chess960_castling = 0;
-  for (const Position& position : jobs::random_positions(3, 2000)) {
+  for (const Position& position : random_positions(3, 2000)) {
     const Board& board = position.board;
     const formats::ParsedFen parsed = formats::parse_fen(formats::to_fen(position));
-    CAPTURE(formats::to_fen(position), parsed.error, parsed.warning);
+    CAPTURE(formats::to_fen(position), as_cell(parsed.errors), as_cell(parsed.warnings));
     REQUIRE(parsed.position == position);
 
     const MoveList moves(board);

@@ -4,10 +4,10 @@
 
 #include "core/mate.hpp"
 #include "core/move_list.hpp"
+#include "core/random_positions.hpp"
 #include "core/winnability/material.hpp"
 #include "core/winnability/mating_net.hpp"
 #include "core/winnability/reach.hpp"
-#include "host/jobs/random_positions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 
@@ -87,7 +87,7 @@ TEST_CASE("the static proof allows every move and every mate that occurs", "[win
 
 TEST_CASE("no move mates with material that is said to be lacking", "[winnability]") {
   int checks = 0;
-  for (const Position& position : jobs::random_positions(6, 20'000)) {
+  for (const Position& position : random_positions(6, 20'000)) {
     Board board = position.board;
     board.clear(board.pawns() | board.en_passant() |
                 (board.sliders<Slide::kStraight>() & board.mover));

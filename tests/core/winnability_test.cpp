@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "core/random_positions.hpp"
 #include "core/winnability/decide.hpp"
 #include "core/winnability/screen.hpp"
-#include "host/jobs/random_positions.hpp"
 #include "host/reference/search.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
@@ -59,7 +59,7 @@ TEST_CASE("a search that runs out of budget proves nothing", "[winnability]") {
 
 TEST_CASE("the reference confirms the verdicts on random positions", "[winnability]") {
   std::string all;
-  for (const Position& position : jobs::random_positions(7, 300)) all += verdicts(position, 3000);
+  for (const Position& position : random_positions(7, 300)) all += verdicts(position, 3000);
   CHECK(std::ranges::count(all, '+') > 400);
   CHECK(std::ranges::count(all, '-') > 20);
 }

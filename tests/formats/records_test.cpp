@@ -1,7 +1,7 @@
 #include "tests/support/records.hpp"
-#include "core/notation.hpp"
 
-#include "host/formats/diagnostic.hpp"
+#include "core/notation.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/games.hpp"
@@ -10,12 +10,13 @@
 namespace gridmate::test {
 namespace {
 
-using formats::code_of;
 using formats::parse_fen;
 using Words = std::vector<std::string>;
 
 const std::string kStart = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const std::string kKings = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
+
+std::string_view code_of(std::string_view cell) { return cell.substr(0, cell.find(':')); }
 
 /// For each record, its error's code, or else its plies and its warning's code.
 Words outline(std::string_view text) {
@@ -44,7 +45,7 @@ TEST_CASE("a FEN is read as it is typed or pasted", "[fen]") {
         kStart + " ;D1 20", board + " w KQkq - 1-0"}) {
     INFO(text);
     CHECK((position_of(text) == kStartPosition));
-    CHECK(parse_fen(text).warning.empty());
+    CHECK(parse_fen(text).warnings.empty());
   }
   CHECK(formats::to_fen(position_of("4k3/8/8/8/8/8/8/4K3 b - - hmvc 7; fmvn 9;")) ==
         "4k3/8/8/8/8/8/8/4K3 b - - 7 9");
@@ -77,15 +78,15 @@ TEST_CASE("a FEN's faults have their codes", "[fen]") {
            {"4k3/8/8/4p3/8/8/8/4K3 w - e6", ""}}) {
     INFO(fen);
     const formats::ParsedFen parsed = parse_fen(fen);
-    CHECK(std::string(code_of(parsed.error + parsed.warning)) == code);
+    CHECK(std::string(code_of(as_cell(parsed.errors) + as_cell(parsed.warnings))) == code);
   }
 }
 
 TEST_CASE("positions and games read back as they were written", "[fen][pgn]") {
-  for (const Position& position : jobs::random_positions(1, 1000)) {
+  for (const Position& position : random_positions(1, 1000)) {
     REQUIRE((parse_fen(formats::to_fen(position), position.chess960).position == position));
   }
-  const std::vector<jobs::RandomGame> played = jobs::random_games(2, 60);
+  const std::vector<RandomGame> played = random_games(2, 60);
   const std::string text = to_pgn(played);
   const std::vector<ReadRecord> read = read_records(text);
   REQUIRE(read.size() == played.size());

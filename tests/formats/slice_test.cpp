@@ -82,7 +82,7 @@ std::string in_frames(std::string_view text, std::size_t longest, bool sizes,
   std::string bytes;
   while (!text.empty()) {
     const std::string_view some = text.substr(0, random() % longest);
-    const formats::ByteBuffer frame = formats::kZstd.compress_frame(some);
+    const ByteBuffer frame = formats::kZstd.compress_frame(some);
     if (sizes) {
       bytes.append("\x50\x2a\x4d\x18\x04\0\0\0", 8);
       for (int byte = 0; byte < 4; ++byte) bytes += static_cast<char>(frame.size() >> 8 * byte);
@@ -144,7 +144,7 @@ TEST_CASE("a record that is too long has one error, in the slice where it starts
   const std::string filler = repeated(std::string(1023, 'x') + "\n", 9 << 10);
   const std::string text = games + "[id \"b\"]\n{" + filler + "} *\n" + games;
   const std::vector<ReadRecord> expected = read_records(text, kOptions);
-  REQUIRE(expected.at(5000).error == formats::too_long_error());
+  REQUIRE(expected.at(5000).error == formats::too_long_error().text());
   check_slices(text, 150'000 * 25, 1 << 18, expected);
   std::mt19937 random(1);
   check_slices(in_frames(text, 5 << 20, true, random), 1, 1 << 18, expected);

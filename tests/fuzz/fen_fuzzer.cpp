@@ -9,10 +9,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto parsed = gridmate::formats::parse_fen({reinterpret_cast<const char*>(data), size});
-  if (!parsed.error.empty()) return 0;
+  if (!parsed.errors.empty()) return 0;
   const gridmate::Position& position = parsed.position;
   const auto again = gridmate::formats::parse_fen(gridmate::formats::to_fen(position));
-  if (!again.error.empty() || again.position.board != position.board) std::abort();
+  if (!again.errors.empty() || again.position.board != position.board) std::abort();
 
   for (const gridmate::Move move : gridmate::MoveList(position.board)) {
     const std::string san = gridmate::formats::to_san(position, move) + "\n";

@@ -1,9 +1,10 @@
 #include <thread>
 
 #include "core/perft/shared_count.hpp"
-#include "host/jobs/perft/tree_counter.hpp"
-#include "host/jobs/perft/verifier.hpp"
+#include "host/perft/tree_counter.hpp"
+#include "host/perft/verifier.hpp"
 #include "tests/support/backends.hpp"
+#include "tests/support/context.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -55,7 +56,7 @@ class WrongEngine : public PerftEngine {
   }
 
  private:
-  std::unique_ptr<Backend> backend_ = jobs::open_backend({jobs::BackendKind::kCpu});
+  std::unique_ptr<Backend> backend_ = open_backend({BackendKind::kCpu});
   std::unique_ptr<PerftEngine> right_ = backend_->perft_engine();
 };
 
@@ -67,9 +68,9 @@ TEST_CASE("verification catches a wrong engine, in whole trees and in samples", 
   WrongEngine engine;
   jobs::count_trees(engine, request, std::array{cases[0].trees.data()});
 
-  std::vector<std::string> messages;
-  jobs::PerftVerifier verifier(request,
-                               [&](const std::string& message) { messages.push_back(message); });
+  Listener listener;
+  const std::vector<std::string>& messages = listener.failures;
+  jobs::PerftVerifier verifier(request, listener.context());
   verifier.verify(cases, engine);
   REQUIRE(!messages.empty());
   CHECK(messages.size() == (depth == 3 ? verifier.verified().trees : verifier.verified().subtrees));

@@ -1,8 +1,8 @@
 #include <atomic>
 
 #include "core/move_list.hpp"
+#include "core/random_positions.hpp"
 #include "host/formats/table.hpp"
-#include "host/jobs/random_positions.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"
 
@@ -22,8 +22,8 @@ constexpr const char* kFencedKings = "4k3/8/p1p1p1p1/P1P1P1P1/p1p1p1p1/P1P1P1P1/
 
 class Perft {
  public:
-  explicit Perft(const jobs::BackendOptions& options)
-      : backend_(jobs::open_backend(options)), engine_(backend_->perft_engine()) {}
+  explicit Perft(const BackendOptions& options)
+      : backend_(open_backend(options)), engine_(backend_->perft_engine()) {}
 
   PerftEngine* operator->() const { return engine_.get(); }
 
@@ -36,20 +36,20 @@ class Perft {
   std::unique_ptr<PerftEngine> engine_;
 };
 
-Perft reference() { return Perft({jobs::BackendKind::kReference}); }
+Perft reference() { return Perft({BackendKind::kReference}); }
 
 Board board_of(const char* fen) { return position_of(fen).board; }
 
 /// GPU tests also run under a slow simulator, several times over.
-std::size_t scaled(const jobs::BackendOptions& options, std::size_t positions) {
-  return options.kind == jobs::BackendKind::kCuda ? positions / 4 : positions;
+std::size_t scaled(const BackendOptions& options, std::size_t positions) {
+  return options.kind == BackendKind::kCuda ? positions / 4 : positions;
 }
 
 /// Compares `ask(engine, roots)` with the reference's answers, and names a position that differs.
 template <class Ask>
-void check_random_positions(const jobs::BackendOptions& options, std::uint64_t seed,
-                            std::size_t count, Ask ask) {
-  const std::vector<Position> positions = jobs::random_positions(seed, count);
+void check_random_positions(const BackendOptions& options, std::uint64_t seed, std::size_t count,
+                            Ask ask) {
+  const std::vector<Position> positions = random_positions(seed, count);
   std::vector<Board> roots(count);
   std::ranges::transform(positions, roots.begin(), &Position::board);
   const auto ours = ask(Perft(options), roots);
@@ -119,7 +119,7 @@ BACKEND_TEST_CASE("a forest counts as the weighted sum of its trees", "[perft]")
     paths.push_back(roots.size());
   }
   const Forest forest{roots, paths};
-  jobs::BackendOptions cramped = options;
+  BackendOptions cramped = options;
   cramped.memory = 4096;
   for (const Perft& perft : {Perft(options), Perft(cramped)}) {
     for (const PerftOptions& asked : std::vector<PerftOptions>{{1}, {2}, {4}, {3, false}}) {
@@ -138,7 +138,7 @@ BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {
   CHECK(perft.count(board_of(kRookEnding), 5) == "674624");
   CHECK(perft.count(board_of(kRookEnding), 5, /*merge=*/false) == "674624");
   check_random_positions(options, 3, 5, counts_at(3));
-  if (options.kind == jobs::BackendKind::kCpu)
+  if (options.kind == BackendKind::kCpu)
     CHECK(perft.count(board_of(kRookEnding), 7) == "178633661");
 }
 

@@ -1,14 +1,15 @@
-#include "host/jobs/perft/schedule.hpp"
+#include "host/perft/tasks/schedule.hpp"
 
 #include <tbb/task_arena.h>
 
 #include <set>
 
+#include "core/random_positions.hpp"
 #include "host/formats/table.hpp"
-#include "host/jobs/perft/task.hpp"
-#include "host/jobs/perft/worker.hpp"
-#include "host/jobs/random_positions.hpp"
+#include "host/perft/tasks/task.hpp"
+#include "host/perft/tasks/worker.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/context.hpp"
 #include "tests/support/positions.hpp"
 
 namespace gridmate::jobs {
@@ -23,12 +24,12 @@ enum class Flaw { kNone, kFaults, kMiscounts };
 std::vector<Worker> workers_with(const std::vector<Flaw>& flaws, const PerftRequest& request) {
   std::vector<Device> devices(flaws.size(), choose_devices({.kind = BackendKind::kCpu})[0]);
   for (std::size_t i = 0; i < flaws.size(); ++i) devices[i].name = "gpu" + std::to_string(i);
-  std::vector<Worker> workers = perft_workers(devices, request, {});
+  std::vector<Worker> workers = perft_workers(devices, request);
   for (std::size_t i = 0; i < flaws.size(); ++i) {
     workers[i].work = [flaw = flaws[i], work = workers[i].work](const Bytes& task,
-                                                                const Report& report) {
+                                                                const JobContext& context) {
       if (flaw == Flaw::kFaults) throw DeviceFault("on fire");
-      auto answer = unpack<PerftAnswer>(work(task, report));
+      auto answer = unpack<PerftAnswer>(work(task, context));
       if (flaw == Flaw::kMiscounts && !unpack<PerftTask>(task).on_cpu) ++answer.figures[0];
       return pack(answer);
     };
@@ -56,17 +57,18 @@ std::vector<PerftCase> cases_of(const std::vector<Position>& roots, int depth) {
 Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
               const PerftRequest& request, const SplitRules& rules = {.cut = true}) {
   Outcome outcome{std::move(cases)};
-  const Split split(outcome.cases, rules, [] {});
+  const Split split(outcome.cases, rules);
   Ledger ledger(split, request, [](const Tally& /*tally*/) {});
   Cluster alone;
-  Crew crew(alone, workers_with(flaws, request),
-            [&](const std::string& warning) { outcome.warnings.push_back(warning); });
-  PerftSchedule schedule(
-      crew, request, {},
-      {[&](const Tally& tally) { ledger.enter(tally); },
-       [&](const std::string& text) { outcome.mismatches.push_back(text); },
-       [&](const std::string& device) { outcome.suspects.insert(device); }, ignore_progress});
+  test::Listener listener;
+  Crew crew(alone, workers_with(flaws, request), listener.context());
+  PerftSchedule schedule(crew, request, {},
+                         {[&](const Tally& tally) { ledger.enter(tally); },
+                          [&](const std::string& device) { outcome.suspects.insert(device); }},
+                         listener.context());
   schedule.count(split, ledger);
+  outcome.warnings = listener.warnings;
+  outcome.mismatches = listener.failures;
   outcome.verified = schedule.verified();
   return outcome;
 }
@@ -96,24 +98,30 @@ TEST_CASE("shards of cut trees add up to what the reference counts whole", "[per
   }
 }
 
-TEST_CASE("the list of subtrees does not depend on the threads", "[perft][cluster]") {
-  const auto roots_on = [](int threads) {
-    std::vector<PerftCase> cases = cases_of({kStartPosition}, 7);
-    return tbb::task_arena(threads).execute([&] {
-      const Split split(cases, {.cut = true}, [] {});
-      const Forest all = split.forest({0, split.size()});
-      return std::vector(all.roots.begin(), all.roots.end());
+TEST_CASE("the list of subtrees depends on neither the threads nor the memory",
+          "[perft][cluster]") {
+  const bool merge = GENERATE(true, false);
+  const auto list = [&](int threads, std::size_t memory) {
+    std::vector<PerftCase> cases = cases_of({kStartPosition}, merge ? 7 : 5);
+    std::vector<std::pair<Board, Count>> subtrees;
+    tbb::task_arena(threads).execute([&] {
+      const Split split(cases, {.cut = true, .merge = merge}, {.memory = memory});
+      for (const Subtree& one : split.read({0, split.size()}))
+        subtrees.emplace_back(one.root, one.paths);
     });
+    return subtrees;
   };
-  const std::vector<Board> roots = roots_on(1);
-  CHECK(roots.size() == 72'078);  // the published number of positions at ply 4
-  CHECK((roots == roots_on(tbb::task_arena::automatic)));
+  const auto whole = list(1, 1 << 30);
+  CHECK(whole.size() ==
+        (merge ? 72'078 : 8902));  // the published positions at ply 4, and paths at 3
+  CHECK((whole == list(tbb::task_arena::automatic, 1 << 30)));
+  CHECK((whole == list(tbb::task_arena::automatic, 64 << 10)));
 }
 
 TEST_CASE("a large tree is cut, however large the others look", "[perft][cluster]") {
   std::vector<PerftCase> cases = cases_of({position_of("4k3/8/8/8/8/8/8/4K3 w - -")}, 30);
   cases.push_back(cases_of({kStartPosition}, 8)[0]);
-  const Split split(cases, {.cut = true, .itemised = true}, [] {});
+  const Split split(cases, {.cut = true, .itemised = true});
   CHECK(split.trees().at(1).subtrees.size() == 5362);
   CHECK((split.trees().at(1).paths == 8902));
 }

@@ -11,7 +11,7 @@ namespace gridmate::test {
 bool gpu_available() {
   std::string reason;
   try {
-    jobs::list_devices();
+    list_devices();
     return true;
   } catch (const Error& error) {
     reason = error.what();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/jobs/backends.hpp"
+#include "host/cluster/devices.hpp"
 #include "tests/support/catch.hpp"
 
 namespace gridmate::test {
@@ -15,15 +15,15 @@ bool gpu_available();
 /// sees `options`, which selects the backend:
 ///
 ///   BACKEND_TEST_CASE("an empty batch has no counts", "[perft]") {
-///     CHECK(jobs::open_backend(options)->perft_engine()->count({}, {}).empty());
+///     CHECK(open_backend(options)->perft_engine()->count({}, {}).empty());
 ///   }
 #define BACKEND_TEST_CASE(name, tags) GM_BACKEND_TEST_AT(name, tags, __LINE__)
 #define GM_BACKEND_TEST_AT(name, tags, line) GM_BACKEND_TEST_BODY(name, tags, line)
-#define GM_BACKEND_TEST_BODY(name, tags, line)                                                  \
-  static void backend_test_##line(gridmate::jobs::BackendOptions);                              \
-  TEST_CASE(name " on cpu", tags) { backend_test_##line({gridmate::jobs::BackendKind::kCpu}); } \
-  TEST_CASE(name " on cuda", tags "[gpu]") {                                                    \
-    if (!gridmate::test::gpu_available()) return;                                               \
-    backend_test_##line({gridmate::jobs::BackendKind::kCuda});                                  \
-  }                                                                                             \
-  static void backend_test_##line(gridmate::jobs::BackendOptions options) /* NOLINT */
+#define GM_BACKEND_TEST_BODY(name, tags, line)                                            \
+  static void backend_test_##line(gridmate::BackendOptions);                              \
+  TEST_CASE(name " on cpu", tags) { backend_test_##line({gridmate::BackendKind::kCpu}); } \
+  TEST_CASE(name " on cuda", tags "[gpu]") {                                              \
+    if (!gridmate::test::gpu_available()) return;                                         \
+    backend_test_##line({gridmate::BackendKind::kCuda});                                  \
+  }                                                                                       \
+  static void backend_test_##line(gridmate::BackendOptions options) /* NOLINT */

@@ -5,18 +5,18 @@
 #include <span>
 #include <string>
 
+#include "core/random_positions.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/san.hpp"
-#include "host/jobs/random_positions.hpp"
 
 namespace gridmate::test {
 
 using formats::to_san;
 
 /// In the style of the Lichess database: every move has its number and a clock.
-inline std::string to_pgn(std::span<const jobs::RandomGame> games) {
+inline std::string to_pgn(std::span<const RandomGame> games) {
   std::string text;
-  for (const jobs::RandomGame& game : games) {
+  for (const RandomGame& game : games) {
     Position position = game.start;
     text += "[Event \"Random game\"]\n[White \"a\"]\n[Black \"b\"]\n[Result \"*\"]\n";
     if (position != kStartPosition) text += "[FEN \"" + formats::to_fen(position) + "\"]\n";

@@ -10,7 +10,7 @@ namespace gridmate::test {
 /// The position of a FEN that the test knows to be valid.
 inline Position position_of(std::string_view fen) {
   const formats::ParsedFen parsed = formats::parse_fen(fen);
-  if (!parsed.error.empty()) throw Error(parsed.error);
+  if (!parsed.errors.empty()) throw Failure(parsed.errors[0]);
   return parsed.position;
 }
 

@@ -72,13 +72,13 @@ inline ReadRecord describe(const formats::RecordBatch& batch, std::size_t row) {
   const formats::Record& record = batch.records[row];
   ReadRecord read{.index = batch.first_index + row,
                   .line = batch.first_line + record.line,
-                  .error = record.error,
-                  .warning = record.warning};
+                  .error = as_cell(record.errors),
+                  .warning = as_cell(record.warnings)};
   for (const formats::Column& tag : batch.tags) {
     read.tags.emplace_back(tag.text_at(row));
     read.has_tags.push_back(!tag.is_null(row));
   }
-  if (!record.error.empty()) return read;
+  if (!record.errors.empty()) return read;
   read.fen =
       formats::to_fen((batch.holds_games ? batch.games.starts : batch.positions)[record.item]);
   read.operations = record.operations;

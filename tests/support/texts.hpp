@@ -26,14 +26,14 @@ inline const std::string kSiteGames =
     "1. O-O-O Ke7 2. Rd6\r\nKxd6 3. Kb2 1/2-1/2\r\n\r\n";
 
 inline std::string games_text(std::uint64_t seed, std::size_t count) {
-  return kSiteGames + to_pgn(jobs::random_games(seed, count, 30)) + kSiteGames;
+  return kSiteGames + to_pgn(random_games(seed, count, 30)) + kSiteGames;
 }
 
 /// `before` and `after` stand around each FEN.
 inline std::string positions_text(std::uint64_t seed, std::size_t count, const std::string& before,
                                   const std::string& after) {
   std::string text;
-  for (const jobs::RandomGame& game : jobs::random_games(seed, count, 80)) {
+  for (const RandomGame& game : random_games(seed, count, 80)) {
     Position position = game.start;
     for (const Move move : game.moves) position = play(position, move);
     text.append(before).append(formats::to_fen(position)).append(after).append("\n");

@@ -8,7 +8,7 @@
 #include <span>
 #include <string_view>
 
-#include "host/formats/byte_buffer.hpp"
+#include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "host/formats/descriptor.hpp"
+#include "host/system/descriptor.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -78,7 +78,8 @@ std::vector<std::string> list_files(const std::vector<std::string>& arguments,
     }
   }
   for (const std::string& file : files) {
-    if (file != "-" && access(file.c_str(), R_OK) != 0) throw_system_error("cannot read " + file);
+    if (file != "-" && access(file.c_str(), R_OK) != 0)
+      system::throw_system_error("cannot read " + file);
   }
   return files;
 }

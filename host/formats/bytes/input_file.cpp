@@ -35,7 +35,7 @@ InputFile::InputFile(const std::string& path)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status {};
   if (!descriptor_.is_open() || fstat(descriptor_.get(), &status) != 0) {
-    throw_system_error("cannot read " + path);
+    system::throw_system_error("cannot read " + path);
   }
   // Standard input may be a file whose first lines the shell has taken already.
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor_.get(), 0, SEEK_CUR) == 0) {
@@ -48,11 +48,12 @@ std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> buffer) {
   if (offset >= size) return 0;
   const std::size_t wanted = std::min<std::uint64_t>(buffer.size(), size - offset);
   for (std::size_t done = 0; done < wanted;) {
-    const ssize_t count = uninterrupted([&] {
+    const ssize_t count = system::uninterrupted([&] {
       return pread(descriptor_.get(), &buffer[done], wanted - done,
                    static_cast<off_t>(offset + done));
     });
-    if (count < 0) throw_system_error("cannot read at byte " + std::to_string(offset + done));
+    if (count < 0)
+      system::throw_system_error("cannot read at byte " + std::to_string(offset + done));
     if (count == 0) throw Error("the file shrank while it was being read");
     done += static_cast<std::size_t>(count);
   }
@@ -64,7 +65,7 @@ std::size_t InputFile::read_some(std::span<char> buffer) {
   while (true) {
     const ssize_t count = read(descriptor_.get(), buffer.data(), buffer.size());
     if (count >= 0) return static_cast<std::size_t>(count);
-    if (errno != EINTR && errno != EAGAIN) throw_system_error("cannot read");
+    if (errno != EINTR && errno != EAGAIN) system::throw_system_error("cannot read");
     pollfd readable{.fd = descriptor_.get(), .events = POLLIN};
     poll(&readable, 1, -1);
   }

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "host/formats/bytes/stream.hpp"
-#include "host/formats/descriptor.hpp"
+#include "host/system/descriptor.hpp"
 
 namespace gridmate::formats {
 
@@ -32,7 +32,7 @@ class InputFile {
   std::size_t read_some(std::span<char> buffer);
 
  private:
-  Descriptor descriptor_;
+  system::Descriptor descriptor_;
   std::optional<std::uint64_t> size_;
   std::atomic<std::uint64_t> position_ = 0;
 };

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/formats/byte_buffer.hpp"
+#include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -53,7 +53,7 @@ class Utf16Stream final : public ByteStream {
         c = paired ? 0x10000 + ((c & 0x3ff) << 10 | (low & 0x3ff)) : kReplacement;
         offset += paired ? 2 : 0;
       }
-      out = write_utf8(c, out);
+      out = system::write_utf8(c, out);
     }
     text_.commit(out);
     input_.skip(offset);

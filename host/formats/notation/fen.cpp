@@ -5,7 +5,7 @@
 #include "core/setup.hpp"
 #include "core/text/epd.hpp"
 #include "core/text/spell_fen.hpp"
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/placement.hpp"
 #include "host/formats/text.hpp"
 
@@ -36,7 +36,7 @@ class FenScanner {
     if (!placement(setup.board)) return false;
     if (!turn(setup.turn)) return false;
     if (!at_field()) {
-      parsed_.warning = "short_fen: no castling and en passant fields, so none are allowed";
+      parsed_.warnings = {{"short_fen", "no castling and en passant fields, so none are allowed"}};
     } else if (!castling(setup) || (at_field() && !en_passant(setup.en_passant))) {
       return false;
     }
@@ -50,8 +50,8 @@ class FenScanner {
   }
 
  private:
-  [[gnu::cold]] bool fail(std::string_view cause) {
-    parsed_.error = std::string("bad_fen: ").append(cause);
+  [[gnu::cold]] bool fail(Phrase cause) {
+    parsed_.errors = {{"bad_fen", std::move(cause)}};
     return false;
   }
 
@@ -101,7 +101,7 @@ class FenScanner {
       skip_preamble();
       field = peek_field();
       if (!parse_placement(field, board)) {
-        parsed_.error = placement_error(field, text_);
+        parsed_.errors = {placement_error(field, text_)};
         return false;
       }
     }
@@ -180,10 +180,11 @@ class FenScanner {
       if (text_.starts_with('"') || text_.starts_with('\'')) text_.remove_prefix(1);
       const std::string_view operations = parsed_.operations = trim(text_);
       if (operations.starts_with("moves ")) {
-        return fail("moves follow the position: give them as a PGN game, or to perft in --moves");
+        return fail("moves follow the position: give them as a PGN game, or to perft in " +
+                    OptionName{"moves"});
       }
       if (operations.size() > 3 && operations[0] == '+' && operations[2] == '+') {
-        parsed_.error = "unsupported_variant: the position counts checks, as in three-check";
+        parsed_.errors = {{"unsupported_variant", "the position counts checks, as in three-check"}};
         return false;
       }
       if (clock.empty()) clock = find_operation(operations, "hmvc").value_or("");
@@ -205,30 +206,32 @@ class FenScanner {
   ParsedFen& parsed_;
 };
 
-std::string_view describe(Flaw flaw) {
+Diagnostic describe(Flaw flaw) {
   switch (flaw) {
-    case Flaw::kKingCount: return "king_count: each side needs exactly one king";
-    case Flaw::kPawnOnBackRank: return "pawn_on_back_rank: a pawn stands on rank 1 or 8";
-    case Flaw::kWaiterInCheck: return "opposite_check: the side that is not to move is in check";
+    case Flaw::kKingCount: return {"king_count", "each side needs exactly one king"};
+    case Flaw::kPawnOnBackRank: return {"pawn_on_back_rank", "a pawn stands on rank 1 or 8"};
+    case Flaw::kWaiterInCheck:
+      return {"opposite_check", "the side that is not to move is in check"};
     case Flaw::kNone: break;
   }
   return {};
 }
 
-void warn_of(const Validation& validation, std::string& warning) {
+void warn_of(const Validation& validation, Diagnostics& warnings) {
   const Oddities& oddities = validation.oddities;
   if (oddities.stale_castling) {
-    add_warning(warning, "stale_castling: dropped a right whose king or rook is not at home");
-    if (!validation.position.chess960) warning += " (for Chess960, use --chess960)";
+    warnings.push_back({"stale_castling", "dropped a right whose king or rook is not at home"});
+    if (!validation.position.chess960)
+      warnings.back().cause += " (for Chess960, use " + OptionName{"chess960"} + ")";
   }
   if (oddities.stale_en_passant) {
-    add_warning(warning, "stale_en_passant: dropped a square that no pawn has just passed");
+    warnings.push_back({"stale_en_passant", "dropped a square that no pawn has just passed"});
   }
   if (oddities.excess_material) {
-    add_warning(warning, "excess_material: more pieces than promotions allow");
+    warnings.push_back({"excess_material", "more pieces than promotions allow"});
   }
   if (oddities.impossible_check) {
-    add_warning(warning, "impossible_check: no move can have given this check");
+    warnings.push_back({"impossible_check", "no move can have given this check"});
   }
 }
 
@@ -243,13 +246,13 @@ ParsedFen parse_fen(std::string_view text, bool chess960) {
   ParsedFen parsed;
   Setup setup{.chess960 = chess960};
   if (!FenScanner(text, parsed).scan(setup)) {
-    parsed.warning.clear();
+    parsed.warnings.clear();
     return parsed;
   }
   const Validation validation = validate(setup);
   parsed.position = validation.position;
-  if (validation.flaw != Flaw::kNone) parsed.error = describe(validation.flaw);
-  if (validation.oddities.any()) warn_of(validation, parsed.warning);
+  if (validation.flaw != Flaw::kNone) parsed.errors = {describe(validation.flaw)};
+  if (validation.oddities.any()) warn_of(validation, parsed.warnings);
   return parsed;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/diagnostic.hpp"
 #include "core/position.hpp"
 
 namespace gridmate::formats {
@@ -11,9 +12,9 @@ inline constexpr unsigned kMaxHalfmoveClock = 30'000;
 inline constexpr unsigned kMaxFullmoveNumber = 1'000'000'000;
 
 struct ParsedFen {
-  Position position;  ///< only if `error` is empty
-  std::string error;
-  std::string warning;
+  Position position;   ///< only if there is no error
+  Diagnostics errors;  ///< one at most
+  Diagnostics warnings;
   std::string_view operations;  ///< what follows the position in the text: see core/text/epd.hpp
 };
 

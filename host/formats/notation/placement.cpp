@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/simd.hpp"
 
 namespace gridmate::formats {
@@ -68,23 +68,25 @@ bool parse_placement(std::string_view field, Board& board) {
   return slashes && !top_bits(all);
 }
 
-std::string placement_error(std::string_view field, std::string_view text) {
+Diagnostic placement_error(std::string_view field, std::string_view text) {
+  const auto bad = [](std::string cause) { return Diagnostic{"bad_fen", std::move(cause)}; };
   const auto ranks = std::ranges::count(field, '/') + 1;
-  if (ranks == 1) return "bad_fen: " + excerpt(text) + " is not a position";
+  if (ranks == 1) return bad(excerpt(text) + " is not a position");
   if (field.find_first_of("[~") != std::string_view::npos) {
-    return "unsupported_variant: the position has pockets, as in crazyhouse";
+    return {"unsupported_variant", "the position has pockets, as in crazyhouse"};
   }
-  if (ranks != 8) return "bad_fen: the board has " + std::to_string(ranks) + " ranks";
+  if (ranks != 8) return bad("the board has " + std::to_string(ranks) + " ranks");
   for (int rank = 8;; --rank) {
     const std::string_view row = field.substr(0, field.find('/'));
-    const std::string named = "bad_fen: rank " + std::to_string(rank);
+    const std::string named = "rank " + std::to_string(rank);
     std::size_t squares = 0;
     for (const char c : row) {
       if (symbol_of(c).cell == kNoSquareCell)
-        return named + " has an unknown sign: " + excerpt(row);
+        return bad(named + " has an unknown sign: " + excerpt(row));
       squares += symbol_of(c).width;
     }
-    if (squares != 8 || rank == 1) return named + " has " + std::to_string(squares) + " squares";
+    if (squares != 8 || rank == 1)
+      return bad(named + " has " + std::to_string(squares) + " squares");
     field.remove_prefix(row.size() + 1);
   }
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/board.hpp"
+#include "core/diagnostic.hpp"
 
 namespace gridmate::formats {
 
@@ -13,6 +14,6 @@ namespace gridmate::formats {
 bool parse_placement(std::string_view field, Board& board);
 
 /// Why it has not. `text` is the field and all that follows it.
-std::string placement_error(std::string_view field, std::string_view text);
+Diagnostic placement_error(std::string_view field, std::string_view text);
 
 }  // namespace gridmate::formats

@@ -1,6 +1,8 @@
 #include "host/formats/notation/uci.hpp"
 
+#include <algorithm>
 #include <array>
+
 #include "core/move_list.hpp"
 #include "core/text/spell_move.hpp"
 #include "host/formats/text.hpp"
@@ -24,6 +26,13 @@ std::optional<Move> parse_uci(const Position& position, std::string_view text) {
     }
   }
   return std::nullopt;
+}
+
+std::vector<std::string> uci_names(const Position& position) {
+  std::vector<std::string> names;
+  for (const Move move : MoveList(position.board)) names.push_back(to_uci(position, move));
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace gridmate::formats

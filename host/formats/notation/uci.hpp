@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/position.hpp"
 
@@ -13,5 +14,8 @@ std::string to_uci(const Position& position, Move move);
 
 /// The legal move with this name. Standard castling may also be written as king takes rook.
 std::optional<Move> parse_uci(const Position& position, std::string_view text);
+
+/// Those of all legal moves, sorted.
+std::vector<std::string> uci_names(const Position& position);
 
 }  // namespace gridmate::formats

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "host/formats/output/writers.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -13,16 +13,17 @@ using Clock = std::chrono::steady_clock;
 using Line = std::vector<std::string>;
 
 constexpr std::size_t kMostRowsHeld = 1000;
+constexpr std::size_t kMostBytesHeld = std::size_t{1} << 20;
 constexpr std::chrono::seconds kLongestHold{1};
 constexpr std::size_t kWidestColumn = 92;  // fits any FEN; a longer cell pushes only its own row
 constexpr std::size_t kGap = 2;
 
 class AlignedWriter final : public TableWriter {
  public:
-  AlignedWriter(OutputFile file, const Codec* codec, Schema schema)
+  AlignedWriter(system::OutputFile file, const Codec* codec, Schema schema)
       : file_(std::move(file)), codec_(codec), schema_(std::move(schema)), widths_(schema_.size()) {
     Line header;
-    for (const Field& field : schema_) header.push_back(printable(field.name));
+    for (const Field& field : schema_) header.push_back(system::printable(field.name));
     hold(std::move(header));
   }
 
@@ -41,12 +42,12 @@ class AlignedWriter final : public TableWriter {
     for (std::size_t row = 0; row < rows.table.row_count(); ++row) {
       Line line;
       for (const Column& column : rows.table.columns()) {
-        line.push_back(column.is_null(row) ? "" : printable(cell_text(column, row)));
+        line.push_back(column.is_null(row) ? "" : system::printable(cell_text(column, row)));
       }
       hold(std::move(line));
     }
     const bool waited = file_.is_terminal() && Clock::now() - opened_ > kLongestHold;
-    if (started_ || waited || held_.size() > kMostRowsHeld) flush();
+    if (started_ || waited || held_.size() > kMostRowsHeld || held_bytes_ > kMostBytesHeld) flush();
   }
 
   void finish() override {
@@ -57,7 +58,8 @@ class AlignedWriter final : public TableWriter {
  private:
   void hold(Line line) {
     for (std::size_t index = 0; index < line.size(); ++index) {
-      const std::size_t width = display_width(line[index]);
+      held_bytes_ += line[index].size();
+      const std::size_t width = system::display_width(line[index]);
       if (width <= kWidestColumn) widths_[index] = std::max(widths_[index], width);
     }
     held_.push_back(std::move(line));
@@ -67,7 +69,7 @@ class AlignedWriter final : public TableWriter {
     std::string text;
     for (std::size_t index = 0; index < line.size(); ++index) {
       const std::size_t spare =
-          widths_[index] - std::min(widths_[index], display_width(line[index]));
+          widths_[index] - std::min(widths_[index], system::display_width(line[index]));
       const bool left = schema_[index].type == Type::kText || schema_[index].type == Type::kBool;
       text.append(left ? 0 : spare, ' ').append(line[index]).append(kGap + (left ? spare : 0), ' ');
     }
@@ -82,18 +84,19 @@ class AlignedWriter final : public TableWriter {
     if (text.size() > 0) file_.write(compressed(codec_, std::move(text)).view());
   }
 
-  OutputFile file_;
+  system::OutputFile file_;
   const Codec* codec_;
   Schema schema_;
   std::vector<std::size_t> widths_;
   std::vector<Line> held_;
+  std::size_t held_bytes_ = 0;
   Clock::time_point opened_ = Clock::now();
   bool started_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_aligned_writer(OutputFile file, const Codec* codec,
+std::unique_ptr<TableWriter> make_aligned_writer(system::OutputFile file, const Codec* codec,
                                                  const Schema& schema) {
   return std::make_unique<AlignedWriter>(std::move(file), codec, schema);
 }

@@ -2,7 +2,7 @@
 
 #include "core/text/pen.hpp"
 #include "core/text/safety.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -35,7 +35,7 @@ bool DelimitedEscape::is_plain(const Column& column) const {
 std::string DelimitedEscape::operator()(std::string_view text) const {
   const std::string shown = is_ordinary(text, separator)
                                 ? std::string(text)
-                                : printable(text, keep_line_breaks ? "\t\n\r" : "");
+                                : system::printable(text, keep_line_breaks ? "\t\n\r" : "");
   std::string cell(2 * shown.size() + "\"'\""sv.size(), ' ');
   Pen pen{cell.data()};
   spell_delimited(pen, shown, is_formula(text), separator);

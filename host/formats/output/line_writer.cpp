@@ -8,7 +8,7 @@ namespace {
 
 class LineWriter final : public TableWriter, LineOutput {
  public:
-  LineWriter(OutputFile file, const Codec* codec, RowEncoder encoder)
+  LineWriter(system::OutputFile file, const Codec* codec, RowEncoder encoder)
       : file_(std::move(file)), codec_(codec), encoder_(std::move(encoder)) {}
 
   EncodedRows encode(const Table& table) const override {
@@ -45,7 +45,7 @@ class LineWriter final : public TableWriter, LineOutput {
     file_.write(compressed(codec_, std::move(header)).view());
   }
 
-  OutputFile file_;
+  system::OutputFile file_;
   const Codec* codec_;
   RowEncoder encoder_;
   bool started_ = false;
@@ -53,7 +53,7 @@ class LineWriter final : public TableWriter, LineOutput {
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_line_writer(OutputFile file, const Codec* codec,
+std::unique_ptr<TableWriter> make_line_writer(system::OutputFile file, const Codec* codec,
                                               RowEncoder encoder) {
   return std::make_unique<LineWriter>(std::move(file), codec, std::move(encoder));
 }

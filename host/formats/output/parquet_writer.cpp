@@ -1,26 +1,26 @@
-#include "host/formats/module.hpp"
 #include "host/formats/output/parquet/encoder.hpp"
 #include "host/formats/output/writers.hpp"
+#include "host/system/module.hpp"
 
 namespace gridmate::formats {
 namespace {
 
-std::unique_ptr<ParquetEncoder> load_encoder(const Schema& schema) {
-  const auto path = find_module("parquet");
+std::unique_ptr<ParquetEncoder> load_encoder(const Schema& schema, std::size_t memory) {
+  const auto path = system::find_module("parquet");
   if (!path) {
     throw Error(
         "this gridmate cannot write Parquet: install Apache Arrow (libparquet) and build again, as "
         "docs/building.md describes");
   }
-  void* entry = load_module(*path, "gridmate_new_parquet_encoder", "the Parquet writer");
+  void* entry = system::load_module(*path, "gridmate_new_parquet_encoder", "the Parquet writer");
   return std::unique_ptr<ParquetEncoder>(
-      reinterpret_cast<decltype(&gridmate_new_parquet_encoder)>(entry)(schema));
+      reinterpret_cast<decltype(&gridmate_new_parquet_encoder)>(entry)(schema, memory));
 }
 
 class ParquetWriter final : public TableWriter {
  public:
-  ParquetWriter(const std::string& path, const Schema& schema)
-      : encoder_(load_encoder(schema)), file_(path) {
+  ParquetWriter(const OutputOptions& options, const Schema& schema)
+      : encoder_(load_encoder(schema, options.memory)), file_(options.path, options.syncs) {
     if (file_.is_terminal()) throw Error("Parquet is not for a terminal: name a file with -o");
   }
 
@@ -50,14 +50,15 @@ class ParquetWriter final : public TableWriter {
 
  private:
   std::unique_ptr<ParquetEncoder> encoder_;
-  OutputFile file_;
+  system::OutputFile file_;
   bool needs_footer_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<TableWriter> make_parquet_writer(const std::string& path, const Schema& schema) {
-  return std::make_unique<ParquetWriter>(path, schema);
+std::unique_ptr<TableWriter> make_parquet_writer(const OutputOptions& options,
+                                                 const Schema& schema) {
+  return std::make_unique<ParquetWriter>(options, schema);
 }
 
 }  // namespace gridmate::formats

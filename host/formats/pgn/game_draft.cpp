@@ -1,6 +1,6 @@
 #include "host/formats/pgn/game_draft.hpp"
 
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
@@ -10,7 +10,8 @@ bool is_named(const Tag& tag, std::string_view name) { return equal_ignoring_cas
 
 ParsedFen starting_position(std::string_view variant, std::string_view fen, bool chess960) {
   const Variant rules = variant_named(variant);
-  if (rules == Variant::kUnsupported) return {.error = "unsupported_variant: " + excerpt(variant)};
+  if (rules == Variant::kUnsupported)
+    return {.errors = {{"unsupported_variant", excerpt(variant)}}};
   chess960 |= rules == Variant::kChess960;
   return fen.empty() ? ParsedFen{start_position(chess960)} : parse_fen(fen, chess960);
 }
@@ -18,7 +19,7 @@ ParsedFen starting_position(std::string_view variant, std::string_view fen, bool
 }  // namespace
 
 void GameDraft::keep(const Tag& tag) {
-  if (tag.repaired) warn("bad_tag: a tag lacks a quote or a bracket");
+  if (tag.repaired) warn({"bad_tag", "a tag lacks a quote or a bracket"});
   has_event_ |= is_named(tag, "event");
   if (is_named(tag, "fen")) fen_ = trim(tag.value);
   if (is_named(tag, "variant")) variant_ = trim(tag.value);
@@ -37,21 +38,21 @@ bool GameDraft::has_opening_tag(const Tag& tag) const {
   return (has_event_ && is_named(tag, "event")) || (!fen_.empty() && is_named(tag, "fen"));
 }
 
-void GameDraft::warn(std::string_view warning) {
-  if (record.warning.find(warning) == std::string::npos) add_warning(record.warning, warning);
+void GameDraft::warn(const Diagnostic& warning) {
+  if (std::ranges::count(record.warnings, warning) == 0) record.warnings.push_back(warning);
 }
 
 void GameDraft::finish() {
   if (!begun) return forget();
   if (double_forfeit_) drop_double_forfeit();
   ParsedFen start = starting_position(variant_, fen_, options_.chess960);
-  if (!start.error.empty()) {  // it outranks an error in the moves, which it explains
-    record.error = std::move(start.error);
+  if (!start.errors.empty()) {  // it outranks an error in the moves, which it explains
+    record.errors = std::move(start.errors);
     record.error_line = record.line;
   }
-  if (!start.warning.empty()) warn(start.warning);
-  if (has_null_move()) warn("null_move: a player passes the turn");
-  if (record.error.empty()) {
+  for (const Diagnostic& warning : start.warnings) warn(warning);
+  if (has_null_move()) warn({"null_move", "a player passes the turn"});
+  if (record.errors.empty()) {
     record.item = static_cast<std::uint32_t>(batch_.games.size());
     batch_.games.finish_game(start.position);
     batch_.statements.push_back(statement);
@@ -66,7 +67,7 @@ void GameDraft::finish() {
 void GameDraft::finish_bare_tags() {
   if (statement.tag_result || !fen_.empty()) return finish();
   forget();
-  warn("tags_without_game: skipped tags before it that had neither moves nor a result");
+  warn({"tags_without_game", "skipped tags before it that had neither moves nor a result"});
 }
 
 bool GameDraft::has_null_move() const {

@@ -23,7 +23,7 @@ class GameDraft {
   bool has_opening_tag(const Tag& tag) const;
 
   /// Adds a warning, unless the game has it already.
-  void warn(std::string_view warning);
+  void warn(const Diagnostic& warning);
 
   /// Adds the game to the batch, if one has begun, and makes way for the next.
   void finish();

@@ -1,6 +1,6 @@
 #include "host/formats/pgn/parser.hpp"
 
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/formats/pgn/boundary.hpp"
 #include "host/formats/pgn/elements.hpp"
@@ -86,7 +86,7 @@ class PgnParser {
     if (!end) return false;
     enter_movetext();
     if (draft_.plies() == kMaxPlies) [[unlikely]] {
-      fail("too_many_plies: more than " + std::to_string(kMaxPlies));
+      fail({"too_many_plies", "more than " + std::to_string(kMaxPlies)});
     } else {
       batch_.games.tokens.push_back(token);
       batch_.move_offsets.push_back(offset_here());
@@ -99,11 +99,11 @@ class PgnParser {
   void read_comment() {
     const std::size_t end = text_.find('}');
     if (end == std::string_view::npos) {
-      fail("unclosed_comment: a '{' has no '}'");
+      fail({"unclosed_comment", "a '{' has no '}'"});
       return text_.remove_prefix(text_.size());
     }
     if (draft_.begun && text_.find('{', 1) < end) {
-      draft_.warn("nested_comment: a comment holds a '{', so a missing '}' may hide moves");
+      draft_.warn({"nested_comment", "a comment holds a '{', so a missing '}' may hide moves"});
     }
     if (options_.annotations && draft_.plies() > 0) {
       read_annotation(text_.substr(0, end), batch_.annotations.back());
@@ -150,10 +150,10 @@ class PgnParser {
       draft_.finish();
     } else if (c == '(') {
       std::string_view rest = text_;
-      if (!take_variation(rest)) fail("unclosed_variation: a '(' has no ')'");
+      if (!take_variation(rest)) fail({"unclosed_variation", "a '(' has no ')'"});
       text_ = rest;
     } else if (c == ')' || c == '}') {
-      if (draft_.begun) draft_.warn("stray_bracket: skipped a bracket that closes nothing");
+      if (draft_.begun) draft_.warn({"stray_bracket", "skipped a bracket that closes nothing"});
       text_.remove_prefix(1);
     } else if (at_lost_piece() || !take_decoration(text_)) {
       fail_on_word();
@@ -169,7 +169,7 @@ class PgnParser {
     MoveToken unused;
     if (rest.empty() || !is_letter(rest[0]) || parse_move(rest.data(), unused)) return;
     const std::string_view words = trim(rest.substr(0, rest.find_first_of("\n[{")));
-    draft_.warn("text_after_result: skipped " + excerpt(words));
+    draft_.warn({"text_after_result", "skipped " + excerpt(words)});
     skip_to(words.data() + words.size());
   }
 
@@ -194,15 +194,15 @@ class PgnParser {
   }
 
   /// The first error stands. Reading goes on, to find the end of the game.
-  void fail(std::string error) {
+  void fail(Diagnostic error) {
     enter_movetext();
-    if (!draft_.record.error.empty()) return;
-    draft_.record.error = std::move(error);
+    if (!draft_.record.errors.empty()) return;
+    draft_.record.errors = {std::move(error)};
     draft_.record.error_line = line_here();
   }
 
   void fail_on_word() {
-    if (draft_.record.error.empty()) fail("unknown_move: " + name_move(text_, draft_.plies()));
+    if (draft_.record.errors.empty()) fail({"unknown_move", name_move(text_, draft_.plies())});
   }
 
   /// Also steps over the space that nearly always follows.
@@ -274,8 +274,8 @@ void report_fault(const RecordBatch& batch, const Replay& replay, Record& record
   const std::size_t token = batch.games.offsets[record.item] + replay.plies;
   const std::string_view text = batch.text;
   const std::uint32_t offset = batch.move_offsets[token];
-  record.error = replay.fault == MoveFault::kAmbiguous ? "ambiguous_move: " : "illegal_move: ";
-  record.error += name_move(text.substr(offset), replay.plies);
+  record.errors = {{replay.fault == MoveFault::kAmbiguous ? "ambiguous_move" : "illegal_move",
+                    name_move(text.substr(offset), replay.plies)}};
   record.error_line = record.line + count_lines(text.substr(record.offset, offset - record.offset));
 }
 

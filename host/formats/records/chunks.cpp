@@ -48,7 +48,8 @@ RecordBatch Chunk::parse(bool plain_first) && {
     format->parse(batch, batch.text);
     batch.line_count -= open_line;
     // Rows whose quotes hide every boundary are not too long one by one, but what follows is lost.
-    if (cut_short && (batch.records.empty() || batch.records.back().error != too_long_error())) {
+    if (cut_short &&
+        (batch.records.empty() || batch.records.back().errors != Diagnostics{too_long_error()})) {
       batch.add_error(too_long_error(), batch.line_count);
     }
   } else {
@@ -69,7 +70,7 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
   try {
     recognition = recognise(sample, options);
   } catch (const Error& error) {
-    throw Error(source_->name() + ": " + error.what());
+    throw Failure(diagnostic_of(error).at({source_->name()}));
   }
   format_ = std::move(recognition.format);
   std::string_view records = sample;

@@ -76,7 +76,7 @@ class DelimitedFormat final : public RecordFormat {
       if (row.size() > kMaxRecordBytes) {
         batch.add_error(too_long_error(), line);
       } else if (!closed) {
-        batch.add_error("bad_row: a quote is not closed at the end of its field", line);
+        batch.add_error({"bad_row", "a quote is not closed at the end of its field"}, line);
       } else if (holds_a_record(cells)) {
         add_record(cells, line, batch);
       }
@@ -108,9 +108,8 @@ class DelimitedFormat final : public RecordFormat {
     if (layout_.fen_column < cells.size() && !cells[layout_.fen_column].text.empty()) {
       batch.add_position(cells[layout_.fen_column].text, line, chess960_);
     } else {
-      batch.records.push_back(
-          {.line = line,
-           .error = "missing_fen: nothing in column " + std::to_string(layout_.fen_column + 1)});
+      const std::string cause = "nothing in column " + std::to_string(layout_.fen_column + 1);
+      batch.records.push_back({.line = line, .errors = {{"missing_fen", cause}}});
     }
     for (std::size_t tag = 0; tag < tag_columns_.size(); ++tag) {
       if (tag_columns_[tag] >= cells.size()) {

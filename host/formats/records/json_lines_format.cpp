@@ -1,10 +1,10 @@
 #include <simdjson.h>
 
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/records/record_format.hpp"
 #include "host/formats/records/record_lines.hpp"
-#include "host/formats/unicode.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -41,11 +41,11 @@ class JsonLinesFormat final : public RecordFormat {
     auto failure = parser.parse(line.data(), line.size()).get(object);
     if (failure == simdjson::UTF8_ERROR) {
       ByteBuffer repaired;
-      append_as_utf8(line, repaired);
+      system::append_as_utf8(line, repaired);
       failure = parser.parse(repaired.data(), repaired.size()).get(object);
     }
     if (failure) {
-      batch.add_error("bad_json: " + excerpt(line) + " is not one whole JSON object", number);
+      batch.add_error({"bad_json", excerpt(line) + " is not one whole JSON object"}, number);
       return;
     }
 
@@ -53,9 +53,9 @@ class JsonLinesFormat final : public RecordFormat {
       batch.add_position(*fen, number, options_.chess960).operations = {};  // the parser's memory
     } else {
       const std::string& name = options_.fen_column;
-      batch.records.push_back({.line = number,
-                               .error = name.empty() ? "missing_fen: no field holds a position"
-                                                     : "missing_fen: no text in " + excerpt(name)});
+      const std::string cause =
+          name.empty() ? "no field holds a position" : "no text in " + excerpt(name);
+      batch.records.push_back({.line = number, .errors = {{"missing_fen", cause}}});
     }
     for (std::size_t tag = 0; tag < options_.tags.size(); ++tag) {
       const auto value = field_named(object, options_.tags[tag]);

@@ -9,9 +9,9 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
   return {batch.source,
           batch.index_of(record),
           batch.first_line + found.line,
-          found.error.empty() ? batch.positions[found.item] : Position{},
-          found.error,
-          found.warning,
+          found.errors.empty() ? batch.positions[found.item] : Position{},
+          found.errors,
+          found.warnings,
           found.operations};
 }
 

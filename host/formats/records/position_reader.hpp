@@ -13,9 +13,9 @@ struct PositionRecord {
   std::string_view source;
   std::uint64_t index = 0;
   std::uint64_t line = 0;
-  Position position;  ///< only if `error` is empty
-  std::string_view error;
-  std::string_view warning;
+  Position position;  ///< only if there is no error
+  std::span<const Diagnostic> errors;
+  std::span<const Diagnostic> warnings;
   std::string_view operations;
 };
 

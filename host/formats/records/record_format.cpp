@@ -1,7 +1,7 @@
 #include "host/formats/records/record_format.hpp"
 
 #include "core/error.hpp"
-#include "host/formats/diagnostic.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/formats/pgn/boundary.hpp"
@@ -99,7 +99,7 @@ class Recogniser {
       // An EPD line has semicolons, and may have commas in its operations or tabs in its FEN.
       const ParsedFen parsed = parse_fen(*fen);
       const bool epd = delimiter == ';' || !parsed.operations.empty() ||
-                       code_of(parsed.warning) == "short_fen" ||
+                       std::ranges::count(parsed.warnings, "short_fen", &Diagnostic::code) > 0 ||
                        cells[1].find(';') != std::string::npos;
       if (layout.fen_column == 0 && header_lines == 0 && epd) continue;
 
@@ -136,7 +136,8 @@ class Recogniser {
   }
 
   [[noreturn]] void throw_missing_column() const {
-    throw Error("--fen-column: there is no column " + excerpt(options_.fen_column));
+    throw Failure(OptionName{"fen_column"} + ": there is no column " +
+                  excerpt(options_.fen_column));
   }
 
   const ReadOptions& options_;

@@ -17,12 +17,12 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
   }
   ParsedFen parsed = parse_fen(fen, chess960);
   record.operations = parsed.operations;
-  if (!parsed.warning.empty()) record.warning = std::move(parsed.warning);
-  if (parsed.error.empty()) {
+  record.warnings = std::move(parsed.warnings);
+  if (parsed.errors.empty()) {
     record.item = static_cast<std::uint32_t>(positions.size());
     positions.push_back(parsed.position);
   } else {
-    record.error = std::move(parsed.error);
+    record.errors = std::move(parsed.errors);
   }
   return record;
 }
@@ -34,13 +34,13 @@ void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOp
   }
 }
 
-void RecordBatch::add_error(std::string error, std::uint32_t line) {
-  records.push_back({.line = line, .error_line = line, .error = std::move(error)});
+void RecordBatch::add_error(Diagnostic error, std::uint32_t line) {
+  records.push_back({.line = line, .error_line = line, .errors = {std::move(error)}});
   for (Column& tag : tags) tag.append_null();
 }
 
-std::string too_long_error() {
-  return "record_too_long: more than " + std::to_string(kMaxRecordBytes >> 20) + " MiB of text";
+Diagnostic too_long_error() {
+  return {"record_too_long", "more than " + std::to_string(kMaxRecordBytes >> 20) + " MiB of text"};
 }
 
 }  // namespace gridmate::formats

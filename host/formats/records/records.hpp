@@ -3,16 +3,17 @@
 // What the readers make of any input: games or positions, and where each came from.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <memory>
+#include "core/diagnostic.hpp"
 #include "core/game_notes.hpp"
 #include "core/labels.hpp"
-#include "host/formats/byte_buffer.hpp"
 #include "host/formats/table.hpp"
+#include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
 
@@ -35,8 +36,8 @@ struct Record {
   std::uint32_t line = 0;        ///< the lines before it in the batch's text
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
   std::uint32_t left_out = 0;    ///< the records before it in the text that its batch does not hold
-  std::string error;
-  std::string warning;
+  Diagnostics errors;            ///< one at most. These have no place, since their row shows it
+  Diagnostics warnings;
   std::string_view operations;  ///< what follows a position on its line: see core/text/epd.hpp
 };
 
@@ -73,7 +74,7 @@ struct RecordBatch {
   void add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options);
 
   /// Adds a record that has nothing but an error, and no tags.
-  void add_error(std::string error, std::uint32_t line);
+  void add_error(Diagnostic error, std::uint32_t line);
 };
 
 /// Numbers the records and lines of batches, which it must see in order.
@@ -110,6 +111,6 @@ inline void append_tag(Column& tag, std::optional<std::string_view> value) {
 }
 
 /// The error of a record that is longer than kMaxRecordBytes.
-std::string too_long_error();
+Diagnostic too_long_error();
 
 }  // namespace gridmate::formats

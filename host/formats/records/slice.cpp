@@ -120,7 +120,7 @@ SliceSources::SliceSources(const Slice& slice)
   unpacker_.emplace(slice.path, stream_from_file(file_), skipped_, file_);
 }
 
-double SliceSources::share_read() const {
+std::optional<double> SliceSources::share_read() const {
   const std::uint64_t done = std::clamp(file_->position(), slice_.begin, slice_.end) - slice_.begin;
   return done == 0 ? 0 : static_cast<double>(done) / static_cast<double>(slice_.size());
 }

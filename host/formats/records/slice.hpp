@@ -38,8 +38,7 @@ class SliceSources final : public Sources {
   std::unique_ptr<Source> next() override;
   const Extent* extent() const override { return &extent_; }
 
-  /// About how much of the slice has been read, 0 to 1. Any thread may ask.
-  double share_read() const;
+  std::optional<double> share_read() const override;
 
   /// As Inputs::skipped().
   const std::vector<std::string>& skipped() const { return skipped_; }

@@ -14,10 +14,10 @@ except ImportError as _error:
 
 from ._devices import Device, devices
 from ._errors import BadArgument, CheckFailed, DataWarning, Error
-from ._label import Labels, Summary, label
 from ._native import START, Batch
 from ._options import RunOptions
 from ._perft import divide, legal_moves, perft
+from ._rows import Labels, Rows, Summary, label, perft_rows
 
 __version__ = _native.VERSION
 
@@ -30,6 +30,7 @@ __all__ = [
     "Device",
     "Error",
     "Labels",
+    "Rows",
     "RunOptions",
     "Summary",
     "devices",
@@ -37,4 +38,5 @@ __all__ = [
     "label",
     "legal_moves",
     "perft",
+    "perft_rows",
 ]

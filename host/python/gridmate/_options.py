@@ -1,17 +1,20 @@
-"""From keyword arguments to the extension module's options, which checks what they mean."""
+"""From keyword arguments to a job's table of options, which checks what they mean."""
 
 import operator
-from collections.abc import Callable, Iterable
-from typing import Literal, SupportsIndex, TypedDict, TypeVar
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, SupportsIndex, TypedDict, TypeVar
 
-from . import _native
-from ._errors import BadArgument, Error
+from ._errors import BadArgument
 
-_T = TypeVar("_T")
+Keywords = Mapping[str, tuple[str, str]]
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+_MOST_THREADS = 1024
 
 
 class RunOptions(TypedDict, total=False):
-    """The keywords of label(), perft() and divide() that say where and how a job runs."""
+    """The keywords of every job that say where and how it runs."""
 
     backend: Literal["auto", "cuda", "cpu", "reference"]
     devices: int | Iterable[int] | None
@@ -43,28 +46,55 @@ def words(name: str, value: str | Iterable[str], separator: str | None) -> list[
     return [text(f"each of {name}", word) for word in value]
 
 
-def _as_flag(name: str, parse: Callable[[str], _T], value: object) -> _T:
-    try:
-        return parse(str(value))
-    except Error as error:
-        raise BadArgument(f"{name}: {error}") from None
+def _in_the_commands_form(name: str, value: Any) -> Any:
+    """For the values that Python has ways of its own to say."""
+    if name == "verify" and (value is True or not value):
+        return "all" if value else 0
+    if name == "threads":
+        return min(whole(name, value), _MOST_THREADS)
+    if name == "moves":
+        return " ".join(words(name, value, None))
+    if name == "devices":
+        listed = value if isinstance(value, Iterable) else [value]
+        if numbers := [str(whole("each of devices", device)) for device in listed]:
+            return ",".join(numbers)
+        raise BadArgument('devices is empty: for no GPU, use backend="cpu"')
+    return value
 
 
-def run_options(given: RunOptions) -> _native.RunOptions:
-    if unknown := given.keys() - RunOptions.__optional_keys__:
+def _values(name: str, kind: str, value: Any) -> list[bytes | int]:
+    if kind == "switch":
+        return [b"true" if value else b"false"]
+    if kind == "number":
+        return [whole(name, value)]
+    if kind == "path":
+        return [os.fsencode(os.path.abspath(value))]
+    if kind != "list":
+        return [text(name, value if kind == "choice" else str(value)).encode()]
+    items = words(name, value, ",")
+    if name == "columns" and not items:
+        raise BadArgument("columns is empty: leave it out for the usual ones")
+    return [item.encode() for item in items]
+
+
+def settings(keywords: Keywords, given: Mapping[str, Any]) -> list[tuple[str, bytes | int]]:
+    """None leaves an option at its default."""
+    if unknown := given.keys() - keywords.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    options = _native.RunOptions()
-    options.backend = text("backend", given.get("backend", "auto"))
-    options.chess960 = bool(given.get("chess960"))
-    if (devices := given.get("devices")) is not None:
-        listed = devices if isinstance(devices, Iterable) else [devices]
-        options.devices = [whole("each of devices", device) for device in listed]
-        if not options.devices:
-            raise BadArgument('devices is empty: for no GPU, use backend="cpu"')
-    if (threads := given.get("threads")) is not None:
-        options.threads = whole("threads", threads)
-    if (memory := given.get("memory")) is not None:
-        options.memory = _as_flag("memory", _native.parse_memory, memory)
-    if verify := given.get("verify"):
-        options.verify = _as_flag("verify", _native.parse_share, 1 if verify is True else verify)
-    return options
+    return [
+        (name, each)
+        for name, value in given.items()
+        if value is not None
+        for each in _values(name, keywords[name][0], _in_the_commands_form(name, value))
+    ]
+
+
+def documented(keywords: Keywords) -> Callable[[_Function], _Function]:
+    """Adds the help of each keyword to a function's docstring."""
+
+    def add_help(function: _Function) -> _Function:
+        lines = "".join(f"    {name}: {help}\n" for name, (_, help) in keywords.items())
+        function.__doc__ = f"{function.__doc__}\n    The keywords are the command's flags:\n\n{lines}"
+        return function
+
+    return add_help

@@ -1,15 +1,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _native
 from ._native import START
-from ._options import RunOptions, run_options, text, whole, words
+from ._options import RunOptions, settings, text, whole
 from ._sources import ArrowArray, ArrowStream, fens_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+def _count(fens: object, depth: int, options: RunOptions, **more: object) -> list[Any]:
+    if unknown := options.keys() - RunOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given = {"depth": whole("depth", depth), **more, **options}
+    return _native.count(fens_of(fens), settings(_native.PERFT_KEYWORDS, given))
 
 
 @overload
@@ -43,13 +50,8 @@ def perft(
     `moves`, in UCI notation, are played first. With `hash=False`, every path is walked, and equal
     positions are not merged. For `options`, see RunOptions.
     """
-    counts = _native.perft(
-        fens_of([fen] if isinstance(fen, str) else fen),
-        whole("depth", depth),
-        words("moves", moves, None),
-        bool(hash),
-        run_options(options),
-    )
+    fens = [fen] if isinstance(fen, str) else fen
+    counts: list[int] = _count(fens, depth, options, moves=moves, no_hash=not hash)
     return counts[0] if isinstance(fen, str) else counts
 
 
@@ -62,13 +64,8 @@ def divide(
     **options: Unpack[RunOptions],
 ) -> dict[str, int]:
     """perft() for each first move, by its name in UCI notation."""
-    return _native.divide(
-        text("fen", fen),
-        whole("depth", depth),
-        words("moves", moves, None),
-        bool(hash),
-        run_options(options),
-    )
+    fens = [text("fen", fen)]
+    return dict(_count(fens, depth, options, moves=moves, no_hash=not hash, divide=True))
 
 
 def legal_moves(fen: str = START, *, chess960: bool = False) -> list[str]:

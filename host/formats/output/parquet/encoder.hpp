@@ -18,6 +18,6 @@ class ParquetEncoder {
 };
 
 /// The module's entry point. The caller owns the result.
-extern "C" ParquetEncoder* gridmate_new_parquet_encoder(const Schema& schema);
+extern "C" ParquetEncoder* gridmate_new_parquet_encoder(const Schema& schema, std::size_t memory);
 
 }  // namespace gridmate::formats

@@ -68,7 +68,8 @@ class Outbox final : public arrow::io::OutputStream {
 
 class ArrowEncoder final : public ParquetEncoder {
  public:
-  explicit ArrowEncoder(const Schema& schema) {
+  ArrowEncoder(const Schema& schema, std::size_t memory)
+      : most_group_bytes_(std::min(memory, kBytesPerGroup)) {
     arrow::FieldVector fields;
     for (const Field& field : schema) {
       fields.push_back(arrow::field(field.name, arrow_type(field.type)));
@@ -87,7 +88,7 @@ class ArrowEncoder final : public ParquetEncoder {
   }
 
   std::string add(const Table& table) override {
-    if (group_bytes_ > kBytesPerGroup) {
+    if (group_bytes_ > most_group_bytes_) {
       check(writer_->NewBufferedRowGroup());
       group_bytes_ = 0;
     }
@@ -112,13 +113,14 @@ class ArrowEncoder final : public ParquetEncoder {
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<Outbox> outbox_ = std::make_shared<Outbox>();
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
+  std::size_t most_group_bytes_;
   std::size_t group_bytes_ = 0;
 };
 
 }  // namespace
 
-ParquetEncoder* gridmate_new_parquet_encoder(const Schema& schema) {
-  return std::make_unique<ArrowEncoder>(schema).release();
+ParquetEncoder* gridmate_new_parquet_encoder(const Schema& schema, std::size_t memory) {
+  return std::make_unique<ArrowEncoder>(schema, memory).release();
 }
 
 }  // namespace gridmate::formats

@@ -1,0 +1,69 @@
+#include "host/api/session.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include "host/cluster/sharing.hpp"
+#include "host/cpu/threads.hpp"
+#include "host/system/limits.hpp"
+#include "include/gridmate/gridmate.hpp"
+
+namespace gridmate::api {
+
+Session::Session(Owner owner, JobContext context) : owner_(owner), context_(std::move(context)) {}
+
+void Session::with_resources(BackendOptions& backend, formats::OutputOptions* output,
+                             const std::function<void()>& work) {
+  if (backend.has_unused_devices() && leads()) {
+    context_.warn(OptionName{"devices"} + " has no effect, as this " + OptionName{"backend"} +
+                  " uses no GPU");
+  }
+  if (output != nullptr && has_false_terminal() && !output->to_file() && !output->format)
+    output->format = formats::Format::kCsv;
+
+  const bool chosen = backend.threads != 0;
+  take_share(cluster_, backend);
+  context_.memory = host_memory_budget(backend);
+  const auto available = static_cast<int>(cpu::thread_count());
+  int threads = backend.threads != 0 ? backend.threads : available;
+  if (!chosen) threads = std::min(threads, system::limits().cores);
+
+  // Only this lets oneTBB have more threads than cores. Asked for more, it would print a warning.
+  std::optional<tbb::global_control> limit;
+  if (owner_ == Owner::kCommand)
+    limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(limit ? threads : std::min(threads, available)).execute(work);
+}
+
+void Session::run(jobs::PerftRequest& request, const jobs::PerftFlow& flow) {
+  with_resources(request.backend, nullptr, [&] {
+    JobContext context = context_;
+    context.on_diagnostic = [this](Severity severity, const Diagnostic& found) {
+      if (severity != Severity::kWarning || found.code.empty())
+        context_.on_diagnostic(severity, found);
+    };
+    count_cases(flow, request, cluster_, context);
+  });
+}
+
+std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& request) {
+  std::optional<jobs::bench::BenchReport> report;
+  with_resources(request.backend, &request.output,
+                 [&] { report = run_bench(request, version(), cluster_, context_); });
+  return report;
+}
+
+jobs::EngineCheckResult Session::run(jobs::EngineCheckRequest& request) {
+  jobs::EngineCheckResult result;
+  with_resources(request.backend, &request.output,
+                 [&] { result = check_engine(request, context_); });
+  return result;
+}
+
+void Session::run(UciRequest& request, const std::function<void(PerftEngine&)>& converse) {
+  with_resources(request.backend, nullptr, [&] {
+    converse(*open_backend(request.backend, context_, false)->perft_engine());
+  });
+}
+
+}  // namespace gridmate::api

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "host/bench/job.hpp"
+#include "host/engine_check/check.hpp"
+#include "host/label/job.hpp"
+#include "host/perft/job.hpp"
+
+namespace gridmate::api {
+
+struct UciRequest {
+  BackendOptions backend;
+};
+
+struct DevicesRequest {
+  formats::OutputOptions output;
+  BackendOptions backend;
+};
+
+/// One process's part in one job. The command, the library and Python all run their jobs through
+/// it.
+class Session {
+ public:
+  /// Whose process it is. A library shares it, and leaves its settings alone.
+  enum class Owner : std::uint8_t { kCommand, kLibrary };
+
+  /// The memory of `context` is set from each request.
+  Session(Owner owner, JobContext context);
+
+  /// Joins the ranks of mpirun or srun that were given the same `job`. Each must then leave.
+  void join(const std::string& job) { cluster_ = Cluster::join(job, context_); }
+  [[nodiscard]] bool leave(const std::string& failure) { return cluster_.leave(failure); }
+  bool leads() const { return cluster_.leads(); }
+
+  /// Called before a job that saves its work, and so can be stopped without loss.
+  std::function<void()> before_resumable = [] {};
+
+  /// Opens the inputs of a LabelJob or a PerftJob before it runs, and gives its columns.
+  template <class Job>
+  const formats::Schema& open(Job& job) {
+    with_resources(job.request.backend, nullptr, [&] { job.schema(); });
+    return job.schema();
+  }
+
+  /// Runs a LabelJob or a PerftJob. On the lead, `show` sees a usable report before the job
+  /// concludes. `reader`, if any, takes the rows in place of the request's output.
+  template <class Job>
+  void run(Job& job, const std::function<void(const typename Job::Report&)>& show,
+           formats::TableWriter* reader = nullptr) {
+    if (job.saves_work(cluster_)) before_resumable();
+    with_resources(job.request.backend, &job.request.output, [&] {
+      const auto report = job.run(cluster_, context_, reader);
+      if (!report) return;
+      if (report->is_usable) show(*report);
+      job.conclude(*report, context_);
+    });
+  }
+
+  /// Counts without making rows. The errors of cases are left to `flow`.
+  void run(jobs::PerftRequest& request, const jobs::PerftFlow& flow);
+
+  std::optional<jobs::bench::BenchReport> run(jobs::bench::BenchRequest& request);
+  jobs::EngineCheckResult run(jobs::EngineCheckRequest& request);
+
+  /// Lists the GPUs and the CPU, and says why if there is no GPU.
+  void run(DevicesRequest& request);
+
+  /// Gives `converse` an engine that stays open.
+  void run(UciRequest& request, const std::function<void(PerftEngine&)>& converse);
+
+ private:
+  /// Does `work` within this rank's share of the threads and the memory.
+  void with_resources(BackendOptions& backend, formats::OutputOptions* output,
+                      const std::function<void()>& work);
+
+  Owner owner_;
+  JobContext context_;
+  Cluster cluster_;
+};
+
+}  // namespace gridmate::api

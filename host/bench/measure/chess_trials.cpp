@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "host/bench/measure/material.hpp"
+#include "host/bench/measure/stopwatch.hpp"
+#include "host/bench/measure/trials.hpp"
+#include "host/cpu/threads.hpp"
+#include "host/formats/table.hpp"
+
+namespace gridmate::jobs::bench {
+namespace {
+
+/// Perft of the initial position by depth: sequence A048987 of the OEIS.
+constexpr std::array<std::uint64_t, 12> kPublishedCounts{
+    1,         20,         400,         8902,          197281,         4865609,
+    119060324, 3195901860, 84998978956, 2439530234167, 69352859712417, 2097651003696806};
+
+/// About the text of a record, from which `label` gets the size of its batches.
+constexpr std::size_t kBytesPerPosition = 64;
+constexpr std::size_t kBytesPerGame = 512;
+
+/// A power of two, as `records` is, so that equal batches add up to it.
+std::size_t batch_size(const Rig& rig, std::size_t records, std::size_t record_bytes) {
+  return std::min(records, std::bit_floor(rig.labels->chunk_bytes() / record_bytes));
+}
+
+template <class T>
+std::vector<T> repeated(const std::vector<T>& values, std::size_t count) {
+  std::vector<T> all(count);
+  for (std::size_t index = 0; index < count; ++index) all[index] = values[index % values.size()];
+  return all;
+}
+
+template <class Answer>
+void check_answers(const std::vector<Answer>& answers, const std::vector<Answer>& expected,
+                   std::string_view record) {
+  const auto wrong = std::ranges::mismatch(answers, expected);
+  if (wrong.in1 == answers.end() && wrong.in2 == expected.end()) return;
+  throw WrongAnswer(fmt::format("the reference disagrees on {} {} of a batch of {}", record,
+                                wrong.in2 - expected.begin() + 1, expected.size()));
+}
+
+/// Calls `answer` for each of `batches` equal batches, and returns the seconds.
+template <class Answer, class Ask>
+double time_batches(const Rig& rig, std::size_t batches, const Ask& answer,
+                    const std::vector<Answer>& expected, std::string_view record) {
+  std::vector<std::vector<Answer>> answers(batches);
+  const Stopwatch watch;
+  cpu::for_each_range(batches, rig.on_host ? 1 : batches, [&](std::size_t batch, std::size_t end) {
+    for (; batch < end; ++batch) answers[batch] = answer();
+  });
+  const double seconds = watch.seconds();
+  for (const std::vector<Answer>& batch : answers) check_answers(batch, expected, record);
+  return seconds;
+}
+
+Trial perft_trial(Rig& rig, std::uint64_t depth, bool merge) {
+  return [&rig, depth, merge] {
+    const std::uint64_t published = kPublishedCounts.at(depth);
+    const PerftOptions options{.depth = static_cast<int>(depth), .merge = merge};
+    const Stopwatch watch;
+    const Count nodes = rig.perft->count({&kStartPosition.board, 1}, options).at(0);
+    if (nodes == published) return Timing{published, watch.seconds()};
+    throw WrongAnswer(fmt::format("it counted {} nodes, and the published count is {}",
+                                  formats::to_decimal(nodes), published));
+  };
+}
+
+}  // namespace
+
+Trial prepare_perft(Rig& rig, std::uint64_t depth) { return perft_trial(rig, depth, false); }
+
+Trial prepare_hashed_perft(Rig& rig, std::uint64_t depth) { return perft_trial(rig, depth, true); }
+
+Trial prepare_batch_perft(Rig& rig, std::uint64_t roots) {
+  return [&rig, boards = repeated(material().roots, roots),
+          expected = repeated(material().counts, roots)] {
+    const auto count = [&] {
+      return rig.perft->count(boards, {.depth = kBatchDepth, .merge = false});
+    };
+    return Timing{static_cast<std::uint64_t>(std::reduce(expected.begin(), expected.end())),
+                  time_batches(rig, 1, count, expected, "root")};
+  };
+}
+
+Trial prepare_labels(Rig& rig, std::uint64_t positions) {
+  const std::size_t size = batch_size(rig, positions, kBytesPerPosition);
+  return [&rig, batches = positions / size, batch = repeated(material().positions, size),
+          expected = repeated(material().labels, size)] {
+    const auto label = [&] { return rig.labels->label(batch); };
+    return Timing{batches * batch.size(), time_batches(rig, batches, label, expected, "position")};
+  };
+}
+
+Trial prepare_replay(Rig& rig, std::uint64_t games) {
+  const std::size_t size = batch_size(rig, games, kBytesPerGame);
+  const Games& all = material().games;
+  Games batch;
+  while (batch.size() < size) {
+    const std::size_t game = batch.size() % all.size();
+    std::ranges::copy(all.moves(game), std::back_inserter(batch.tokens));
+    batch.finish_game(all.starts[game]);
+  }
+  return [&rig, batches = games / size, batch = std::move(batch),
+          expected = repeated(material().replays, size)] {
+    const auto replay = [&] { return rig.labels->replay(batch, nullptr); };
+    return Timing{batches * batch.tokens.size(),
+                  time_batches(rig, batches, replay, expected, "game")};
+  };
+}
+
+}  // namespace gridmate::jobs::bench

@@ -1,0 +1,92 @@
+#include "host/bench/measure/subjects.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "host/bench/measure/watchdog.hpp"
+#include "host/cpu/threads.hpp"
+#include "host/formats/text.hpp"
+
+namespace gridmate::jobs::bench {
+namespace {
+
+std::string processor_model() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with("model name")) {
+      return std::string(trim(std::string_view(line).substr(line.find(':') + 1)));
+    }
+  }
+  return "an unnamed processor";
+}
+
+std::string kind_of(const Device& device) {
+  const std::string description = device.description();
+  if (device.gpu) return fmt::format("{} with {} SMs", description, device.gpu->multiprocessors);
+  const std::string threads = device.kind == BackendKind::kReference
+                                  ? fmt::format(" (threads: {})", cpu::thread_count())
+                                  : "";
+  return fmt::format("{}{} on {}", description, threads, processor_model());
+}
+
+std::string cuda_version(int number) {
+  return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
+}
+
+Identity identity_of(const Device& device) {
+  Identity identity{.name = device.name, .host = host_name(), .kind = kind_of(device)};
+  if (device.gpu) {
+    identity.uuid = device.gpu->uuid;
+    identity.pci_address = device.gpu->pci_address;
+    identity.driver_version = cuda_version(device.gpu->driver_version);
+    identity.runtime_version = cuda_version(device.gpu->runtime_version);
+  }
+  return identity;
+}
+
+Rig open_rig(Device device) {
+  Rig rig{.memory = device.open_memory(), .on_host = !device.gpu};
+  // A job has one engine. Here there are two, and the blocks of the copies beside them.
+  if (device.gpu) device.memory = rig.memory->free_bytes() / 4 * 3;
+  const std::unique_ptr<Backend> backend = device.open();
+  rig.perft = backend->perft_engine();
+  rig.labels = backend->label_engine();
+  return rig;
+}
+
+Subject absentee(const Placement& placement, Status status, const std::string& problem) {
+  Subject subject;
+  subject.result.identity = {.name = device_name(placement, "gpu"), .host = host_name()};
+  subject.result.fail(status, problem);
+  return subject;
+}
+
+}  // namespace
+
+std::vector<Subject> find_subjects(const BackendOptions& options, double patience) {
+  if (options.placement.turn_on_gpu > 0) return {};
+  BackendOptions alone = options;
+  alone.placement.ranks_on_gpu = 1;
+
+  // A job leaves out the GPUs that cannot start, but then a broken machine would pass this one.
+  const auto devices = std::make_shared<std::vector<Device>>();
+  try {
+    if (!run_watched([=](const Heartbeat&) { *devices = candidate_devices(alone); }, patience)) {
+      return {absentee(options.placement, Status::kHung,
+                       fmt::format("hung: the driver listed no GPU in {} s", patience))};
+    }
+  } catch (const DeviceFault& fault) {
+    return {absentee(options.placement, Status::kFault, fmt::format("faulted: {}", fault.what()))};
+  } catch (const Error& error) {
+    return {
+        absentee(options.placement, Status::kMissing, fmt::format("is missing: {}", error.what()))};
+  }
+  std::vector<Subject> subjects;
+  for (const Device& device : *devices) {
+    subjects.push_back({{identity_of(device)}, [device] { return open_rig(device); }});
+  }
+  return subjects;
+}
+
+}  // namespace gridmate::jobs::bench

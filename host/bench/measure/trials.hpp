@@ -1,0 +1,16 @@
+#pragma once
+
+// The work of each unit, and the check of its answers.
+
+#include "host/bench/measure/units.hpp"
+
+namespace gridmate::jobs::bench {
+
+Trial prepare_perft(Rig& rig, std::uint64_t depth);
+Trial prepare_hashed_perft(Rig& rig, std::uint64_t depth);
+Trial prepare_batch_perft(Rig& rig, std::uint64_t roots);
+Trial prepare_labels(Rig& rig, std::uint64_t positions);
+Trial prepare_replay(Rig& rig, std::uint64_t games);
+Trial prepare_copy(Rig& rig, std::uint64_t kibibytes);
+
+}  // namespace gridmate::jobs::bench

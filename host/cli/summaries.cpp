@@ -1,0 +1,129 @@
+// The commands whose answer is a summary.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "host/cli/commands.hpp"
+#include "host/system/wording.hpp"
+
+namespace gridmate::cli {
+namespace {
+
+using system::abbreviated;
+using system::counted;
+using system::duration_text;
+using system::with_commas;
+
+std::string declined_text(std::uint64_t count, std::string_view noun) {
+  return counted(count, noun) + " declined by the GPU's scanner" +
+         (count > 0 ? ", and read by the host" : "");
+}
+
+void chart_outcomes(const jobs::LabelSummary& summary, Console& console) {
+  constexpr int kBarWidth = 24;
+  const std::size_t digits = with_commas(summary.records()).size();
+  const auto chart = [&](std::string_view name, std::uint64_t count) {
+    if (count == 0) return;
+    const double share = static_cast<double>(count) / static_cast<double>(summary.records());
+    console.summarise(fmt::format("  {:<21} {} {:>{}} {:5.1f}%", name, bar(share, kBarWidth),
+                                  with_commas(count), digits, 100 * share));
+  };
+  for (std::size_t outcome = 0; outcome < summary.outcomes.size(); ++outcome) {
+    chart(name_of(static_cast<Outcome>(outcome)), summary.outcomes[outcome]);
+  }
+  chart("error", summary.bad_records);
+}
+
+void summarise(const jobs::LabelReport& report, Console& console) {
+  const jobs::LabelSummary& summary = report.summary;
+  const double seconds = console.seconds();
+  const auto labelled = static_cast<double>(summary.records() - report.resumed_records);
+  const bool mixed = (summary.games == 0) == (summary.positions == 0);
+  const std::string_view noun = mixed ? "record" : summary.games == 0 ? "position" : "game";
+  std::string line = counted(summary.records(), noun);
+  if (summary.games > 0) line += fmt::format(", {} plies", with_commas(summary.plies));
+  if (summary.rows != summary.records()) line += ", " + counted(summary.rows, "row");
+  console.summarise(fmt::format("{} in {} ({} {}s/s) on {}", line, duration_text(seconds),
+                                abbreviated(labelled / seconds), noun, report.backend));
+  chart_outcomes(summary, console);
+  if (summary.streamed) console.summarise(declined_text(summary.declined, noun));
+  if (summary.verification.checked > 0 && summary.verification.mismatches == 0) {
+    console.summarise("the reference agrees on " + counted(summary.verification.checked, noun));
+  }
+}
+
+std::string nodes_text(Count nodes) {
+  if (nodes == kOverflow) return "2^128 nodes or more";
+  return with_commas(fmt::to_string(nodes)) + (nodes == 1 ? " node" : " nodes");
+}
+
+void summarise(const jobs::PerftSummary& summary, bool verified, Console& console) {
+  const double seconds = console.seconds();
+  const auto nodes = static_cast<double>(summary.nodes);
+  const double rate = std::max(0.0, nodes - static_cast<double>(summary.resumed_nodes)) / seconds;
+  console.summarise(fmt::format("{} in {} ({} nodes/s{}) on {}", nodes_text(summary.nodes),
+                                duration_text(seconds), abbreviated(rate),
+                                summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
+  if (summary.streamed) console.summarise(declined_text(summary.declined, "position"));
+  if (summary.matches > 0 && summary.mismatches == 0) {
+    console.summarise(counted(summary.matches, "stated count") + " checked, none wrong");
+  }
+  if (summary.idle_records > 0) {
+    console.summarise("no row for " + counted(summary.idle_records, "position") +
+                      " without a stated count in range");
+  }
+  if (!verified || summary.verified.mismatches > 0) return;
+  console.summarise(fmt::format(
+      "the reference agrees on {} and {}: {}, {:.3g}% of all",
+      counted(summary.verified.trees, "whole tree"),
+      counted(summary.verified.subtrees, "sampled subtree"), nodes_text(summary.verified.nodes),
+      nodes > 0 ? 100 * static_cast<double>(summary.verified.nodes) / nodes : 100));
+  if (summary.verified.recounted > 0)
+    console.summarise("a second count agrees on " + counted(summary.verified.recounted, "subtree"));
+}
+
+void summarise(const jobs::bench::Results& results, Console& console) {
+  std::map<jobs::bench::Status, std::size_t> statuses;
+  std::map<std::string, std::size_t> kinds;
+  for (const jobs::bench::DeviceResult& device : results.devices) {
+    ++statuses[device.status];
+    if (!device.identity.kind.empty()) ++kinds[device.identity.kind];
+  }
+  std::string line = fmt::format("{} in {}:", results.findings().empty() ? "passed" : "FAILED",
+                                 duration_text(results.seconds));
+  for (const auto& [status, count] : statuses)
+    line += fmt::format(" {} {},", count, name_of(status));
+  line.pop_back();
+  for (const auto& [kind, count] : kinds) line += fmt::format("; {} x {}", count, kind);
+  console.summarise(line);
+}
+
+}  // namespace
+
+ExitStatus run(jobs::LabelRequest request, api::Session& session, Console& console) {
+  jobs::LabelJob job(std::move(request));
+  session.run(job, [&](const jobs::LabelReport& report) { summarise(report, console); });
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::PerftRequest request, api::Session& session, Console& console) {
+  jobs::PerftJob job(std::move(request));
+  session.run(job, [&](const jobs::PerftReport& report) {
+    summarise(report.summary, job.request.verify > 0, console);
+  });
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::bench::BenchRequest request, api::Session& session, Console& console) {
+  const std::optional<jobs::bench::BenchReport> report = session.run(request);
+  if (report) summarise(report->results, console);
+  return !report || report->written ? ExitStatus::kDone : ExitStatus::kCannotBeDone;
+}
+
+ExitStatus run(api::DevicesRequest request, api::Session& session, Console& /*console*/) {
+  session.run(request);
+  return ExitStatus::kDone;
+}
+
+}  // namespace gridmate::cli

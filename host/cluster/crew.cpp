@@ -1,0 +1,207 @@
+#include "host/cluster/crew.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "host/cluster/wire.hpp"
+
+namespace gridmate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kTick = 100ms;
+constexpr auto kProgressInterval = 1s;  ///< between ranks
+
+enum Tag { kHello = Cluster::kLeft + 1, kTask, kNews, kStop };
+
+/// The name and the description of each worker of a rank.
+using Hello = std::vector<std::pair<std::string, std::string>>;
+
+struct Order {
+  std::size_t seat = 0;
+  Bytes bytes;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(seat, bytes);
+  }
+};
+
+Hello hello_of(const std::vector<Worker>& workers) {
+  Hello hello;
+  for (const Worker& worker : workers) hello.emplace_back(worker.name, worker.description);
+  return hello;
+}
+
+/// Throws if the message says that its rank cannot go on.
+void require_present(const Message& message) {
+  if (message.tag == kStop) throw Stopped();
+  if (message.tag != Cluster::kLeft) return;
+  throw Error("rank " + std::to_string(message.rank) + ": " +
+              (message.bytes.empty() ? "left before the job was done" : message.bytes));
+}
+
+}  // namespace
+
+/// What the lead hears of a task.
+struct Crew::News {
+  enum class Kind { kProgress, kAnswer, kFault, kFailure };
+
+  int rank = 0;
+  std::size_t seat = 0;
+  Kind kind = Kind::kProgress;
+  WorkerThreads::Advance advance;
+  Bytes answer;
+  Diagnostic failure;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(rank, seat, kind, advance.share, advance.amount, answer, failure);
+  }
+};
+
+Crew::Crew(Cluster& cluster, const std::vector<Worker>& workers, const JobContext& context)
+    : cluster_(cluster), context_(context), roster_(context), threads_(workers, context) {
+  cluster_.leads() ? meet_ranks(workers) : cluster_.send(0, kHello, pack(hello_of(workers)));
+}
+
+void Crew::meet_ranks(const std::vector<Worker>& own) {
+  std::map<int, Hello> ranks{{0, hello_of(own)}};
+  while (std::ssize(ranks) < cluster_.size()) {
+    context_.throw_if_stopped();
+    if (const std::optional<Message> message = cluster_.receive()) {
+      require_present(*message);
+      ranks[message->rank] = unpack<Hello>(message->bytes);
+    } else {
+      std::this_thread::sleep_for(poll_interval(last_message_));
+    }
+  }
+  for (const auto& [rank, hello] : ranks) {
+    first_member_.push_back(roster_.size());
+    for (const auto& [name, description] : hello) roster_.add(name, description);
+  }
+}
+
+std::string Crew::description() const {
+  const std::string ranks = " in " + std::to_string(cluster_.size()) + " ranks";
+  return roster_.description() + (cluster_.size() > 1 ? ranks : "");
+}
+
+void Crew::run(Schedule& schedule) {
+  std::vector<std::size_t> idle;
+  for (std::size_t member = 0; member < roster_.size(); ++member) {
+    if (!roster_.is_lost(member)) idle.push_back(member);
+  }
+  hand_out(schedule, idle);
+  for (Clock::time_point last_tick = Clock::now(); !schedule.finished();) {
+    if (const std::optional<News> news = next_news(); news && hear(*news, schedule)) {
+      const std::size_t member = first_member_[news->rank] + news->seat;
+      if (!roster_.is_lost(member)) idle.push_back(member);
+      hand_out(schedule, idle);
+      if (schedule.finished()) return;
+    }
+    context_.throw_if_stopped();
+    if (Clock::now() - last_tick < kTick) continue;
+    last_tick = Clock::now();
+    for (std::size_t seat = 0; seat < threads_.size(); ++seat) {
+      if (const std::optional<News> news = news_of_progress(seat)) hear(*news, schedule);
+    }
+    schedule.on_tick();
+  }
+}
+
+void Crew::hand_out(Schedule& schedule, std::vector<std::size_t>& idle) {
+  std::erase_if(idle, [&](std::size_t index) {
+    std::optional<Bytes> task = schedule.next_task(index);
+    if (!task) return false;
+    const auto rank = static_cast<int>(std::ranges::upper_bound(first_member_, index) -
+                                       first_member_.begin() - 1);
+    const std::size_t seat = index - first_member_[rank];
+    rank == 0 ? threads_.start(seat, std::move(*task))
+              : cluster_.send(rank, kTask, pack(Order{seat, std::move(*task)}));
+    return true;
+  });
+}
+
+std::optional<Crew::News> Crew::next_news() {
+  if (cluster_.size() == 1) return news_of_outcome(kTick);
+  if (std::optional<News> news = news_of_outcome(0us)) return news;
+  const std::optional<Message> message = cluster_.receive();
+  if (!message) return news_of_outcome(poll_interval(last_message_));
+  require_present(*message);
+  auto news = unpack<News>(message->bytes);
+  if (news.kind != News::Kind::kProgress) last_message_ = Clock::now();
+  return news;
+}
+
+std::optional<Crew::News> Crew::news_of_outcome(std::chrono::microseconds patience) {
+  std::optional<WorkerThreads::Outcome> outcome = threads_.next_outcome(patience);
+  if (!outcome) return std::nullopt;
+  News news{cluster_.rank(), outcome->worker, News::Kind::kAnswer,
+            threads_.take_advance(outcome->worker).value_or(WorkerThreads::Advance{}),
+            std::move(outcome->answer)};
+  try {
+    if (outcome->failure) std::rethrow_exception(outcome->failure);
+  } catch (const DeviceFault& fault) {
+    news.kind = News::Kind::kFault;
+    news.failure = diagnostic_of(fault);
+  } catch (const Stopped&) {
+    if (cluster_.leads()) throw;
+    return std::nullopt;  // serve() tells the lead
+  } catch (const std::exception& error) {
+    if (cluster_.leads()) throw;
+    news.kind = News::Kind::kFailure;
+    news.failure = diagnostic_of(error);
+  }
+  return news;
+}
+
+std::optional<Crew::News> Crew::news_of_progress(std::size_t seat) {
+  const std::optional<WorkerThreads::Advance> advance = threads_.take_advance(seat);
+  if (!advance) return std::nullopt;
+  return News{cluster_.rank(), seat, News::Kind::kProgress, *advance};
+}
+
+/// Returns whether the task has ended.
+bool Crew::hear(const News& news, Schedule& schedule) {
+  const std::size_t index = first_member_[news.rank] + news.seat;
+  schedule.on_progress(index, news.advance.share, news.advance.amount);
+  if (news.kind == News::Kind::kProgress) return false;
+  if (news.kind == News::Kind::kFailure) {
+    throw Failure(news.failure.place.source.empty() ? news.failure.at({roster_.name(index)})
+                                                    : news.failure);
+  }
+  if (news.kind == News::Kind::kFault) {
+    roster_.lose(index, news.failure);
+    schedule.on_loss(index);
+  } else {
+    schedule.on_answer(index, news.answer);
+  }
+  return true;
+}
+
+void Crew::serve() {
+  const auto tell = [&](const std::optional<News>& news) {
+    if (news) cluster_.send(0, kNews, pack(*news));
+    return news.has_value();
+  };
+  bool told_of_stop = false;
+  for (Clock::time_point last_progress = Clock::now();;) {
+    if (const std::optional<Message> message = cluster_.receive()) {
+      if (message->tag == Cluster::kLeft) return;
+      auto task = unpack<Order>(message->bytes);
+      threads_.start(task.seat, std::move(task.bytes));
+    } else if (tell(news_of_outcome(poll_interval(last_message_)))) {
+      last_message_ = Clock::now();
+    }
+    if (context_.stop.stop_requested() && !std::exchange(told_of_stop, true))
+      cluster_.send(0, kStop, {});
+    if (Clock::now() - last_progress < kProgressInterval) continue;
+    last_progress = Clock::now();
+    for (std::size_t seat = 0; seat < threads_.size(); ++seat) tell(news_of_progress(seat));
+  }
+}
+
+}  // namespace gridmate

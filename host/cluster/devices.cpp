@@ -1,0 +1,179 @@
+#include "host/cluster/devices.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <future>
+#include <string>
+
+#include "core/error.hpp"
+#include "cuda/backend.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/cpu/memory_probe.hpp"
+#include "host/reference/backend.hpp"
+#include "host/system/limits.hpp"
+
+namespace gridmate {
+namespace {
+
+#ifdef GRIDMATE_HAS_CUDA
+constexpr bool kHasCuda = true;
+#else
+constexpr bool kHasCuda = false;
+#endif
+
+constexpr const char* kBuiltWithoutCuda = "gridmate was built without the CUDA toolkit";
+
+std::vector<DeviceInfo> chosen_gpus(const BackendOptions& options) {
+  std::vector<DeviceInfo> visible = list_devices();
+  if (options.devices.empty()) return visible;
+  std::vector<DeviceInfo> chosen;
+  for (const int index : options.devices) {
+    const auto found = std::ranges::find(visible, index, &DeviceInfo::index);
+    if (found == visible.end()) {
+      throw Error("there is no GPU " + std::to_string(index) + ": see `gridmate devices`");
+    }
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+std::size_t gpu_memory_budget(const BackendOptions& options, const DeviceInfo& gpu) {
+  const int ranks = options.placement.ranks_on_gpu;
+  if (ranks == 1) return options.memory;
+  const std::size_t share = gpu.memory / 4 * 3 / ranks;  // each has a context of its own as well
+  return options.memory == 0 ? share : std::min(options.memory, share);
+}
+
+Device host_device(const BackendOptions& options) {
+  const bool reference = options.kind == BackendKind::kReference;
+  return {device_name(options.placement, reference ? "reference" : "cpu"),
+          reference ? BackendKind::kReference : BackendKind::kCpu, std::nullopt,
+          host_memory_budget(options)};
+}
+
+void warn(const JobContext& context, const std::string& trouble, bool on_cpu) {
+  context.warn(trouble + (on_cpu ? "; using the CPU" : "; using the other GPUs"));
+}
+
+/// Throws the fault of a driver that is there, and fails.
+bool has_gpu() {
+  try {
+    return !list_devices().empty();
+  } catch (const DeviceFault&) {
+    throw;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<std::string> start_gpu(const DeviceInfo& gpu) {
+  if constexpr (kHasCuda) return cuda::try_to_start(gpu);
+  return kBuiltWithoutCuda;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() {
+  if constexpr (kHasCuda) return cuda::list_devices();
+  throw Error(std::string("no usable GPU: ") + kBuiltWithoutCuda);
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
+}
+
+std::string device_name(const Placement& placement, const std::string& device) {
+  return host_name() + (placement.rank ? "/rank" + std::to_string(*placement.rank) : "") + "/" +
+         device;
+}
+
+std::size_t host_memory_budget(const BackendOptions& options) {
+  return options.memory != 0 ? options.memory
+                             : system::limits().memory / 4 / options.placement.ranks_on_host;
+}
+
+std::unique_ptr<Backend> Device::open() const {
+  if constexpr (kHasCuda) {
+    if (gpu) return cuda::make_backend(*gpu, memory);
+  }
+  return kind == BackendKind::kReference ? reference::make_backend(memory)
+                                         : cpu::make_backend(memory);
+}
+
+std::unique_ptr<MemoryProbe> Device::open_memory() const {
+  if constexpr (kHasCuda) {
+    if (gpu) return cuda::make_memory_probe(*gpu, memory);
+  }
+  return cpu::make_memory_probe(memory);
+}
+
+std::string Device::description() const {
+  return gpu ? cuda::description_of(*gpu) : open()->description();
+}
+
+std::vector<Device> candidate_devices(const BackendOptions& options, bool worth_a_gpu) {
+  using enum BackendKind;
+  const bool on_gpus =
+      options.kind == kCuda ||
+      (options.kind == kAuto && (!options.devices.empty() || (worth_a_gpu && has_gpu())));
+  if (!on_gpus) return {host_device(options)};
+  std::vector<Device> devices;
+  for (const DeviceInfo& gpu : chosen_gpus(options)) {
+    devices.push_back({device_name(options.placement, "gpu" + std::to_string(gpu.index)), kCuda,
+                       gpu, gpu_memory_budget(options, gpu)});
+  }
+  return devices;
+}
+
+std::vector<std::optional<std::string>> start_gpus(const std::vector<DeviceInfo>& gpus) {
+  // Each takes a good part of a second. The caller's thread also keeps its current device.
+  std::vector<std::future<std::optional<std::string>>> starts;
+  starts.reserve(gpus.size());
+  for (const DeviceInfo& gpu : gpus)
+    starts.push_back(std::async(std::launch::async, start_gpu, gpu));
+  std::vector<std::optional<std::string>> obstacles;
+  obstacles.reserve(gpus.size());
+  for (auto& start : starts) obstacles.push_back(start.get());
+  return obstacles;
+}
+
+std::vector<Device> choose_devices(const BackendOptions& options, const JobContext& context,
+                                   bool worth_a_gpu) {
+  if (options.kind != BackendKind::kAuto) return candidate_devices(options, worth_a_gpu);
+  std::vector<Device> candidates;
+  try {
+    candidates = candidate_devices(options, worth_a_gpu);
+  } catch (const DeviceFault& fault) {
+    warn(context, fault.what(), /*on_cpu=*/true);
+    return {host_device(options)};
+  }
+  std::vector<DeviceInfo> gpus;
+  for (const Device& device : candidates) {
+    if (device.gpu) gpus.push_back(*device.gpu);
+  }
+  if (gpus.empty()) return candidates;
+
+  const std::vector<std::optional<std::string>> obstacles = start_gpus(gpus);
+  const bool on_cpu = std::ranges::count(obstacles, std::optional<std::string>()) == 0;
+  std::vector<Device> ready;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    if (const std::optional<std::string>& obstacle = obstacles[i]) {
+      warn(context, candidates[i].name + ": " + *obstacle, on_cpu);
+    } else {
+      ready.push_back(candidates[i]);
+    }
+  }
+  if (on_cpu) ready.push_back(host_device(options));
+  return ready;
+}
+
+std::unique_ptr<Backend> open_backend(const BackendOptions& options, const JobContext& context,
+                                      bool worth_a_gpu) {
+  return choose_devices(options, context, worth_a_gpu).front().open();
+}
+
+}  // namespace gridmate

@@ -1,0 +1,76 @@
+#include "host/cluster/roster.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace gridmate {
+namespace {
+
+thread_local Roster::Visit* current_visit = nullptr;
+
+bool is_visited(const std::string& name) {
+  return current_visit != nullptr && std::ranges::count(current_visit->devices(), name) > 0;
+}
+
+}  // namespace
+
+void Roster::add(std::string name, std::string description) {
+  members_.push_back({std::move(name), std::move(description)});
+}
+
+bool Roster::is_lost(std::size_t member) const {
+  const std::scoped_lock lock(mutex_);
+  return members_[member].lost;
+}
+
+std::string Roster::description() const {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, int> kinds;
+  for (const Member& member : members_) {
+    if (!member.lost) ++kinds[member.description];
+  }
+  std::string text;
+  for (const auto& [kind, count] : kinds) {
+    text += (text.empty() ? "" : ", ") + (count > 1 ? std::to_string(count) + " x " : "") + kind;
+  }
+  return text;
+}
+
+void Roster::lose(std::size_t member, Diagnostic fault) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(members_[member].lost, true)) return;
+  if (fault.place.source.empty()) fault.place.source = name(member);  // a rank names its own device
+  last_fault_ = fault;
+  if (std::ranges::all_of(members_, &Member::lost)) throw Failure<DeviceFault>(fault);
+  fault.cause += "; its work goes to the other devices";
+  context_.warn(fault);
+}
+
+Roster::Stay::Stay(Roster& roster) : roster_(roster) {
+  const std::scoped_lock lock(roster.mutex_);
+  const auto best = std::ranges::min_element(roster.members_, {}, [](const Member& member) {
+    return std::tuple(member.lost, !is_visited(member.name), member.stays, member.last_stay);
+  });
+  if (best->lost) throw Failure<DeviceFault>(roster.last_fault_);
+  ++best->stays;
+  best->last_stay = ++roster.stays_;
+  member_ = best - roster.members_.begin();
+}
+
+Roster::Stay::~Stay() {
+  const std::scoped_lock lock(roster_.mutex_);
+  --roster_.members_[member_].stays;
+}
+
+void Roster::Stay::note_answer() const {
+  const std::string& name = roster_.name(member_);
+  if (current_visit != nullptr && !is_visited(name)) current_visit->devices_.push_back(name);
+}
+
+Roster::Visit::Visit() : outer_(std::exchange(current_visit, this)) {}
+
+Roster::Visit::~Visit() { current_visit = outer_; }
+
+}  // namespace gridmate

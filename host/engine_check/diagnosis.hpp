@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/engine_check/foreign_engine.hpp"
+#include "host/engine_check/setup.hpp"
+
+namespace gridmate::jobs {
+
+/// The smallest case that was found in which an engine goes wrong.
+struct Finding {
+  std::size_t index = 0;  ///< of the position where the search began, from 1
+  std::string kind;  ///< a suspected_rule(), "state", "count", "crash", "timeout" or "nonsense"
+  std::string cause;
+  Query query;  ///< what the engine gets wrong
+  Setup setup;  ///< where the query's moves lead
+  std::vector<std::string> missing;
+  std::vector<std::string> extra;
+  bool make_unmake = false;  ///< the engine is right when it is given `setup` directly
+  std::vector<std::string> last_output;
+};
+
+/// For each move of a position's MoveList, its share of perft to a depth.
+using Oracle = std::function<std::vector<Count>(const Position&, int depth)>;
+
+/// Checks the engine against `truth`, the oracle's answer for `root` and `depth`, and follows a
+/// difference down the tree.
+std::optional<Finding> diagnose(ForeignEngine& engine, const Oracle& oracle, const Setup& root,
+                                int depth, std::span<const Count> truth);
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,59 @@
+#include "host/formats/records/fens.hpp"
+
+#include "core/play.hpp"
+#include "host/formats/excerpt.hpp"
+#include "host/formats/notation/uci.hpp"
+#include "host/formats/records/lines.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// Why a text cannot be the one record that it stands for.
+std::optional<Diagnostic> flaw_of(std::optional<std::string_view> text) {
+  if (!text) return Diagnostic{"missing_fen", "the value is null, or no text"};
+  if (text->size() > kMaxRecordBytes) return too_long_error();
+  const std::string_view content = content_of(*text);
+  if (content.empty()) return Diagnostic{"missing_fen", "the value is empty"};
+  // The lines after the first would pass for EPD operations.
+  if (content.find('\n') != std::string_view::npos)
+    return Diagnostic{"bad_fen", "the text has several lines"};
+  return std::nullopt;
+}
+
+}  // namespace
+
+RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
+                       const ReadOptions& options) {
+  RecordBatch batch{.source = std::string(kFensSource), .opens_source = begin == 0};
+  batch.tags.assign(options.tags.size(), Column(Type::kText));
+  batch.records.reserve(end - begin);
+  batch.positions.reserve(end - begin);
+  for (std::size_t index = begin; index < end; ++index) {
+    const std::optional<std::string_view> text = fens.at(index);
+    const std::uint32_t line = batch.line_count++;
+    if (std::optional<Diagnostic> flaw = flaw_of(text)) {
+      batch.add_error(std::move(*flaw), line);
+    } else {
+      batch.add_epd(content_of(text.value_or("")), line, options);
+    }
+  }
+  return batch;
+}
+
+ParsedFen parse_position(std::string_view text, bool chess960) {
+  if (text == "startpos") return {start_position(chess960)};
+  if (std::optional<Diagnostic> flaw = flaw_of(text)) return {.errors = {std::move(*flaw)}};
+  return parse_fen(content_of(text), chess960);
+}
+
+Diagnostics play_moves(std::span<const std::string> moves, Position& position) {
+  for (const std::string& text : moves) {
+    const std::optional<Move> move = parse_uci(position, text);
+    if (!move)
+      return {{"illegal_move", excerpt(text) + " is not a legal UCI move in " + to_fen(position)}};
+    position = play(position, *move);
+  }
+  return {};
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,34 @@
+// Positions that are given as texts in memory.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/records/records.hpp"
+
+namespace gridmate::formats {
+
+/// What stands for a file's name in rows and messages.
+inline constexpr std::string_view kFensSource = "fens";
+inline constexpr std::size_t kUsualFenBytes = 64;
+
+/// Texts, any of which may be missing. Any number of threads may read them at once.
+class Fens {
+ public:
+  virtual ~Fens() = default;
+  virtual std::size_t size() const = 0;
+  virtual std::optional<std::string_view> at(std::size_t index) const = 0;
+};
+
+/// A record for each of the texts from `begin` up to `end`, whatever it holds.
+RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
+                       const ReadOptions& options);
+
+/// A FEN, or "startpos".
+ParsedFen parse_position(std::string_view text, bool chess960);
+
+/// Plays moves that are given in UCI notation. Returns the error of the first that is not legal.
+Diagnostics play_moves(std::span<const std::string> moves, Position& position);
+
+}  // namespace gridmate::formats

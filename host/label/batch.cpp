@@ -1,0 +1,65 @@
+#include "host/label/batch.hpp"
+
+#include "host/formats/pgn/parser.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+void label_positions(LabelledBatch& batch, LabelEngine& engine) {
+  batch.positions = std::move(batch.input.positions);
+  batch.labels = engine.label(batch.positions);
+  batch.rows.resize(batch.input.records.size());
+  for (std::uint32_t record = 0; record < batch.rows.size(); ++record) {
+    batch.rows[record] = {record, batch.input.records[record].item};
+  }
+}
+
+void add_row(LabelledBatch& batch, std::uint32_t record, std::uint32_t ply,
+             const Position& position, const Labels& labels) {
+  batch.rows.push_back({record, static_cast<std::uint32_t>(batch.positions.size()), ply});
+  batch.positions.push_back(position);
+  batch.labels.push_back(labels);
+}
+
+void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
+  formats::RecordBatch& input = batch.input;
+  Plies plies;
+  batch.replays = engine.replay(input.games, per_ply ? &plies : nullptr);
+  const std::size_t most_rows = std::max(input.records.size(), plies.positions.size());
+  batch.rows.reserve(most_rows);
+  batch.positions.reserve(most_rows);
+  batch.labels.reserve(most_rows);
+
+  for (std::uint32_t number = 0; number < input.records.size(); ++number) {
+    formats::Record& record = input.records[number];
+    if (record.errors.empty() && batch.replays[record.item].fault != MoveFault::kNone) {
+      formats::report_fault(input, batch.replays[record.item], record);
+    }
+    if (!record.errors.empty()) {
+      record.errors[0].cause_line = input.first_line + record.error_line;
+      batch.rows.push_back({number});
+    } else if (const Replay& replay = batch.replays[record.item]; !per_ply) {
+      add_row(batch, number, replay.plies, replay.last, replay.labels);
+    } else {
+      const std::size_t first = input.games.first_ply(record.item);
+      for (std::uint32_t ply = 0; ply <= replay.plies; ++ply) {
+        add_row(batch, number, ply, plies.positions[first + ply], plies.labels[first + ply]);
+        batch.moves.push_back(plies.moves[first + ply]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+LabelledBatch label_batch(formats::RecordBatch input, LabelEngine& engine, bool per_ply) {
+  LabelledBatch batch{std::move(input)};
+  if (batch.input.holds_games) {
+    label_games(batch, engine, per_ply);
+  } else {
+    label_positions(batch, engine);
+  }
+  return batch;
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "host/formats/records/records.hpp"
+#include "host/label/analysis/analysis.hpp"
+
+namespace gridmate::jobs {
+
+/// One row of the output: a record, or with --per-ply one position of a game.
+struct Row {
+  static constexpr std::uint32_t kNoSlot = formats::Record::kNoItem;
+
+  std::uint32_t record = 0;
+  std::uint32_t slot = kNoSlot;  ///< its place in `positions` and `labels`, unless it is an error
+  std::uint32_t ply = 0;
+};
+
+/// A batch of records, and what a backend has made of them.
+struct LabelledBatch {
+  formats::RecordBatch input;
+  std::vector<Row> rows;
+  std::vector<Replay> replays;      ///< one for each of input.games
+  std::vector<Position> positions;  ///< these have one entry for each row that is no error
+  std::vector<Labels> labels;
+  std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
+  Analysis analysis;
+
+  const formats::Record& record(Row row) const { return input.records[row.record]; }
+  std::uint64_t index(Row row) const { return input.index_of(row.record); }
+  std::uint64_t line(Row row) const { return input.first_line + record(row).line; }
+
+  // These take a row of a game that is no error.
+  const Replay& replay(Row row) const { return replays[record(row).item]; }
+  const Statement& statement(Row row) const { return input.statements[record(row).item]; }
+  bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
+  std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
+
+  Place place(Row row) const { return {input.source, line(row)}; }
+};
+
+/// Labels numbered records. A game with a move that cannot be played becomes an error.
+LabelledBatch label_batch(formats::RecordBatch input, LabelEngine& engine, bool per_ply);
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,180 @@
+#include "host/label/job.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "host/cluster/device_pool.hpp"
+#include "host/formats/bytes/codec.hpp"
+#include "host/formats/bytes/file_list.hpp"
+#include "host/label/job_size.hpp"
+#include "host/label/parts/folder_job.hpp"
+#include "host/label/parts/labelling.hpp"
+#include "host/system/wording.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using system::counted;
+using system::with_commas;
+
+bool writes_to_folder(const LabelRequest& request) {
+  if (!request.output.to_file()) return false;
+  const std::string& path = request.output.path;
+  std::error_code reported_later;
+  const auto status = std::filesystem::status(path, reported_later);
+  if (path.ends_with('/') || is_directory(status)) return true;
+  const std::string extension = formats::extension_of(path);
+  return (request.shard || under_mpi()) && !exists(status) &&
+         !formats::format_for_extension(extension) &&
+         formats::codec_for_extension(extension) == nullptr;
+}
+
+/// A reader such as DuckDB can stop only between batches, and a deep search would take minutes over
+/// one of the usual size.
+std::size_t most_bytes_for_a_reader(const LabelRequest& request) {
+  return request.mate >= 4 || request.winnability == WinnabilityMode::kFull ? 1024 : SIZE_MAX;
+}
+
+/// One diagnostic for each kind: its first case, and how many more there are.
+void tell(const Problems& problems, Severity severity, const JobContext& context) {
+  for (auto [code, problem] : problems) {
+    if (problem.count > 1)
+      problem.first.asides.push_back("and " + with_commas(problem.count - 1) + " more like it");
+    context.on_diagnostic(severity, problem.first);
+  }
+}
+
+}  // namespace
+
+const Labeller& LabelJob::whole() {
+  if (whole_) return *whole_;
+  if (!request.fens && request.inputs.empty()) throw BadArgument("no file is named");
+  if (request.fens && !request.fen_column.empty()) {
+    throw Failure<BadArgument>(OptionName{"fen_column"} +
+                               " is for files; these positions are one column already");
+  }
+  return whole_.emplace(request,
+                        !request.fens && inputs_.emplace(request.inputs).has_several_sources());
+}
+
+/// The lead alone looks at the output, which other ranks might see before or after it is made.
+bool LabelJob::saves_work(const Cluster& cluster) const {
+  return !cluster.leads() || writes_to_folder(request);
+}
+
+void LabelJob::check_sharing(const Cluster& cluster) const {
+  const bool folder = saves_work(cluster);
+  const auto refuse = [](Phrase why) { throw Failure<BadArgument>(std::move(why)); };
+  if (request.unique && (folder || request.shard || cluster.size() > 1)) {
+    refuse(OptionName{"unique"} +
+           " compares all positions, so it needs one process and one output file");
+  }
+  if (!folder && cluster.size() > 1) {
+    refuse(
+        "several ranks cannot share one output: name a folder for their parts, as in -o labels/");
+  }
+  if (!folder && !request.shard && request.part_size != 0) {
+    refuse(OptionName{"part_size"} + " needs " + OptionName{"shard"} +
+           ", or a folder as in -o labels/");
+  }
+  if (request.fens && (folder || request.shard)) refuse("only files can be cut into parts");
+}
+
+/// Another shard may have the usable records, and to a reader the rows of errors are an answer.
+bool LabelJob::is_usable(const LabelReport& report, bool has_reader) const {
+  const LabelSummary& summary = report.summary;
+  return report.parts < report.all_parts || request.fens ||
+         summary.records() > (has_reader ? 0 : summary.bad_records);
+}
+
+std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& context,
+                                         formats::TableWriter* reader) {
+  check_sharing(cluster);
+  request.output.memory = MemoryShares(request, context.memory).output;
+  const auto devices = [&] {
+    const std::uintmax_t bytes = request.fens ? request.fens->size() * formats::kUsualFenBytes
+                                              : formats::likely_text_bytes(request.inputs);
+    return choose_devices(request.backend, context, worth_a_gpu(bytes, request));
+  };
+  if (saves_work(cluster)) {
+    std::optional<LabelReport> report = label_into_folder(request, devices(), cluster, context);
+    if (report) report->is_usable = is_usable(*report, false);
+    return report;
+  }
+
+  std::optional<PartPlan> plan;
+  if (request.shard) plan = plan_parts(request.inputs, request.part_size, request.output.path);
+  const Labeller& labeller = whole();
+  if (inputs_) inputs_->forbid_overwriting(request.output.path);
+  const std::vector<Device> chosen = devices();
+  DevicePool pool(chosen, context);
+  const auto file = reader == nullptr ? open_table_writer(request.output, schema()) : nullptr;
+  formats::TableWriter& writer = reader == nullptr ? *file : *reader;
+  const std::size_t most_bytes =
+      reader != nullptr && !chosen[0].gpu ? most_bytes_for_a_reader(request) : SIZE_MAX;
+
+  LabelReport report;
+  if (plan) {
+    const store::PartRange range = plan->share_of(request.shard.value_or(Shard{}));
+    report = {.summary = label_parts(labeller, *plan, range, pool, writer, context),
+              .parts = range.size(),
+              .all_parts = plan->parts.size()};
+  } else if (inputs_) {
+    report.summary = labeller.run(*inputs_, pool, writer, context, most_bytes);
+    report.summary.skipped = inputs_->skipped();
+  } else {
+    report.summary = labeller.run(*request.fens, pool, writer, context, most_bytes);
+  }
+  report.backend = pool.description();
+  report.is_usable = is_usable(report, reader != nullptr);
+  // A run that failed must not replace a file.
+  if (report.is_usable || !request.output.to_file()) writer.finish();
+  return report;
+}
+
+void LabelJob::conclude(const LabelReport& report, const JobContext& context) const {
+  const LabelSummary& summary = report.summary;
+  for (const std::string& note : summary.notes) context.tell(Severity::kNote, note);
+  if (report.parts < report.all_parts) {
+    const Phrase hint =
+        report.parts == 0 ? "; a lower " + OptionName{"part_size"} + " may make more" : "";
+    context.tell(Severity::kStatus, fmt::format("this shard has {} of {}", report.parts,
+                                                counted(report.all_parts, "part")) +
+                                        hint);
+  } else if (writes_to_folder(request)) {
+    context.tell(Severity::kStatus,
+                 "the rows are in " + counted(report.parts, "part") + " in " + request.output.path);
+  }
+  if (const std::size_t files = summary.skipped.size(); files > 0) {
+    context.tell(Severity::kNote,
+                 "skipped " + summary.skipped[0] +
+                     (files > 1 ? " and " + counted(files - 1, "other file") : ""));
+  }
+  tell(summary.warnings, Severity::kWarning, context);
+  tell(summary.errors, request.strict ? Severity::kFailedCheck : Severity::kError, context);
+  if (!report.is_usable) {
+    throw Error(summary.records() == 0 ? "the input holds no game and no position"
+                                       : "no usable record: all have errors");
+  }
+
+  const Verification& verification = summary.verification;
+  for (const Diagnostic& example : verification.examples) context.fail_check(example);
+  if (verification.mismatches > 0) {
+    context.tell(
+        Severity::kFailedCheck,
+        OptionName{"verify"} + fmt::format(": the reference disagrees on {} of {}, labelled on {}",
+                                           with_commas(verification.mismatches),
+                                           counted(verification.checked, "record"),
+                                           fmt::join(verification.devices, ", ")));
+  }
+  if (request.strict && summary.bad_records > 0) {
+    context.tell(
+        Severity::kFailedCheck,
+        OptionName{"strict"} + fmt::format(": {} of {} {} bad", with_commas(summary.bad_records),
+                                           counted(summary.records(), "record"),
+                                           summary.bad_records == 1 ? "is" : "are"));
+  }
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "host/cluster/cluster.hpp"
+#include "host/label/labeller.hpp"
+
+namespace gridmate::jobs {
+
+/// What a label job has come to.
+struct LabelReport {
+  LabelSummary summary;
+  std::string backend;
+  std::uint64_t resumed_records = 0;  ///< those that an earlier run had labelled
+  std::size_t parts = 0;              ///< of this shard
+  std::size_t all_parts = 0;
+  bool is_usable = true;  ///< else the output has not been kept
+};
+
+class LabelJob {
+ public:
+  using Request = LabelRequest;
+  using Report = LabelReport;
+
+  explicit LabelJob(LabelRequest wanted) : request(std::move(wanted)) {}
+
+  /// Opens the inputs. Throws if one cannot be read, or the request makes no sense.
+  const formats::Schema& schema() { return whole().schema(); }
+
+  /// Whether a run that is stopped can be resumed.
+  bool saves_work(const Cluster& cluster) const;
+
+  /// Once, on every rank. Only the lead has a report. `reader`, if any, takes the rows in place of
+  /// the request's output.
+  std::optional<LabelReport> run(Cluster& cluster, const JobContext& context,
+                                 formats::TableWriter* reader);
+
+  /// Tells what was wrong with the records, and which checks have failed. Throws if there was
+  /// nothing to label.
+  void conclude(const LabelReport& report, const JobContext& context) const;
+
+  LabelRequest request;
+
+ private:
+  const Labeller& whole();
+  void check_sharing(const Cluster& cluster) const;
+  bool is_usable(const LabelReport& report, bool has_reader) const;
+
+  std::optional<formats::Inputs> inputs_;
+  std::optional<Labeller> whole_;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,74 @@
+#include "host/label/parts/part_worker.hpp"
+
+#include "host/formats/bytes/codec.hpp"
+#include "host/formats/bytes/file_list.hpp"
+#include "host/label/parts/labelling.hpp"
+#include "host/label/parts/receipt.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+std::string without_slashes(const std::string& folder) {
+  return folder.substr(0, folder.find_last_not_of('/') + 1);
+}
+
+/// Its extension, or nothing.
+std::string_view compression_of(const std::string& folder) {
+  const formats::Codec* codec =
+      formats::codec_for_extension(formats::extension_of(without_slashes(folder)));
+  return codec != nullptr ? codec->extension : "";
+}
+
+}  // namespace
+
+formats::Format part_format(const formats::OutputOptions& output) {
+  std::string name = without_slashes(output.path);
+  name.resize(name.size() - compression_of(name).size());
+  return output.format.value_or(
+      formats::format_for_extension(formats::extension_of(name)).value_or(formats::Format::kCsv));
+}
+
+store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count) {
+  std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
+  return {output.path, extension.append(compression_of(output.path)), part_count};
+}
+
+Worker PartWorker::as_worker(std::string name) {
+  return {std::move(name), description(), std::bind_front(&PartWorker::work, this)};
+}
+
+Bytes PartWorker::work(const Bytes& task, const JobContext& context) {
+  if (task.empty()) {
+    await_saving();
+    return {};
+  }
+  try {
+    return pack(label(unpack<PartTask>(task), context));
+  } catch (const DeviceFault&) {
+    await_saving();  // the job may go on, and no task will follow
+    throw;
+  }
+}
+
+PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
+  const Labeller& labeller =
+      labeller_ ? *labeller_ : labeller_.emplace(request_, task.several_sources);
+  const store::PartFiles files = part_files(request_.output, task.part_count);
+  store::PartFiles::Draft draft = files.draft(task.part);
+  const auto writer = formats::open_table_writer(
+      {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
+      labeller.schema());
+  const LabelSummary summary = label_part(labeller, task.slice, pool_, *writer, context);
+  writer->finish();
+  PartAnswer answer{to_findings(summary), summary.streamed, summary.declined};
+  await_saving();
+  saving_ = std::async(std::launch::async, &store::PartFiles::save, files, std::move(draft),
+                       answer.findings);
+  return answer;
+}
+
+void PartWorker::await_saving() {
+  if (saving_.valid()) saving_.get();
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/cluster/devices.hpp"
+#include "host/cluster/shard.hpp"
+#include "host/formats/records/fens.hpp"
+#include "host/formats/table_writer.hpp"
+
+namespace gridmate::jobs {
+
+enum class WinnabilityMode : std::uint8_t { kOff, kQuick, kFull };
+
+/// In the order of WinnabilityMode. The manifest of a folder of parts stores them.
+inline constexpr std::array<std::string_view, 3> kWinnabilityNames = {"", "quick", "full"};
+
+/// The positions that a full search for one side's helpmate may hold.
+inline constexpr std::uint32_t kDefaultBudget = 250'000;
+inline constexpr std::uint32_t kMostBudget = 100'000'000;
+
+/// host/api/options.cpp says what each option means.
+struct LabelRequest {
+  std::vector<std::string> inputs;
+  std::shared_ptr<const formats::Fens> fens;  ///< in place of `inputs`
+
+  std::vector<std::string> columns;
+  std::vector<std::string> tags;
+  std::string fen_column;
+  bool chess960 = false;
+  bool per_ply = false;
+  bool unique = false;
+  double verify = 0;
+  WinnabilityMode winnability = WinnabilityMode::kOff;
+  std::optional<std::uint32_t> budget;
+  int mate = 0;
+  std::optional<std::string> syzygy;
+  bool strict = false;
+  std::optional<Shard> shard;
+  std::uint64_t part_size = 0;
+  formats::OutputOptions output;
+  BackendOptions backend;
+
+  std::size_t chunk_bytes = 0;  ///< 0 for what suits the backend; rows never differ
+  bool halts_on_mismatch = false;
+};
+
+/// How a label job divides its memory.
+struct MemoryShares {
+  MemoryShares(const LabelRequest& request, std::size_t memory)
+      : batches(std::min(memory / 8, std::size_t{2} << 30)),
+        output(std::min(memory / 8, formats::OutputOptions().memory)),
+        each_of_the_rest(
+            (memory - batches - output) /
+            (request.unique && request.winnability == WinnabilityMode::kFull ? 2 : 1)) {}
+
+  std::size_t batches;
+  std::size_t output;
+  std::size_t each_of_the_rest;  ///< the searches for helpmates, and the rows of `unique`
+};
+
+}  // namespace gridmate::jobs

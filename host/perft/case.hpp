@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/perft/options.hpp"
+#include "core/position.hpp"
+#include "host/perft/request.hpp"
+
+namespace gridmate::jobs {
+
+/// One tree to count, and what was found in it.
+struct PerftTree {
+  Position root;
+  int depth = 0;
+  std::string move;  ///< under `divide`, the move that leads here from the case's position
+  Statistics<Count> counts{};
+  std::uint64_t unique = 0;
+};
+
+/// One position at one depth: a tree, or under `divide` a tree for each move. A bad record has an
+/// error and no tree.
+struct PerftCase {
+  std::string_view source;
+  std::uint64_t index = 0;
+  std::uint64_t line = 0;
+  std::optional<Position> position;
+  std::optional<int> depth;
+  std::optional<Count> expected;
+  Diagnostics errors;  ///< one at most
+  std::vector<PerftTree> trees;
+
+  Count nodes() const {
+    Count sum = 0;
+    for (const PerftTree& tree : trees) sum = saturating_add(sum, tree.counts[kNodes]);
+    return sum;
+  }
+
+  Place place() const { return {std::string(source), line}; }
+};
+
+/// About what a CPU counts in the time that a GPU takes to start.
+inline constexpr double kNodesWorthAGpu = 2e9;
+
+/// A rough size of a tree, for progress and for cutting work into tasks.
+inline double estimated_nodes(int depth) { return __builtin_powi(28, depth); }
+
+}  // namespace gridmate::jobs

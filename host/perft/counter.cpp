@@ -1,0 +1,253 @@
+#include "host/perft/counter.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "host/formats/notation/fen.hpp"
+#include "host/perft/figures.hpp"
+#include "host/perft/tasks/checkpoint.hpp"
+#include "host/perft/tasks/schedule.hpp"
+#include "host/perft/tasks/worker.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+constexpr OptionName kUnique{"unique"};
+
+/// One worker with nothing to save takes whole trees, as many as a CPU counts in some seconds.
+constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
+constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};
+
+double estimated_work(std::span<const PerftCase> cases) {
+  double nodes = 0;
+  for (const PerftCase& item : cases)
+    nodes += item.trees.empty() ? 1 : estimated_nodes(item.depth.value_or(0));
+  return nodes;
+}
+
+bool same_record(const PerftCase& a, const PerftCase& b) {
+  return a.index == b.index && a.source == b.source;
+}
+
+store::Identity identity_of(const PerftCase& first, const PerftRequest& request) {
+  const auto flag = [](bool given) { return given ? "on" : "off"; };
+  const Shard shard = request.shard.value_or(Shard{});
+  return {{"first position", first.position ? formats::to_fen(*first.position) : "bad"},
+          {"first depth", first.depth ? std::to_string(*first.depth) : "none"},
+          {OptionName{"divide"}, flag(request.divide)},
+          {OptionName{"stats"}, flag(request.statistics)},
+          {OptionName{"unique"}, flag(request.unique)},
+          {OptionName{"no_hash"}, flag(!request.merge)},
+          {OptionName{"subtrees"}, flag(!request.subtrees.empty())},
+          {OptionName{"shard"}, fmt::format("{}/{}", shard.index + 1, shard.count)}};
+}
+
+std::vector<Device> devices_for(const PerftRequest& request, const Cluster& cluster,
+                                const JobContext& context, bool large) {
+  std::vector<Device> devices =
+      choose_devices(request.backend, context, large || cluster.size() > 1);
+  if (!devices[0].gpu && (request.needs_subtrees() || cluster.size() > 1)) {
+    devices[0].memory -= 2 * context.memory / kListShareIsOneIn;
+  }
+  return devices;
+}
+
+/// The lead's side of a job: it takes one batch of cases at a time from subtrees to rows.
+class Lead {
+ public:
+  Lead(const PerftFlow& flow, const PerftRequest& request, const JobContext& context)
+      : flow_(flow),
+        request_(request),
+        context_(context),
+        shard_(request.shard.value_or(Shard{})) {}
+
+  PerftSummary run(Cluster& cluster) {
+    context_.advance({});
+    CaseReader reader(flow_.records, request_, context_);
+    std::vector<PerftCase> batch = reader.next_batch();
+    if (!request_.checkpoint.empty() && !batch.empty())
+      checkpoint_.emplace(request_.checkpoint, identity_of(batch[0], request_), context_);
+
+    // A full batch is likely to be followed by many more.
+    const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
+    const std::vector<Device> devices = devices_for(request_, cluster, context_, large);
+    Crew crew(cluster, perft_workers(devices, request_), context_);
+
+    const bool one_position = reader.at_end() && reader.records_read() == 1;
+    if (checkpoint_ && request_.unique)
+      context_.warn(kUnique +
+                    " cannot be counted in parts, so the checkpoint saves only finished rows");
+    const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
+    choose_rules(one_position, crew.roster().size() > 1 || checked_by_cpu);
+    JobContext of_batch = context_;
+    of_batch.on_progress = std::bind_front(&Lead::tick, this);
+    PerftSchedule schedule(
+        crew, request_, pacing(),
+        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this)}, of_batch);
+
+    for (; !batch.empty(); batch = reader.next_batch()) {
+      batch_begin_ = batch_end_.value_or(0);
+      batch_end_ = reader.at_end() ? 1 : flow_.share_read();
+      if (!reader.at_end() && batch_end_ >= 1)
+        batch_end_.reset();  // read, but not all counted: no telling
+      keep_our_share(batch);
+      count(batch, schedule, of_batch);
+    }
+    if (checkpoint_) checkpoint_->finish();
+    summary_.backend = crew.description();
+    summary_.idle_records = reader.idle_records();
+    summary_.verified += schedule.verified();
+    return summary_;
+  }
+
+ private:
+  /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
+  void choose_rules(bool one_position, bool shared) {
+    rules_.merge = request_.merge;
+    rules_.itemised = !request_.subtrees.empty();
+    (one_position ? rules_.shard : record_shard_) = shard_;
+    if (request_.unique && !rules_.shard.is_whole())
+      throw Failure<BadArgument>(kUnique + " cannot be shared by " + OptionName{"shard"} +
+                                 ": distinct positions do not add up");
+    in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
+    rules_.cut = in_tasks_ && !request_.unique;
+  }
+
+  Pacing pacing() const {
+    return checkpoint_ ? kPacingWithCheckpoint : in_tasks_ ? Pacing{} : kPacingAlone;
+  }
+
+  void keep_our_share(std::vector<PerftCase>& batch) {
+    if (shard_.is_whole()) return;
+    std::vector<PerftCase> ours;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const bool ends_record = i + 1 == batch.size() || !same_record(batch[i], batch[i + 1]);
+      if (!rules_.shard.is_whole()) batch[i].expected.reset();
+      if (record_shard_.owns(records_)) ours.push_back(std::move(batch[i]));
+      if (ends_record) ++records_;
+    }
+    summary_.foreign_cases += batch.size() - ours.size();
+    batch = std::move(ours);
+  }
+
+  void count(std::span<PerftCase> batch, PerftSchedule& schedule, const JobContext& of_batch) {
+    const Split split(batch, rules_, of_batch);
+    if (request_.verify > 0) verify_cuts(split);
+    std::span<PerftCase> unwritten = batch;
+    const auto write_before = [&](std::size_t subtree) {
+      const std::size_t size =
+          subtree == split.size()
+              ? unwritten.size()
+              : split.runs({subtree, subtree + 1})[0].tree->item - unwritten.data();
+      write(std::exchange(unwritten, unwritten.subspan(size)).first(size));
+    };
+    ledger_.emplace(split, request_, [&](const Tally& tally) {
+      if (rules_.itemised) flow_.on_subtrees(split, tally);
+      write_before(tally.subtrees.end);
+    });
+    if (checkpoint_) resume(*checkpoint_, split, *ledger_);
+    schedule.count(split, *ledger_);
+    write_before(split.size());
+  }
+
+  void verify_cuts(const Split& split) {
+    PerftVerifier verifier(request_, context_);
+    for (const Split::Tree& tree : split.trees()) {
+      if (!tree.is_cut()) continue;
+      verifier.verify_cut(tree.item->place(),
+                          {tree.whole->root, tree.whole->depth - tree.depth, {}, {tree.paths}});
+    }
+    summary_.verified.mismatches += verifier.verified().mismatches;
+  }
+
+  void resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
+    const std::vector<Tally> tallies = checkpoint.begin_batch(split);
+    const std::optional<Checkpoint::Saved> progress = checkpoint.resumed();
+    if (!std::exchange(told_of_resuming_, true) && progress) {
+      context_.tell(Severity::kStatus,
+                    fmt::format("resumed {} of {} subtrees", progress->saved,
+                                std::max<std::uint64_t>(progress->subtrees, split.size())));
+    }
+    for (const Tally& tally : tallies) {
+      if (!ledger.restore(tally)) continue;
+      for (std::size_t i = 0; i < tally.figures.size(); i += figures_asked(request_))
+        summary_.resumed_nodes = saturating_add(summary_.resumed_nodes, tally.figures[i]);
+    }
+  }
+
+  void enter(Tally tally) {
+    if (checkpoint_) checkpoint_->save(tally);
+    if (ledger_) ledger_->enter(std::move(tally));
+  }
+
+  void distrust(const std::string& device) {
+    if (checkpoint_) checkpoint_->distrust(device);
+  }
+
+  void tick(const Progress& of_batch) {
+    if (checkpoint_) checkpoint_->sync_now_and_then();
+    std::optional<double> share;
+    if (batch_end_) share = std::lerp(batch_begin_, *batch_end_, of_batch.share.value_or(0));
+    context_.on_progress({share, of_batch.amount, "nodes"});
+  }
+
+  void write(std::span<PerftCase> cases) {
+    if (cases.empty()) return;
+    for (PerftCase& item : cases) judge(item, summary_, context_);
+    flow_.on_cases(cases);
+  }
+
+  const PerftFlow& flow_;
+  const PerftRequest& request_;
+  const JobContext& context_;
+  Shard shard_;
+  std::optional<Checkpoint> checkpoint_;
+  std::optional<Ledger> ledger_;  ///< of the current batch
+  SplitRules rules_;
+  Shard record_shard_;
+  std::uint64_t records_ = 0;
+  double batch_begin_ = 0;  ///< the stretch of the input that the current batch stands for
+  std::optional<double> batch_end_ = 0;
+  bool in_tasks_ = false;
+  bool told_of_resuming_ = false;
+  PerftSummary summary_;
+};
+
+}  // namespace
+
+void judge(PerftCase& item, PerftSummary& summary, const JobContext& context) {
+  const Count nodes = item.nodes();
+  summary.rows += std::max<std::size_t>(item.trees.size(), 1);
+  if (nodes == kOverflow) item.errors = {{"overflow", "the count does not fit 128 bits"}};
+  if (item.errors.empty()) {
+    ++summary.counted;
+    summary.nodes = saturating_add(summary.nodes, nodes);
+  } else {
+    ++summary.errors;
+    context.warn(item.errors[0].at(item.place()));
+  }
+  if (!item.expected) return;
+  if (nodes == *item.expected) {
+    ++summary.matches;
+  } else {
+    ++summary.mismatches;
+    const std::string found = nodes == kOverflow ? "too many" : formats::to_decimal(nodes);
+    context.fail_check({.cause = fmt::format("depth {} has {} nodes, not the {} stated",
+                                             item.depth.value_or(0), found, *item.expected),
+                        .place = item.place()});
+  }
+}
+
+PerftSummary count_cases(const PerftFlow& flow, const PerftRequest& request, Cluster& cluster,
+                         const JobContext& context) {
+  return Lead(flow, request, context).run(cluster);
+}
+
+void serve_perft(const PerftRequest& request, Cluster& cluster, const JobContext& context) {
+  Crew(cluster, perft_workers(devices_for(request, cluster, context, true), request), context)
+      .serve();
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "host/cluster/cluster.hpp"
+#include "host/perft/case_reader.hpp"
+#include "host/perft/tasks/ledger.hpp"
+#include "host/perft/verifier.hpp"
+
+namespace gridmate::jobs {
+
+struct PerftSummary {
+  std::string backend;
+  std::uint64_t counted = 0;  ///< cases
+  std::uint64_t errors = 0;
+  std::uint64_t rows = 0;
+  std::uint64_t matches = 0;
+  std::uint64_t mismatches = 0;
+  std::uint64_t idle_records = 0;  ///< see CaseReader
+  Count nodes = 0;
+  Verified verified;
+  Count resumed_nodes = 0;          ///< of `nodes`, those from the checkpoint
+  std::uint64_t foreign_cases = 0;  ///< left to other shards
+  bool streamed = false;            ///< whether text went to a device
+  std::uint64_t declined = 0;       ///< then, the records that the host had to read
+};
+
+/// Adds a case that has been counted to the summary, and tells what is wrong with it.
+void judge(PerftCase& item, PerftSummary& summary, const JobContext& context);
+
+/// Where positions come from and counts go, in order, on the thread that runs the job.
+struct PerftFlow {
+  RecordSource records;
+  std::function<void(std::span<const PerftCase>)> on_cases;
+  std::function<void(const Split&, const Tally&)> on_subtrees{};  ///< if the request lists them
+  std::function<std::optional<double>()> share_read = [] { return std::nullopt; };
+};
+
+/// Runs on all chosen devices, and on the ranks that call serve_perft().
+PerftSummary count_cases(const PerftFlow& flow, const PerftRequest& request, Cluster& cluster,
+                         const JobContext& context);
+
+/// For each rank but the lead.
+void serve_perft(const PerftRequest& request, Cluster& cluster, const JobContext& context);
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,154 @@
+#include "host/perft/job.hpp"
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+
+#include "host/perft/suite.hpp"
+#include "host/perft/tasks/subtree_rows.hpp"
+#include "host/system/wording.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using formats::PositionRecord;
+using system::counted;
+
+RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
+  return [source = fen ? spelt(OptionName{"fen"}) : "startpos",
+          parsed = fen && fen != "startpos" ? formats::parse_fen(*fen, chess960)
+                                            : formats::parse_position("startpos", chess960),
+          taken = false]() mutable -> std::optional<PositionRecord> {
+    if (std::exchange(taken, true)) return std::nullopt;
+    return PositionRecord{source,           1, 0, parsed.position, parsed.errors, parsed.warnings,
+                          parsed.operations};
+  };
+}
+
+RecordSource each_of(const formats::Fens& fens, const formats::ReadOptions& reading) {
+  const auto batch = std::make_shared<formats::RecordBatch>();
+  return
+      [&fens, &reading, batch, taken = std::size_t{0}]() mutable -> std::optional<PositionRecord> {
+        if (taken == fens.size()) return std::nullopt;
+        *batch = parse_fens(fens, taken, taken + 1, reading);
+        batch->first_index = batch->first_line = ++taken;
+        return position_record(*batch, 0);
+      };
+}
+
+void forbid_sharing(const formats::OutputOptions& a, const formats::OutputOptions& b) {
+  const auto place = [](const formats::OutputOptions& output) {
+    return output.to_file() ? weakly_canonical(std::filesystem::absolute(output.path)) : "";
+  };
+  if (place(a) == place(b))
+    throw Failure<BadArgument>(OptionName{"subtrees"} +
+                               " needs a file of its own, apart from the rows");
+}
+
+Phrase why_nothing_counted(const PerftSummary& summary, const PerftRequest& request) {
+  if (summary.idle_records == 0) {
+    return summary.errors > 0 ? "no usable record: all have errors" : "the input holds no position";
+  }
+  const OptionName depth{"depth"};
+  return request.max_depth
+             ? "no position states a count up to " + OptionName{"max_depth"} +
+                   ", as in ';D1 20'; try " + depth
+             : "give " + depth + " N, or positions that state counts, as in ';D5 4865609'";
+}
+
+}  // namespace
+
+JobContext telling_first_few(const JobContext& context) {
+  constexpr std::uint64_t kFew = 20;
+  JobContext brief = context;
+  brief.on_diagnostic = [tell = context.on_diagnostic,
+                         told = std::make_shared<std::array<std::atomic<std::uint64_t>, 2>>()](
+                            Severity severity, const Diagnostic& diagnostic) {
+    const bool failed = severity == Severity::kFailedCheck;
+    const std::uint64_t number = failed || !diagnostic.code.empty() ? ++told->at(failed) : 0;
+    if (number <= kFew) tell(severity, diagnostic);
+    if (number == kFew + 1)
+      tell(severity, {.cause = "further messages of this kind are not shown"});
+  };
+  return brief;
+}
+
+const PerftRows& PerftJob::rows() {
+  if (rows_) return *rows_;
+  if (request.fen && (request.fens || !request.inputs.empty()))
+    throw Failure<BadArgument>(OptionName{"fen"} + " excludes other positions");
+  if (!request.moves.empty() && !request.depth && (request.fens || !request.inputs.empty())) {
+    throw Failure<BadArgument>(OptionName{"moves"} + " needs " + OptionName{"depth"} +
+                               ": the counts in a file are for the positions before the moves");
+  }
+  return rows_.emplace(
+      request, !request.inputs.empty() && inputs_.emplace(request.inputs).has_several_sources());
+}
+
+std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& context,
+                                         formats::TableWriter* reader) {
+  if (!cluster.leads()) {
+    serve_perft(request, cluster, context);
+    return std::nullopt;
+  }
+  if (!request.subtrees.empty()) forbid_sharing({request.subtrees}, request.output);
+  const PerftRows& columns = rows();
+  const formats::ReadOptions reading{.chess960 = request.chess960,
+                                     .fen_column = request.fen_column};
+  PerftFlow flow{request.fens ? each_of(*request.fens, reading)
+                              : one_position(request.fen, request.chess960)};
+  std::optional<formats::PositionReader> positions;
+  if (inputs_) {
+    inputs_->forbid_overwriting(request.output.path);
+    inputs_->forbid_overwriting(request.subtrees);
+    flow.records = [&all = positions.emplace(*inputs_, reading)] { return all.next(); };
+    flow.share_read = [&inputs = *inputs_] { return inputs.share_read(); };
+  }
+
+  request.output.memory = context.memory / kListShareIsOneIn;
+  const auto file =
+      reader == nullptr ? open_table_writer(request.output, columns.schema()) : nullptr;
+  formats::TableWriter& writer = reader == nullptr ? *file : *reader;
+  flow.on_cases = [&](std::span<const PerftCase> cases) { writer.append(columns.tabulate(cases)); };
+  const SubtreeRows subtree_rows(request, inputs_ && inputs_->has_several_sources());
+  const auto list =
+      request.subtrees.empty()
+          ? nullptr
+          : formats::open_table_writer({.path = request.subtrees, .memory = request.output.memory},
+                                       subtree_rows.schema());
+  flow.on_subtrees = [&](const Split& split, const Tally& tally) {
+    list->append(subtree_rows.tabulate(split, tally));
+  };
+
+  const JobContext brief = telling_first_few(context);
+  PerftReport report{inputs_ && cluster.size() == 1 && is_shallow_suite(request)
+                         ? run_suite(*inputs_, reading, request, columns, writer, brief)
+                         : count_cases(flow, request, cluster, brief)};
+  const PerftSummary& summary = report.summary;
+  report.is_usable =
+      summary.counted + summary.foreign_cases + (reader != nullptr ? summary.errors : 0) > 0;
+  if (report.is_usable || (!request.output.to_file() && summary.errors > 0)) writer.finish();
+  if (report.is_usable && list) list->finish();
+  return report;
+}
+
+void PerftJob::conclude(const PerftReport& report, const JobContext& context) const {
+  const PerftSummary& summary = report.summary;
+  if (!report.is_usable) throw Failure(why_nothing_counted(summary, request));
+  if (summary.errors > 0) {
+    const std::string rows = counted(summary.errors, "error row");
+    request.strict ? context.tell(Severity::kFailedCheck, OptionName{"strict"} + ": " + rows)
+                   : context.warn(rows);
+  }
+  if (summary.mismatches > 0) {
+    context.tell(Severity::kFailedCheck,
+                 std::to_string(summary.mismatches) + " of " +
+                     counted(summary.matches + summary.mismatches, "stated count") + " wrong");
+  }
+  if (summary.verified.mismatches > 0) {
+    context.tell(Severity::kFailedCheck, OptionName{"verify"} + ": the counts differ for " +
+                                             counted(summary.verified.mismatches, "tree"));
+  }
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,150 @@
+#include "host/perft/suite.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "host/cluster/device_pool.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/perft/tree_counter.hpp"
+#include "host/stream/meter.hpp"
+#include "host/stream/streamer.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// It stays in a core's cache.
+constexpr std::size_t kHostChunkBytes = std::size_t{64} << 10;
+
+struct Work : StreamWork {
+  double bytes = 0;
+  PerftSummary summary;
+  std::multimap<std::uint32_t, std::pair<Severity, Diagnostic>> diagnostics;  ///< by record
+};
+
+plain::SuiteDepth depth_of(const PerftRequest& request) {
+  return {request.depth.value_or(request.max_depth.value_or(kMaxPerftDepth)), !request.depth};
+}
+
+bool is_worth_a_gpu(const formats::Inputs& inputs, const PerftRequest& request) {
+  constexpr double kLineBytes = 64;
+  constexpr double kNodesLikeALine = 1000;  // a CPU counts them while it reads and writes one
+  const double lines = static_cast<double>(formats::likely_text_bytes(inputs.paths())) / kLineBytes;
+  return lines * (kNodesLikeALine + estimated_nodes(depth_of(request).depth)) >= kNodesWorthAGpu;
+}
+
+/// From `records` to `rows`.
+void count_on_host(Work& work, const PerftRequest& request, const PerftRows& rows,
+                   PerftEngine& engine) {
+  const formats::RecordBatch& batch = work.records;
+  std::uint32_t taken = 0;
+  std::uint32_t record = 0;
+  const JobContext keeping{.on_diagnostic = [&](Severity severity, const Diagnostic& diagnostic) {
+    work.diagnostics.emplace(record, std::pair(severity, diagnostic));
+  }};
+  const auto next = [&]() -> std::optional<formats::PositionRecord> {
+    if (taken == batch.records.size()) return std::nullopt;
+    return formats::position_record(batch, record = taken++);
+  };
+  CaseReader reader(next, request, keeping);
+  std::vector<PerftCase> cases = reader.next_batch();
+  while (!reader.at_end()) std::ranges::move(reader.next_batch(), std::back_inserter(cases));
+
+  std::vector<PerftTree*> trees;
+  for (PerftCase& item : cases) {
+    for (PerftTree& tree : item.trees) trees.push_back(&tree);
+  }
+  count_trees(engine, request, trees);
+
+  record = 0;
+  for (PerftCase& item : cases) {
+    while (batch.index_of(record) < item.index) ++record;
+    judge(item, work.summary, keeping);
+    work.rows.records.push_back(record);
+  }
+  work.rows.table = rows.tabulate(cases);
+  work.summary.idle_records = reader.idle_records();
+}
+
+void finish_on_device(Work& work) {
+  const Roster::Visit visit;
+  work.on_device->finish();
+  if (work.on_device->wrong_counts() > work.summary.mismatches) {
+    throw Failure<DeviceFault>(
+        {.cause = "the GPU has counted a tree otherwise than both its record and the CPU",
+         .place = {visit.devices().back()}});
+  }
+  const StreamTally& tally = work.on_device->tally();
+  work.summary.counted += tally.cases;
+  work.summary.matches += tally.matches;
+  work.summary.nodes += tally.nodes;
+}
+
+void add(PerftSummary& summary, const PerftSummary& later) {
+  summary.counted += later.counted;
+  summary.errors += later.errors;
+  summary.matches += later.matches;
+  summary.mismatches += later.mismatches;
+  summary.idle_records += later.idle_records;
+  summary.declined += later.declined;
+  summary.nodes += later.nodes;
+}
+
+}  // namespace
+
+bool is_shallow_suite(const PerftRequest& request) {
+  const bool only_counts = request.moves.empty() && !request.divide && !request.statistics &&
+                           !request.unique && request.verify == 0;
+  return only_counts && !request.needs_subtrees() &&
+         depth_of(request).depth <= plain::kDeepestSuite &&
+         request.backend.kind != BackendKind::kReference;
+}
+
+PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& reading,
+                       const PerftRequest& request, const PerftRows& rows,
+                       formats::TableWriter& writer, const JobContext& context) {
+  StreamPlan plan{.chess960 = reading.chess960, .suite = depth_of(request)};
+  for (const Subject subject : rows.subjects()) plan.columns.push_back({subject});
+  DevicePool pool(choose_devices(request.backend, context, is_worth_a_gpu(inputs, request)),
+                  context);
+  Streamer streamer(pool, std::move(plan), rows.schema(), writer, context.memory / 4);
+  const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory);
+  PerftSummary summary{.streamed = streamer.has_device()};
+
+  Meter meter(context);
+  Pipeline<Work> pipeline;
+  streamer.add_reading(pipeline);
+  pipeline.in_parallel([&](Work& work) {
+    const bool for_gpu = streamer.has_device() && !work.on_device;
+    count_on_host(work, request, rows, *(for_gpu ? pool.perft_engine() : cpu->perft_engine()));
+    if (streamer.has_device()) work.summary.declined = work.records.records.size();
+    work.records = {};
+  });
+  streamer.add_spelling(pipeline);
+  pipeline.in_parallel([](Work& work) {
+    if (work.on_device) finish_on_device(work);
+  });
+  streamer.add_writing(pipeline);
+  pipeline.in_order([&](Work& work) {
+    for (const auto& [record, told] : work.diagnostics)
+      context.on_diagnostic(told.first, told.second);
+    add(summary, work.summary);
+    summary.rows += work.row_count;
+    meter.finish(work.bytes, static_cast<double>(work.summary.nodes), "nodes");
+  });
+
+  formats::InputChunks chunks(inputs, reading, streamer.chunk_bytes(kHostChunkBytes));
+  pipeline.run(
+      [&]() -> std::unique_ptr<Work> {
+        std::optional<formats::Chunk> chunk = chunks.next();
+        if (!chunk) return nullptr;
+        formats::require_positions(*chunk);
+        const auto bytes = static_cast<double>(chunk->size);
+        meter.take(bytes, inputs.share_read());
+        return std::make_unique<Work>(Work{{.chunk = std::move(chunk)}, bytes});
+      },
+      streamer.most_active());
+  summary.backend = pool.description();
+  return summary;
+}
+
+}  // namespace gridmate::jobs

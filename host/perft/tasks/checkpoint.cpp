@@ -1,0 +1,161 @@
+#include "host/perft/tasks/checkpoint.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <sstream>
+
+#include "host/formats/table.hpp"
+#include "host/system/checksum.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr store::Journal::Format kFormat{"perft.journal", "gridmate-perft-checkpoint", 1};
+constexpr std::string_view kDistrust = "distrust ";
+
+template <class T>
+std::uint64_t checksum_of(std::span<const T> values, std::uint64_t before) {
+  static_assert(std::endian::native == std::endian::little);
+  return system::checksum({reinterpret_cast<const char*>(values.data()), values.size_bytes()},
+                          before);
+}
+
+/// The number of subtrees, and a fingerprint of all that their counts depend on.
+std::string identity_of(const Split& split) {
+  std::vector<std::uint64_t> shape;
+  for (const Split::Tree& tree : split.trees())
+    shape.insert(shape.end(), {static_cast<std::uint64_t>(tree.depth), tree.subtrees.end});
+  std::uint64_t fingerprint = checksum_of<std::uint64_t>(shape, 0);
+  const auto add_each = [&](auto Subtree::*field) {
+    constexpr std::size_t kReadAtOnce = 1024;
+    for (std::size_t first = 0; first < split.size(); first += kReadAtOnce) {
+      for (const Subtree& subtree :
+           split.read({first, std::min(first + kReadAtOnce, split.size())})) {
+        fingerprint = checksum_of(std::span(&(subtree.*field), 1), fingerprint);
+      }
+    }
+  };
+  add_each(&Subtree::root);
+  add_each(&Subtree::paths);
+  return fmt::format("{} {:016x}", split.size(), fingerprint);
+}
+
+struct Line {
+  std::uint64_t batch = 0;
+  std::uint64_t subtrees = 0;
+  std::string identity;
+  Tally tally;
+};
+
+std::optional<Line> parse(const std::string& text) {
+  std::istringstream words(text);
+  Line line;
+  std::string fingerprint;
+  if (!(words >> line.batch >> line.subtrees >> fingerprint >> line.tally.subtrees.begin >>
+        line.tally.subtrees.end >> line.tally.device)) {
+    return std::nullopt;
+  }
+  line.identity = fmt::format("{} {}", line.subtrees, fingerprint);
+  for (std::string word; words >> word;) {
+    const std::optional<Count> figure = formats::parse_count(word);
+    if (!figure) return std::nullopt;
+    line.tally.figures.push_back(*figure);
+  }
+  return line;
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(const std::string& folder, const store::Identity& identity,
+                       const JobContext& context)
+    : journal_(folder, kFormat, context) {
+  std::uint64_t damaged = 0;
+  existed_ = journal_.resume(identity, [&](const store::Journal::Entry& entry) {
+    if (entry.text && entry.text->starts_with(kDistrust)) {
+      const std::string device = entry.text->substr(kDistrust.size());
+      if (forget(device))
+        context.warn(device + " failed " + OptionName{"verify"} +
+                     "; what it had saved does not count");
+    } else if (!entry.text || !index(*entry.text, entry.offset)) {
+      ++damaged;
+    }
+  });
+  if (damaged == 0) return;
+  context.warn(fmt::format(
+      "the checkpoint in {} has damaged entries ({}); their work is done again", folder, damaged));
+}
+
+bool Checkpoint::index(const std::string& text, std::uint64_t offset) {
+  const std::optional<Line> line = parse(text);
+  if (!line) return false;
+  Batch& batch =
+      batches_.try_emplace(line->batch, Batch{line->identity, line->subtrees}).first->second;
+  if (batch.identity != line->identity) journal_.refuse_as_another_job("it holds the work of two");
+  batch.entries.push_back({offset, line->tally.subtrees.size(), line->tally.device});
+  return true;
+}
+
+bool Checkpoint::forget(std::string_view device) {
+  std::size_t entries = 0;
+  for (auto& [number, batch] : batches_)
+    entries +=
+        std::erase_if(batch.entries, [&](const Entry& entry) { return entry.device == device; });
+  return entries > 0;
+}
+
+std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
+  identity_ = identity_of(split);
+  const auto batch = batches_.find(++batch_);
+  if (batch == batches_.end()) return {};
+  if (batch->second.identity != identity_)
+    journal_.refuse_as_another_job("its input has other positions or depths");
+  std::vector<Tally> tallies;
+  for (const Entry& entry : batch->second.entries) {
+    if (std::optional<Line> line = parse(journal_.text_at(entry.offset).value_or("")))
+      tallies.push_back(std::move(line->tally));
+  }
+  return tallies;
+}
+
+void Checkpoint::distrust(const std::string& device) {
+  if (!distrusted_.insert(device).second) return;
+  journal_.append(std::string(kDistrust) + device);
+  journal_.sync();
+}
+
+void Checkpoint::save(const Tally& tally) {
+  if (distrusted_.contains(tally.device)) return;
+  std::string text = fmt::format("{} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
+                                 tally.subtrees.end, tally.device);
+  for (const Count figure : tally.figures) text += ' ' + formats::to_decimal(figure);
+  journal_.append(text);
+}
+
+void Checkpoint::sync_now_and_then() {
+  if (std::chrono::steady_clock::now() - last_sync_ < 1s) return;
+  journal_.sync();
+  last_sync_ = std::chrono::steady_clock::now();
+}
+
+std::optional<Checkpoint::Saved> Checkpoint::resumed() const {
+  if (!existed_) return std::nullopt;
+  Saved progress;
+  for (const auto& [number, batch] : batches_) {
+    std::uint64_t saved = 0;
+    for (const Entry& entry : batch.entries) saved += entry.subtrees;
+    progress.saved += std::min(saved, batch.subtrees);
+    progress.subtrees += batch.subtrees;
+  }
+  return progress;
+}
+
+void Checkpoint::finish() {
+  if (batches_.upper_bound(batch_) != batches_.end())
+    journal_.refuse_as_another_job("its input is longer");
+  journal_.sync();
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,68 @@
+#pragma once
+
+// The saved work of a perft job. docs/cluster.md describes the format.
+
+#include <chrono>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "host/perft/tasks/ledger.hpp"
+#include "host/store/journal.hpp"
+
+namespace gridmate::jobs {
+
+class Checkpoint {
+ public:
+  struct Saved {
+    std::uint64_t saved = 0;
+    std::uint64_t subtrees = 0;  ///< of the batches that were begun
+  };
+
+  /// Refuses a folder that holds another job, or that is in use.
+  Checkpoint(const std::string& folder, const store::Identity& identity, const JobContext& context);
+
+  /// Moves on to the next batch, and gives what was saved of it.
+  std::vector<Tally> begin_batch(const Split& split);
+
+  void save(const Tally& tally);
+
+  /// Voids what the device has saved, and will in this run, so that the next counts it again.
+  void distrust(const std::string& device);
+
+  /// Call it often. It waits for the disk about once a second.
+  void sync_now_and_then();
+
+  /// What earlier runs had done, if there were any.
+  std::optional<Saved> resumed() const;
+
+  /// Throws if work was saved for batches that have not come.
+  void finish();
+
+ private:
+  struct Entry {
+    std::uint64_t offset = 0;
+    std::uint64_t subtrees = 0;
+    std::string device;
+  };
+
+  struct Batch {
+    std::string identity;
+    std::uint64_t subtrees = 0;
+    std::vector<Entry> entries;
+  };
+
+  bool index(const std::string& text, std::uint64_t offset);
+  bool forget(std::string_view device);
+
+  store::Journal journal_;
+  bool existed_ = false;
+  std::map<std::uint64_t, Batch> batches_;
+  std::set<std::string> distrusted_;
+  std::uint64_t batch_ = 0;  ///< from 1
+  std::string identity_;     ///< of that batch
+  std::chrono::steady_clock::time_point last_sync_;
+};
+
+}  // namespace gridmate::jobs

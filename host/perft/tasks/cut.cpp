@@ -1,0 +1,175 @@
+#include "host/perft/tasks/cut.hpp"
+
+#include <tbb/parallel_sort.h>
+
+#include <optional>
+#include <queue>
+#include <tuple>
+
+#include "core/move_list.hpp"
+#include "core/play.hpp"
+#include "host/cpu/perft/frontier.hpp"
+#include "host/cpu/perft/tuning.hpp"
+#include "host/cpu/threads.hpp"
+#include "host/perft/request.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+// The trees of a batch share these two.
+constexpr double kEnoughSubtrees = 1024;
+constexpr double kMostSubtrees = 1 << 21;
+
+/// Merging before the cut is complete, and after it only within a task: so cut as late as can be.
+constexpr int kDepthInAForest = 3;
+
+/// A subtree that is counted on its own merges with no other, and need only be quick.
+constexpr int kDepthOnItsOwn = 6;
+
+/// A run under way holds a parent and a child for each of its places, twice, and an index.
+constexpr std::size_t kBytesPerPlace = 5 * sizeof(Subtree);
+
+/// Positions with a child in common have the same waiter's men, unless one was captured. The
+/// planes come last only to make the order the same in every run.
+bool precedes(const Subtree& a, const Subtree& b) {
+  const auto key = [](const Board& board) {
+    const Bitboard men = board.pieces<Side::kWaiter>();
+    return std::tuple(men & board.pawns(), men, board.mover, board.special, board.diagonal,
+                      board.straight);
+  };
+  return key(a.root) < key(b.root);
+}
+
+/// The children of the parents from `next` on, as many as fit.
+cpu::Frontier children_of(const cpu::Frontier& parents, std::size_t& next, std::size_t capacity,
+                          bool merge) {
+  if (merge) return cpu::Expander().expand(parents, next, capacity);
+  cpu::Frontier children(capacity);
+  for (; next < parents.size() && children.size() + kMaxMoves <= capacity; ++next) {
+    for (const Move move : MoveList(parents.boards[next])) {
+      children.boards[children.nodes] = play(parents.boards[next], move);
+      children.paths[children.nodes++] = 1;
+    }
+  }
+  return children;
+}
+
+/// The positions of one ply, as runs that are each in order.
+class Runs {
+ public:
+  Runs(bool merge, const JobContext& context)
+      : merge_(merge), context_(context), all_(context.memory / kListShareIsOneIn) {}
+
+  /// Until they are joined, a position counts once for each run that it is in.
+  std::size_t size() const { return all_.size(); }
+
+  void add(const cpu::Frontier& frontier) {
+    std::vector<Subtree> run(frontier.size());
+    for (std::size_t node = 0; node < run.size(); ++node)
+      run[node] = {frontier.boards[node], frontier.paths[node].value()};
+    tbb::parallel_sort(run, precedes);
+    all_.append(run);
+    if (!run.empty()) ends_.push_back(all_.size());
+  }
+
+  /// Makes one run of them.
+  Subtrees& join() {
+    if (ends_.size() <= 1) return all_;
+    std::vector<Reader> readers;
+    const auto later = [&](std::size_t a, std::size_t b) {
+      return precedes(readers[b].block.back(), readers[a].block.back());
+    };
+    std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(later)> heads(later);
+    for (std::size_t run = 0; run < ends_.size(); ++run) {
+      refill(readers.emplace_back(Reader{run == 0 ? 0 : ends_[run - 1], ends_[run]}));
+      heads.push(run);
+    }
+
+    Subtrees joined(context_.memory / kListShareIsOneIn);
+    std::vector<Subtree> block;
+    while (!heads.empty()) {
+      const std::size_t run = heads.top();
+      heads.pop();
+      const Subtree next = readers[run].block.back();
+      readers[run].block.pop_back();
+      if (refill(readers[run])) heads.push(run);
+      if (merge_ && !block.empty() && block.back().root == next.root) {
+        block.back().paths = saturating_add(block.back().paths, next.paths);
+        continue;
+      }
+      if (block.size() == kBlock) joined.append(std::exchange(block, {}));
+      block.push_back(next);
+    }
+    joined.append(block);
+    ends_ = {joined.size()};
+    return all_ = std::move(joined);
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 256;
+
+  struct Reader {
+    std::size_t next;
+    std::size_t end;
+    std::vector<Subtree> block{};  ///< the last first
+  };
+
+  /// Returns whether the run has more.
+  bool refill(Reader& reader) const {
+    if (!reader.block.empty()) return true;
+    context_.throw_if_stopped();
+    reader.block = all_.read(reader.next, std::min(reader.next + kBlock, reader.end));
+    reader.next += reader.block.size();
+    std::ranges::reverse(reader.block);
+    return !reader.block.empty();
+  }
+
+  bool merge_;
+  const JobContext& context_;
+  Subtrees all_;
+  std::vector<std::size_t> ends_;
+};
+
+/// Nothing if it has more than `most` positions.
+std::optional<Subtrees> next_ply(const Subtrees& ply, std::size_t most, bool merge,
+                                 const JobContext& context) {
+  // The threads of an expansion leave this much unused.
+  const std::size_t gaps = (cpu::thread_count() + 1) * cpu::perft_tuning::kNodeBlock + kMaxMoves;
+  const std::size_t capacity = std::min(most, context.memory / 4 * 3 / kBytesPerPlace) + 2 * gaps;
+  Runs runs(merge, context);
+  for (std::size_t first = 0; first < ply.size(); first += capacity) {
+    cpu::Frontier parents(std::min(capacity, ply.size() - first));
+    for (const Subtree& parent : ply.read(first, std::min(first + capacity, ply.size()))) {
+      parents.boards[parents.nodes] = parent.root;
+      parents.paths[parents.nodes++] = parent.paths;
+    }
+    for (std::size_t next = 0; next < parents.size();) {
+      context.advance({0});
+      const cpu::Frontier children = children_of(parents, next, capacity, merge);
+      if (children.size() > most) return std::nullopt;
+      runs.add(children);
+      if (runs.size() > most + most / 2 && runs.join().size() > most) return std::nullopt;
+    }
+  }
+  if (runs.join().size() > most) return std::nullopt;
+  return std::move(runs.join());
+}
+
+}  // namespace
+
+Cut cut_tree(const Board& root, int depth, const CutRules& rules, const JobContext& context) {
+  const auto enough = static_cast<std::size_t>(kEnoughSubtrees * rules.share);
+  const auto most = static_cast<std::size_t>(kMostSubtrees * rules.share);
+  const int deepest = rules.merge && !rules.itemised ? kDepthInAForest : kDepthOnItsOwn;
+  Cut cut{depth, Subtrees(sizeof(Subtree))};
+  cut.subtrees.append(std::array{Subtree{root}});
+  // A subtree keeps a ply at least, because statistics are about the last move.
+  while (cut.depth > 1 && (cut.depth > deepest || cut.subtrees.size() < enough)) {
+    std::optional<Subtrees> children = next_ply(cut.subtrees, most, rules.merge, context);
+    if (!children) break;
+    cut = {cut.depth - 1, std::move(*children)};
+  }
+  return cut;
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,206 @@
+#include "host/perft/tasks/schedule.hpp"
+
+#include <algorithm>
+
+#include "host/perft/tasks/task.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// A CPU cannot keep up with a GPU. It counts again some seconds of work at a time, and at most
+/// every other task.
+constexpr double kWorkForACpu = 1e10;
+constexpr double kMostForACpu = 0.5;
+
+/// A device is not asked to count again a long task of one that is this many times as fast.
+constexpr double kMostSlowness = 8;
+
+/// Tasks shrink towards the end, so that all finish together, down to this part of a fair share.
+constexpr double kSmallestShare = 1.0 / 64;
+
+/// A short job needs short tasks to spread well, and a long one gains from merging in long ones.
+constexpr double kShareOfElapsedTime = 1.0 / 2;
+constexpr double kShortestSeconds = 0.5;
+
+bool is_short(const Assignment& assignment) {
+  return assignment.work <= kWorkForACpu || assignment.subtrees.size() == 1;
+}
+
+}  // namespace
+
+PerftSchedule::PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
+                             JobContext context)
+    : crew_(crew),
+      request_(request),
+      pacing_(pacing),
+      books_(std::move(books)),
+      context_(std::move(context)),
+      seats_(crew.roster().size(), {Pace(pacing.first_work, request.merge)}),
+      working_members_(seats_.size()) {}
+
+void PerftSchedule::count(const Split& split, Ledger& ledger) {
+  split_ = &split;
+  ledger_ = &ledger;
+  crew_.run(*this);
+  on_tick();
+}
+
+bool PerftSchedule::finished() const { return ledger_->first_uncounted() == split_->size(); }
+
+std::optional<Bytes> PerftSchedule::next_task(std::size_t member) {
+  Seat& seat = seats_[member];
+  seat.share_done = 0;
+  seat.assignment = assignment_to_recount(member);
+  if (!seat.assignment) seat.assignment = new_assignment(member);
+  if (!seat.assignment) return std::nullopt;
+  return task_for(*seat.assignment, member);
+}
+
+std::optional<Assignment> PerftSchedule::new_assignment(std::size_t member) {
+  // Where the whole job is one task for one worker, the reference is the only second opinion.
+  const bool sampled = request_.verify > 0 && pacing_.longest_seconds > 0 && recount_credit_ >= 1;
+  double work = seats_[member].pace.limit();
+  if (working_members_ > 1) {
+    const double to_share =
+        std::max(ledger_->open_work() / 2, ledger_->total_work() * kSmallestShare);
+    work = std::min(work, to_share / static_cast<double>(working_members_));
+  }
+  const bool checked_by_cpu = request_.verify > 0 && !has_peer(member);
+  if (sampled && checked_by_cpu) work = std::min(work, kWorkForACpu);
+  const std::optional<SubtreeRange> range = ledger_->take(work);
+  if (!range) return std::nullopt;
+  const double share = std::min(request_.verify, checked_by_cpu ? kMostForACpu : 1);
+  recount_credit_ += share - (sampled ? 1 : 0);
+  return Assignment{.subtrees = *range, .work = split_->work(*range), .sampled = sampled};
+}
+
+std::optional<Assignment> PerftSchedule::assignment_to_recount(std::size_t member) {
+  // Those who could have counted an assignment again may have gone since, or proved slow.
+  std::erase_if(to_recount_, [&](const Assignment& assignment) {
+    if (needs_opinion(assignment)) return false;
+    settle(assignment);
+    return true;
+  });
+  const auto found = std::ranges::find_if(to_recount_, [&](const Assignment& assignment) {
+    return can_recount(member, assignment) || !has_recounter(assignment);
+  });
+  if (found == to_recount_.end()) return std::nullopt;
+  Assignment assignment = std::move(*found);
+  to_recount_.erase(found);
+  return assignment;
+}
+
+Bytes PerftSchedule::task_for(const Assignment& assignment, std::size_t member) const {
+  PerftTask task{.on_cpu = assignment.was_counted_by(member)};
+  for (const auto& [root, paths] : split_->read(assignment.subtrees)) {
+    task.roots.push_back(root);
+    task.paths.push_back(paths);
+  }
+  for (const auto& [tree, range] : split_->runs(assignment.subtrees)) {
+    const double share =
+        static_cast<double>(range.size()) / static_cast<double>(tree->subtrees.size());
+    task.runs.push_back({tree->position_of(task.roots[range.begin - assignment.subtrees.begin]),
+                         tree->depth, range.size(), tree->is_cut() ? share : 0});
+    if (request_.verify > 0 && assignment.opinions.empty())
+      task.places.push_back(tree->item->place());
+  }
+  return pack(task);
+}
+
+void PerftSchedule::on_answer(std::size_t member, const Bytes& bytes) {
+  Seat& seat = seats_[member];
+  Assignment assignment = std::exchange(seat.assignment, std::nullopt).value_or(Assignment{});
+  auto answer = unpack<PerftAnswer>(bytes);
+  if (assignment.opinions.empty() && pacing_.longest_seconds > 0)
+    seat.pace.learn(assignment.work, answer.seconds, wanted_seconds());
+  if (!assignment.was_counted_by(member))
+    seat.best_rate = std::max(seat.best_rate, assignment.work / answer.seconds);
+
+  verified_ += answer.verified;
+  for (const Diagnostic& mismatch : answer.mismatches) context_.fail_check(mismatch);
+  if (!answer.mismatches.empty()) books_.distrust(answer.device);
+  assignment.opinions.push_back({member, assignment.was_counted_by(member),
+                                 std::move(answer.device), std::move(answer.figures)});
+  if (needs_opinion(assignment)) {
+    to_recount_.push_back(std::move(assignment));
+  } else {
+    settle(assignment);
+  }
+}
+
+bool PerftSchedule::keeps_up(std::size_t member, std::size_t with) const {
+  const double rate = seats_[member].best_rate;
+  return rate == 0 || rate * kMostSlowness >= seats_[with].best_rate;
+}
+
+bool PerftSchedule::has_peer(std::size_t member) const {
+  for (std::size_t other = 0; other < seats_.size(); ++other) {
+    if (other != member && !crew_.roster().is_lost(other) && keeps_up(other, member)) return true;
+  }
+  return false;
+}
+
+bool PerftSchedule::can_recount(std::size_t member, const Assignment& assignment) const {
+  return !crew_.roster().is_lost(member) && !assignment.was_counted_by(member) &&
+         (is_short(assignment) || keeps_up(member, assignment.opinions[0].member));
+}
+
+bool PerftSchedule::has_recounter(const Assignment& assignment) const {
+  for (std::size_t member = 0; member < seats_.size(); ++member) {
+    if (can_recount(member, assignment)) return true;
+  }
+  return false;
+}
+
+/// A third opinion shows which of two devices is wrong. The CPU stands in for a missing device.
+bool PerftSchedule::needs_opinion(const Assignment& assignment) const {
+  const std::size_t wanted = assignment.is_disputed() ? 3 : assignment.sampled ? 2 : 1;
+  return assignment.opinions.size() < wanted &&
+         (has_recounter(assignment) ||
+          (is_short(assignment) && !assignment.opinions.back().on_cpu));
+}
+
+void PerftSchedule::settle(const Assignment& assignment) {
+  if (assignment.opinions.size() > 1) verified_.recounted += assignment.subtrees.size();
+  if (assignment.is_disputed()) {
+    ++verified_.mismatches;
+    context_.fail_check(assignment.describe_dispute(*split_, request_));
+    for (const std::string& device : assignment.suspects()) books_.distrust(device);
+  }
+  const Assignment::Opinion& verdict = assignment.verdict();
+  books_.enter({assignment.subtrees, verdict.device, verdict.figures});
+}
+
+void PerftSchedule::on_loss(std::size_t member) {
+  --working_members_;
+  Assignment assignment =
+      std::exchange(seats_[member].assignment, std::nullopt).value_or(Assignment{});
+  if (assignment.opinions.empty()) {
+    ledger_->give_back(assignment.subtrees);
+  } else {
+    to_recount_.push_back(std::move(assignment));
+  }
+}
+
+void PerftSchedule::on_progress(std::size_t member, double share, double amount) {
+  Seat& seat = seats_[member];
+  if (!seat.assignment || !seat.assignment->opinions.empty()) return;
+  seat.share_done = share;
+  unreported_nodes_ += amount;
+}
+
+void PerftSchedule::on_tick() {
+  double done = ledger_->counted_work();
+  for (const Seat& seat : seats_)
+    done += seat.assignment ? seat.share_done * seat.assignment->work : 0;
+  context_.on_progress(
+      {finished() ? 1 : done / ledger_->total_work(), std::exchange(unreported_nodes_, 0)});
+}
+
+double PerftSchedule::wanted_seconds() const {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+  return std::clamp(elapsed.count() * kShareOfElapsedTime, kShortestSeconds,
+                    pacing_.longest_seconds);
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <list>
+#include <optional>
+
+#include "host/cluster/crew.hpp"
+#include "host/perft/tasks/assignment.hpp"
+#include "host/perft/tasks/ledger.hpp"
+#include "host/perft/tasks/pace.hpp"
+#include "host/perft/verifier.hpp"
+
+namespace gridmate::jobs {
+
+/// How large tasks are. Work is in estimated nodes.
+struct Pacing {
+  double first_work = 2e7;      ///< a moment even for the reference
+  double longest_seconds = 60;  ///< what tasks grow to as the job goes on; 0 keeps them as they are
+};
+
+/// Hands the subtrees of each batch to a crew, and has a sample of them counted twice.
+class PerftSchedule : public Schedule {
+ public:
+  struct Books {
+    std::function<void(Tally)> enter;
+    std::function<void(const std::string& device)> distrust;  ///< it has failed a check
+  };
+
+  /// Progress is that of a batch, about ten times a second.
+
+  PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
+                JobContext context);
+
+  /// Returns when all that was open in the ledger has been entered.
+  void count(const Split& split, Ledger& ledger);
+
+  const Verified& verified() const { return verified_; }
+
+ private:
+  struct Seat {
+    Pace pace;
+    std::optional<Assignment> assignment;
+    double share_done = 0;
+    double best_rate = 0;  ///< work a second; 0 until it is known
+  };
+
+  bool finished() const override;
+  std::optional<Bytes> next_task(std::size_t member) override;
+  void on_answer(std::size_t member, const Bytes& bytes) override;
+  void on_loss(std::size_t member) override;
+  void on_progress(std::size_t member, double share, double amount) override;
+  void on_tick() override;
+
+  std::optional<Assignment> new_assignment(std::size_t member);
+  std::optional<Assignment> assignment_to_recount(std::size_t member);
+  Bytes task_for(const Assignment& assignment, std::size_t member) const;
+  bool keeps_up(std::size_t member, std::size_t with) const;
+  bool has_peer(std::size_t member) const;
+  bool can_recount(std::size_t member, const Assignment& assignment) const;
+  bool has_recounter(const Assignment& assignment) const;
+  bool needs_opinion(const Assignment& assignment) const;
+  void settle(const Assignment& assignment);
+  double wanted_seconds() const;
+
+  Crew& crew_;
+  const PerftRequest& request_;
+  Pacing pacing_;
+  Books books_;
+  JobContext context_;
+  std::vector<Seat> seats_;
+  std::size_t working_members_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Split* split_ = nullptr;
+  Ledger* ledger_ = nullptr;
+  std::list<Assignment> to_recount_;
+  double recount_credit_ = 1;  ///< a task is sampled when this reaches 1, so the first always is
+  double unreported_nodes_ = 0;
+  Verified verified_;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,80 @@
+#pragma once
+
+// Cuts the trees of a batch into a list of subtrees. The list depends on nothing but the batch and
+// the rules, so that every shard and every resumed run finds the same. Checkpoints number subtrees
+// by it: to change it is to change their format.
+
+#include <span>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "host/cluster/shard.hpp"
+#include "host/perft/case.hpp"
+#include "host/perft/tasks/cut.hpp"
+
+namespace gridmate::jobs {
+
+/// Subtrees that follow each other in the list.
+struct SubtreeRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+};
+
+struct SplitRules {
+  bool cut = false;       ///< else each tree is its own only subtree
+  bool merge = true;      ///< equal positions stand once, with their multiplicity
+  bool itemised = false;  ///< each subtree is to be counted on its own
+  Shard shard;            ///< only its subtrees are kept
+};
+
+class Split {
+ public:
+  struct Tree {
+    const PerftCase* item = nullptr;
+    PerftTree* whole = nullptr;
+    SubtreeRange subtrees;
+    int depth = 0;         ///< of the subtrees
+    double branching = 0;  ///< a guess
+    Count paths = 0;       ///< to the subtrees of all shards
+
+    double work_of_one() const { return __builtin_powi(branching, depth); }
+
+    bool is_cut() const { return depth != whole->depth; }
+
+    /// A subtree's root. Merged paths differ in the halfmove clock, so below a cut that is 0.
+    Position position_of(const Board& root) const;
+  };
+
+  /// Subtrees of one tree that are counted as one sum.
+  struct Run {
+    const Tree* tree = nullptr;
+    SubtreeRange subtrees;
+  };
+
+  Split(std::span<PerftCase> cases, const SplitRules& rules, const JobContext& context = {});
+
+  std::size_t size() const { return list_.size(); }
+  const std::vector<Tree>& trees() const { return trees_; }
+  std::vector<Subtree> read(SubtreeRange range) const { return list_.read(range.begin, range.end); }
+  Subtree at(std::size_t number) const { return list_.read(number, number + 1)[0]; }
+  std::vector<Run> runs(SubtreeRange range) const;
+
+  /// In estimated nodes.
+  double work(SubtreeRange range) const;
+
+  /// The start of `range` that makes about that much work: one subtree at least, and no more than
+  /// a task has memory for.
+  SubtreeRange front(SubtreeRange range, double work) const;
+
+ private:
+  std::span<const Tree> trees_in(SubtreeRange range) const;
+
+  bool itemised_;
+  std::vector<Tree> trees_;
+  Subtrees list_;
+  std::size_t most_in_a_task_;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the lead of a perft job and its workers send each other.
+
+#include <string>
+#include <vector>
+
+#include "host/cluster/wire.hpp"
+#include "host/perft/case.hpp"
+#include "host/perft/verifier.hpp"
+
+namespace gridmate::jobs {
+
+struct PerftTask {
+  /// See Split::Run.
+  struct Run {
+    Position first;  ///< the others differ only in their boards
+    int depth = 0;
+    std::size_t size = 0;
+    double share_of_tree = 0;  ///< 0 for a tree that was not cut
+  };
+
+  std::vector<Run> runs;
+  std::vector<Board> roots;
+  std::vector<Count> paths;
+  std::vector<Place> places;  ///< of each run, if the reference is to check samples
+  bool on_cpu = false;        ///< in place of the worker's device, for a second opinion
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(as_bytes(runs), as_bytes(roots), as_bytes(paths), places, on_cpu);
+  }
+};
+
+struct PerftAnswer {
+  std::vector<Count> figures;  ///< of each run in turn, multiplicities included
+  std::string device;
+  double seconds = 0;
+  Verified verified;
+  Diagnostics mismatches;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(as_bytes(figures), device, seconds, as_bytes(verified), mismatches);
+  }
+};
+
+}  // namespace gridmate::jobs

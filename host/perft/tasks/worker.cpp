@@ -1,0 +1,160 @@
+#include "host/perft/tasks/worker.hpp"
+
+#include <chrono>
+#include <optional>
+
+#include "host/perft/figures.hpp"
+#include "host/perft/tasks/task.hpp"
+#include "host/perft/tree_counter.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// A device's engine, opened when it is first needed.
+class LazyEngine {
+ public:
+  explicit LazyEngine(Device device) : device_(std::move(device)) {}
+
+  const std::string& name() const { return device_.name; }
+
+  PerftEngine& get() {
+    if (!backend_) backend_ = device_.open();
+    if (!engine_) engine_ = backend_->perft_engine();
+    return *engine_;
+  }
+
+ private:
+  Device device_;
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<PerftEngine> engine_;
+};
+
+/// The runs of a task, and what was found in them.
+class Runs {
+ public:
+  explicit Runs(const PerftTask& task) : task_(task) {
+    std::size_t first = 0;
+    for (const PerftTask::Run& run : task.runs) {
+      sums_.push_back({run.first, run.depth});
+      forests_.push_back({std::span(task.roots).subspan(first, run.size),
+                          std::span(task.paths).subspan(first, run.size)});
+      first += run.size;
+    }
+  }
+
+  /// Runs of one subtree go to the engine together, since that is what fills a GPU.
+  void count(PerftEngine& engine, const PerftRequest& request, const JobContext& context) {
+    std::vector<PerftTree*> single;
+    double single_work = 0;
+    double total = 0;
+    for (std::size_t run = 0; run < sums_.size(); ++run) {
+      total += work(run);
+      if (!is_single(run)) continue;
+      single.push_back(&sums_[run]);
+      single_work += work(run);
+    }
+    double done = 0;
+    const auto next_part = [&](double part) -> PerftProgress {
+      return [&context, total, part, before = std::exchange(done, done + part)](double share,
+                                                                                double nodes) {
+        context.advance({(before + share * part) / total, nodes});
+      };
+    };
+
+    count_trees(engine, request, single, next_part(single_work));
+    for (std::size_t run = 0; run < sums_.size(); ++run) {
+      PerftTree& sum = sums_[run];
+      sum.counts = is_single(run) ? saturating_product(sum.counts, forests_[run].paths[0])
+                                  : count_forest(engine, request, forests_[run], sum.depth,
+                                                 next_part(work(run)));
+    }
+  }
+
+  void verify(PerftVerifier& verifier, PerftEngine& engine) const {
+    std::vector<PerftCase> whole_trees;
+    for (std::size_t run = 0; run < sums_.size(); ++run) {
+      const Place& place = task_.places[run];
+      if (const double share = task_.runs[run].share_of_tree; share > 0) {
+        verifier.verify_group({place, sums_[run], forests_[run], share}, engine);
+      } else {
+        whole_trees.push_back({.source = place.source, .line = place.line, .trees = {sums_[run]}});
+      }
+    }
+    verifier.verify(whole_trees, engine);
+  }
+
+  std::vector<Count> figures(const PerftRequest& request) const {
+    std::vector<Count> figures;
+    for (const PerftTree& sum : sums_) append_figures(request, sum, figures);
+    return figures;
+  }
+
+ private:
+  bool is_single(std::size_t run) const { return task_.runs[run].size == 1; }
+
+  double work(std::size_t run) const {
+    return estimated_nodes(sums_[run].depth) * static_cast<double>(task_.runs[run].size);
+  }
+
+  const PerftTask& task_;
+  std::vector<PerftTree> sums_;
+  std::vector<Forest> forests_;
+};
+
+class PerftWorker {
+ public:
+  PerftWorker(const Device& device, const Device& cpu, PerftRequest request)
+      : device_(device), cpu_(cpu), request_(std::move(request)) {}
+
+  PerftAnswer answer(const PerftTask& task, const JobContext& context) {
+    LazyEngine& device = task.on_cpu ? cpu_ : device_;
+    PerftEngine& engine = device.get();
+    const auto start = std::chrono::steady_clock::now();
+    Runs runs(task);
+    runs.count(engine, request_, context);
+    PerftAnswer answer{.figures = runs.figures(request_), .device = device.name()};
+    answer.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (task.places.empty()) return answer;
+
+    if (!verifier_) {
+      const auto keep = [this](Severity /*failed*/, Diagnostic mismatch) {
+        mismatch.cause += " (counted by " + device_.name() + ")";
+        mismatches_.push_back(std::move(mismatch));
+      };
+      verifier_.emplace(request_, JobContext{.stop = context.stop, .on_diagnostic = keep});
+    }
+    runs.verify(*verifier_, engine);
+    answer.verified = verifier_->take_verified();
+    answer.mismatches = std::exchange(mismatches_, {});
+    return answer;
+  }
+
+ private:
+  LazyEngine device_;
+  LazyEngine cpu_;
+  PerftRequest request_;
+  std::optional<PerftVerifier> verifier_;
+  Diagnostics mismatches_;
+};
+
+}  // namespace
+
+std::vector<Worker> perft_workers(const std::vector<Device>& devices, const PerftRequest& request) {
+  // The GPUs of a process may all turn to the CPU at once.
+  Device cpu =
+      choose_devices({.kind = BackendKind::kCpu, .placement = request.backend.placement}).front();
+  cpu.memory = std::min(cpu.memory / devices.size(), host_memory_budget(request.backend));
+
+  std::vector<Worker> workers;
+  for (const Device& device : devices) {
+    const auto worker = std::make_shared<PerftWorker>(device, cpu, request);
+    workers.push_back(
+        {device.name, device.description(), [worker](const Bytes& task, const JobContext& context) {
+           return pack(worker->answer(unpack<PerftTask>(task), context));
+         }});
+  }
+  return workers;
+}
+
+}  // namespace gridmate::jobs

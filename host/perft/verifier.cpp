@@ -1,0 +1,176 @@
+#include "host/perft/verifier.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "core/move_list.hpp"
+#include "host/cluster/devices.hpp"
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/table.hpp"
+#include "host/perft/rows.hpp"
+#include "host/perft/tree_counter.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// The most that the reference is asked to count of one tree: some seconds of its time.
+constexpr double kMaxNodesOfOneTree = 2.5e8;
+
+/// Up to this size a tree is taken whole or not at all.
+constexpr double kSmallTreeNodes = 1e6;
+
+constexpr int kSubtreeDepth = 3;
+constexpr int kWalksAtOnce = 512;
+
+/// The end of a random path, if the game does not end before it.
+std::optional<Position> random_walk(Position position, int plies, std::mt19937_64& random) {
+  for (; plies > 0; --plies) {
+    const MoveList moves(position.board);
+    if (moves.size() == 0) return std::nullopt;
+    position = play(position, moves[static_cast<int>(random() % moves.size())]);
+  }
+  return position;
+}
+
+void count_all(PerftEngine& engine, const PerftRequest& request, std::vector<PerftTree>& trees,
+               const PerftProgress& on_progress) {
+  std::vector<PerftTree*> pointers;
+  pointers.reserve(trees.size());
+  for (PerftTree& tree : trees) pointers.push_back(&tree);
+  count_trees(engine, request, pointers, on_progress);
+}
+
+/// The first figure on which two counts of a tree differ, with both answers.
+std::string difference(const PerftTree& ours, const PerftTree& theirs) {
+  const auto both = [](std::string_view name, Count a, Count b) {
+    return std::string(name) + " is " + formats::to_decimal(a) + ", and " + formats::to_decimal(b) +
+           " on the reference";
+  };
+  for (int i = 0; i < kStatisticCount; ++i) {
+    if (ours.counts[i] != theirs.counts[i])
+      return both(kStatisticNames[i], ours.counts[i], theirs.counts[i]);
+  }
+  return ours.unique == theirs.unique ? "" : both("unique", ours.unique, theirs.unique);
+}
+
+}  // namespace
+
+Verified& Verified::operator+=(const Verified& more) {
+  trees += more.trees;
+  subtrees += more.subtrees;
+  nodes = saturating_add(nodes, more.nodes);
+  mismatches += more.mismatches;
+  recounted += more.recounted;
+  return *this;
+}
+
+Diagnostic mismatch_at(const Place& place, const Position& root, int depth, std::size_t subtrees,
+                       const std::string& difference) {
+  const std::string others =
+      subtrees > 1 ? fmt::format(" and the next {} subtrees", subtrees - 1) : "";
+  return {
+      "verify",
+      fmt::format("at depth {} from {}{}, {}", depth, formats::to_fen(root), others, difference),
+      place};
+}
+
+PerftVerifier::PerftVerifier(const PerftRequest& request, JobContext context)
+    : request_(request),
+      context_(std::move(context)),
+      pulse_([this](double /*share*/, double /*nodes*/) { context_.throw_if_stopped(); }),
+      reference_(open_backend({.kind = BackendKind::kReference})),
+      reference_engine_(reference_->perft_engine()) {}
+
+void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine) {
+  Sample whole;
+  for (const PerftCase& item : cases) {
+    for (const PerftTree& tree : item.trees) {
+      const auto nodes = static_cast<double>(tree.counts[kNodes]);
+      const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree);
+      if (wanted < nodes && nodes > kSmallTreeNodes && tree.depth > kSubtreeDepth) {
+        sample_subtrees({item.place(), tree, {{&tree.root.board, 1}, {}}}, wanted, engine);
+        continue;
+      }
+      if (credit_ >= 1) {
+        credit_ -= 1;
+        whole.trees.push_back(tree);
+        whole.places.push_back(item.place());
+      }
+      credit_ += request_.verify;
+    }
+  }
+  compare(whole, request_);
+  verified_.trees += whole.trees.size();
+}
+
+void PerftVerifier::verify_group(const Group& group, PerftEngine& engine) {
+  const auto nodes = static_cast<double>(group.sum.counts[kNodes]);
+  const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree * group.share_of_tree);
+  if (wanted < nodes) {
+    allowance_ += wanted;
+    allowance_ -= sample_subtrees(group, allowance_, engine);
+    allowance_ = std::min(allowance_, 0.0);  // what a group has too few positions for lapses
+    return;
+  }
+  PerftTree again = group.sum;
+  again.counts = count_forest(*reference_engine_, request_, group.forest, again.depth, pulse_);
+  verified_ += {.subtrees = group.forest.roots.size(), .nodes = again.counts[kNodes]};
+  report_difference(group.place, group.sum, again, group.forest.roots.size());
+}
+
+void PerftVerifier::verify_cut(const Place& place, const PerftTree& top) {
+  if (static_cast<double>(top.counts[kNodes]) <= kMaxNodesOfOneTree) compare({{top}, {place}}, {});
+}
+
+/// Returns the nodes that it has checked.
+double PerftVerifier::sample_subtrees(const Group& group, double nodes, PerftEngine& engine) {
+  const PerftRequest request{.statistics = request_.statistics, .merge = request_.merge};
+  const int depth = std::min(group.sum.depth, kSubtreeDepth);
+  const auto board_hash = [](const Board& board) { return hash(board); };
+  std::unordered_set<Board, decltype(board_hash)> seen;
+  double checked = 0;
+  while (checked < nodes) {
+    const double wanted =
+        std::min<double>(std::ceil((nodes - checked) / estimated_nodes(depth)), kWalksAtOnce);
+    Sample sample;
+    for (int walk = 0; walk < kWalksAtOnce && static_cast<double>(sample.trees.size()) < wanted;
+         ++walk) {
+      Position start = group.sum.root;
+      start.board = group.forest.roots[random_() % group.forest.roots.size()];
+      const std::optional<Position> root = random_walk(start, group.sum.depth - depth, random_);
+      if (root && seen.insert(root->board).second) sample.trees.push_back({*root, depth});
+    }
+    if (sample.trees.empty()) break;  // the tree has few positions, and they have been seen
+    sample.places.assign(sample.trees.size(), group.place);
+    count_all(engine, request, sample.trees, pulse_);
+    checked += compare(sample, request);
+    verified_.subtrees += sample.trees.size();
+  }
+  return checked;
+}
+
+/// Returns the nodes of the sample.
+double PerftVerifier::compare(const Sample& sample, const PerftRequest& request) {
+  std::vector<PerftTree> again = sample.trees;
+  count_all(*reference_engine_, request, again, pulse_);
+  Count nodes = 0;
+  for (std::size_t i = 0; i < again.size(); ++i) {
+    nodes = saturating_add(nodes, again[i].counts[kNodes]);
+    report_difference(sample.places[i], sample.trees[i], again[i], 1);
+  }
+  verified_ += {.nodes = nodes};
+  return static_cast<double>(nodes);
+}
+
+void PerftVerifier::report_difference(const Place& place, const PerftTree& ours,
+                                      const PerftTree& theirs, std::size_t subtrees) {
+  const std::string found = difference(ours, theirs);
+  if (found.empty()) return;
+  ++verified_.mismatches;
+  context_.fail_check(mismatch_at(place, ours.root, ours.depth, subtrees, found));
+}
+
+}  // namespace gridmate::jobs

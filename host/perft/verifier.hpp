@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <random>
+
+#include "core/backend.hpp"
+#include "host/perft/case_reader.hpp"
+
+namespace gridmate::jobs {
+
+/// How much of a job has been counted again.
+struct Verified {
+  // On the reference:
+  std::uint64_t trees = 0;     ///< whole
+  std::uint64_t subtrees = 0;  ///< below trees that were cut, or are too large for that
+  Count nodes = 0;
+
+  std::uint64_t mismatches = 0;
+  std::uint64_t recounted = 0;  ///< subtrees, on another device or the CPU
+
+  Verified& operator+=(const Verified& more);
+};
+
+/// `root` is the first of `subtrees` that make one sum.
+Diagnostic mismatch_at(const Place& place, const Position& root, int depth, std::size_t subtrees,
+                       const std::string& difference);
+
+/// Counts a seeded sample of a job's work again on the reference. A mismatch is a failed check.
+class PerftVerifier {
+ public:
+  /// Some subtrees of a tree that was cut.
+  struct Group {
+    Place place;
+    const PerftTree& sum;  ///< with the first subtree's position
+    Forest forest;
+    double share_of_tree = 0;
+  };
+
+  PerftVerifier(const PerftRequest& request, JobContext context);
+
+  /// `engine` has counted the cases, and counts any sampled subtrees for comparison.
+  void verify(std::span<const PerftCase> cases, PerftEngine& engine);
+  void verify_group(const Group& group, PerftEngine& engine);
+
+  /// Checks the paths that lead to a cut, unless they are too many.
+  void verify_cut(const Place& place, const PerftTree& top);
+
+  const Verified& verified() const { return verified_; }
+  Verified take_verified() { return std::exchange(verified_, {}); }
+
+ private:
+  struct Sample {
+    std::vector<PerftTree> trees;
+    std::vector<Place> places;  ///< for each tree
+  };
+
+  double sample_subtrees(const Group& group, double nodes, PerftEngine& engine);
+  double compare(const Sample& sample, const PerftRequest& request);
+  void report_difference(const Place& place, const PerftTree& ours, const PerftTree& theirs,
+                         std::size_t subtrees);
+
+  const PerftRequest& request_;
+  JobContext context_;
+  PerftProgress pulse_;
+  std::unique_ptr<Backend> reference_;
+  std::unique_ptr<PerftEngine> reference_engine_;
+  std::mt19937_64 random_;
+  double credit_ = 1;     ///< a small tree is taken when this reaches 1, so the first always is
+  double allowance_ = 0;  ///< nodes still to be sampled in groups; a sample may overdraw it
+  Verified verified_;
+};
+
+}  // namespace gridmate::jobs

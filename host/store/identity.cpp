@@ -1,0 +1,39 @@
+#include "host/store/identity.hpp"
+
+#include "host/system/unicode.hpp"
+
+namespace gridmate::store {
+namespace {
+
+std::string stored_name(const Trait& trait, Layout layout) {
+  return system::printable(trait.name.text(Spelling::kFlags)) + layout.after_name;
+}
+
+std::string shown(std::string_view value) {
+  return value.empty() ? "none" : system::printable(value);
+}
+
+}  // namespace
+
+std::string encode(const Identity& identity, Layout layout) {
+  std::string text;
+  for (const Trait& trait : identity) {
+    text += stored_name(trait, layout) + system::printable(trait.value) + layout.after_value;
+  }
+  return text;
+}
+
+std::optional<Change> first_change(std::string_view stored, const Identity& wanted, Layout layout) {
+  for (const Trait& trait : wanted) {
+    const std::string name = stored_name(trait, layout);
+    const std::size_t end = stored.find(layout.after_value, name.size());
+    if (!stored.starts_with(name) || end == std::string_view::npos) break;
+    const std::string_view value = stored.substr(name.size(), end - name.size());
+    if (value != system::printable(trait.value))
+      return Change{trait.name, shown(value), shown(trait.value)};
+    stored.remove_prefix(end + 1);
+  }
+  return std::nullopt;
+}
+
+}  // namespace gridmate::store

@@ -1,0 +1,130 @@
+#include "host/store/part_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cereal/archives/portable_binary.hpp>
+#include <charconv>
+#include <filesystem>
+#include <random>
+#include <sstream>
+
+#include "core/text/ascii.hpp"
+#include "host/system/checksum.hpp"
+#include "host/system/disk_file.hpp"
+
+namespace gridmate::store {
+namespace {
+
+using system::DiskFile;
+
+constexpr std::string_view kPrefix = "part-";
+constexpr std::string_view kDraft = ".draft";
+constexpr std::size_t kFewestDigits = 5;
+
+/// It is stored as this heading, the version and a line end, three numbers, and the findings.
+struct Receipt {
+  static constexpr std::string_view kHeading = "gridmate part ";
+
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;  ///< in nanoseconds
+  std::uint64_t checksum = 0;
+  Findings findings;
+};
+
+std::string encode(const Receipt& receipt) {
+  std::ostringstream bytes;
+  bytes << Receipt::kHeading << receipt.findings.version << '\n';
+  cereal::PortableBinaryOutputArchive{bytes}(receipt.size, receipt.modified, receipt.checksum);
+  return system::sealed(bytes.str() + receipt.findings.bytes);
+}
+
+/// Nothing if the bytes are torn or damaged.
+std::optional<Receipt> decode(std::string_view stored) {
+  const std::optional<std::string> text = system::unsealed(stored);
+  if (!text || !text->starts_with(Receipt::kHeading)) return std::nullopt;
+  std::istringstream bytes(text->substr(Receipt::kHeading.size()));
+  Receipt receipt;
+  (bytes >> receipt.findings.version).ignore();
+  try {
+    cereal::PortableBinaryInputArchive{bytes}(receipt.size, receipt.modified, receipt.checksum);
+  } catch (const cereal::Exception&) {
+    return std::nullopt;
+  }
+  receipt.findings.bytes.assign(std::istreambuf_iterator(bytes), {});
+  return receipt;
+}
+
+}  // namespace
+
+PartFiles::Draft::~Draft() {
+  if (path_.empty()) return;
+  unlink(path_.c_str());
+  unlink((path_ + ".partial").c_str());
+}
+
+PartFiles::PartFiles(const std::string& folder, std::string extension, std::size_t part_count)
+    : folder_(folder.substr(0, folder.find_last_not_of('/') + 1) + '/'),
+      extension_(std::move(extension)),
+      digits_(std::max(kFewestDigits, std::to_string(part_count).size())) {}
+
+std::optional<Findings> PartFiles::find(std::size_t part) const {
+  if (!std::filesystem::exists(part_path(part)) || !std::filesystem::exists(receipt_path(part))) {
+    return std::nullopt;
+  }
+  std::optional<Receipt> receipt = decode(DiskFile(receipt_path(part), O_RDONLY).read());
+  const DiskFile file(part_path(part), O_RDONLY);
+  if (!receipt || file.size() != receipt->size) return std::nullopt;
+  // Reading every part again could take as long as the job. A copy has a new time, and is read.
+  const bool same = file.modified() == receipt->modified || file.checksum() == receipt->checksum;
+  return same ? std::optional(std::move(receipt->findings)) : std::nullopt;
+}
+
+PartFiles::Draft PartFiles::draft(std::size_t part) const {
+  // A rank of a killed run may still be at work on the same part.
+  return {part, fmt::format("{}.{}.{:08x}{}{}", folder_, stem(part), std::random_device()(), kDraft,
+                            extension_)};
+}
+
+void PartFiles::save(Draft draft, const Findings& findings) const {
+  const DiskFile file(draft.path_, O_RDONLY);
+  file.sync();
+  // Not synced: a receipt that is lost or torn only has its part done again.
+  DiskFile(receipt_path(draft.part_), O_WRONLY | O_CREAT | O_TRUNC)
+      .append(encode({file.size(), file.modified(), file.checksum(), findings}));
+  if (rename(draft.path_.c_str(), part_path(draft.part_).c_str()) != 0) {
+    system::throw_system_error("cannot write " + part_path(draft.part_));
+  }
+  draft.path_.clear();
+}
+
+bool PartFiles::is_part(std::string_view name) {
+  return name.starts_with(kPrefix) && name.size() > kPrefix.size() &&
+         is_digit(name[kPrefix.size()]);
+}
+
+bool PartFiles::is_draft_or_receipt(std::string_view name) {
+  return name.starts_with('.') && is_part(name.substr(1));
+}
+
+std::optional<std::size_t> PartFiles::part_of_draft(std::string_view name) {
+  if (!is_draft_or_receipt(name) || name.find(kDraft) == std::string_view::npos) return {};
+  std::size_t number = 0;
+  std::from_chars(name.data() + 1 + kPrefix.size(), name.data() + name.size(), number);
+  return number - 1;
+}
+
+std::string PartFiles::stem(std::size_t part) const {
+  return fmt::format("{}{:0{}}", kPrefix, part + 1, digits_);
+}
+
+std::string PartFiles::part_path(std::size_t part) const {
+  return folder_ + stem(part) + extension_;
+}
+
+std::string PartFiles::receipt_path(std::size_t part) const {
+  return folder_ + '.' + stem(part) + ".done";
+}
+
+}  // namespace gridmate::store

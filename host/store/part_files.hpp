@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace gridmate::store {
+
+/// The parts from `begin` up to `end`, counted from 0.
+struct PartRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  std::size_t size() const { return end - begin; }
+};
+
+/// What a job keeps beside a part, in a form of its own.
+struct Findings {
+  int version = 0;
+  std::string bytes;
+};
+
+/// The files of the parts in a folder. `part-00003.csv` is complete if it is the file that the
+/// receipt `.part-00003.done` describes. Until then it is `.part-00003.*.draft`. Readers of
+/// datasets pass over names that start with a dot.
+class PartFiles {
+ public:
+  /// The file of a part under way. Unless it is saved it is removed, so that a full disk gets its
+  /// room back.
+  class Draft {
+   public:
+    Draft(Draft&& other) noexcept : part_(other.part_), path_(std::exchange(other.path_, {})) {}
+    ~Draft();
+
+    const std::string& path() const { return path_; }
+
+   private:
+    friend PartFiles;
+    Draft(std::size_t part, std::string path) : part_(part), path_(std::move(path)) {}
+
+    std::size_t part_;
+    std::string path_;
+  };
+
+  /// `extension` is as in ".csv.zst". Drafts end in it too.
+  PartFiles(const std::string& folder, std::string extension, std::size_t part_count);
+
+  const std::string& folder() const { return folder_; }
+  const std::string& extension() const { return extension_; }
+
+  /// Nothing unless the part is complete.
+  std::optional<Findings> find(std::size_t part) const;
+
+  Draft draft(std::size_t part) const;
+
+  /// Waits until a draft that has been written is on the disk, and gives it the part's name.
+  void save(Draft draft, const Findings& findings) const;
+
+  static bool is_part(std::string_view name);
+  static bool is_draft_or_receipt(std::string_view name);
+
+  /// The part that a file is a draft of, if it is one.
+  static std::optional<std::size_t> part_of_draft(std::string_view name);
+
+ private:
+  std::string stem(std::size_t part) const;
+  std::string part_path(std::size_t part) const;
+  std::string receipt_path(std::size_t part) const;
+
+  std::string folder_;  ///< ends in a slash
+  std::string extension_;
+  std::size_t digits_;
+};
+
+}  // namespace gridmate::store

@@ -1,0 +1,132 @@
+#include "host/stream/streamer.hpp"
+
+#include <algorithm>
+
+#include "core/text/safety.hpp"
+#include "host/cpu/threads.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// Launches cost little beside this much text, and some dozens of them fit any card.
+constexpr std::size_t kDeviceChunkBytes = std::size_t{4} << 20;
+
+/// More threads than this would only hold more pinned memory.
+constexpr std::size_t kMostActiveWithDevice = 32;
+
+/// Its records, labels and rows take about this many times the memory of a text on the host, and
+/// a row for every ply that many times more.
+constexpr std::size_t kGrowth = 16;
+constexpr std::size_t kPerPlyGrowth = 8;
+
+/// The memory of one piece of work.
+constexpr std::size_t kLeastWorkBytes = std::size_t{128} << 10;
+constexpr std::size_t kMostWorkBytes = std::size_t{64} << 20;
+
+std::size_t tag_bytes_of_all_plies(const formats::RecordBatch& batch) {
+  std::size_t bytes = 0;
+  for (std::size_t record = 0; batch.holds_games && record < batch.records.size(); ++record) {
+    const std::uint32_t game = batch.records[record].item;
+    if (game != formats::Record::kNoItem)
+      bytes += tag_bytes(batch, record) * batch.games.moves(game).size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::size_t tag_bytes(const formats::RecordBatch& batch, std::size_t record) {
+  std::size_t bytes = 0;
+  for (const formats::Column& tag : batch.tags) bytes += tag.text_at(record).size();
+  return bytes;
+}
+
+Streamer::Streamer(Backend& backend, std::optional<StreamPlan> plan, const formats::Schema& schema,
+                   formats::TableWriter& writer, std::size_t memory)
+    : schema_(schema),
+      writer_(writer),
+      engine_(plan ? backend.stream_engine() : nullptr),
+      // Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
+      most_active_(
+          std::clamp<std::size_t>(memory / kLeastWorkBytes, 1, 2 * cpu::thread_count() + 2)),
+      work_bytes_(std::clamp(memory / most_active_, kLeastWorkBytes, kMostWorkBytes)) {
+  if (!plan || !engine_) return;
+  plan_ = std::move(*plan);
+  const formats::LineOutput* lines = writer.lines();
+  if (lines != nullptr) plan_.separator = lines->encoder().separator();
+  for (std::size_t column = 0; column < schema.size(); ++column) {
+    plan_.columns[column].type = schema[column].type;
+    if (lines != nullptr) plan_.columns[column].lead = lines->encoder().lead(column);
+  }
+
+  const StreamEngine::Capacity capacity = engine_->capacity(plan_);
+  busy_ = capacity.batches;
+  most_active_ = std::min(most_active_, kMostActiveWithDevice);
+  const std::size_t share = capacity.bytes / (busy_ + most_active_);
+  // A chunk runs on to the end of a record. No record on a device may be too long for the host.
+  most_bytes_ = std::min(share, formats::kMaxRecordBytes - 1);
+  chunk_bytes_ = std::clamp<std::size_t>(share / 2, 1,
+                                         kDeviceChunkBytes / (plan_.per_ply ? kPerPlyGrowth : 1));
+}
+
+std::size_t Streamer::chunk_bytes(std::size_t usual, bool per_ply) const {
+  if (has_device()) return chunk_bytes_;
+  return std::min(usual, work_bytes_ / kGrowth) / (per_ply ? kPerPlyGrowth : 1);
+}
+
+void Streamer::send(StreamWork& work) const {
+  if (!work.chunk) return;
+  const formats::Chunk& chunk = *work.chunk;
+  std::optional<Syntax> syntax = chunk.format->syntax();
+  if (!syntax || chunk.lines_only || chunk.cut_short || chunk.size > most_bytes_ ||
+      chunk.source->name().size() > plain::kLongestText ||
+      !is_printable_utf8(chunk.source->name())) {
+    return;
+  }
+  const formats::LineOutput* lines = writer_.lines();
+  work.on_device =
+      std::make_unique<DeviceChunk>(std::move(*work.chunk), std::move(*syntax), plan_,
+                                    lines != nullptr ? &lines->encoder() : nullptr, *engine_);
+}
+
+void Streamer::read(StreamWork& work) const {
+  if (work.on_device) {
+    work.chunk.reset();
+    work.records = work.on_device->read_declined();
+    // Rows that go into a device's gaps cannot be made in turns.
+    if (!plan_.per_ply || tag_bytes_of_all_plies(work.records) <= row_bytes()) return;
+    work.chunk = std::exchange(work.on_device, nullptr)->take_back();
+  }
+  work.records = work.chunk ? std::move(*work.chunk).parse() : std::exchange(work.make, {})();
+  work.chunk.reset();
+}
+
+void Streamer::number(StreamWork& work) {
+  formats::RecordBatch& batch = work.records;
+  const std::size_t count = work.on_device ? work.on_device->record_count() : batch.records.size();
+  work.first = numbering_.next(batch.opens_source, count, batch.line_count);
+  batch.first_index = work.first.index;
+  batch.first_line = work.first.line;
+}
+
+void Streamer::encode(StreamWork& work) const {
+  if (!work.on_device) {
+    work.row_count = work.rows.table.row_count();
+    work.encoded = writer_.encode(work.rows.table);
+    return;
+  }
+  work.row_count = work.on_device->row_count();
+  const formats::LineOutput* lines = writer_.lines();
+  work.encoded = lines != nullptr ? lines->pack(work.on_device->lines())
+                                  : writer_.encode(work.on_device->table(schema_));
+}
+
+void Streamer::write(StreamWork& work) const {
+  if (!work.rows_in_turns) return writer_.write(std::move(work.encoded));
+  work.rows_in_turns([&](const formats::Table& table) {
+    work.row_count += table.row_count();
+    writer_.append(table);
+  });
+}
+
+}  // namespace gridmate::jobs

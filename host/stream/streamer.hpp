@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/backend.hpp"
+#include "host/formats/table_writer.hpp"
+#include "host/stream/device_chunk.hpp"
+#include "host/stream/pipeline.hpp"
+
+namespace gridmate::jobs {
+
+/// Makes one batch of records. It is called once, on any thread, while others are.
+using MakeBatch = std::function<formats::RecordBatch()>;
+
+/// One piece of input on its way to the output. It starts with a chunk, or with `make`.
+struct StreamWork {
+  std::optional<formats::Chunk> chunk;
+  MakeBatch make;
+  std::unique_ptr<DeviceChunk> on_device;
+  formats::RecordBatch records;  ///< all of them, or those that the device has declined
+  formats::Numbering::Place first;
+  HostRows rows;  ///< which the job makes of `records`
+  /// In place of rows that would take too much memory at once: gives them to its argument in turns.
+  std::function<void(const std::function<void(const formats::Table&)>&)> rows_in_turns;
+  formats::EncodedRows encoded;
+  std::uint64_t row_count = 0;
+};
+
+/// The bytes of the tags that each row of a record repeats.
+std::size_t tag_bytes(const formats::RecordBatch& batch, std::size_t record);
+
+/// The steps that take text to a device and rows to a writer, around those of a job. Without a
+/// device, and for text that a device cannot scan, the host reads and spells all.
+class Streamer {
+ public:
+  /// `plan` needs only the subjects of its columns; without it, the job is not for a device. The
+  /// work under way on the host should hold about `memory` bytes at most.
+  Streamer(Backend& backend, std::optional<StreamPlan> plan, const formats::Schema& schema,
+           formats::TableWriter& writer, std::size_t memory);
+
+  bool has_device() const { return engine_ != nullptr; }
+
+  /// A good size for a chunk. Without a device, that is `usual` if there is memory for it.
+  std::size_t chunk_bytes(std::size_t usual, bool per_ply = false) const;
+
+  /// What the rows of one piece of work may hold.
+  std::size_t row_bytes() const { return work_bytes_ / 2; }
+
+  /// For Pipeline::run().
+  std::size_t most_active() const { return most_active_; }
+
+  /// These leave numbered `records`.
+  template <class Work>
+  void add_reading(Pipeline<Work>& pipeline) {
+    if (has_device()) {
+      pipeline.in_parallel([this](StreamWork& work) { send(work); });
+      pipeline.delay(busy_ - 2 * short_delay());
+    }
+    pipeline.in_parallel([this](StreamWork& work) { read(work); });
+    pipeline.in_order([this](StreamWork& work) { number(work); });
+  }
+
+  /// These take `rows`, and leave what is `on_device` finished but for a last wait.
+  template <class Work>
+  void add_spelling(Pipeline<Work>& pipeline) const {
+    if (!has_device()) return;
+    pipeline.in_parallel([](StreamWork& work) {
+      if (work.on_device) work.on_device->start_measuring(work.first, std::move(work.rows));
+    });
+    pipeline.delay(short_delay());
+    pipeline.in_parallel([](StreamWork& work) {
+      if (work.on_device) work.on_device->start_spelling();
+    });
+    pipeline.delay(short_delay());
+  }
+
+  /// What is `on_device` must be finished.
+  template <class Work>
+  void add_writing(Pipeline<Work>& pipeline) const {
+    pipeline.in_parallel([this](StreamWork& work) { encode(work); });
+    pipeline.in_order([this](StreamWork& work) { write(work); });
+  }
+
+ private:
+  /// Scanning takes a device far longer than measuring or spelling.
+  std::size_t short_delay() const { return busy_ / 6; }
+
+  void send(StreamWork& work) const;
+  void read(StreamWork& work) const;
+  void number(StreamWork& work);
+  void encode(StreamWork& work) const;
+  void write(StreamWork& work) const;
+
+  const formats::Schema& schema_;
+  formats::TableWriter& writer_;
+  StreamPlan plan_;
+  std::unique_ptr<StreamEngine> engine_;
+  std::size_t busy_ = 0;  ///< the chunks that keep the devices busy
+  std::size_t most_active_;
+  std::size_t work_bytes_;
+  std::size_t chunk_bytes_ = 0;  ///< these two are for a device
+  std::size_t most_bytes_ = 0;
+  formats::Numbering numbering_;
+};
+
+}  // namespace gridmate::jobs

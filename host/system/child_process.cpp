@@ -1,0 +1,181 @@
+#include "host/system/child_process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "core/text/ascii.hpp"
+
+namespace gridmate::system {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kLongestLine = 4096;
+constexpr std::size_t kLinesRemembered = 6;
+constexpr int kPollMilliseconds = 100;
+
+// Each child leads a process group, so that its own children can be killed with it. That also hides
+// it from the terminal's Ctrl-C, which must therefore be passed on.
+std::array<std::atomic<pid_t>, 1024> live_groups;
+
+void kill_children_and_end(int signal) {
+  for (const std::atomic<pid_t>& group : live_groups) {
+    if (const pid_t pid = group; pid != 0) kill(-pid, SIGKILL);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replace_live_group(pid_t old_pid, pid_t new_pid) {
+  static std::once_flag handlers_installed;
+  std::call_once(handlers_installed, [] {
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+      if (std::signal(signal, kill_children_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
+    std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, exit statuses are lost
+  });
+  for (std::atomic<pid_t>& group : live_groups) {
+    if (pid_t expected = old_pid; group.compare_exchange_strong(expected, new_pid)) return;
+  }
+}
+
+struct Pipe {
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot start the engine");
+    read_end = Descriptor(ends[0]);
+    write_end = Descriptor(ends[1]);
+  }
+
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+void kill_group(pid_t pid) {
+  kill(-pid, SIGKILL);
+  kill(pid, SIGKILL);  // in case it has left its group
+  replace_live_group(pid, 0);
+  uninterrupted([pid] { return waitpid(pid, nullptr, 0); });
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> words) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  Pipe input;
+  Pipe output;
+  Pipe errors;
+  Pipe exec_failure;
+
+  pid_ = fork();
+  if (pid_ < 0) throw_system_error("cannot start the engine");
+  if (pid_ == 0) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::signal(SIGPIPE, SIG_DFL);
+    dup2(input.read_end.get(), STDIN_FILENO);
+    dup2(output.write_end.get(), STDOUT_FILENO);
+    dup2(errors.write_end.get(), STDERR_FILENO);
+    execvp(argv[0], argv.data());
+    const int cause = errno;
+    _exit(write(exec_failure.write_end.get(), &cause, sizeof cause) < 0 ? 126 : 127);
+  }
+  replace_live_group(0, pid_);
+
+  exec_failure.write_end = {};
+  if (int cause = 0; read(exec_failure.read_end.get(), &cause, sizeof cause) > 0) {
+    kill_group(pid_);
+    errno = cause;
+    throw_system_error("cannot start the engine " + words.front());
+  }
+  input_ = std::move(input.write_end);
+  output_.pipe = std::move(output.read_end);
+  errors_.pipe = std::move(errors.read_end);
+  fcntl(input_.get(), F_SETFL, O_NONBLOCK);
+}
+
+ChildProcess::~ChildProcess() { kill_group(pid_); }
+
+void ChildProcess::send(std::string_view text) {
+  if (write(input_.get(), text.data(), text.size()) < 0) close_input();
+}
+
+std::optional<std::string> ChildProcess::take_line(Channel& channel) {
+  const std::size_t end =
+      std::min({channel.unread.find('\n'), channel.unread.size(), kLongestLine});
+  const bool may_grow = end == channel.unread.size() && channel.pipe.is_open();
+  if (channel.unread.empty() || may_grow) return std::nullopt;
+  std::string line(trim(std::string_view(channel.unread).substr(0, end)));
+  channel.unread.erase(0, end + (channel.unread[end] == '\n' ? 1 : 0));
+  if (!line.empty()) last_lines_.push_back(line);
+  if (last_lines_.size() > kLinesRemembered) last_lines_.pop_front();
+  return line;
+}
+
+void ChildProcess::receive(Deadline deadline) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+  const int wait = static_cast<int>(std::clamp<std::int64_t>(left, 0, kPollMilliseconds));
+  std::array<pollfd, 2> ready{{{output_.pipe.get(), POLLIN}, {errors_.pipe.get(), POLLIN}}};
+  if (poll(ready.data(), ready.size(), wait) == 0 && ending(Clock::now())) {
+    kill(-pid_, SIGKILL);  // what it has left behind holds the pipes open
+  }
+  for (Channel* channel : {&output_, &errors_}) {
+    if (ready[channel == &errors_ ? 1 : 0].revents == 0) continue;
+    std::array<char, kLongestLine> bytes;
+    const ssize_t count = read(channel->pipe.get(), bytes.data(), bytes.size());
+    if (count > 0) {
+      channel->unread.append(bytes.data(), static_cast<std::size_t>(count));
+    } else {
+      channel->pipe = {};
+    }
+  }
+}
+
+std::optional<std::string> ChildProcess::read_line(Deadline deadline) {
+  while (Clock::now() < deadline) {
+    if (std::optional<std::string> line = take_line(output_)) return line;
+    while (take_line(errors_)) {
+    }
+    if (output_ended()) break;
+    receive(deadline);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> ChildProcess::ending(Deadline deadline) const {
+  while (true) {
+    // It is not reaped yet, so that no other process can take its number before the kill.
+    siginfo_t info{};
+    waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid != 0) {
+      const std::string number = std::to_string(info.si_status);
+      if (info.si_code == CLD_EXITED)
+        return info.si_status == 0 ? "" : "exited with status " + number;
+      return "was killed by signal " + number + " (" + strsignal(info.si_status) + ")";
+    }
+    if (Clock::now() >= deadline) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+std::vector<std::string> ChildProcess::last_output() const {
+  std::vector<std::string> lines(last_lines_.begin(), last_lines_.end());
+  for (const Channel* channel : {&output_, &errors_}) {
+    const std::string_view rest = trim(channel->unread);
+    if (!rest.empty()) lines.emplace_back(rest.substr(rest.rfind('\n') + 1));
+  }
+  return lines;
+}
+
+}  // namespace gridmate::system

@@ -1,0 +1,35 @@
+#include "host/system/module.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "core/error.hpp"
+
+namespace gridmate::system {
+
+std::optional<std::filesystem::path> find_module(const std::string& name) {
+  // The command, or the library or Python module that this code is part of.
+  Dl_info self{};
+  link_map* loaded = nullptr;
+  dladdr1(reinterpret_cast<void*>(&find_module), &self, reinterpret_cast<void**>(&loaded),
+          RTLD_DL_LINKMAP);
+  const bool is_library = loaded != nullptr && loaded->l_name[0] != '\0';
+  const auto home =
+      std::filesystem::weakly_canonical(is_library ? loaded->l_name : "/proc/self/exe")
+          .parent_path();
+  // A build folder; bin/; lib/; lib/x86_64-linux-gnu/; lib/python3/site-packages/gridmate/.
+  for (const char* way : {".", "../lib/gridmate", "gridmate", "../gridmate", "../../../gridmate"}) {
+    const auto path = (home / way / ("libgridmate_" + name + ".so")).lexically_normal();
+    if (exists(path)) return path;
+  }
+  return std::nullopt;
+}
+
+void* load_module(const std::filesystem::path& path, const char* entry, const std::string& what) {
+  void* module = dlopen(path.c_str(), RTLD_NOW);
+  void* address = module != nullptr ? dlsym(module, entry) : nullptr;
+  if (address == nullptr) throw Error("cannot load " + what + ": " + dlerror());
+  return address;
+}
+
+}  // namespace gridmate::system

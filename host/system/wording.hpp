@@ -1,0 +1,23 @@
+// Numbers as people read them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace gridmate::system {
+
+/// "1,234,567" for "1234567".
+std::string with_commas(std::string digits);
+std::string with_commas(std::uint64_t number);
+
+/// "1 game" or "1,234 games".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "950", "12.3 k" or "4.56 G".
+std::string abbreviated(double number);
+
+/// "12 ms", "3.4 s", "5 min 06 s" or "2 h 07 min".
+std::string duration_text(double seconds);
+
+}  // namespace gridmate::system

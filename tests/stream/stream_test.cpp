@@ -1,0 +1,250 @@
+// Text that a device scans and spells gives the rows of text that the host does.
+
+#include <set>
+
+#include "host/label/labeller.hpp"
+#include "host/perft/suite.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/context.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/support/texts.hpp"
+
+namespace gridmate::test {
+namespace {
+
+using formats::Format;
+
+/// Takes columns, as Parquet and Python do, and writes them as JSON.
+class ColumnWriter final : public formats::TableWriter {
+ public:
+  explicit ColumnWriter(std::unique_ptr<formats::TableWriter> json) : json_(std::move(json)) {}
+
+  formats::EncodedRows encode(const formats::Table& table) const override {
+    return json_->encode(table);
+  }
+  void write(formats::EncodedRows rows) override { json_->write(std::move(rows)); }
+  void finish() override { json_->finish(); }
+
+ private:
+  std::unique_ptr<formats::TableWriter> json_;
+};
+
+/// A text in a file, and the rows that are made of it.
+class Files {
+ public:
+  explicit Files(const std::string& text) : input_(folder_.write("input", text)) {}
+
+  formats::Inputs inputs() const { return formats::Inputs({input_}); }
+
+  /// What `run(writer)` writes. Format::kParquet stands for columns.
+  template <class Run>
+  std::string rows(Format format, const formats::Schema& schema, Run run) const {
+    const bool columns = format == Format::kParquet;
+    auto writer = formats::open_table_writer(
+        {folder_.path("rows"), columns ? Format::kJsonLines : format}, schema);
+    if (columns) writer = std::make_unique<ColumnWriter>(std::move(writer));
+    run(*writer);
+    writer->finish();
+    return read_file(folder_.path("rows"));
+  }
+
+ private:
+  ScratchFolder folder_;
+  std::string input_;
+};
+
+struct Labelled {
+  jobs::LabelSummary summary;
+  std::string rows;
+};
+
+Labelled label(const Files& files, const jobs::LabelRequest& options, Format format,
+               Backend& backend) {
+  formats::Inputs inputs = files.inputs();
+  const jobs::Labeller job(options);
+  Labelled labelled;
+  labelled.rows = files.rows(format, job.schema(), [&](auto& writer) {
+    labelled.summary = job.run(inputs, backend, writer);
+  });
+  return labelled;
+}
+
+jobs::LabelSummary check_against_cpu(const std::string& text, const jobs::LabelRequest& options,
+                                     Format format, Backend& gpu) {
+  const Files files(text);
+  const Labelled expected = label(files, options, format, *open_backend({BackendKind::kCpu}));
+  const Labelled found = label(files, options, format, gpu);
+  const auto counts = [](const jobs::LabelSummary& s) {
+    return std::tuple(s.games, s.positions, s.bad_records, s.plies, s.rows, s.lines, s.outcomes,
+                      s.verification.checked);
+  };
+  CHECK(found.rows == expected.rows);
+  CHECK((counts(found.summary) == counts(expected.summary)));
+  CHECK(found.summary.verification.mismatches == 0);
+  return found.summary;
+}
+
+TEST_CASE("a device's rows are the host's, around any gaps", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  const std::vector<jobs::LabelRequest> jobs = {
+      {.tags = {"White", "Event"}, .verify = 1},
+      {.columns = {"tag_Opening"}, .chunk_bytes = 700},
+      {.columns = {"white_king", "black_rooks", "in_check"}, .chess960 = true, .verify = 0.3},
+      {.columns = {"index", "source", "line", "ply", "uci", "san", "clock", "eval_cp", "eval_mate",
+                   "audit", "ended_at", "outcome"},
+       .per_ply = true,
+       .winnability = jobs::WinnabilityMode::kQuick}};
+  std::uint64_t seed = 0;
+  std::uint64_t records = 0;
+  std::uint64_t declined = 0;
+  for (const auto make : {games_text, epd_text, table_text}) {
+    for (const jobs::LabelRequest& options : jobs) {
+      for (const Format format :
+           {Format::kCsv, Format::kTsv, Format::kJsonLines, Format::kParquet}) {
+        ++seed;
+        const std::string text =
+            mangled(make(seed, make == games_text ? 10 : 70), seed, static_cast<int>(seed % 3 * 6));
+        const jobs::LabelSummary summary = check_against_cpu(text, options, format, *gpu);
+        if (options.per_ply) continue;  // in little memory, the host takes all but short records
+        records += summary.records();
+        declined += summary.declined;
+      }
+    }
+  }
+  CHECK(declined > 0);
+  CHECK(declined < records / 2);
+}
+
+TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  const auto declined = [&](const std::string& text) {
+    return check_against_cpu(text, {}, Format::kCsv, *gpu).declined;
+  };
+  CHECK(declined(kSiteGames) == 0);
+  CHECK(declined(kSiteGames + "[White \"\"]\n\n1. e2-e4 *\n\n" + kSiteGames) == 1);
+  CHECK(declined(kSiteGames + "[White \"\"]\n\n1. e4 e4 *\n\n" + kSiteGames) == 1);
+
+  const std::string kings = "k7/8/8/8/8/8/8/K7 w - -";
+  CHECK(declined(kings + "\r" + kings + "\r\r\n" + kings) == 0);
+  CHECK(declined("[White \"\"]\r\r1. e4 *\r\r") == 0);
+  CHECK(declined(kings + "\n# remark\n" + kings + " 1\n" + kings + "\n") == 1);
+  CHECK(declined("fen,note\n" + kings + ",\"one\n" + kings + "\nnote\"\n" + kings + "\n") == 1);
+  // More lines than a device has room for.
+  CHECK(declined(kings + std::string(500, '\n') + kings + "\n") == 1);
+}
+
+/// A GPU that changes a letter of each text before it scans that, or one of the rows that it
+/// spells.
+class Misreading final : public Backend {
+ public:
+  explicit Misreading(bool scans_well) : scans_well_(scans_well) {}
+
+  std::string description() const override { return "misreading"; }
+  std::unique_ptr<PerftEngine> perft_engine() override { return nullptr; }
+  std::unique_ptr<SearchEngine> search_engine() override { return nullptr; }
+  std::unique_ptr<LabelEngine> label_engine() override { return honest_->label_engine(); }
+  std::unique_ptr<StreamEngine> stream_engine() override {
+    return std::make_unique<Engine>(honest_->stream_engine(), scans_well_);
+  }
+
+ private:
+  struct Batch final : StreamChunk {
+    Batch(std::unique_ptr<StreamChunk> real, bool well)
+        : honest(std::move(real)), scans_well(well) {}
+
+    std::span<char> text() override { return honest->text(); }
+    void start_measuring(const Placing& placing) override { honest->start_measuring(placing); }
+    void start_spelling() override { honest->start_spelling(); }
+
+    void start_scanning(std::size_t size) override {
+      if (!scans_well) text()[0] = 'n';
+      honest->start_scanning(size);
+    }
+
+    Scanned scanned() override {
+      const Scanned found = honest->scanned();
+      text()[0] = 'b';
+      return found;
+    }
+
+    Spelt spelt() override {
+      Spelt rows = honest->spelt();
+      if (scans_well) rows.lines[0] = 'n';
+      return rows;
+    }
+
+    std::unique_ptr<StreamChunk> honest;
+    bool scans_well;
+  };
+
+  struct Engine final : StreamEngine {
+    Engine(std::unique_ptr<StreamEngine> real, bool well)
+        : honest(std::move(real)), scans_well(well) {}
+
+    Capacity capacity(const StreamPlan& plan) const override { return honest->capacity(plan); }
+    std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {
+      return std::make_unique<Batch>(honest->open(order), scans_well);
+    }
+
+    std::unique_ptr<StreamEngine> honest;
+    bool scans_well;
+  };
+
+  std::unique_ptr<Backend> honest_ = open_backend({BackendKind::kCuda});
+  bool scans_well_;
+};
+
+TEST_CASE("verification covers a device's scanning and spelling", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  Misreading gpu(GENERATE(false, true));
+  const Files files("bk6/8/8/8/8/8/8/1K6 w - -\nk7/8/8/8/8/8/8/K7 w - -\n");
+  const jobs::Verification found =
+      label(files, {.columns = {"fen"}, .verify = 1}, Format::kCsv, gpu).summary.verification;
+  CHECK(found.checked == 2);
+  REQUIRE(found.mismatches == 1);
+  CHECK_THAT(found.examples.at(0).text(), has_text("input:1: record 1: the backend has nk6/"));
+  CHECK_THAT(found.examples.at(0).text(), has_text("the reference has bk6/"));
+}
+
+BACKEND_TEST_CASE("a streamed suite has the rows and messages of any other", "[stream][perft]") {
+  jobs::PerftRequest request =
+      GENERATE(jobs::PerftRequest{.depth = 0}, jobs::PerftRequest{.depth = 2},
+               jobs::PerftRequest{.depth = 3}, jobs::PerftRequest{.max_depth = 3});
+  const Format format = request.depth == 2 ? Format::kParquet : Format::kCsv;
+  const Files files(mangled(epd_text(1, 20), 2, 5) + "k7/8/8/8/8/8/8/K7 w - - D2 10; D3 54\n" +
+                    "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - D1 218\n");
+  const jobs::PerftRows rows(request, true);
+  std::array<Listener, 2> listeners;
+  std::array<jobs::PerftSummary, 2> summaries;
+
+  const std::string expected = files.rows(format, rows.schema(), [&](formats::TableWriter& writer) {
+    formats::Inputs inputs = files.inputs();
+    formats::PositionReader reader(inputs, {});
+    const auto write = [&](std::span<const jobs::PerftCase> cases) {
+      writer.append(rows.tabulate(cases));
+    };
+    Cluster alone;
+    request.backend.kind = BackendKind::kReference;
+    summaries[0] = jobs::count_cases({[&] { return reader.next(); }, write}, request, alone,
+                                     listeners[0].context());
+  });
+  request.backend = options;
+  REQUIRE(jobs::is_shallow_suite(request));
+  CHECK(expected == files.rows(format, rows.schema(), [&](formats::TableWriter& writer) {
+    formats::Inputs inputs = files.inputs();
+    summaries[1] = jobs::run_suite(inputs, {}, request, rows, writer, listeners[1].context());
+  }));
+  const auto counts = [](const jobs::PerftSummary& s) {
+    return std::tuple(s.counted, s.errors, s.rows, s.matches, s.mismatches, s.idle_records,
+                      s.nodes);
+  };
+  CHECK((counts(summaries[0]) == counts(summaries[1])));
+  CHECK_THAT(listeners[1].warnings, Catch::UnorderedEquals(listeners[0].warnings));
+  CHECK(listeners[1].failures == listeners[0].failures);
+  CHECK(summaries[1].streamed == (options.kind == BackendKind::kCuda));
+}
+
+}  // namespace
+}  // namespace gridmate::test
