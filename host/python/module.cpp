@@ -170,7 +170,8 @@ void bind_jobs(nb::module_& module) {
       .def("summary",
            [](const Job& job) -> nb::object {
              const std::optional<Summary> seen = job.rows->summary();
-             return seen ? tuple_of(*seen) : nb::none();
+             if (!seen) return nb::none();
+             return tuple_of(*seen);
            })
       .def("save",
            [](const Job& job, const nb::bytes& path, const std::string& format) {

@@ -94,7 +94,9 @@ def documented(keywords: Keywords) -> Callable[[_Function], _Function]:
 
     def add_help(function: _Function) -> _Function:
         lines = "".join(f"    {name}: {help}\n" for name, (_, help) in keywords.items())
-        function.__doc__ = f"{function.__doc__}\n    The keywords are the command's flags:\n\n{lines}"
+        function.__doc__ = (
+            f"{function.__doc__}\n    The keywords are the command's flags:\n\n{lines}"
+        )
         return function
 
     return add_help
