@@ -29,7 +29,7 @@ struct OutputOptions {
   std::string path;              ///< empty or "-" for standard output
   std::optional<Format> format;  ///< else by extension; a table on a terminal, CSV in a pipe
 
-  std::size_t memory = std::size_t{128} << 20;  ///< about the most that it may hold back
+  std::size_t memory = std::size_t{384} << 20;  ///< about the most that it may hold back
   bool syncs = true;  ///< whether a file is on the disk before it takes its name
 
   bool to_file() const { return !path.empty() && path != "-"; }

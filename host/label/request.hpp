@@ -52,12 +52,13 @@ struct LabelRequest {
 
 /// How a label job divides its memory.
 struct MemoryShares {
-  MemoryShares(const LabelRequest& request, std::size_t memory)
-      : batches(std::min(memory / 8, std::size_t{2} << 30)),
-        output(std::min(memory / 8, formats::OutputOptions().memory)),
-        each_of_the_rest(
-            (memory - batches - output) /
-            (request.unique && request.winnability == WinnabilityMode::kFull ? 2 : 1)) {}
+  MemoryShares(const LabelRequest& request, std::size_t memory) {
+    const int others =
+        (request.unique ? 1 : 0) + (request.winnability == WinnabilityMode::kFull ? 1 : 0);
+    batches = std::min(memory / (others > 0 ? 8 : 4), std::size_t{2} << 30);
+    output = std::min(memory / (others > 0 ? 8 : 2), formats::OutputOptions().memory);
+    each_of_the_rest = (memory - batches - output) / std::max(others, 1);
+  }
 
   std::size_t batches;
   std::size_t output;

@@ -15,6 +15,11 @@ namespace {
 // A row group is held in memory until it is complete.
 constexpr std::int64_t kRowsPerGroup = 1 << 20;
 constexpr std::size_t kBytesPerGroup = 128 << 20;
+constexpr std::size_t kCopiesOfAGroup = 3;  ///< while it is written out
+
+// A column's open page and its dictionary, with their buffers, leave room for the finished pages.
+constexpr std::int64_t kPagesPerColumn = 8;
+constexpr std::int64_t kSmallestPage = 8 << 10;
 
 void check(const arrow::Status& status) {
   if (!status.ok()) throw Error("cannot write Parquet: " + status.message());
@@ -69,7 +74,7 @@ class Outbox final : public arrow::io::OutputStream {
 class ArrowEncoder final : public ParquetEncoder {
  public:
   ArrowEncoder(const Schema& schema, std::size_t memory)
-      : most_group_bytes_(std::min(memory, kBytesPerGroup)) {
+      : most_held_(static_cast<std::int64_t>(memory / kCopiesOfAGroup)) {
     arrow::FieldVector fields;
     for (const Field& field : schema) {
       fields.push_back(arrow::field(field.name, arrow_type(field.type)));
@@ -77,18 +82,21 @@ class ArrowEncoder final : public ParquetEncoder {
     schema_ = arrow::schema(std::move(fields));
 
     parquet::WriterProperties::Builder properties;
+    const std::int64_t page = std::clamp(most_held_ / (kPagesPerColumn * std::ssize(schema)),
+                                         kSmallestPage, parquet::kDefaultDataPageSize);
+    properties.memory_pool(&pool_)->data_pagesize(page)->dictionary_pagesize_limit(page);
     properties.max_row_group_length(kRowsPerGroup);
     if (arrow::util::Codec::IsAvailable(arrow::Compression::ZSTD)) {
       properties.compression(arrow::Compression::ZSTD);
     }
-    auto opened = parquet::arrow::FileWriter::Open(*schema_, arrow::system_memory_pool(), outbox_,
-                                                   properties.build());
+    auto opened = parquet::arrow::FileWriter::Open(*schema_, &pool_, outbox_, properties.build());
     check(opened.status());
     writer_ = std::move(opened).ValueUnsafe();
   }
 
   std::string add(const Table& table) override {
-    if (group_bytes_ > most_group_bytes_) {
+    if (group_bytes_ > kBytesPerGroup ||
+        (group_bytes_ > 0 && pool_.bytes_allocated() > most_held_)) {
       check(writer_->NewBufferedRowGroup());
       group_bytes_ = 0;
     }
@@ -110,10 +118,12 @@ class ArrowEncoder final : public ParquetEncoder {
   }
 
  private:
+  std::int64_t most_held_;
+  arrow::ProxyMemoryPool pool_{arrow::system_memory_pool()};
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<Outbox> outbox_ = std::make_shared<Outbox>();
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
-  std::size_t most_group_bytes_;
+
   std::size_t group_bytes_ = 0;
 };
 
