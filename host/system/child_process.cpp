@@ -2,15 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
+#include <spawn.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <cstring>
-#include <mutex>
 #include <thread>
 
 #include "core/text/ascii.hpp"
@@ -24,51 +22,14 @@ constexpr std::size_t kLongestLine = 4096;
 constexpr std::size_t kLinesRemembered = 6;
 constexpr int kPollMilliseconds = 100;
 
-// Each child leads a process group, so that its own children can be killed with it. That also hides
-// it from the terminal's Ctrl-C, which must therefore be passed on.
-std::array<std::atomic<pid_t>, 1024> live_groups;
-
-void kill_children_and_end(int signal) {
-  for (const std::atomic<pid_t>& group : live_groups) {
-    if (const pid_t pid = group; pid != 0) kill(-pid, SIGKILL);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void replace_live_group(pid_t old_pid, pid_t new_pid) {
-  static std::once_flag handlers_installed;
-  std::call_once(handlers_installed, [] {
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
-      if (std::signal(signal, kill_children_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
-    std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, exit statuses are lost
-  });
-  for (std::atomic<pid_t>& group : live_groups) {
-    if (pid_t expected = old_pid; group.compare_exchange_strong(expected, new_pid)) return;
-  }
-}
-
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot start the engine");
-    read_end = Descriptor(ends[0]);
-    write_end = Descriptor(ends[1]);
-  }
-
-  Descriptor read_end;
-  Descriptor write_end;
-};
-
-void kill_group(pid_t pid) {
-  kill(-pid, SIGKILL);
-  kill(pid, SIGKILL);  // in case it has left its group
-  replace_live_group(pid, 0);
-  uninterrupted([pid] { return waitpid(pid, nullptr, 0); });
-}
-
 }  // namespace
+
+ChildProcess::Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_system_error("cannot start the engine");
+  read_end = Descriptor(ends[0]);
+  write_end = Descriptor(ends[1]);
+}
 
 ChildProcess::ChildProcess(std::vector<std::string> words) {
   std::vector<char*> argv(words.size() + 1);
@@ -76,28 +37,36 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
   Pipe input;
   Pipe output;
   Pipe errors;
-  Pipe exec_failure;
+  std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, exit statuses are lost
 
-  pid_ = fork();
-  if (pid_ < 0) throw_system_error("cannot start the engine");
-  if (pid_ == 0) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGPIPE, SIG_DFL);
-    dup2(input.read_end.get(), STDIN_FILENO);
-    dup2(output.write_end.get(), STDOUT_FILENO);
-    dup2(errors.write_end.get(), STDERR_FILENO);
-    execvp(argv[0], argv.data());
-    const int cause = errno;
-    _exit(write(exec_failure.write_end.get(), &cause, sizeof cause) < 0 ? 126 : 127);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input.read_end.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output.write_end.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, errors.write_end.get(), STDERR_FILENO);
+  sigset_t not_ignored;
+  sigemptyset(&not_ignored);
+  sigaddset(&not_ignored, SIGPIPE);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &not_ignored);
+  // It leads a process group, so that its own children can be killed with it.
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  const int failure = posix_spawnp(&pid_, argv[0], &files, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  if (failure != 0) {
+    throw Error("cannot start the engine " + words.front() + ": " +
+                std::generic_category().message(failure) +
+                (failure == ENOEXEC ? "; a script needs a first line such as #!/bin/sh" : ""));
   }
-  replace_live_group(0, pid_);
 
-  exec_failure.write_end = {};
-  if (int cause = 0; read(exec_failure.read_end.get(), &cause, sizeof cause) > 0) {
-    kill_group(pid_);
-    errno = cause;
-    throw_system_error("cannot start the engine " + words.front());
+  // When one end of a pipe closes, Linux signals the owner of the other. So the group dies however
+  // gridmate ends, even by a signal that no handler could catch.
+  for (const int end : {lifeline_.read_end.get(), lifeline_.write_end.get()}) {
+    fcntl(end, F_SETOWN, -pid_);
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
   }
   input_ = std::move(input.write_end);
   output_.pipe = std::move(output.read_end);
@@ -105,7 +74,11 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
   fcntl(input_.get(), F_SETFL, O_NONBLOCK);
 }
 
-ChildProcess::~ChildProcess() { kill_group(pid_); }
+ChildProcess::~ChildProcess() {
+  kill(-pid_, SIGKILL);
+  kill(pid_, SIGKILL);  // in case it has left its group
+  uninterrupted([this] { return waitpid(pid_, nullptr, 0); });
+}
 
 void ChildProcess::send(std::string_view text) {
   if (write(input_.get(), text.data(), text.size()) < 0) close_input();

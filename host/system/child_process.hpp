@@ -16,7 +16,7 @@ namespace gridmate::system {
 using Deadline = std::chrono::steady_clock::time_point;
 
 /// A program that is spoken to in lines. It is killed, with all that it has started, when this
-/// object goes or a signal ends gridmate. Use it on the thread that made it.
+/// object goes or a signal ends gridmate.
 class ChildProcess {
  public:
   /// No shell is involved. Throws if the program cannot be started.
@@ -42,6 +42,13 @@ class ChildProcess {
   void forget_output() { last_lines_.clear(); }
 
  private:
+  struct Pipe {
+    Pipe();
+
+    Descriptor read_end;
+    Descriptor write_end;
+  };
+
   struct Channel {
     Descriptor pipe;
     std::string unread;
@@ -51,6 +58,7 @@ class ChildProcess {
   void receive(Deadline deadline);
 
   pid_t pid_ = 0;
+  Pipe lifeline_;  ///< carries nothing; its closing kills the child's group
   Descriptor input_;
   Channel output_;
   Channel errors_;

@@ -1,6 +1,8 @@
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "host/engine_check/divide.hpp"
 #include "host/formats/table.hpp"
@@ -111,6 +113,9 @@ TEST_CASE("a program that is no engine is refused, and leaves nothing running", 
     return result.err;
   };
   CHECK_THAT(refusal({folder.path("absent")}), has_text("absent: No such file"));
+  const std::string script = folder.write("script", "echo uciok\n");
+  chmod(script.c_str(), S_IRWXU);
+  CHECK_THAT(refusal({script}), has_text("a script needs a first line"));
   CHECK_THAT(refusal({"sh", "-c", "echo oops; exit 3"}), has_text("status 3") && has_text("oops"));
   CHECK_THAT(refusal({"echo", "hello"}, {"--protocol", "perftree"}), has_text("not a list of"));
   CHECK_THAT(refusal(faulty("sound"), {folder.write("bad.epd", "\n8/8 w - -\n")}),
@@ -119,6 +124,22 @@ TEST_CASE("a program that is no engine is refused, and leaves nothing running", 
   // The lock is free again only when the child of the engine has gone too.
   const std::string lock = folder.path("lock");
   CHECK_THAT(refusal({"flock", lock, "sleep", "60"}, {"--timeout", "1"}), has_text("within 1 s"));
+  CHECK(run_program({"flock", "--wait", "20", lock, "true"}).status == 0);
+}
+
+TEST_CASE("a signal that ends gridmate ends all that the engine has started", "[check-engine]") {
+  const int signal = GENERATE(SIGTERM, SIGKILL);
+  const ScratchFolder folder;
+  const std::string lock = folder.path("lock");
+  const std::string started = folder.path("started");
+  const std::string engine = system::shell_quoted(
+      {"flock", lock, "sh", "-c", R"(read -r greeting; touch "$0"; sleep 60)", started});
+  const auto end_it = [&](pid_t pid) {
+    CHECK(wait_until(pid, [&] { return access(started.c_str(), F_OK) == 0; }));
+    kill(pid, signal);
+  };
+  CHECK(run_gridmate({"check-engine", "--engine", engine}, {.meanwhile = end_it}).status ==
+        128 + signal);
   CHECK(run_program({"flock", "--wait", "20", lock, "true"}).status == 0);
 }
 
@@ -147,6 +168,8 @@ TEST_CASE("divide lines and totals are read in their common spellings", "[check-
 TEST_CASE("an engine's command is split without a shell", "[check-engine]") {
   CHECK(system::split_command(R"(run "a b" c\ d '$x;' '')") ==
         Words{"run", "a b", "c d", "$x;", ""});
+  CHECK(system::split_command("run $HOME ~ /* a;b|c #d `e`") ==
+        Words{"run", "$HOME", "~", "/*", "a;b|c", "#d", "`e`"});
   const Words awkward{"it's", "", "a\\b \"c\""};
   CHECK(system::split_command(system::shell_quoted(awkward)) == awkward);
   CHECK_THROWS_WITH(system::split_command("run 'a"), has_text("unclosed quote"));
