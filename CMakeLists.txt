@@ -28,7 +28,7 @@ include(cmake/Parquet.cmake)
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
-gridmate_layer(system host/system gridmate_core fmt::fmt LibLZMA::LibLZMA ${CMAKE_DL_LIBS})
+gridmate_layer(system host/system gridmate_core fmt::fmt LibLZMA::LibLZMA utf8proc ${CMAKE_DL_LIBS})
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
 gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} simdjson::simdjson
@@ -38,7 +38,7 @@ gridmate_layer(cluster host/cluster gridmate_system gridmate_cpu gridmate_refere
 gridmate_layer(stream host/stream gridmate_formats gridmate_cpu)
 gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store)
 gridmate_layer(perft host/perft gridmate_stream gridmate_cluster gridmate_store)
-gridmate_layer(benchmark host/bench gridmate_formats gridmate_cluster)
+gridmate_layer(benchmark host/bench gridmate_formats gridmate_cluster nlohmann_json::nlohmann_json)
 gridmate_layer(engine_check host/engine_check gridmate_formats gridmate_cluster)
 add_library(gridmate_jobs INTERFACE)
 target_link_libraries(gridmate_jobs INTERFACE gridmate_perft gridmate_label gridmate_benchmark

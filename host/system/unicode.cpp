@@ -1,30 +1,42 @@
 #include "host/system/unicode.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <array>
+#include <cstdint>
 
 #include "core/text/safety.hpp"
+#include "host/system/descriptor.hpp"
 
 namespace gridmate::system {
 namespace {
 
-/// Where Windows-1252 differs from Latin-1, which has only unused controls from 0x80 to 0x9f.
-constexpr std::u32string_view kWindows1252 = U"€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ";
-static_assert(kWindows1252.size() == 32);
-
-Character first_in_any_encoding(std::string_view bytes) {
-  if (const Character character = first_character(bytes); character.size != 0) return character;
-  const auto byte = static_cast<unsigned char>(bytes.front());
-  return {byte < 0xa0 ? kWindows1252[byte - 0x80] : byte, 1};
+/// A table, so that threads can share it. Made on first use, since iconv has to load a module.
+std::string_view from_windows_1252(char byte) {
+  static const auto table = [] {
+    Decoder decoder("WINDOWS-1252", 1);
+    std::array<ByteBuffer, 256> characters;
+    for (std::size_t code = 0; code < characters.size(); ++code) {
+      decoder.append(std::string(1, static_cast<char>(code)), characters[code]);
+    }
+    return characters;
+  }();
+  return table[static_cast<unsigned char>(byte)].view();
 }
 
+/// Gives each character's code point and its UTF-8.
 template <class Visit>
 void for_each_character(std::string_view bytes, Visit visit) {
   while (!bytes.empty()) {
-    const Character character = first_in_any_encoding(bytes);
-    visit(character.code_point);
-    bytes.remove_prefix(character.size);
+    if (const auto [code_point, size] = first_character(bytes); size != 0) {
+      visit(code_point, std::string_view(bytes.data(), size));
+      bytes.remove_prefix(size);
+    } else {
+      const std::string_view utf8 = from_windows_1252(bytes.front());
+      visit(first_character(utf8).code_point, utf8);
+      bytes.remove_prefix(1);
+    }
   }
 }
 
@@ -34,45 +46,49 @@ bool is_ascii(std::string_view bytes) {
   return all < 0x80;
 }
 
-bool is_combining(char32_t c) { return c >= 0x300 && c < 0x370; }
-
-/// The large blocks of East Asian characters and emoji.
-bool is_wide(char32_t c) {
-  return (c >= 0x2e80 && c < 0xd7a4) || (c >= 0xff01 && c < 0xff61) || c >= 0x1f300;
-}
-
 }  // namespace
 
-char* write_utf8(char32_t code_point, char* out) {
-  if (code_point < 0x80) {
-    *out++ = static_cast<char>(code_point);
-    return out;
+Decoder::Decoder(const std::string& encoding, std::size_t unit_size)
+    : state_(iconv_open("UTF-8", encoding.c_str())), unit_size_(unit_size) {
+  if (reinterpret_cast<std::intptr_t>(state_) == -1) {
+    throw_system_error("the C library's iconv cannot read " + encoding);
   }
-  const int size = code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
-  *out++ = static_cast<char>(0xff00 >> size | code_point >> 6 * (size - 1));
-  for (int shift = 6 * (size - 2); shift >= 0; shift -= 6) {
-    *out++ = static_cast<char>(0x80 | (code_point >> shift & 0x3f));
+}
+
+std::size_t Decoder::append(std::string_view bytes, ByteBuffer& out) {
+  char* next = const_cast<char*>(bytes.data());  // iconv only reads it
+  std::size_t left = bytes.size();
+  while (left > 0) {
+    std::size_t room = 4 * left;
+    char* end = out.room(room);
+    const int failure = iconv(state_, &next, &left, &end, &room) == SIZE_MAX ? errno : 0;
+    out.commit(end);
+    if (failure != EILSEQ) break;
+    out.append(kReplacementCharacter);
+    next += unit_size_;
+    left -= unit_size_;
   }
-  return out;
+  return bytes.size() - left;
 }
 
 void append_as_utf8(std::string_view bytes, ByteBuffer& out) {
   if (is_ascii(bytes)) return out.append(bytes);
   char* end = out.room(3 * bytes.size());
-  for_each_character(bytes, [&](char32_t c) { end = write_utf8(c, end); });
+  for_each_character(bytes, [&](char32_t /*c*/, std::string_view utf8) {
+    for (const char byte : utf8) *end++ = byte;
+  });
   out.commit(end);
 }
 
 std::string printable(std::string_view bytes, std::string_view allowed) {
   std::string text;
-  for_each_character(bytes, [&](char32_t c) {
+  for_each_character(bytes, [&](char32_t c, std::string_view utf8) {
     if (is_control(c) && allowed.find(static_cast<char>(c)) == std::string_view::npos) {
       text += fmt::format("\\x{:02x}", static_cast<unsigned>(c));
     } else if (is_direction_override(c)) {
       text += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
     } else {
-      std::array<char, 4> encoded{};
-      text.append(encoded.data(), write_utf8(c, encoded.data()));
+      text += utf8;
     }
   });
   return text;
@@ -80,7 +96,9 @@ std::string printable(std::string_view bytes, std::string_view allowed) {
 
 std::size_t display_width(std::string_view utf8) {
   std::size_t width = 0;
-  for_each_character(utf8, [&](char32_t c) { width += is_combining(c) ? 0 : is_wide(c) ? 2 : 1; });
+  for_each_character(utf8, [&](char32_t c, std::string_view /*utf8*/) {
+    width += utf8proc_charwidth(static_cast<utf8proc_int32_t>(c));
+  });
   return width;
 }
 

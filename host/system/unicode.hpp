@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iconv.h>
+
 #include <string>
 #include <string_view>
 
@@ -7,8 +9,24 @@
 
 namespace gridmate::system {
 
-/// Writes one to four bytes and returns their end.
-char* write_utf8(char32_t code_point, char* out);
+inline constexpr std::string_view kReplacementCharacter = "\ufffd";
+
+/// Turns an encoding into UTF-8. One thread at a time may use it.
+class Decoder {
+ public:
+  /// `encoding` is iconv's name for it. Each bad unit, of `unit_size` bytes, becomes U+FFFD.
+  Decoder(const std::string& encoding, std::size_t unit_size);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { iconv_close(state_); }
+
+  /// Returns how many bytes it has taken: all but an unfinished character at the end.
+  std::size_t append(std::string_view bytes, ByteBuffer& out);
+
+ private:
+  iconv_t state_;
+  std::size_t unit_size_;
+};
 
 /// Appends valid UTF-8: sequences that are valid as they are, other bytes read as Windows-1252.
 void append_as_utf8(std::string_view bytes, ByteBuffer& out);

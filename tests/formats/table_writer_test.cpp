@@ -111,10 +111,11 @@ TEST_CASE("control characters are spelt out", "[output]") {
 
 TEST_CASE("bytes that are not UTF-8 are read as Windows-1252", "[output]") {
   CHECK(row_of("R\xe9ti \x8aolc ♘😀")[0].text_at(0) == "Réti Šolc ♘😀");
-  CHECK(row_of("\xc0\xaf")[0].text_at(0) == "À¯");            // too long a form of '/'
-  CHECK(row_of("\xed\xb0\xb0")[0].text_at(0) == "í°°");       // a surrogate
-  CHECK(row_of("\xf7\xbf\xbf\xbf")[0].text_at(0) == "÷¿¿¿");  // beyond Unicode
-  CHECK(row_of("\xe2\x99")[0].text_at(0) == "â™");            // cut short
+  CHECK(row_of("\xc0\xaf")[0].text_at(0) == "À¯");                 // too long a form of '/'
+  CHECK(row_of("\xed\xb0\xb0")[0].text_at(0) == "í°°");            // a surrogate
+  CHECK(row_of("\xf7\xbf\xbf\xbf")[0].text_at(0) == "÷¿¿¿");       // beyond Unicode
+  CHECK(row_of("\xe2\x99")[0].text_at(0) == "â™");                 // cut short
+  CHECK(row_of("\x80\x81\x9d")[0].text_at(0) == "€\ufffd\ufffd");  // two are undefined
 }
 
 TEST_CASE("the extension chooses format and compression", "[output]") {

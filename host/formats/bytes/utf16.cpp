@@ -9,7 +9,6 @@ namespace gridmate::formats {
 namespace {
 
 constexpr char32_t kByteOrderMark = 0xfeff;
-constexpr char32_t kReplacement = 0xfffd;
 
 char32_t unit_at(std::string_view bytes, std::size_t offset, std::endian order) {
   const char32_t first = static_cast<unsigned char>(bytes[offset]);
@@ -17,12 +16,11 @@ char32_t unit_at(std::string_view bytes, std::size_t offset, std::endian order) 
   return order == std::endian::little ? second << 8 | first : first << 8 | second;
 }
 
-bool is_high_surrogate(char32_t unit) { return (unit & 0xfc00) == 0xd800; }
-bool is_low_surrogate(char32_t unit) { return (unit & 0xfc00) == 0xdc00; }
-
 class Utf16Stream final : public ByteStream {
  public:
-  Utf16Stream(Reader input, std::endian order) : input_(std::move(input)), order_(order) {}
+  Utf16Stream(Reader input, std::endian order)
+      : input_(std::move(input)),
+        decoder_(order == std::endian::little ? "UTF-16LE" : "UTF-16BE", 2) {}
 
   std::size_t read_some(std::span<char> buffer) override {
     if (taken_ == text_.size()) convert_more();
@@ -41,26 +39,16 @@ class Utf16Stream final : public ByteStream {
     }
     text_.clear();
     taken_ = 0;
-    char* out = text_.room(2 * bytes.size());
-    // Unless the text ends here, stop where both halves of a surrogate pair are still at hand.
-    const std::size_t needed = bytes.size() < 4 ? 2 : 4;
-    std::size_t offset = 0;
-    for (; offset + needed <= bytes.size(); offset += 2) {
-      char32_t c = unit_at(bytes, offset, order_);
-      if (is_high_surrogate(c) || is_low_surrogate(c)) {
-        const char32_t low = needed == 4 ? unit_at(bytes, offset + 2, order_) : 0;
-        const bool paired = is_high_surrogate(c) && is_low_surrogate(low);
-        c = paired ? 0x10000 + ((c & 0x3ff) << 10 | (low & 0x3ff)) : kReplacement;
-        offset += paired ? 2 : 0;
-      }
-      out = system::write_utf8(c, out);
+    std::size_t count = decoder_.append(bytes, text_);
+    if (count == 0 && !bytes.empty()) {  // the text ends in half a surrogate pair
+      text_.append(system::kReplacementCharacter);
+      count = 2;
     }
-    text_.commit(out);
-    input_.skip(offset);
+    input_.skip(count);
   }
 
   Reader input_;
-  std::endian order_;
+  system::Decoder decoder_;
   ByteBuffer text_;
   std::size_t taken_ = 0;
 };

@@ -34,9 +34,11 @@ _PACKAGES = {
     "libbz2": "libbz2-dev",
     "libfathom": "libfathom-dev",
     "libfmt": "libfmt-dev",
+    "libhwy": "libhwy-dev",
     "liblzma": "liblzma-dev",
     "libsimdjson": "libsimdjson-dev",
     "libtbb": "libtbb-dev",
+    "libutf8proc": "libutf8proc-dev",
     "libz": "zlib1g-dev",
     "libzstd": "libzstd-dev",
 }
