@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "host/bench/measure/units.hpp"
 #include "host/bench/output/json.hpp"
 #include "host/bench/output/report.hpp"
@@ -193,7 +195,13 @@ Devices read_edited(std::string_view from, std::string_view to) {
 
 TEST_CASE("version 1 of the file is written and read", "[bench]") {
   const Devices devices{gpu(0, 2.5e9, 1), wrong({{"\"odd\"\n/cpu", "caf\xe9", "cpu"}})};
-  CHECK(to_json(Results{"0.1.0", "2026-01-31T12:00:00Z", 30.5, false, 0.15, devices}) == kVersion1);
+  const std::string written =
+      to_json(Results{"0.1.0", "2026-01-31T12:00:00Z", 30.5123, false, 0.15, devices});
+  const auto respelt = [](std::string_view json) {
+    return nlohmann::ordered_json::parse(json).dump();
+  };
+  CHECK(respelt(written) == respelt(kVersion1));
+  CHECK(read(written).size() == 2);
 
   const Devices old = read(kVersion1);
   REQUIRE(old.size() == 2);

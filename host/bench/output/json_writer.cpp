@@ -1,84 +1,80 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "host/bench/measure/units.hpp"
 #include "host/bench/output/json.hpp"
-#include "host/formats/output/escape.hpp"
 #include "host/system/unicode.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 /// Null if it is empty.
-std::string text(std::string_view bytes) {
-  if (bytes.empty()) return "null";
+Json text(std::string_view bytes) {
+  if (bytes.empty()) return nullptr;
   ByteBuffer utf8;
   system::append_as_utf8(bytes, utf8);
-  return '"' + formats::JsonEscape()(utf8.view()) + '"';
+  return utf8.view();
 }
 
-/// An array with a value on each line, for a field that stands `indent` columns in.
+/// Further digits would be noise.
+double rounded(fmt::format_string<double&> precision, double value) {
+  const std::string digits = fmt::format(precision, value);
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return value;
+}
+
 template <class Value, class Write>
-std::string array(const std::vector<Value>& values, const Write& write, std::size_t indent) {
-  if (values.empty()) return "[]";
-  std::vector<std::string> items(values.size());
-  std::ranges::transform(values, items.begin(), write);
-  const std::string line = '\n' + std::string(indent, ' ');
-  return fmt::format("[{0}  {1}{0}]", line, fmt::join(items, ',' + line + "  "));
+Json array(const std::vector<Value>& values, const Write& write) {
+  Json items = Json::array();
+  for (const Value& value : values) items.push_back(write(value));
+  return items;
 }
 
-std::string measurement_json(const Measurement& one) {
-  return fmt::format(
-      R"({{"unit": {}, "size": {}, "median": {:.6g}, "spread": {:.4f}, "samples": {}}})",
-      text(one.unit), one.size, one.median, one.spread, one.samples);
+Json measurement_json(const Measurement& one) {
+  return {{"unit", text(one.unit)},
+          {"size", one.size},
+          {"median", rounded("{:.6g}", one.median)},
+          {"spread", rounded("{:.4f}", one.spread)},
+          {"samples", one.samples}};
 }
 
-std::string device_json(const DeviceResult& device) {
+Json device_json(const DeviceResult& device) {
   const Identity& identity = device.identity;
-  return fmt::format(R"({{
-      "name": {},
-      "host": {},
-      "kind": {},
-      "uuid": {},
-      "pci_address": {},
-      "driver_version": {},
-      "runtime_version": {},
-      "status": {},
-      "problems": {},
-      "warnings": {},
-      "memory_checked": {},
-      "measurements": {}
-    }})",
-                     text(identity.name), text(identity.host), text(identity.kind),
-                     text(identity.uuid), text(identity.pci_address), text(identity.driver_version),
-                     text(identity.runtime_version), text(name_of(device.status)),
-                     array(device.problems, text, 6), array(device.warnings, text, 6),
-                     device.memory.checked_bytes, array(device.measurements, measurement_json, 6));
+  return {{"name", text(identity.name)},
+          {"host", text(identity.host)},
+          {"kind", text(identity.kind)},
+          {"uuid", text(identity.uuid)},
+          {"pci_address", text(identity.pci_address)},
+          {"driver_version", text(identity.driver_version)},
+          {"runtime_version", text(identity.runtime_version)},
+          {"status", name_of(device.status)},
+          {"problems", array(device.problems, text)},
+          {"warnings", array(device.warnings, text)},
+          {"memory_checked", device.memory.checked_bytes},
+          {"measurements", array(device.measurements, measurement_json)}};
 }
 
 }  // namespace
 
 std::string to_json(const Results& results) {
-  return fmt::format(R"({{
-  "format": {},
-  "version": {},
-  "work_version": {},
-  "gridmate_version": {},
-  "started": {},
-  "seconds": {:.1f},
-  "burn_in": {},
-  "tolerance": {:g},
-  "passed": {},
-  "problems": {},
-  "warnings": {},
-  "devices": {}
-}}
-)",
-                     text(kJsonFormat), kJsonVersion, kWorkVersion, text(results.program_version),
-                     text(results.started), results.seconds, results.burn_in, results.tolerance,
-                     results.findings().empty(), array(results.problems, text, 2),
-                     array(results.doubts, text, 2), array(results.devices, device_json, 2));
+  const Json run{{"format", kJsonFormat},
+                 {"version", kJsonVersion},
+                 {"work_version", kWorkVersion},
+                 {"gridmate_version", text(results.program_version)},
+                 {"started", text(results.started)},
+                 {"seconds", rounded("{:.1f}", results.seconds)},
+                 {"burn_in", results.burn_in},
+                 {"tolerance", rounded("{:g}", results.tolerance)},
+                 {"passed", results.findings().empty()},
+                 {"problems", array(results.problems, text)},
+                 {"warnings", array(results.doubts, text)},
+                 {"devices", array(results.devices, device_json)}};
+  // Otherwise DEL and the C1 controls in a name would reach a terminal as they are.
+  return run.dump(2, ' ', /*ensure_ascii=*/true) + '\n';
 }
 
 }  // namespace gridmate::jobs::bench
