@@ -96,8 +96,8 @@ struct Spelt {
 };
 
 /// One text on its way through a device. The calls come in this order, from any one thread at a
-/// time. Those that start work return at once, so one thread can keep many batches under way; those
-/// that wait, sleep. Views last as long as the batch.
+/// time. Those that start work return at once, so one thread can keep many chunks under way; those
+/// that wait, sleep. Views last as long as the chunk.
 class StreamChunk {
  public:
   virtual ~StreamChunk() = default;
@@ -119,7 +119,7 @@ class StreamChunk {
   virtual Spelt spelt() = 0;
 };
 
-/// What a batch is about. All must outlive it.
+/// What a chunk is about. All must outlive it.
 struct StreamOrder {
   const StreamPlan& plan;
   const Syntax& syntax;
@@ -127,12 +127,12 @@ struct StreamOrder {
   std::size_t size;         ///< of the text, at most
 };
 
-/// Any number of threads may use one at once. It must outlive its batches.
+/// Any number of threads may use one at once. It must outlive its chunks.
 class StreamEngine {
  public:
   struct Capacity {
-    std::size_t batches;  ///< so many under way keep it busy
-    std::size_t bytes;    ///< of text, in all open batches together
+    std::size_t chunks;  ///< so many under way keep it busy
+    std::size_t bytes;   ///< of text, in all open chunks together
   };
 
   virtual ~StreamEngine() = default;

@@ -6,7 +6,7 @@
 
 namespace gridmate::cuda::stream {
 
-/// A block of device memory that is cut into arrays anew for each batch, and only ever grows. It
+/// A block of device memory that is cut into arrays anew for each chunk, and only ever grows. It
 /// may have a twin in pinned host memory.
 class Arena {
  public:
@@ -14,7 +14,7 @@ class Arena {
 
   Arena(Kind kind, const Stream& stream) : kind_(kind), stream_(stream) {}
 
-  /// What it grows to, so that it need not grow for each batch that is a little larger.
+  /// What it grows to, so that it need not grow for each chunk that is a little larger.
   static std::size_t roomy(std::size_t needed) { return needed + needed / 4; }
 
   /// Calls `cut()`, which take()s the arrays: once to learn their size, and again if they did not

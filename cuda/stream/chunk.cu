@@ -1,4 +1,4 @@
-// The host's side of a batch: it lays out the arrays, starts the steps and fetches their results.
+// The host's side of a chunk: it lays out the arrays, starts the steps and fetches their results.
 
 #include <algorithm>
 #include <limits>
@@ -314,7 +314,7 @@ std::size_t memory_per_byte(const StreamPlan& plan) {
   return Arena::roomy(2 + kForEachPly / plain::kShortestMove + stretch / kShortLine + rows);
 }
 
-std::unique_ptr<StreamChunk> make_batch(const Device& device, const StreamOrder& order,
+std::unique_ptr<StreamChunk> make_chunk(const Device& device, const StreamOrder& order,
                                         std::unique_ptr<Workspace> workspace, GiveBack give_back) {
   return std::make_unique<Chunk>(device, order, std::move(workspace), std::move(give_back));
 }

@@ -8,7 +8,7 @@
 
 namespace gridmate::cuda::stream {
 
-/// What a batch needs of a device. It serves one after another.
+/// What a chunk needs of a device. It serves one after another.
 struct Workspace {
   explicit Workspace(const Device& device) : stream(device) {}
   Workspace(const Workspace&) = delete;
@@ -26,13 +26,13 @@ struct Workspace {
   PinnedBuffer<std::uint64_t> row_offsets;
 };
 
-/// The most device memory that a batch takes for each byte of its text.
+/// The most device memory that a chunk takes for each byte of its text.
 std::size_t memory_per_byte(const StreamPlan& plan);
 
-/// Gets the workspace of a batch that went all the way.
+/// Gets the workspace of a chunk that went all the way.
 using GiveBack = std::function<void(std::unique_ptr<Workspace>)>;
 
-std::unique_ptr<StreamChunk> make_batch(const Device& device, const StreamOrder& order,
+std::unique_ptr<StreamChunk> make_chunk(const Device& device, const StreamOrder& order,
                                         std::unique_ptr<Workspace> workspace, GiveBack give_back);
 
 }  // namespace gridmate::cuda::stream

@@ -9,20 +9,20 @@ namespace {
 
 using stream::Workspace;
 
-/// One batch of games is a few dozen warps, so it takes this many side by side to fill a device.
-constexpr std::size_t kBusyBatches = 12;
+/// One chunk of games is a few dozen warps, so it takes this many side by side to fill a device.
+constexpr std::size_t kBusyChunks = 12;
 
 class CudaStreamEngine final : public StreamEngine {
  public:
   explicit CudaStreamEngine(const Device& device) : device_(device) { load_record_kernels(device); }
 
   Capacity capacity(const StreamPlan& plan) const override {
-    return {kBusyBatches, device_.memory / stream::memory_per_byte(plan)};
+    return {kBusyChunks, device_.memory / stream::memory_per_byte(plan)};
   }
 
   std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {
     device_.select();
-    return stream::make_batch(device_, order, borrow(), [this](std::unique_ptr<Workspace> space) {
+    return stream::make_chunk(device_, order, borrow(), [this](std::unique_ptr<Workspace> space) {
       const std::scoped_lock lock(mutex_);
       idle_.push_back(std::move(space));
     });

@@ -19,7 +19,7 @@ __device__ std::uint32_t count_early(std::uint32_t count, IsEarly is_early) {
   return low;
 }
 
-/// One row of a batch, as label_cell() reads it.
+/// One row of a chunk, as label_cell() reads it.
 class Row {
  public:
   __device__ Row(const View& view, std::uint32_t row, std::uint32_t stretch)

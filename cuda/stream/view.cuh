@@ -11,7 +11,7 @@ namespace gridmate::cuda::stream {
 /// The threads of a block, in kernels with one for each row or line.
 inline constexpr int kRowBlock = 128;
 
-/// A warp a block spreads a batch of a few thousand games over all multiprocessors.
+/// A warp a block spreads a chunk of a few thousand games over all multiprocessors.
 inline constexpr int kGameBlock = kWarpSize;
 
 /// The bytes in which one thread looks for line ends.

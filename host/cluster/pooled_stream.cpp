@@ -9,7 +9,7 @@ namespace gridmate {
 namespace {
 
 /// A host cannot fill more than this, and each holds pinned memory.
-constexpr std::size_t kMostBatches = 48;
+constexpr std::size_t kMostChunks = 48;
 
 }  // namespace
 
@@ -84,7 +84,7 @@ class DevicePool::Streamer final : public StreamEngine {
   /// One device must be able to hold all the text, for when the others are lost.
   Capacity capacity(const StreamPlan& plan) const override {
     const Capacity of_one = first_.capacity(plan);
-    return {std::min(of_one.batches * pool_.roster_.size(), kMostBatches), of_one.bytes};
+    return {std::min(of_one.chunks * pool_.roster_.size(), kMostChunks), of_one.bytes};
   }
 
   std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {

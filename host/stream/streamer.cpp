@@ -60,7 +60,7 @@ Streamer::Streamer(Backend& backend, std::optional<StreamPlan> plan, const forma
   }
 
   const StreamEngine::Capacity capacity = engine_->capacity(plan_);
-  busy_ = capacity.batches;
+  busy_ = capacity.chunks;
   most_active_ = std::min(most_active_, kMostActiveWithDevice);
   const std::size_t share = capacity.bytes / (busy_ + most_active_);
   // A chunk runs on to the end of a record. No record on a device may be too long for the host.
