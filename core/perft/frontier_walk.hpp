@@ -92,6 +92,9 @@ void walk_frontier(Expander& expander, Frontier frontier, int plies, std::size_t
   finish(frontier, span);
 }
 
+/// About how many times the distinct positions of the ply before a ply has.
+inline constexpr double kGrowthOfAPly = 10;
+
 /// The whole frontier `plies` further on, from an expander that merges.
 template <class Expander, class Frontier, class OnProgress>
 Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::size_t memory,
@@ -107,7 +110,7 @@ Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::s
                     " or lower the depth");
     }
     frontier = std::move(children);
-    on_progress(0, 0);  // only the last ply takes long; this lets the caller stop
+    on_progress(__builtin_powi(kGrowthOfAPly, ply - plies), 0);
   }
   return frontier;
 }

@@ -118,6 +118,7 @@ std::vector<std::vector<Count>> divide_all(PerftEngine& perft, std::span<const P
 }
 
 EngineCheckResult check_engine(const EngineCheckRequest& request, const JobContext& context) {
+  context.advance({0});
   std::vector<Setup> suite;
   if (!request.inputs.empty()) {
     formats::Inputs inputs(request.inputs);

@@ -1,20 +1,31 @@
 #include "host/perft/tree_counter.hpp"
 
+#include <cmath>
 #include <map>
 
 namespace gridmate::jobs {
 namespace {
 
 void count_group(PerftEngine& engine, const PerftRequest& request,
-                 const std::vector<PerftTree*>& trees, const PerftOptions& options) {
+                 const std::vector<PerftTree*>& trees, PerftOptions options) {
   std::vector<Board> roots;
   roots.reserve(trees.size());
   for (const PerftTree* tree : trees) roots.push_back(tree->root.board);
 
   if (request.unique) {  // first, because it may not fit
-    const auto pulse = [&](double /*share*/, double /*nodes*/) { options.on_progress(0, 0); };
-    for (PerftTree* tree : trees)
-      tree->unique = engine.count_unique(tree->root.board, {options.depth, true, pulse});
+    constexpr double kShareOfUnique = 0.9;
+    const PerftProgress of_all = options.on_progress;
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+      const auto of_tree = [&](double share, double nodes) {
+        of_all(
+            kShareOfUnique * (static_cast<double>(i) + share) / static_cast<double>(trees.size()),
+            nodes);
+      };
+      trees[i]->unique = engine.count_unique(trees[i]->root.board, {options.depth, true, of_tree});
+    }
+    options.on_progress = [of_all](double share, double nodes) {
+      of_all(std::lerp(kShareOfUnique, 1, share), nodes);
+    };
   }
   // A tree of no depth has no last move; its case knows the move that led to it.
   if (request.statistics && options.depth > 0) {

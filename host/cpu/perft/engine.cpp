@@ -1,3 +1,4 @@
+#include <cmath>
 #include <mutex>
 
 #include "core/perft/frontier_walk.hpp"
@@ -66,7 +67,7 @@ class Walk {
     Total total{};
     std::mutex mutex;
     double share = span.begin;
-    const Expander expander{.pulse = [&] {
+    const Expander expander{.pulse = [&](double /*of_parents*/) {
       const std::scoped_lock lock(mutex);
       options_.on_progress(share, 0);
     }};
@@ -192,9 +193,15 @@ class CpuPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    const Expander expander{.pulse = [&] { options.on_progress(0, 0); }};
-    return whole_frontier(expander, Frontier(root), options.depth, memory_, options.on_progress)
-        .size();
+    double done = 0;
+    const Expander expander{.pulse = [&](double of_ply) {
+      options.on_progress(std::lerp(done, done * kGrowthOfAPly, of_ply),
+                          perft_tuning::kParentsPerPulse);
+    }};
+    const auto after_ply = [&](double share, double nodes) {
+      options.on_progress(done = share, nodes);
+    };
+    return whole_frontier(expander, Frontier(root), options.depth, memory_, after_ply).size();
   }
 
  private:

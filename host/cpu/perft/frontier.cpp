@@ -45,13 +45,14 @@ class Expansion {
     return thread_count() * (kExpandBatch * kMaxMoves + kNodeBlock);
   }
 
-  void work(const std::function<void()>& pulse) {
+  void work(const std::function<void(double)>& pulse) {
     std::vector<Child> batch;
     Block block;
     while (reserved_ < capacity_) {
       const std::size_t first = next_parent_.fetch_add(kExpandBatch);
       if (first >= parents_.size()) break;
-      if (first % perft_tuning::kParentsPerPulse < kExpandBatch) pulse();
+      if (first % perft_tuning::kParentsPerPulse < kExpandBatch)
+        pulse(static_cast<double>(first) / static_cast<double>(parents_.size()));
       dispatch([&] {
         generate(first, std::min(first + kExpandBatch, parents_.size()), batch);
         for (const Child& child : batch) prefetch_match(child);

@@ -40,8 +40,8 @@ struct Frontier {
 
 /// Builds frontiers on all threads, for walk_frontier().
 struct Expander {
-  /// Called now and then from any thread, so that it can stop a long expansion by throwing.
-  std::function<void()> pulse = [] {};
+  /// Hears now and then, on any thread, the share of the parents that is done. It may throw.
+  std::function<void(double)> pulse = [](double /*share*/) {};
 
   static std::size_t bytes_per_node() {
     return Frontier::kBytesPerNode + MergeIndex::kBytesPerNode;
