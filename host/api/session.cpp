@@ -3,12 +3,21 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <climits>
+
 #include "host/cluster/sharing.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/system/limits.hpp"
 #include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::api {
+
+namespace {
+
+/// What a thread holds beside its work, mostly in its allocator's arena.
+constexpr std::size_t kThreadBytes = std::size_t{4} << 20;
+
+}  // namespace
 
 Session::Session(Owner owner, JobContext context) : owner_(owner), context_(std::move(context)) {}
 
@@ -26,7 +35,11 @@ void Session::with_resources(BackendOptions& backend, formats::OutputOptions* ou
   context_.memory = host_memory_budget(backend);
   const auto available = static_cast<int>(cpu::thread_count());
   int threads = backend.threads != 0 ? backend.threads : available;
-  if (!chosen) threads = std::min(threads, system::limits().cores);
+  if (!chosen) {
+    const auto affordable =
+        static_cast<int>(std::clamp<std::size_t>(context_.memory / kThreadBytes, 2, INT_MAX));
+    threads = std::min({threads, system::limits().cores, affordable});
+  }
 
   // Only this lets oneTBB have more threads than cores. Asked for more, it would print a warning.
   std::optional<tbb::global_control> limit;

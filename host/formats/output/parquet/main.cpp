@@ -5,6 +5,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/compression.h>
+#include <malloc.h>
 #include <parquet/arrow/writer.h>
 
 #include "host/formats/output/parquet/encoder.hpp"
@@ -108,7 +109,10 @@ class ArrowEncoder final : public ParquetEncoder {
     check(writer_->WriteRecordBatch(*arrow::RecordBatch::Make(
         schema_, static_cast<std::int64_t>(table.row_count()), std::move(arrays))));
     std::string bytes = outbox_->take();
-    if (!bytes.empty()) group_bytes_ = 0;
+    if (!bytes.empty()) {
+      group_bytes_ = 0;
+      malloc_trim(0);  // the footer's small entries would pin what each group has freed
+    }
     return bytes;
   }
 
