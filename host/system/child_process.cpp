@@ -52,13 +52,17 @@ ChildProcess::ChildProcess(std::vector<std::string> words) {
   posix_spawnattr_setsigdefault(&attributes, &not_ignored);
   // It leads a process group, so that its own children can be killed with it.
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  const int failure = posix_spawnp(&pid_, argv[0], &files, &attributes, argv.data(), environ);
+  int failure = posix_spawnp(&pid_, argv[0], &files, &attributes, argv.data(), environ);
+  if (failure == ENOEXEC) {  // a script without a #! line, which env starts as execvp() does
+    std::string env = "/usr/bin/env";
+    argv.insert(argv.begin(), env.data());
+    failure = posix_spawn(&pid_, argv[0], &files, &attributes, argv.data(), environ);
+  }
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0) {
     throw Error("cannot start the engine " + words.front() + ": " +
-                std::generic_category().message(failure) +
-                (failure == ENOEXEC ? "; a script needs a first line such as #!/bin/sh" : ""));
+                std::generic_category().message(failure));
   }
 
   // When one end of a pipe closes, Linux signals the owner of the other. So the group dies however

@@ -60,7 +60,10 @@ DiskFile DiskFile::lasting(const std::string& path) {
 
 DiskFile DiskFile::scratch() {
   const std::string name = fmt::format("gridmate-{}-{:08x}", getpid(), std::random_device()());
-  DiskFile file(std::filesystem::temp_directory_path() / name, O_RDWR | O_CREAT | O_EXCL);
+  std::error_code failure;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(failure);
+  if (failure) throw Error("cannot use the temporary folder, TMPDIR: " + failure.message());
+  DiskFile file(folder / name, O_RDWR | O_CREAT | O_EXCL);
   unlink(file.path_.c_str());
   return file;
 }

@@ -115,7 +115,7 @@ TEST_CASE("a program that is no engine is refused, and leaves nothing running", 
   CHECK_THAT(refusal({folder.path("absent")}), has_text("absent: No such file"));
   const std::string script = folder.write("script", "echo uciok\n");
   chmod(script.c_str(), S_IRWXU);
-  CHECK_THAT(refusal({script}), has_text("a script needs a first line"));
+  CHECK_THAT(refusal({script}), has_text("last output: 'uciok'"));
   CHECK_THAT(refusal({"sh", "-c", "echo oops; exit 3"}), has_text("status 3") && has_text("oops"));
   CHECK_THAT(refusal({"echo", "hello"}, {"--protocol", "perftree"}), has_text("not a list of"));
   CHECK_THAT(refusal(faulty("sound"), {folder.write("bad.epd", "\n8/8 w - -\n")}),
