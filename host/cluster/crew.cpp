@@ -64,7 +64,11 @@ struct Crew::News {
 
 Crew::Crew(Cluster& cluster, const std::vector<Worker>& workers, const JobContext& context)
     : cluster_(cluster), context_(context), roster_(context), threads_(workers, context) {
-  cluster_.leads() ? meet_ranks(workers) : cluster_.send(0, kHello, pack(hello_of(workers)));
+  if (cluster_.leads()) {
+    meet_ranks(workers);
+  } else {
+    cluster_.send(0, kHello, pack(hello_of(workers)));
+  }
 }
 
 void Crew::meet_ranks(const std::vector<Worker>& own) {
@@ -119,8 +123,11 @@ void Crew::hand_out(Schedule& schedule, std::vector<std::size_t>& idle) {
     const auto rank = static_cast<int>(std::ranges::upper_bound(first_member_, index) -
                                        first_member_.begin() - 1);
     const std::size_t seat = index - first_member_[rank];
-    rank == 0 ? threads_.start(seat, std::move(*task))
-              : cluster_.send(rank, kTask, pack(Order{seat, std::move(*task)}));
+    if (rank == 0) {
+      threads_.start(seat, std::move(*task));
+    } else {
+      cluster_.send(rank, kTask, pack(Order{seat, std::move(*task)}));
+    }
     return true;
   });
 }

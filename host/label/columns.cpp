@@ -104,7 +104,11 @@ Values message(Diagnostics formats::Record::*member) {
   const auto fill = [member](Column& column, const Batch& batch) {
     for (const Row row : batch.rows) {
       const Diagnostics& found = batch.record(row).*member;
-      found.empty() ? column.append_null() : column.append_text(as_cell(found));
+      if (found.empty()) {
+        column.append_null();
+      } else {
+        column.append_text(as_cell(found));
+      }
     }
   };
   return {fill, Subject{}};

@@ -252,7 +252,11 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
   if (unique) {
     const auto keep = [&](const formats::Table& table) { unique->keep(table); };
     pipeline.in_order([keep](Work& work) {
-      work.rows_in_turns ? work.rows_in_turns(keep) : keep(work.rows.table);
+      if (work.rows_in_turns) {
+        work.rows_in_turns(keep);
+      } else {
+        keep(work.rows.table);
+      }
     });
   } else {
     streamer.add_writing(pipeline);

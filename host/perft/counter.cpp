@@ -78,7 +78,7 @@ class Lead {
     const bool one_position = reader.at_end() && reader.records_read() == 1;
     if (checkpoint_ && request_.unique)
       context_.warn(kUnique +
-                    " cannot be counted in parts, so the checkpoint saves only finished rows");
+                    " cannot be counted in subtrees, so the checkpoint saves only finished rows");
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
     choose_rules(one_position, crew.roster().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;

@@ -137,8 +137,11 @@ void PerftJob::conclude(const PerftReport& report, const JobContext& context) co
   if (!report.is_usable) throw Failure(why_nothing_counted(summary, request));
   if (summary.errors > 0) {
     const std::string rows = counted(summary.errors, "error row");
-    request.strict ? context.tell(Severity::kFailedCheck, OptionName{"strict"} + ": " + rows)
-                   : context.warn(rows);
+    if (request.strict) {
+      context.tell(Severity::kFailedCheck, OptionName{"strict"} + ": " + rows);
+    } else {
+      context.warn(rows);
+    }
   }
   if (summary.mismatches > 0) {
     context.tell(Severity::kFailedCheck,

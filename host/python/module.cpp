@@ -90,8 +90,11 @@ Request request_of(const Source& source, const Settings& settings) {
   api::OptionTable table = api::options_of(request);
   for (const auto& [name, value] : settings) {
     const auto* text = std::get_if<nb::bytes>(&value);
-    text != nullptr ? table.set(name, text_of(*text))
-                    : table.set(name, std::get<std::int64_t>(value));
+    if (text != nullptr) {
+      table.set(name, text_of(*text));
+    } else {
+      table.set(name, std::get<std::int64_t>(value));
+    }
   }
   return request;
 }

@@ -40,8 +40,11 @@ bool Journal::resume(const Identity& identity, const std::function<void(const En
   std::uint64_t offset = 0;
   std::string line;
   for (; std::getline(reader_, line) && !reader_.eof(); offset += line.size() + 1) {
-    offset == 0 ? check_header(system::unsealed(line), identity)
-                : visit({offset, system::unsealed(line)});
+    if (offset == 0) {
+      check_header(system::unsealed(line), identity);
+    } else {
+      visit({offset, system::unsealed(line)});
+    }
   }
   if (reader_.bad()) system::throw_system_error("cannot read " + file_.path());
   if (!line.empty()) file_.truncate(offset);

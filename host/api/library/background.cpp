@@ -67,7 +67,11 @@ Background::~Background() {
     registry().jobs.erase(this);
   }
   stop_.request_stop();
-  done_.wait_for(kTimeToStop) == std::future_status::ready ? thread_.join() : thread_.detach();
+  if (done_.wait_for(kTimeToStop) == std::future_status::ready) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
 }
 
 void Background::deliver(const Caller& caller) {

@@ -16,7 +16,8 @@
 namespace gridmate::jobs {
 namespace {
 
-// The trees of a batch share these two.
+// The trees of a batch share these two. Cutting a ply deeper would gain two ranks a little, but
+// take gigabytes on the lead and keep all devices waiting.
 constexpr double kEnoughSubtrees = 1024;
 constexpr double kMostSubtrees = 1 << 21;
 

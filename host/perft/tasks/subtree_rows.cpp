@@ -22,7 +22,11 @@ formats::Table SubtreeRows::tabulate(const Split& split, const Tally& tally) con
     std::size_t column = 0;
     const auto next = [&]() -> formats::Column& { return table[column++]; };
     const auto count_or_null = [&](Count count) {
-      count == kOverflow ? next().append_null() : next().append_count(count);
+      if (count == kOverflow) {
+        next().append_null();
+      } else {
+        next().append_count(count);
+      }
     };
     next().append_ascii(formats::to_fen(tree->position_of(root)));
     next().append_int(tree->depth);
