@@ -9,6 +9,7 @@ option(GRIDMATE_PYTHON "Build the Python module; pip sets this" OFF)
 option(GRIDMATE_TESTS "Build the tests if Catch2 is found" ON)
 option(GRIDMATE_BENCHMARKS "Build the benchmarks if Google Benchmark is found" ON)
 option(GRIDMATE_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
+option(GRIDMATE_PLAIN_THREADS "Replace oneTBB with plain threads; see the tsan preset" OFF)
 option(GRIDMATE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +26,9 @@ include(cmake/Cuda.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Mpi.cmake)
 include(cmake/Parquet.cmake)
+if(GRIDMATE_PLAIN_THREADS)
+  add_subdirectory(tests/tsan)
+endif()
 
 # Each layer may include only those that it links.
 gridmate_layer(core core)
@@ -47,6 +51,11 @@ gridmate_layer(api host/api gridmate_jobs)
 gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
+# Under a sanitizer, optimising the other layers takes longer than all their tests.
+foreach(layer core reference cpu)
+  target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Sanitize>:-O1>)
+endforeach()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE host/cpu/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
   set_property(SOURCE host/cpu/lanes_avx512.cpp PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd)
@@ -55,7 +64,7 @@ endif()
 if(CMAKE_CUDA_COMPILER)
   gridmate_layer(cuda cuda gridmate_core)
   target_link_libraries(gridmate_cluster PRIVATE gridmate_cuda)
-  set_property(SOURCE host/cluster/devices.cpp PROPERTY COMPILE_DEFINITIONS GRIDMATE_HAS_CUDA)
+  target_compile_definitions(gridmate_cluster PRIVATE GRIDMATE_HAS_CUDA)
 endif()
 
 add_executable(gridmate host/cli/main.cpp)
@@ -65,8 +74,7 @@ foreach(module gridmate_mpi gridmate_parquet)
     add_dependencies(gridmate ${module})
   endif()
 endforeach()
-set_property(SOURCE host/api/devices.cpp
-             PROPERTY COMPILE_DEFINITIONS GRIDMATE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gridmate_api PRIVATE GRIDMATE_VERSION="${PROJECT_VERSION}")
 # Parsing the arguments takes no time, and optimising CLI11 takes long.
 set_property(SOURCE host/cli/arguments.cpp PROPERTY COMPILE_OPTIONS -O0)
 

@@ -7,13 +7,14 @@ FOLDER = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 # This takes effect only in a new folder, so one that plain `cmake` made is used as it is.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all configure install demo test bench lint fuzz gpu-bundle
+.PHONY: all configure programs install demo test bench lint fuzz gpu-bundle
 
 all: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate
 
 configure:
-	@scripts/install-packages build $(if $(filter test,$(MAKECMDGOALS)),mpi)
+	@scripts/install-packages build $(if $(filter test,$(MAKECMDGOALS)),mpi) \
+	  $(if $(filter sanitize tsan,$(PRESET)),fuzz)
 	cmake --preset $(PRESET) $(CMAKE_FLAGS)
 
 install: all
@@ -22,20 +23,21 @@ install: all
 demo: all
 	@scripts/demo $(FOLDER)/gridmate
 
-test: configure
+programs: configure
 	cmake --build $(FOLDER) -j $(JOBS)
-	ctest --test-dir $(FOLDER) -j $(JOBS) --output-on-failure --no-tests=error
+
+test: programs
+	ctest --test-dir $(FOLDER) -j $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 bench: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate_bench
 	$(FOLDER)/gridmate_bench $(BENCH_FLAGS)
 
-# The Python module is configured, so that clang-tidy knows how it is compiled.
 lint:
 	@scripts/install-packages build lint python
-	cmake --preset $(PRESET) $(CMAKE_FLAGS) -DGRIDMATE_PYTHON=ON \
+	cmake --preset lint $(CMAKE_FLAGS) \
 	  -DPython_EXECUTABLE="$$(scripts/python-tools python -c 'import sys; print(sys.executable)')"
-	scripts/lint $(FOLDER)
+	scripts/lint build-lint
 
 fuzz:
 	@scripts/install-packages build fuzz

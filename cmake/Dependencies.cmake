@@ -12,7 +12,9 @@ gridmate_require(fmt libfmt-dev)
 gridmate_require(hwy libhwy-dev)
 gridmate_require(nlohmann_json nlohmann-json3-dev)
 gridmate_require(simdjson libsimdjson-dev)
-gridmate_require(TBB libtbb-dev)
+if(NOT GRIDMATE_PLAIN_THREADS)
+  gridmate_require(TBB libtbb-dev)
+endif()
 
 # Debian's utf8proc has no CMake package.
 find_path(UTF8PROC_INCLUDE_DIR utf8proc.h)

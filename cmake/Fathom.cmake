@@ -8,4 +8,4 @@ endif()
 
 target_include_directories(gridmate_label SYSTEM PRIVATE ${FATHOM_INCLUDE_DIR})
 target_link_libraries(gridmate_label PRIVATE ${FATHOM_LIBRARY})
-set_property(SOURCE host/label/analysis/tablebase.cpp PROPERTY COMPILE_DEFINITIONS GRIDMATE_HAS_FATHOM)
+target_compile_definitions(gridmate_label PRIVATE GRIDMATE_HAS_FATHOM)

@@ -9,7 +9,8 @@
 
 namespace gridmate::formats {
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+inline constexpr std::size_t kNowhere = std::string_view::npos;
+inline constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 inline constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 
 /// Removes `prefix` from the front of `text`, if it is there.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +11,8 @@
 #include "core/error.hpp"
 
 namespace gridmate::system {
+
+inline constexpr mode_t kNewFileMode = 0666;
 
 /// Throws "`what`: No space left on device", or whatever errno says.
 [[noreturn]] inline void throw_system_error(const std::string& what) {

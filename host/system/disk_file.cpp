@@ -16,7 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr mode_t kNewFileMode = 0666;
 constexpr std::size_t kBlockBytes = std::size_t{64} << 10;
 
 /// The ranks of a job that was killed take a moment to go.

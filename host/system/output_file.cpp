@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr mode_t kNewFileMode = 0666;
-
 /// A device, a pipe, or another name for a descriptor: renaming a file over it would destroy it.
 bool is_special(const std::string& path) {
   struct stat status {};

@@ -3,6 +3,7 @@
 
 #include "include/gridmate/gridmate.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/positions.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
@@ -10,7 +11,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-const std::string kKiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
 const std::string kBareKings = "4k3/8/8/8/8/8/8/4K3 w - -";
 
 /// -1 for a missing value.

@@ -67,7 +67,7 @@ TEST_CASE("sound engines pass, whatever their habits", "[check-engine]") {
 TEST_CASE("Stockfish passes", "[check-engine]") {
   const std::string stockfish = "/usr/games/stockfish";
   if (access(stockfish.c_str(), X_OK) != 0) {
-    WARN("skipped: there is no " << stockfish);
+    skip_without(stockfish);
     return;
   }
   CHECK(check({stockfish}).status == 0);

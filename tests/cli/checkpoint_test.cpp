@@ -23,7 +23,7 @@ constexpr const char* kNodesAt6 = ",6,119060324,";
 constexpr const char* kNodesAt7 = ",7,3195901860,";
 
 /// Written by format version 1, which every later release must open.
-constexpr const char* kVersion1 =
+constexpr const char* kJournalOfVersion1 =
     R"(gridmate-perft-checkpoint 1;first position=rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1;first depth=7;--divide=off;--stats=off;--unique=off;--no-hash=off;--subtrees=off;--shard=1/1 6961bcd73e1b0085
 1 72078 945dfec30c7f695f 0 911 vm/cpu 40805830 e61ce76766a1a381
 1 72078 945dfec30c7f695f 911 4555 vm/cpu 199350967 7bc393b316d17cd9
@@ -86,6 +86,7 @@ TEST_CASE("a killed job resumes on any number of ranks", "[cli][checkpoint][mpi]
   if (!has_mpi()) return;
   const SavedJob job({"--depth", "7", "--no-hash"});
   std::mt19937 random(3);
+  int kills = 0;
   for (const int ranks : {3, 2, 3}) {
     // Ranks outlive mpirun by a second, so they leave their process numbers to be killed by.
     Words words = on_ranks(ranks, job.with());
@@ -98,8 +99,9 @@ TEST_CASE("a killed job resumes on any number of ranks", "[cli][checkpoint][mpi]
       std::ifstream file(ids);
       for (pid_t rank = 0; file >> rank;) kill(rank, SIGKILL);
     };
-    run_program(words, {.meanwhile = kill_ranks});
+    kills += run_program(words, {.meanwhile = kill_ranks}).status == 128 + SIGKILL ? 1 : 0;
   }
+  CHECK(kills > 0);
   const CommandResult result = run_on_ranks(2, job.with());
   CHECK_THAT(result.out, has_text(kNodesAt7));
   CHECK_THAT(result.err, has_text(" of 8902 subtrees"));
@@ -191,7 +193,7 @@ TEST_CASE("the checkpoint of another job is refused, and left alone", "[cli][che
 TEST_CASE("checkpoints of version 1 open, and those of later ones are refused",
           "[cli][checkpoint]") {
   const SavedJob job({"--depth", "7"});
-  job.folder.write(kJournal, kVersion1);
+  job.folder.write(kJournal, kJournalOfVersion1);
   const CommandResult result = job.run();
   CHECK_THAT(result.err, has_text("resumed 57502 of 72078 subtrees"));
   CHECK_THAT(result.out, has_text(kNodesAt7));

@@ -57,7 +57,19 @@ struct Job {
     return all;
   }
 
-  std::string rows_of_single_run() const { return after_first_line(run_gridmate(words).out); }
+  std::string rows_of_single_run() const {
+    std::string rows = after_first_line(output_of(run_gridmate(words)));
+    REQUIRE_FALSE(rows.empty());
+    return rows;
+  }
+
+  /// Runs it to its end, into a folder that gets several parts.
+  Files finish(const std::string& name, const Words& more = {}) const {
+    REQUIRE(run_gridmate(into(name + "/") + more).status == 0);
+    Files parts = files(name);
+    REQUIRE(parts.size() > 1);
+    return parts;
+  }
 };
 
 /// Runs `script` in a shell, with the command of gridmate as "$@".
@@ -79,7 +91,7 @@ TEST_CASE("parts hold the rows of a single run, and have its summary", "[parts][
   const CommandResult parts = run_gridmate(job.into("out/"));
   REQUIRE(parts.status == 0);
   CHECK(job.files("out").size() > 4);
-  CHECK((job.rows("out") == after_first_line(single.out)));
+  CHECK((job.rows("out") == job.rows_of_single_run()));
   const auto problems = [](const std::string& err) { return err.substr(err.find("gridmate: ")); };
   CHECK(problems(parts.err) == problems(single.err));
   CHECK_THAT(parts.err, has_text(single.err.substr(0, single.err.find(" in "))));
@@ -88,9 +100,10 @@ TEST_CASE("parts hold the rows of a single run, and have its summary", "[parts][
 TEST_CASE("parts have the format that is asked for, and count from 1", "[parts][cli]") {
   Job job;
   job.words.back() = "index,line";
-  run_gridmate(job.into("a/") + Words{"--format", "jsonl"});
-  CHECK(job.files("a").at("part-00002.jsonl").starts_with("{\"index\":1,\"line\":1}\n"));
-  run_gridmate(job.into("b.tsv.gz/") + Words{"--part-size", "1G"});
+  CHECK(job.finish("a", {"--format", "jsonl"})
+            .at("part-00002.jsonl")
+            .starts_with("{\"index\":1,\"line\":1}\n"));
+  REQUIRE(run_gridmate(job.into("b.tsv.gz/") + Words{"--part-size", "1G"}).status == 0);
   CHECK(job.files("b.tsv.gz").size() == 1);
   CHECK(job.files("b.tsv.gz").at("part-00001.tsv.gz").starts_with("\x1f\x8b"));
 }
@@ -120,7 +133,8 @@ TEST_CASE("the rows of a shard with one output count on through its parts", "[pa
   Job job;
   job.words.back() = "index,line,error";
   job.words.push_back(job.input);
-  CHECK((run_gridmate(job.words + Words{"--shard", "1/1"}).out == run_gridmate(job.words).out));
+  CHECK((after_first_line(output_of(run_gridmate(job.words + Words{"--shard", "1/1"}))) ==
+         job.rows_of_single_run()));
 
   const CommandResult last = run_gridmate(job.words + Words{"--shard", "4/4"});
   const std::string rows = after_first_line(last.out);
@@ -132,8 +146,7 @@ TEST_CASE("the rows of a shard with one output count on through its parts", "[pa
 TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
   const Job job;
   const Words command = job.into("out/") + Words{"--verify", "0.1"};
-  run_gridmate(command);
-  const Files whole = job.files("out");
+  const Files whole = job.finish("out", {"--verify", "0.1"});
   const store::PartFiles files(job.scratch.path("out"), ".csv", whole.size());
   jobs::LabelSummary summary =
       jobs::to_summary(files.find(1).value_or(store::Findings{})).value_or(jobs::LabelSummary{});
@@ -151,8 +164,7 @@ TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
 
 TEST_CASE("a part that cannot be saved fails the job, even the last", "[parts][cli]") {
   const Job job;
-  run_gridmate(job.into("out/"));
-  const Files whole = job.files("out");
+  const Files whole = job.finish("out");
   const std::string last = whole.rbegin()->first;
   const std::string receipt = job.scratch.path("out/." + fs::path(last).stem().string() + ".done");
   fs::remove(job.scratch.path("out/" + last));
@@ -180,6 +192,7 @@ TEST_CASE("a resume redoes what is not complete, and judges the whole job", "[pa
   CHECK(second.status == 1);
   CHECK_THAT(second.err, has_text("resumed " + std::to_string(whole.size() - 4) + " of " +
                                   std::to_string(whole.size()) + " parts"));
+  CHECK_THAT(after_first_line(first.err), has_text("illegal_move"));
   CHECK(after_first_line(after_first_line(second.err)) == after_first_line(first.err));
   CHECK((job.files("out") == whole));
   CHECK(!job.scratch.has("out/.part-00001.0badcafe.draft.partial"));
@@ -187,8 +200,7 @@ TEST_CASE("a resume redoes what is not complete, and judges the whole job", "[pa
 
 TEST_CASE("a folder of another job, or in use, is refused", "[parts][cli]") {
   const Job job;
-  run_gridmate(job.into("out/"));
-  const Files whole = job.files("out");
+  const Files whole = job.finish("out");
   check_refusal(run_gridmate(job.into("out") + Words{"--mate", "1"}), "--mate has changed");
   check_refusal(run_gridmate(job.into("out") + Words{"--tags", "White"}), "columns has changed");
   check_refusal(run_gridmate(job.into("out") + Words{"--format", "tsv"}), "from .csv to .tsv");
@@ -233,8 +245,7 @@ TEST_CASE("parts survive signals and kills", "[parts][cli]") {
   Job job;
 
   job.words.emplace_back("--per-ply");
-  run_gridmate(job.into("whole/"));
-  const Files whole = job.files("whole");
+  const Files whole = job.finish("whole");
 
   REQUIRE(whole.size() > 10);
   fs::create_directory(job.scratch.path("out"));

@@ -32,6 +32,7 @@ def check(command: list[str], types: dict[str, str], folder: Path) -> None:
     lines = subprocess.check_output([*command, "--quiet", "--format", "jsonl"]).splitlines()
     table = pyarrow.parquet.read_table(output)
     table.validate(full=True)
+    expect("some rows", len(lines) > 0, True)
     expect("rows", table.to_pylist(), [json.loads(line) for line in lines])
     expect("types", {name: str(table.schema.field(name).type) for name in types}, types)
 
@@ -53,6 +54,7 @@ def check_parts(label: list[str], folder: Path) -> None:
     subprocess.run([*command, "-o", folder / "whole.parquet"], check=True)
     expect("several parts", len(list(parts.glob("*.parquet"))) > 1, True)
     whole = pyarrow.parquet.read_table(folder / "whole.parquet")
+    expect("rows of the whole", whole.num_rows, 20_000)
     expect("rows of parts", pyarrow.parquet.read_table(parts).to_pylist(), whole.to_pylist())
 
 

@@ -16,7 +16,7 @@ bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - ;D4 326672
 4k3/8/8/8/8/8/8/4K3 w - - ;D2 26
 )";
 
-Words perft(Words arguments) {
+Words perft_words(Words arguments) {
   arguments.insert(arguments.begin(), {"perft", "--backend", "cpu"});
   return arguments;
 }
@@ -37,23 +37,27 @@ TEST_CASE("perft gives the same rows and status on one rank and on three", "[cli
   if (!has_mpi()) return;
   const ScratchFolder folder;
   const std::string suite = folder.write("suite.epd", kSuite);
-  for (const Words& job : {perft({"--depth", "6"}), perft({suite, "--verify", "all"}),
-                           perft({suite, "--depth", "3", "--divide", "--stats", "--no-hash"}),
-                           perft({suite, "--depth", "3", "--unique"}),
-                           perft({"--fen", "4k3/8/8/8/8/8/8/4K3 w - -", "--depth", "48"})}) {
+  for (const Words& job : {perft_words({"--depth", "6"}), perft_words({suite, "--verify", "all"}),
+                           perft_words({suite, "--depth", "3", "--divide", "--stats", "--no-hash"}),
+                           perft_words({suite, "--depth", "3", "--unique"}),
+                           perft_words({"--fen", "4k3/8/8/8/8/8/8/4K3 w - -", "--depth", "48"})}) {
     const CommandResult alone = run_gridmate(job);
     const CommandResult shared = run_on_ranks(3, job);
+    CHECK_FALSE(rows_of(alone.out).empty());
     CHECK(shared.out == alone.out);
     CHECK(shared.status == alone.status);
   }
-  CHECK(run_on_ranks(1, perft({suite})).out == run_gridmate(perft({suite})).out);
+  const std::string rows = run_gridmate(perft_words({suite})).out;
+  CHECK_THAT(rows, has_text(",674624,"));
+  CHECK(run_on_ranks(1, perft_words({suite})).out == rows);
 }
 
 TEST_CASE("of many ranks, one reports an error", "[cli][mpi]") {
   if (!has_mpi()) return;
-  for (const Words& job : {perft({"missing.epd"}), perft({"--depth", "x"})}) {
+  for (const Words& job : {perft_words({"missing.epd"}), perft_words({"--depth", "x"})}) {
     const CommandResult result = run_on_ranks(3, job);
     CHECK(result.status == 2);
+    CHECK(result.err.starts_with("gridmate: "));
     CHECK(result.err == run_gridmate(job).err);
   }
 }
@@ -61,7 +65,7 @@ TEST_CASE("of many ranks, one reports an error", "[cli][mpi]") {
 TEST_CASE("the list of subtrees adds up, and each can be counted on its own", "[cli]") {
   const ScratchFolder folder;
   const std::string list = folder.path("subtrees.csv");
-  REQUIRE(run_gridmate(perft({"--depth", "5", "--subtrees", list})).status == 0);
+  REQUIRE(run_gridmate(perft_words({"--depth", "5", "--subtrees", list})).status == 0);
   CHECK(read_file(list).starts_with("fen,depth,multiplicity,nodes,device,"));
   const std::vector<Words> rows = rows_of(read_file(list));
   REQUIRE(rows.size() == 5362);
@@ -75,7 +79,7 @@ TEST_CASE("the list of subtrees adds up, and each can be counted on its own", "[
   CHECK(total == 4'865'609);
   CHECK_THAT(run_gridmate({"perft", "-", "--backend", "reference"}, {.input = suite}).err,
              has_text("5,362 stated counts checked, none wrong"));
-  CHECK(run_gridmate(perft({"--depth", "2", "--subtrees", list, "-o", list})).status == 2);
+  CHECK(run_gridmate(perft_words({"--depth", "2", "--subtrees", list, "-o", list})).status == 2);
 }
 
 TEST_CASE("the shards of a position add up", "[cli]") {
@@ -84,9 +88,9 @@ TEST_CASE("the shards of a position add up", "[cli]") {
   int node_sum = 0;
   int capture_sum = 0;
   for (const char* shard : {"1/3", "2/3", "3/3"}) {
-    const CommandResult result = run_gridmate(
-        perft({"--fen", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - ;D1 48",
-               "--depth", depth, "--divide", "--stats", "--shard", shard}));
+    const CommandResult result = run_gridmate(perft_words(
+        {"--fen", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - ;D1 48",
+         "--depth", depth, "--divide", "--stats", "--shard", shard}));
     CHECK(result.status == 0);
     for (const Words& row : rows_of(result.out)) {
       node_sum += std::stoi(row[4]);
@@ -95,18 +99,19 @@ TEST_CASE("the shards of a position add up", "[cli]") {
   }
   CHECK(node_sum == nodes);
   CHECK(capture_sum == captures);
-  CHECK(run_gridmate(perft({"--depth", "2", "--unique", "--shard", "1/2"})).status == 2);
+  CHECK(run_gridmate(perft_words({"--depth", "2", "--unique", "--shard", "1/2"})).status == 2);
 }
 
 TEST_CASE("the shards of a suite hold each of its rows once", "[cli]") {
   std::vector<Words> rows;
   for (int shard = 1; shard <= 7; ++shard) {
-    const CommandResult result =
-        run_gridmate(perft({"-", "--shard", std::to_string(shard) + "/7"}), {.input = kSuite});
+    const CommandResult result = run_gridmate(
+        perft_words({"-", "--shard", std::to_string(shard) + "/7"}), {.input = kSuite});
     CHECK(result.status == (shard == 5 ? 1 : 0));
     for (const Words& row : rows_of(result.out)) rows.push_back(row);
   }
-  CHECK(rows == rows_of(run_gridmate(perft({"-"}), {.input = kSuite}).out));
+  CHECK(rows.size() == 7);
+  CHECK(rows == rows_of(run_gridmate(perft_words({"-"}), {.input = kSuite}).out));
 }
 
 }  // namespace

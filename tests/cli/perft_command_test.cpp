@@ -7,6 +7,8 @@
 namespace gridmate::test {
 namespace {
 
+using Words = std::vector<std::string>;
+
 constexpr const char* kHeader = "index,fen,depth,nodes,expected,match,error\n";
 
 std::string start(const std::string& rest = "") {
@@ -88,7 +90,6 @@ TEST_CASE("a deep, narrow tree is not split while its plies fit", "[cli]") {
 TEST_CASE("a perft that cannot be done leaves the old output alone", "[cli]") {
   const ScratchFolder folder;
   const std::string output = folder.write("counts.csv", "old");
-  using Words = std::vector<std::string>;
   Words arguments =
       GENERATE(Words{}, Words{"--depth", "65"}, Words{"--fen", "x", "--depth", "1"},
                Words{"missing.epd"}, Words{"--depth", "6", "--unique", "--memory", "1M"});

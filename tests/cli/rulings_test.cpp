@@ -87,7 +87,9 @@ BACKEND_TEST_CASE("proofs overturn results that material lets stand", "[rulings]
     return rows(games, "ply",
                 {"--backend", name, "--winnability", "full", "--mate", "2", "--per-ply"});
   };
-  CHECK(searched_on(backend) == searched_on("reference"));
+  const std::string expected = searched_on("reference");
+  REQUIRE_FALSE(expected.empty());
+  CHECK(searched_on(backend) == expected);
 }
 
 TEST_CASE("mates and helpmates are written in UCI", "[rulings]") {
@@ -116,7 +118,7 @@ TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock", "
     return result.err;
   };
   if (failure().find("needs Fathom") != std::string::npos) {
-    WARN("Syzygy test skipped: gridmate was built without Fathom");
+    test::skip_without("Fathom");
     return;
   }
   CHECK_THAT(failure(), test::has_text("holds no Syzygy tables"));

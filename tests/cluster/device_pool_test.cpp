@@ -47,8 +47,8 @@ void work_well(std::vector<Labels>& /*labels*/) {}
 void fault(std::vector<Labels>& /*labels*/) { throw DeviceFault("on fire"); }
 void miscount(std::vector<Labels>& labels) { ++labels.at(0).legal_moves; }
 
-struct Rig {
-  explicit Rig(const std::vector<Habit>& habits) {
+struct PoolRig {
+  explicit PoolRig(const std::vector<Habit>& habits) {
     for (int number = 0; const Habit& habit : habits) {
       pool.add("gpu" + std::to_string(number++), "fake",
                [habit] { return std::make_unique<FakeGpu>(habit); });
@@ -78,14 +78,14 @@ TEST_CASE("a pool passes over a busy device", "[label][pool]") {
     if (++calls[0] > 1) return;
     for (int call = 0; call < 5; ++call) engine->label({});
   };
-  Rig rig({keep_busy, [&](std::vector<Labels>& /*labels*/) { ++calls[1]; }});
+  PoolRig rig({keep_busy, [&](std::vector<Labels>& /*labels*/) { ++calls[1]; }});
   engine = rig.pool.label_engine();
   engine->label({});
   CHECK(calls == std::array{1, 5});
 }
 
 TEST_CASE("the work of a device that faults goes to the others", "[label][pool]") {
-  Rig rig({work_well, fault, work_well});
+  PoolRig rig({work_well, fault, work_well});
   CHECK(rig.pool.description() == "3 x fake");
   const jobs::Verification verification = rig.verify_job();
   CHECK(verification.checked == 50);
@@ -96,13 +96,13 @@ TEST_CASE("the work of a device that faults goes to the others", "[label][pool]"
 }
 
 TEST_CASE("the fault of a pool's last device ends the job", "[label][pool]") {
-  Rig rig({fault, fault});
+  PoolRig rig({fault, fault});
   CHECK_THROWS_AS(rig.verify_job(), DeviceFault);
   CHECK(rig.warnings.size() == 1);
 }
 
 TEST_CASE("a mismatch names its device", "[label][pool]") {
-  const jobs::Verification verification = Rig({work_well, miscount, work_well}).verify_job();
+  const jobs::Verification verification = PoolRig({work_well, miscount, work_well}).verify_job();
   CHECK(verification.devices == std::set<std::string>{"gpu1"});
   CHECK_THAT(verification.examples.at(0).text(), has_text("[on gpu1]"));
 }

@@ -57,6 +57,13 @@ void check_slider(const Steps& steps) {
   }
 }
 
+// The tests below would check nothing if it were empty.
+TEST_CASE("a loop over all squares visits each in turn", "[core]") {
+  int visited = 0;
+  for (const Square square : Squares(kAllSquares)) CHECK(square == visited++);
+  CHECK(visited == 64);
+}
+
 TEST_CASE("slider attacks equal a ray walk for every set of blockers", "[core]") {
   check_slider<Slide::kDiagonal>(diagonals());
   check_slider<Slide::kStraight>(straights());

@@ -14,7 +14,6 @@ using formats::parse_fen;
 using Words = std::vector<std::string>;
 
 const std::string kStart = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-const std::string kKings = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
 
 std::string_view code_of(std::string_view cell) { return cell.substr(0, cell.find(':')); }
 

@@ -6,6 +6,7 @@
 
 #include "host/formats/bytes/codec.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/positions.hpp"
 #include "tests/support/records.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -14,7 +15,6 @@ namespace {
 
 using Pieces = std::vector<std::string>;
 
-const std::string kKings = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
 const std::string kBom = "\xef\xbb\xbf";
 
 /// A text is its head, then any of the pieces. Each "@" becomes a number of its own.

@@ -5,12 +5,12 @@
 #include "tests/support/command.hpp"
 #include "tests/support/context.hpp"
 #include "tests/support/games.hpp"
+#include "tests/support/positions.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
 namespace {
 
-const std::string kKings = "4k3/8/8/8/8/8/8/4K3 w - - 0 1";
 const std::string kGames =
     "[White \"Ada\"]\n[Result \"0-1\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n"
     "[White \"Bo\"]\n\n1. e4 e5\n2. Ke3 *\n";

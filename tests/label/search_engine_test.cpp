@@ -13,7 +13,8 @@ namespace {
 template <class Answer>
 void require_equal(const std::vector<Answer>& found, const std::vector<Answer>& expected,
                    const std::vector<Position>& positions) {
-  REQUIRE(found.size() == expected.size());
+  REQUIRE(found.size() == positions.size());
+  REQUIRE(expected.size() == positions.size());
   const auto differing = std::ranges::mismatch(found, expected).in1;
   if (differing != found.end()) FAIL(formats::to_fen(positions[differing - found.begin()]));
 }

@@ -9,8 +9,6 @@
 namespace gridmate::test {
 namespace {
 
-constexpr const char* kKiwipete =
-    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
 constexpr const char* kRookEnding = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -";
 constexpr const char* kPromotions = "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq -";
 constexpr const char* kChess960 = "bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf -";
@@ -38,7 +36,7 @@ class Perft {
 
 Perft reference() { return Perft({BackendKind::kReference}); }
 
-Board board_of(const char* fen) { return position_of(fen).board; }
+Board board_of(std::string_view fen) { return position_of(fen).board; }
 
 /// GPU tests also run under a slow simulator, several times over.
 std::size_t scaled(const BackendOptions& options, std::size_t positions) {
@@ -107,7 +105,9 @@ BACKEND_TEST_CASE("equal positions under different roots are kept apart", "[perf
   std::vector<Board> roots(40, fenced);
   roots[7] = board_of(kCrowdOfQueens);
   roots[8] = board_of("4k3/8/8/8/8/8/4P3/4K3 w - -");
-  CHECK(counts_at(6)(Perft(options), roots) == counts_at(6)(reference(), roots));
+  const std::vector<Count> counts = counts_at(6)(Perft(options), roots);
+  CHECK(counts.size() == roots.size());
+  CHECK(counts == counts_at(6)(reference(), roots));
 }
 
 BACKEND_TEST_CASE("a forest counts as the weighted sum of its trees", "[perft]") {

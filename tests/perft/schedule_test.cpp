@@ -30,6 +30,8 @@ std::vector<Worker> workers_with(const std::vector<Flaw>& flaws, const PerftRequ
                                                                 const JobContext& context) {
       if (flaw == Flaw::kFaults) throw DeviceFault("on fire");
       auto answer = unpack<PerftAnswer>(work(task, context));
+      // The schedule goes by their speed, which must not depend on what else the machine does.
+      answer.seconds = 1e-6 * static_cast<double>(unpack<PerftTask>(task).roots.size());
       if (flaw == Flaw::kMiscounts && !unpack<PerftTask>(task).on_cpu) ++answer.figures[0];
       return pack(answer);
     };

@@ -60,6 +60,7 @@ def test_every_reader_gets_the_same_rows(long_pgn: Path) -> None:
 def test_rows_outlive_their_job(pgn: Path) -> None:
     fens = pyarrow.table(gridmate.label(pgn))["fen"]
     gc.collect()
+    assert len(fens) == 60
     assert pyarrow.table(gridmate.label(fens))["fen"] == fens
 
 

@@ -114,7 +114,9 @@ def test_threads(pgn: Path) -> None:
     with ThreadPoolExecutor(4) as pool:
         tables = pool.map(pyarrow.table, [labels] * 4)
         assert list(pool.map(gridmate.perft, [KIWIPETE] * 4, range(4))) == [1, 48, 2039, 97_862]
-    assert list(tables) == [pyarrow.table(labels)] * 4
+    alone = pyarrow.table(labels)
+    assert alone.num_rows > 60
+    assert list(tables) == [alone] * 4
 
 
 def test_a_forked_child_can_work(pgn: Path) -> None:
@@ -158,6 +160,7 @@ def test_a_missing_library_names_its_package() -> None:
 
 
 def test_devices_are_the_commands() -> None:
+    assert gridmate.devices()[-1].backend == "cpu"
     assert [vars(device) for device in gridmate.devices()] == command_rows("devices")
 
 
@@ -171,7 +174,7 @@ def test_gpus(pgn: Path) -> None:
     assert gridmate.perft([gridmate.START, KIWIPETE], 3, backend="cuda") == [8902, 97_862]
     labels = gridmate.label(pgn, per_ply=True, backend="cuda")
     assert pyarrow.table(labels) == pyarrow.table(gridmate.label(pgn, per_ply=True, backend="cpu"))
-    assert labels.summary is not None
+    assert labels.summary is not None and labels.summary.rows > 60
     assert labels.summary.backend.startswith(f"{gpus} x cuda" if gpus > 1 else "cuda")
 
 

@@ -5,8 +5,6 @@
 namespace gridmate {
 namespace {
 
-constexpr std::string_view kKiwipete =
-    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
 constexpr std::string_view kRookEnding = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1";
 
 Count count(std::string_view fen, const PerftOptions& options) {
@@ -22,8 +20,8 @@ TEST_CASE("the reference counts the published perft values", "[reference]") {
   };
   for (const auto& [fen, depth, nodes] : {
            Case{"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 4, 197'281},
-           Case{kKiwipete, 0, 1},
-           Case{kKiwipete, 3, 97'862},
+           Case{test::kKiwipete, 0, 1},
+           Case{test::kKiwipete, 3, 97'862},
            Case{kRookEnding, 4, 43'238},
            Case{"r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1", 3, 9'467},
            Case{"rnbq1k1r/pp1Pbppp/2p5/8/2B5/8/PPP1NnPP/RNBQK2R w KQ - 1 8", 3, 62'379},

@@ -30,9 +30,9 @@ class ColumnWriter final : public formats::TableWriter {
 };
 
 /// A text in a file, and the rows that are made of it.
-class Files {
+class Texts {
  public:
-  explicit Files(const std::string& text) : input_(folder_.write("input", text)) {}
+  explicit Texts(const std::string& text) : input_(folder_.write("input", text)) {}
 
   formats::Inputs inputs() const { return formats::Inputs({input_}); }
 
@@ -58,7 +58,7 @@ struct Labelled {
   std::string rows;
 };
 
-Labelled label(const Files& files, const jobs::LabelRequest& options, Format format,
+Labelled label(const Texts& files, const jobs::LabelRequest& options, Format format,
                Backend& backend) {
   formats::Inputs inputs = files.inputs();
   const jobs::Labeller job(options);
@@ -71,7 +71,7 @@ Labelled label(const Files& files, const jobs::LabelRequest& options, Format for
 
 jobs::LabelSummary check_against_cpu(const std::string& text, const jobs::LabelRequest& options,
                                      Format format, Backend& gpu) {
-  const Files files(text);
+  const Texts files(text);
   const Labelled expected = label(files, options, format, *open_backend({BackendKind::kCpu}));
   const Labelled found = label(files, options, format, gpu);
   const auto counts = [](const jobs::LabelSummary& s) {
@@ -199,7 +199,7 @@ class Misreading final : public Backend {
 TEST_CASE("verification covers a device's scanning and spelling", "[stream][gpu]") {
   if (!gpu_available()) return;
   Misreading gpu(GENERATE(false, true));
-  const Files files("bk6/8/8/8/8/8/8/1K6 w - -\nk7/8/8/8/8/8/8/K7 w - -\n");
+  const Texts files("bk6/8/8/8/8/8/8/1K6 w - -\nk7/8/8/8/8/8/8/K7 w - -\n");
   const jobs::Verification found =
       label(files, {.columns = {"fen"}, .verify = 1}, Format::kCsv, gpu).summary.verification;
   CHECK(found.checked == 2);
@@ -213,7 +213,7 @@ BACKEND_TEST_CASE("a streamed suite has the rows and messages of any other", "[s
       GENERATE(jobs::PerftRequest{.depth = 0}, jobs::PerftRequest{.depth = 2},
                jobs::PerftRequest{.depth = 3}, jobs::PerftRequest{.max_depth = 3});
   const Format format = request.depth == 2 ? Format::kParquet : Format::kCsv;
-  const Files files(mangled(epd_text(1, 20), 2, 5) + "k7/8/8/8/8/8/8/K7 w - - D2 10; D3 54\n" +
+  const Texts files(mangled(epd_text(1, 20), 2, 5) + "k7/8/8/8/8/8/8/K7 w - - D2 10; D3 54\n" +
                     "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - D1 218\n");
   const jobs::PerftRows rows(request, true);
   std::array<Listener, 2> listeners;
@@ -230,6 +230,8 @@ BACKEND_TEST_CASE("a streamed suite has the rows and messages of any other", "[s
     summaries[0] = jobs::count_cases({[&] { return reader.next(); }, write}, request, alone,
                                      listeners[0].context());
   });
+  REQUIRE(summaries[0].rows > 0);
+  if (request.depth == 2) REQUIRE_FALSE(listeners[0].failures.empty());
   request.backend = options;
   REQUIRE(jobs::is_shallow_suite(request));
   CHECK(expected == files.rows(format, rows.schema(), [&](formats::TableWriter& writer) {

@@ -17,13 +17,13 @@ bool gpu_available();
 ///   BACKEND_TEST_CASE("an empty batch has no counts", "[perft]") {
 ///     CHECK(open_backend(options)->perft_engine()->count({}, {}).empty());
 ///   }
-#define BACKEND_TEST_CASE(name, tags) GM_BACKEND_TEST_AT(name, tags, __LINE__)
-#define GM_BACKEND_TEST_AT(name, tags, line) GM_BACKEND_TEST_BODY(name, tags, line)
-#define GM_BACKEND_TEST_BODY(name, tags, line)                                            \
-  static void backend_test_##line(gridmate::BackendOptions);                              \
-  TEST_CASE(name " on cpu", tags) { backend_test_##line({gridmate::BackendKind::kCpu}); } \
-  TEST_CASE(name " on cuda", tags "[gpu]") {                                              \
-    if (!gridmate::test::gpu_available()) return;                                         \
-    backend_test_##line({gridmate::BackendKind::kCuda});                                  \
-  }                                                                                       \
-  static void backend_test_##line(gridmate::BackendOptions options) /* NOLINT */
+#define BACKEND_TEST_CASE(name, tags) GM_BACKEND_TEST_AT(name, tags, __COUNTER__)
+#define GM_BACKEND_TEST_AT(name, tags, number) GM_BACKEND_TEST_BODY(name, tags, number)
+#define GM_BACKEND_TEST_BODY(name, tags, number)                                            \
+  static void backend_test_##number(gridmate::BackendOptions);                              \
+  TEST_CASE(name " on cpu", tags) { backend_test_##number({gridmate::BackendKind::kCpu}); } \
+  TEST_CASE(name " on cuda", tags "[gpu]") {                                                \
+    if (!gridmate::test::gpu_available()) return;                                           \
+    backend_test_##number({gridmate::BackendKind::kCuda});                                  \
+  }                                                                                         \
+  static void backend_test_##number(gridmate::BackendOptions options) /* NOLINT */

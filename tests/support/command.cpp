@@ -52,13 +52,28 @@ CommandResult run_program(const std::vector<std::string>& words, const CommandSe
   if (failure != 0 || waitpid(child, &status, 0) != child) {
     throw std::runtime_error("cannot run " + words.front());
   }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out),
-          read_file(err)};
+  // Many tests do not look at the status, or expect the 1 that a sanitizer would end with.
+  const std::string said = read_file(err);
+  for (const char* report : {"Sanitizer:", ": runtime error: "}) {
+    if (said.find(report) != std::string::npos) throw std::runtime_error(said);
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), said};
 }
 
 CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup) {
   arguments.insert(arguments.begin(), built_program());
   return run_program(arguments, setup);
+}
+
+std::string output_of(const CommandResult& result) {
+  if (result.status != 0) throw std::runtime_error("the run has failed: " + result.err);
+  return result.out;
+}
+
+void skip_without(const std::string& tool) {
+  if (std::getenv("GRIDMATE_REQUIRE_TOOLS") != nullptr)
+    throw std::runtime_error(tool + " is missing");
+  std::cout << "test skipped: it needs " << tool << "\n";
 }
 
 bool has_mpi() {

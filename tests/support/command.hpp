@@ -26,10 +26,16 @@ bool wait_until(pid_t program, const std::function<bool()>& condition);
 /// The path of a program that was built beside the tests.
 std::string built_program(const std::string& name = "gridmate");
 
-/// Runs the program `words[0]`, without a shell.
+/// Runs the program `words[0]`, without a shell. Throws if a sanitizer reports on it.
 CommandResult run_program(const std::vector<std::string>& words, const CommandSetup& setup = {});
 
 CommandResult run_gridmate(std::vector<std::string> arguments, const CommandSetup& setup = {});
+
+/// The standard output of a run. Throws unless its status is 0.
+std::string output_of(const CommandResult& result);
+
+/// Says that a test is skipped, or throws under GRIDMATE_REQUIRE_TOOLS=1.
+void skip_without(const std::string& tool);
 
 /// Whether there is an mpirun and gridmate was built for it. If not, this says that the test is
 /// skipped, or throws under GRIDMATE_REQUIRE_MPI=1.

@@ -46,7 +46,7 @@ std::uint64_t whole_number(element object, std::string_view name) {
   return field<std::uint64_t>(object, name, "a whole number");
 }
 
-std::string text(element object, std::string_view name) {
+std::string text_field(element object, std::string_view name) {
   return object[name].is_null() ? "" : std::string(field<std::string_view>(object, name, "text"));
 }
 
@@ -66,7 +66,7 @@ auto list(element object, std::string_view name, const Read& read) {
 }
 
 Measurement read_measurement(element object) {
-  Measurement one{text(object, "unit"), whole_number(object, "size"),
+  Measurement one{text_field(object, "unit"), whole_number(object, "size"),
                   field<double>(object, "median", "a number"),
                   field<double>(object, "spread", "a number"), whole_number(object, "samples")};
   const auto unit = std::ranges::find(units(), one.unit, &Unit::name);
@@ -99,10 +99,11 @@ void require_distinct_measurements(const DeviceResult& device) {
 }
 
 DeviceResult read_device(element object) {
-  DeviceResult device{.identity = {text(object, "name"), text(object, "host"), text(object, "kind"),
-                                   text(object, "uuid"), text(object, "pci_address")},
+  DeviceResult device{.identity = {text_field(object, "name"), text_field(object, "host"),
+                                   text_field(object, "kind"), text_field(object, "uuid"),
+                                   text_field(object, "pci_address")},
                       .measurements = list(object, "measurements", read_measurement)};
-  const std::string status = text(object, "status");
+  const std::string status = text_field(object, "status");
   const auto index = std::ranges::find(kStatusNames, status) - kStatusNames.begin();
   if (index == std::ssize(kStatusNames)) throw Error(formats::excerpt(status) + " is no status");
   device.status = static_cast<Status>(index);
@@ -130,7 +131,7 @@ void require_our_versions(element root) {
 std::vector<DeviceResult> parse(std::string_view json) {
   if (json.size() > kMostBytes)
     throw Error("it is too large to be from `gridmate bench " + spelt(OptionName{"json"}) + "`");
-  formats::consume(json, formats::kByteOrderMark);
+  formats::consume(json, formats::kUtf8Mark);
   if (trim(json).empty()) throw Error("it is empty");
   simdjson::dom::parser parser;
   element root;

@@ -31,9 +31,9 @@ std::size_t whole_frames(std::string_view bytes) {
   return size;
 }
 
-class Piece {
+class ZstdPiece {
  public:
-  explicit Piece(std::unique_ptr<ByteStream> text) : text_(std::move(text)) {}
+  explicit ZstdPiece(std::unique_ptr<ByteStream> text) : text_(std::move(text)) {}
 
   /// Decompresses the piece, unless another thread has or is at it.
   void try_prepare() {
@@ -86,7 +86,7 @@ class ParallelZstdStream final : public ByteStream {
       const std::size_t size = whole_frames(bytes);
       if (size == 0) continue;
       Reader frames(stream_from_memory(std::string(bytes.substr(0, size))));
-      pieces_.push_back(std::make_shared<Piece>(
+      pieces_.push_back(std::make_shared<ZstdPiece>(
           decompress(kZstd, std::move(frames), offset_ + input_.position())));
       input_.skip(size);
       if (pieces_.size() > 1) offer(pieces_.back());
@@ -96,10 +96,10 @@ class ParallelZstdStream final : public ByteStream {
   }
 
   /// Nothing waits for this task: if no thread is idle, the reader does the work itself.
-  static void offer(const std::weak_ptr<Piece>& offered) {
+  static void offer(const std::weak_ptr<ZstdPiece>& offered) {
     tbb::task_arena(tbb::task_arena::attach()).enqueue([offered] {
       try {
-        if (const std::shared_ptr<Piece> piece = offered.lock()) piece->try_prepare();
+        if (const std::shared_ptr<ZstdPiece> piece = offered.lock()) piece->try_prepare();
       } catch (const std::bad_alloc&) {
         return;  // the reader decompresses the piece as it goes, which needs less
       }
@@ -117,7 +117,7 @@ class ParallelZstdStream final : public ByteStream {
   Reader input_;
   std::uint64_t offset_;
   std::size_t most_pieces_ = 1 + std::min(allowed_threads(), kMostPiecesAhead);
-  std::deque<std::shared_ptr<Piece>> pieces_;
+  std::deque<std::shared_ptr<ZstdPiece>> pieces_;
   bool blocked_ = false;  ///< by the end, or by a frame that is too long for a piece or damaged
   std::unique_ptr<ByteStream> long_frame_;
 };

@@ -85,7 +85,7 @@ class FenScanner {
 
   void skip_preamble() {
     at_field();
-    if (consume(text_, kByteOrderMark)) at_field();
+    if (consume(text_, kUtf8Mark)) at_field();
     if (consume(text_, "\"") || consume(text_, "'")) at_field();
     if (consume(text_, "position ")) at_field();
     if (consume(text_, "fen ") || consume(text_, "FEN ") || consume(text_, "FEN:") ||

@@ -9,8 +9,6 @@
 namespace gridmate::formats {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 std::size_t skip_spaces(std::string_view text, std::size_t at) {
   while (at < text.size() && (text[at] == ' ' || text[at] == '\t')) ++at;
   return at;
@@ -139,16 +137,9 @@ std::optional<Result> take_result(std::string_view& text) {
 bool take_decoration(std::string_view& text) {
   // Only what is known: an unknown symbol may be a piece, and skipping it would leave a pawn move.
   static constexpr std::array<std::string_view, 30> kSymbols = {
-      "e.p.",        "(=)",  kByteOrderMark,
-      kNoBreakSpace, "\xa0", "\u200b",
-      "…",           "\x85", "±",
-      "\xb1",        "∓",    "⩲",
-      "⩱",           "∞",    "□",
-      "‼",           "⁇",    "⁉",
-      "⁈",           "†",    "‡",
-      "→",           "↑",    "⇆",
-      "⨀",           "⌓",    "∆",
-      "–",           "−",    "ep "};
+      "e.p.", "(=)", kUtf8Mark, kNoBreakSpace, "\xa0", "\u200b", "…", "\x85", "±", "\xb1",
+      "∓",    "⩲",   "⩱",       "∞",           "□",    "‼",      "⁇", "⁉",    "⁈", "†",
+      "‡",    "→",   "↑",       "⇆",           "⨀",    "⌓",      "∆", "–",    "−", "ep "};
   std::size_t length = 0;
   if (text[0] == '$') {
     length = text.find_first_not_of("0123456789", 1);

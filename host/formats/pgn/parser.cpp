@@ -214,7 +214,7 @@ class PgnParser {
 
   bool at_line_start() const {
     const std::string_view before = all_.substr(0, offset_here());
-    return before.empty() || before.ends_with('\n') || before.ends_with(kByteOrderMark);
+    return before.empty() || before.ends_with('\n') || before.ends_with(kUtf8Mark);
   }
 
   /// Whether, after a blank line, a tag comes again: then it is the next game's.

@@ -8,8 +8,6 @@
 namespace gridmate::formats {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 /// The first quote that is not one of a doubled pair.
 std::size_t find_single_quote(std::string_view text) {
   std::size_t at = text.find('"');
@@ -131,7 +129,7 @@ class DelimitedFormat final : public RecordFormat {
 
 bool take_row(std::string_view& text, char delimiter, std::vector<RawCell>& cells) {
   cells.clear();
-  consume(text, kByteOrderMark);
+  consume(text, kUtf8Mark);
   const auto line_length = [&text] { return std::min(text.find('\n'), text.size()); };
   const char* line_end = text.data() + line_length();
   for (;;) {

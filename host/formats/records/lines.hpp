@@ -17,7 +17,7 @@ inline std::string_view take_line(std::string_view& text) {
 
 /// A line without the blanks around it, and without the byte order mark of a file that began there.
 inline std::string_view content_of(std::string_view line) {
-  consume(line, kByteOrderMark);
+  consume(line, kUtf8Mark);
   return trim(line);
 }
 

@@ -13,7 +13,7 @@ namespace gridmate::jobs {
 namespace {
 
 /// Goes up with any change to transfer(), or to Diagnostic's fields.
-constexpr int kVersion = 2;
+constexpr int kFindingsVersion = 2;
 
 /// What a summary says of single records. Version 1 has a line of text for each Diagnostic.
 template <class Message>
@@ -63,7 +63,7 @@ store::Findings to_findings(LabelSummary summary) {
   std::ostringstream bytes;
   cereal::PortableBinaryOutputArchive archive(bytes);
   transfer(archive, summary, messages);
-  return {kVersion, bytes.str()};
+  return {kFindingsVersion, bytes.str()};
 }
 
 std::optional<LabelSummary> to_summary(const store::Findings& findings) {
@@ -72,7 +72,7 @@ std::optional<LabelSummary> to_summary(const store::Findings& findings) {
   std::istringstream bytes((findings.version == 1 ? "\1" : "") + findings.bytes);
   try {
     if (findings.version == 1) return read<std::string>(bytes);
-    if (findings.version == kVersion) return read<Diagnostic>(bytes);
+    if (findings.version == kFindingsVersion) return read<Diagnostic>(bytes);
   } catch (const cereal::Exception&) {
     return std::nullopt;
   }

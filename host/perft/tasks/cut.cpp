@@ -56,9 +56,9 @@ cpu::Frontier children_of(const cpu::Frontier& parents, std::size_t& next, std::
 }
 
 /// The positions of one ply, as runs that are each in order.
-class Runs {
+class SortedRuns {
  public:
-  Runs(bool merge, const JobContext& context)
+  SortedRuns(bool merge, const JobContext& context)
       : merge_(merge), context_(context), all_(context.memory / kListShareIsOneIn) {}
 
   /// Until they are joined, a position counts once for each run that it is in.
@@ -137,7 +137,7 @@ std::optional<Subtrees> next_ply(const Subtrees& ply, std::size_t most, bool mer
   // The threads of an expansion leave this much unused.
   const std::size_t gaps = (cpu::thread_count() + 1) * cpu::perft_tuning::kNodeBlock + kMaxMoves;
   const std::size_t capacity = std::min(most, context.memory / 4 * 3 / kBytesPerPlace) + 2 * gaps;
-  Runs runs(merge, context);
+  SortedRuns runs(merge, context);
   for (std::size_t first = 0; first < ply.size(); first += capacity) {
     cpu::Frontier parents(std::min(capacity, ply.size() - first));
     for (const Subtree& parent : ply.read(first, std::min(first + capacity, ply.size()))) {

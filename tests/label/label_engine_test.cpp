@@ -141,7 +141,9 @@ BACKEND_TEST_CASE("random positions get the reference's labels, in batches of an
   const Engines engines = with_reference(*backend);
   for (const std::size_t count : {0, 1, 7, 3001}) {
     const std::vector<Position> positions = random_positions(count, count);
-    CHECK((engines[0]->label(positions) == engines[1]->label(positions)));
+    const std::vector<Labels> labels = engines[0]->label(positions);
+    CHECK(labels.size() == count);
+    CHECK((labels == engines[1]->label(positions)));
   }
 }
 
