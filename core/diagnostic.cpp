@@ -19,9 +19,9 @@ Phrase& Phrase::operator+=(const Phrase& more) {
 
 std::string Phrase::text(Spelling spelling) const {
   std::string text = words_;
-  for (auto option = options_.rbegin(); option != options_.rend(); ++option) {
-    text.insert(option->first, spelt({option->second}, spelling));
-  }
+  std::for_each(options_.rbegin(), options_.rend(), [&](const auto& option) {
+    text.insert(option.first, spelt({option.second}, spelling));
+  });
   return text;
 }
 

@@ -63,8 +63,8 @@ class OptionTable {
   template <class Target, class Parse>
   Option& add_parsed(std::string name, std::string value_name, Target& target, Parse parse,
                      std::string help) {
-    return add_text(std::move(name), std::move(value_name), std::move(help),
-                    [&target, parse](const std::string& text) { target = parse(text); });
+    Take take = [&target, parse](const std::string& text) { target = parse(text); };
+    return add_text(std::move(name), std::move(value_name), std::move(help), std::move(take));
   }
 
   template <class Target>
