@@ -58,6 +58,25 @@ std::string nodes_text(Count nodes) {
   return with_commas(fmt::to_string(nodes)) + (nodes == 1 ? " node" : " nodes");
 }
 
+void summarise_verification(const jobs::PerftSummary& summary, Console& console) {
+  const jobs::Verified& verified = summary.verified;
+  if (summary.reference_has_checked()) {
+    const auto nodes = static_cast<double>(summary.nodes);
+    console.summarise(
+        fmt::format("the reference agrees on {} and {}: {}, {:.3g}% of all",
+                    counted(verified.trees, "whole tree"),
+                    counted(verified.subtrees, "sampled subtree"), nodes_text(verified.nodes),
+                    nodes > 0 ? 100 * static_cast<double>(verified.nodes) / nodes : 100));
+  }
+  if (verified.recounted > 0)
+    console.summarise("a second count agrees on " + counted(verified.recounted, "subtree"));
+  if (verified.rechecked > 0) {
+    console.summarise(fmt::format("a second count agrees on {} of {}",
+                                  with_commas(verified.rechecked),
+                                  counted(summary.resumed_entries, "saved task")));
+  }
+}
+
 void summarise(const jobs::PerftSummary& summary, bool verified, Console& console) {
   const double seconds = console.seconds();
   const auto nodes = static_cast<double>(summary.nodes);
@@ -73,14 +92,7 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
     console.summarise("no row for " + counted(summary.idle_records, "position") +
                       " without a stated count in range");
   }
-  if (!verified || summary.verified.mismatches > 0) return;
-  console.summarise(fmt::format(
-      "the reference agrees on {} and {}: {}, {:.3g}% of all",
-      counted(summary.verified.trees, "whole tree"),
-      counted(summary.verified.subtrees, "sampled subtree"), nodes_text(summary.verified.nodes),
-      nodes > 0 ? 100 * static_cast<double>(summary.verified.nodes) / nodes : 100));
-  if (summary.verified.recounted > 0)
-    console.summarise("a second count agrees on " + counted(summary.verified.recounted, "subtree"));
+  if (verified && summary.verified.mismatches == 0) summarise_verification(summary, console);
 }
 
 void summarise(const jobs::bench::Results& results, Console& console) {

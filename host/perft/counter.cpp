@@ -85,7 +85,9 @@ class Lead {
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
     PerftSchedule schedule(
         crew, request_, pacing(),
-        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this)}, of_batch);
+        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this),
+         std::bind_front(&Lead::disown, this)},
+        of_batch);
 
     for (; !batch.empty(); batch = reader.next_batch()) {
       batch_begin_ = batch_end_.value_or(0);
@@ -147,8 +149,8 @@ class Lead {
       if (rules_.itemised) flow_.on_subtrees(split, tally);
       write_before(tally.subtrees.end);
     });
-    if (checkpoint_) resume(*checkpoint_, split, *ledger_);
-    schedule.count(split, *ledger_);
+    schedule.count(split, *ledger_,
+                   checkpoint_ ? resume(*checkpoint_, split, *ledger_) : std::vector<Tally>());
     write_before(split.size());
   }
 
@@ -162,7 +164,8 @@ class Lead {
     summary_.verified.mismatches += verifier.verified().mismatches;
   }
 
-  void resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
+  /// Returns the saved tallies that are to be counted again.
+  std::vector<Tally> resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
     const std::vector<Tally> tallies = checkpoint.begin_batch(split);
     const std::optional<Checkpoint::Saved> progress = checkpoint.resumed();
     if (!std::exchange(told_of_resuming_, true) && progress) {
@@ -170,11 +173,19 @@ class Lead {
                     fmt::format("resumed {} of {} subtrees", progress->saved,
                                 std::max<std::uint64_t>(progress->subtrees, split.size())));
     }
+    std::vector<Tally> doubted;
     for (const Tally& tally : tallies) {
-      if (!ledger.restore(tally)) continue;
+      if (!ledger.reserve(tally)) continue;
+      ++summary_.resumed_entries;
+      if (saved_entries_.takes_next()) {
+        doubted.push_back(tally);
+        continue;
+      }
+      ledger.enter(tally);
       for (std::size_t i = 0; i < tally.figures.size(); i += figures_asked(request_))
         summary_.resumed_nodes = saturating_add(summary_.resumed_nodes, tally.figures[i]);
     }
+    return doubted;
   }
 
   void enter(Tally tally) {
@@ -184,6 +195,10 @@ class Lead {
 
   void distrust(const std::string& device) {
     if (checkpoint_) checkpoint_->distrust(device);
+  }
+
+  void disown(const std::string& device) {
+    if (checkpoint_) checkpoint_->disown(device);
   }
 
   void tick(const Progress& of_batch) {
@@ -204,6 +219,7 @@ class Lead {
   const JobContext& context_;
   Shard shard_;
   std::optional<Checkpoint> checkpoint_;
+  Sampler saved_entries_{request_.verify};
   std::optional<Ledger> ledger_;  ///< of the current batch
   SplitRules rules_;
   Shard record_shard_;

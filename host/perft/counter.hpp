@@ -17,10 +17,16 @@ struct PerftSummary {
   std::uint64_t idle_records = 0;  ///< see CaseReader
   Count nodes = 0;
   Verified verified;
-  Count resumed_nodes = 0;          ///< of `nodes`, those from the checkpoint
+  Count resumed_nodes = 0;  ///< of `nodes`, those from the checkpoint, taken on trust
+  std::uint64_t resumed_entries = 0;
   std::uint64_t foreign_cases = 0;  ///< left to other shards
   bool streamed = false;            ///< whether text went to a device
   std::uint64_t declined = 0;       ///< then, the records that the host had to read
+
+  /// Whether it has counted any of the nodes, or where there are none, any tree.
+  bool reference_has_checked() const {
+    return nodes > 0 ? verified.nodes > 0 : verified.trees + verified.subtrees > 0;
+  }
 };
 
 /// Adds a case that has been counted to the summary, and tells what is wrong with it.

@@ -148,6 +148,8 @@ void PerftJob::conclude(const PerftReport& report, const JobContext& context) co
                  std::to_string(summary.mismatches) + " of " +
                      counted(summary.matches + summary.mismatches, "stated count") + " wrong");
   }
+  if (request.verify > 0 && summary.nodes > 0 && !summary.reference_has_checked())
+    context.warn(OptionName{"verify"} + ": the reference has checked none of these nodes");
   if (summary.verified.mismatches > 0) {
     context.tell(Severity::kFailedCheck, OptionName{"verify"} + ": the counts differ for " +
                                              counted(summary.verified.mismatches, "tree"));

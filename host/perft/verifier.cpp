@@ -64,6 +64,7 @@ Verified& Verified::operator+=(const Verified& more) {
   nodes = saturating_add(nodes, more.nodes);
   mismatches += more.mismatches;
   recounted += more.recounted;
+  rechecked += more.rechecked;
   return *this;
 }
 
@@ -94,12 +95,10 @@ void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine
         sample_subtrees({item.place(), tree, {{&tree.root.board, 1}, {}}}, wanted, engine);
         continue;
       }
-      if (credit_ >= 1) {
-        credit_ -= 1;
+      if (small_trees_.takes_next()) {
         whole.trees.push_back(tree);
         whole.places.push_back(item.place());
       }
-      credit_ += request_.verify;
     }
   }
   compare(whole, request_);

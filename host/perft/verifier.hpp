@@ -5,6 +5,7 @@
 
 #include "core/backend.hpp"
 #include "host/perft/case_reader.hpp"
+#include "host/perft/sampler.hpp"
 
 namespace gridmate::jobs {
 
@@ -17,6 +18,7 @@ struct Verified {
 
   std::uint64_t mismatches = 0;
   std::uint64_t recounted = 0;  ///< subtrees, on another device or the CPU
+  std::uint64_t rechecked = 0;  ///< entries of a checkpoint
 
   Verified& operator+=(const Verified& more);
 };
@@ -65,7 +67,7 @@ class PerftVerifier {
   std::unique_ptr<Backend> reference_;
   std::unique_ptr<PerftEngine> reference_engine_;
   std::mt19937_64 random_;
-  double credit_ = 1;     ///< a small tree is taken when this reaches 1, so the first always is
+  Sampler small_trees_{request_.verify};
   double allowance_ = 0;  ///< nodes still to be sampled in groups; a sample may overdraw it
   Verified verified_;
 };

@@ -23,6 +23,25 @@ std::string encode(const Identity& identity, Layout layout) {
   return text;
 }
 
+Identity decode(std::string_view stored, Layout layout) {
+  Identity identity;
+  for (;;) {
+    const std::size_t value = stored.find(layout.after_name);
+    const std::size_t end = stored.find(layout.after_value, value);
+    if (end == std::string_view::npos) return identity;
+    identity.push_back({std::string(stored.substr(0, value)),
+                        std::string(stored.substr(value + 1, end - value - 1))});
+    stored.remove_prefix(end + 1);
+  }
+}
+
+std::string value_of(const Identity& identity, const Phrase& name) {
+  for (const Trait& trait : identity) {
+    if (trait.name.text(Spelling::kFlags) == name.text(Spelling::kFlags)) return trait.value;
+  }
+  return "";
+}
+
 std::optional<Change> first_change(std::string_view stored, const Identity& wanted, Layout layout) {
   for (const Trait& trait : wanted) {
     const std::string name = stored_name(trait, layout);

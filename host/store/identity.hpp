@@ -26,6 +26,12 @@ struct Layout {
 
 std::string encode(const Identity& identity, Layout layout);
 
+/// The names come back as they are stored, with flags for options.
+Identity decode(std::string_view stored, Layout layout);
+
+/// Empty if it has no such trait.
+std::string value_of(const Identity& identity, const Phrase& name);
+
 struct Change {
   Phrase name;
   std::string stored;  ///< both as a message shows them

@@ -1,5 +1,6 @@
 #include "host/store/journal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <utility>
@@ -24,6 +25,12 @@ Journal::Journal(const std::string& folder, const Format& format, const JobConte
     throw Error(file_.path() + " is in use by another run of gridmate");
 }
 
+Journal::Journal(const std::string& folder, const Format& format)
+    : folder_(folder),
+      format_(format),
+      file_(fmt::format("{}/{}", folder, format.file_name), O_RDONLY),
+      reader_(file_.path(), std::ios::binary) {}
+
 Journal::~Journal() {
   try {
     sync();
@@ -36,19 +43,33 @@ std::string Journal::heading() const {
   return fmt::format("{} {};", format_.name, format_.version);
 }
 
-bool Journal::resume(const Identity& identity, const std::function<void(const Entry&)>& visit) {
+/// Visits the header too. Returns the size of the whole lines.
+std::uint64_t Journal::walk(const std::function<void(const Entry&)>& visit) {
   std::uint64_t offset = 0;
-  std::string line;
-  for (; std::getline(reader_, line) && !reader_.eof(); offset += line.size() + 1) {
-    if (offset == 0) {
-      check_header(system::unsealed(line), identity);
-    } else {
-      visit({offset, system::unsealed(line)});
-    }
-  }
+  std::uint64_t number = 0;
+  for (std::string line; std::getline(reader_, line) && !reader_.eof(); offset += line.size() + 1)
+    visit({offset, ++number, system::unsealed(line)});
   if (reader_.bad()) system::throw_system_error("cannot read " + file_.path());
-  if (!line.empty()) file_.truncate(offset);
-  if (offset > 0) return true;
+  return offset;
+}
+
+Identity Journal::read(const std::function<void(const Entry&)>& visit) {
+  std::string stored;
+  const std::uint64_t size = walk([&](const Entry& entry) {
+    if (entry.offset > 0) return visit(entry);
+    stored = stored_identity(entry.text);
+  });
+  if (size == 0) throw Error(file_.path() + " is empty, or cut off in its first line");
+  return decode(stored, kHeader);
+}
+
+bool Journal::resume(const Identity& identity, const std::function<void(const Entry&)>& visit) {
+  const std::uint64_t size = walk([&](const Entry& entry) {
+    if (entry.offset > 0) return visit(entry);
+    check_identity(stored_identity(entry.text), identity);
+  });
+  if (size < file_.size()) file_.truncate(size);
+  if (size > 0) return true;
 
   std::string header = heading() + encode(identity, kHeader);
   header.pop_back();
@@ -57,20 +78,23 @@ bool Journal::resume(const Identity& identity, const std::function<void(const En
   return false;
 }
 
-void Journal::check_header(const std::optional<std::string>& text, const Identity& identity) const {
-  if (!text || !text->starts_with(format_.name)) {
+std::string Journal::stored_identity(const std::optional<std::string>& header) const {
+  if (!header || !header->starts_with(format_.name)) {
     throw Error(file_.path() + ":1: not a checkpoint of gridmate, or damaged in its first line");
   }
-  const std::string stored = *text + kHeader.after_value;
+  const std::string stored = *header + kHeader.after_value;
   if (!stored.starts_with(heading())) {
     const std::string version =
         stored.substr(0, stored.find(kHeader.after_value)).substr(format_.name.size());
     throw Error(fmt::format("the checkpoint in {} has format version{}, and this gridmate reads {}",
                             folder_, version, format_.version));
   }
-  if (stored == heading() + encode(identity, kHeader)) return;
-  const std::optional<Change> change =
-      first_change(stored.substr(heading().size()), identity, kHeader);
+  return stored.substr(heading().size());
+}
+
+void Journal::check_identity(const std::string& stored, const Identity& identity) const {
+  if (stored == encode(identity, kHeader)) return;
+  const std::optional<Change> change = first_change(stored, identity, kHeader);
   refuse_as_another_job(change ? "its " + change->name + " is " + change->stored + ", not " +
                                      change->wanted
                                : "its first line differs");

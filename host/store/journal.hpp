@@ -24,14 +24,23 @@ class Journal {
 
   struct Entry {
     std::uint64_t offset = 0;
+    std::uint64_t line = 0;
     std::optional<std::string> text;  ///< none if it is damaged
   };
 
   /// Makes the file, and its folder, if need be.
   Journal(const std::string& folder, const Format& format, const JobContext& context);
 
+  /// Only for read() and text_at(). It changes nothing, and a run may be using the file.
+  Journal(const std::string& folder, const Format& format);
+
   /// Waits for the disk.
   ~Journal();
+
+  const std::string& path() const { return file_.path(); }
+
+  /// Call it once, in place of resume(). Gives the identity of the job, whichever that is.
+  Identity read(const std::function<void(const Entry&)>& visit);
 
   /// Call it once, before append(). It refuses the journal of another job, and returns whether this
   /// one was begun before. Unless `visit` throws, a torn last line is then cut off.
@@ -46,7 +55,9 @@ class Journal {
 
  private:
   std::string heading() const;
-  void check_header(const std::optional<std::string>& text, const Identity& identity) const;
+  std::string stored_identity(const std::optional<std::string>& header) const;
+  void check_identity(const std::string& stored, const Identity& identity) const;
+  std::uint64_t walk(const std::function<void(const Entry&)>& visit);
 
   std::string folder_;
   Format format_;

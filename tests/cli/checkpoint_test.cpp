@@ -11,6 +11,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/context.hpp"
+#include "tests/support/forgery.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
@@ -157,6 +158,27 @@ TEST_CASE("what a device saved before it failed a check is counted again", "[cli
   REQUIRE(tallies.size() == 1);
   CHECK(tallies[0].device == "good");
   CHECK_THAT(listener.warnings.at(0), has_text("bad failed --verify"));
+}
+
+TEST_CASE("verification covers resumed work, and a forged subtotal is not used again",
+          "[cli][checkpoint]") {
+  const SavedJob job({"--depth", "4"});
+  REQUIRE(job.run().status == 0);
+  const CommandResult sound = run_gridmate(job.with({"--verify", "all"}));
+  CHECK(sound.status == 0);
+  CHECK_THAT(sound.err, has_text("197,281 nodes, 100% of all") && has_text(" saved task"));
+
+  const std::string forged = with_last_figure_raised(job.journal());
+  job.folder.write(kJournal, forged);
+  REQUIRE_THAT(job.run().out, has_text(",4,197282,"));
+  const CommandResult caught = run_gridmate(job.with({"--verify", "all"}));
+  CHECK(caught.status == 1);
+  CHECK_THAT(caught.out, has_text(",4,197281,"));
+  CHECK_THAT(
+      caught.err,
+      has_text(fmt::format("perft.journal:{}: verify: ", std::ranges::count(forged, '\n'))) &&
+          has_text(" as saved by " + host_name() + "/cpu") && !has_text("agrees"));
+  CHECK_THAT(job.run().out, has_text(",4,197281,"));
 }
 
 TEST_CASE("a job whose disk fills up says so, and resumes", "[cli][checkpoint]") {

@@ -44,6 +44,7 @@ struct Outcome {
   std::vector<std::string> warnings;
   std::vector<std::string> mismatches;
   std::set<std::string> suspects;
+  std::set<std::string> disowned;
   Verified verified;
 
   std::string nodes() const { return formats::to_decimal(cases.at(0).nodes()); }
@@ -57,7 +58,8 @@ std::vector<PerftCase> cases_of(const std::vector<Position>& roots, int depth) {
 }
 
 Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
-              const PerftRequest& request, const SplitRules& rules = {.cut = true}) {
+              const PerftRequest& request, const SplitRules& rules = {.cut = true},
+              const std::vector<Tally>& doubted = {}) {
   Outcome outcome{std::move(cases)};
   const Split split(outcome.cases, rules);
   Ledger ledger(split, request, [](const Tally& /*tally*/) {});
@@ -66,9 +68,11 @@ Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
   Crew crew(alone, workers_with(flaws, request), listener.context());
   PerftSchedule schedule(crew, request, {},
                          {[&](const Tally& tally) { ledger.enter(tally); },
-                          [&](const std::string& device) { outcome.suspects.insert(device); }},
+                          [&](const std::string& device) { outcome.suspects.insert(device); },
+                          [&](const std::string& device) { outcome.disowned.insert(device); }},
                          listener.context());
-  schedule.count(split, ledger);
+  for (const Tally& tally : doubted) REQUIRE(ledger.reserve(tally));
+  schedule.count(split, ledger, doubted);
   outcome.warnings = listener.warnings;
   outcome.mismatches = listener.failures;
   outcome.verified = schedule.verified();
@@ -156,6 +160,23 @@ TEST_CASE("the CPU checks a device that works alone", "[cluster]") {
   const Outcome outcome = count_start({Flaw::kMiscounts}, 0.01);
   REQUIRE(outcome.mismatches.size() == 1);
   CHECK_THAT(outcome.mismatches[0], has_text("nodes is 197282 on gpu0, 197281 on "));
+}
+
+TEST_CASE("a third count tells a wrong saved tally from a wrong device", "[cluster]") {
+  const auto recheck = [](Count saved, const std::vector<Flaw>& flaws) {
+    return count(cases_of({kStartPosition}, 3), flaws, {}, {},
+                 {{{0, 1}, "old", {saved}, Place{"journal", 2}}});
+  };
+  const Outcome forged = recheck(8903, {Flaw::kFaults, Flaw::kNone});
+  CHECK(forged.nodes() == "8902");
+  CHECK(forged.disowned == std::set<std::string>{"old"});
+  CHECK(forged.suspects.empty());
+  CHECK_THAT(forged.mismatches.at(0), has_text("journal:2: ") && has_text("8903 as saved by old"));
+
+  const Outcome miscounted = recheck(8902, {Flaw::kMiscounts});
+  CHECK(miscounted.nodes() == "8902");
+  CHECK(miscounted.disowned.empty());
+  CHECK(miscounted.suspects == std::set<std::string>{"gpu0"});
 }
 
 TEST_CASE("tasks grow to the time that is wanted, and past it if their work is shared",

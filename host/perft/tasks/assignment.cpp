@@ -11,6 +11,11 @@
 
 namespace gridmate::jobs {
 
+const Assignment::Opinion* Assignment::first_count() const {
+  const auto found = std::ranges::find_if_not(opinions, &Opinion::is_saved);
+  return found == opinions.end() ? nullptr : &*found;
+}
+
 bool Assignment::was_counted_by(std::size_t member) const {
   return std::ranges::count(opinions, member, &Opinion::member) > 0;
 }
@@ -20,16 +25,19 @@ bool Assignment::is_disputed() const {
 }
 
 const Assignment::Opinion& Assignment::verdict() const {
-  return opinions[opinions.size() == 3 && opinions[1].figures == opinions[2].figures ? 1 : 0];
+  for (const Opinion& opinion : opinions) {
+    if (std::ranges::count(opinions, opinion.figures, &Opinion::figures) > 1) return opinion;
+  }
+  return *first_count();
 }
 
-std::vector<std::string> Assignment::suspects() const {
-  std::vector<std::string> devices;
+std::vector<Assignment::Opinion> Assignment::suspects() const {
+  std::vector<Opinion> alone;
   for (const Opinion& opinion : opinions) {
     if (std::ranges::count(opinions, opinion.figures, &Opinion::figures) == 1)
-      devices.push_back(opinion.device);
+      alone.push_back(opinion);
   }
-  return devices;
+  return alone;
 }
 
 Diagnostic Assignment::describe_dispute(const Split& split, const PerftRequest& request) const {
@@ -40,10 +48,11 @@ Diagnostic Assignment::describe_dispute(const Split& split, const PerftRequest& 
   const Position root = tree->position_of(split.at(range.begin).root);
   std::string text(figure < statistics_asked(request) ? kStatisticNames[figure] : "unique");
   for (const Opinion& opinion : opinions) {
-    text += fmt::format("{} {} on {}", &opinion == opinions.data() ? " is" : ",",
-                        formats::to_decimal(opinion.figures[at]), opinion.device);
+    text += fmt::format("{} {} {} {}", &opinion == opinions.data() ? " is" : ",",
+                        formats::to_decimal(opinion.figures[at]),
+                        opinion.is_saved() ? "as saved by" : "on", opinion.device);
   }
-  return mismatch_at(tree->item->place(), root, tree->depth, range.size(), text);
+  return mismatch_at(saved_at.value_or(tree->item->place()), root, tree->depth, range.size(), text);
 }
 
 }  // namespace gridmate::jobs

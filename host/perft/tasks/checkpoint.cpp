@@ -71,30 +71,43 @@ std::optional<Line> parse(const std::string& text) {
 
 Checkpoint::Checkpoint(const std::string& folder, const store::Identity& identity,
                        const JobContext& context)
-    : journal_(folder, kFormat, context) {
-  std::uint64_t damaged = 0;
-  existed_ = journal_.resume(identity, [&](const store::Journal::Entry& entry) {
-    if (entry.text && entry.text->starts_with(kDistrust)) {
-      const std::string device = entry.text->substr(kDistrust.size());
-      if (forget(device))
-        context.warn(device + " failed " + OptionName{"verify"} +
-                     "; what it had saved does not count");
-    } else if (!entry.text || !index(*entry.text, entry.offset)) {
-      ++damaged;
-    }
-  });
-  if (damaged == 0) return;
+    : journal_(folder, kFormat, context), job_(identity) {
+  existed_ =
+      journal_.resume(identity, [&](const store::Journal::Entry& entry) { take(entry, context); });
+  if (damaged_ == 0) return;
   context.warn(fmt::format(
-      "the checkpoint in {} has damaged entries ({}); their work is done again", folder, damaged));
+      "the checkpoint in {} has damaged entries ({}); their work is done again", folder, damaged_));
 }
 
-bool Checkpoint::index(const std::string& text, std::uint64_t offset) {
-  const std::optional<Line> line = parse(text);
+Checkpoint::Checkpoint(const std::string& folder, const JobContext& context)
+    : journal_(folder, kFormat), existed_(true) {
+  job_ = journal_.read([&](const store::Journal::Entry& entry) {
+    const std::uint64_t before = damaged_;
+    take(entry, context);
+    if (damaged_ > before)
+      context.warn({"damaged_entry", "it does not count", {path(), entry.line}});
+  });
+}
+
+void Checkpoint::take(const store::Journal::Entry& entry, const JobContext& context) {
+  if (entry.text && entry.text->starts_with(kDistrust)) {
+    const std::string device = entry.text->substr(kDistrust.size());
+    if (forget(device))
+      context.warn(device + " failed " + OptionName{"verify"} +
+                   "; what it had saved does not count");
+  } else if (!index(entry)) {
+    ++damaged_;
+  }
+}
+
+bool Checkpoint::index(const store::Journal::Entry& entry) {
+  const std::optional<Line> line = parse(entry.text.value_or(""));
   if (!line) return false;
   Batch& batch =
       batches_.try_emplace(line->batch, Batch{line->identity, line->subtrees}).first->second;
   if (batch.identity != line->identity) journal_.refuse_as_another_job("it holds the work of two");
-  batch.entries.push_back({offset, line->tally.subtrees.size(), line->tally.device});
+  batch.entries.push_back(
+      {entry.offset, entry.line, line->tally.subtrees.size(), line->tally.device});
   return true;
 }
 
@@ -106,6 +119,11 @@ bool Checkpoint::forget(std::string_view device) {
   return entries > 0;
 }
 
+bool Checkpoint::fits_next_batch(const Split& split) const {
+  const auto batch = batches_.find(batch_ + 1);
+  return batch == batches_.end() || batch->second.identity == identity_of(split);
+}
+
 std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
   identity_ = identity_of(split);
   const auto batch = batches_.find(++batch_);
@@ -114,20 +132,30 @@ std::vector<Tally> Checkpoint::begin_batch(const Split& split) {
     journal_.refuse_as_another_job("its input has other positions or depths");
   std::vector<Tally> tallies;
   for (const Entry& entry : batch->second.entries) {
-    if (std::optional<Line> line = parse(journal_.text_at(entry.offset).value_or("")))
-      tallies.push_back(std::move(line->tally));
+    std::optional<Line> line = parse(journal_.text_at(entry.offset).value_or(""));
+    if (!line) continue;
+    line->tally.saved_at = Place{path(), entry.line};
+    tallies.push_back(std::move(line->tally));
   }
   return tallies;
 }
 
 void Checkpoint::distrust(const std::string& device) {
-  if (!distrusted_.insert(device).second) return;
+  if (distrusted_.insert(device).second) void_entries(device);
+}
+
+void Checkpoint::disown(const std::string& device) {
+  if (disowned_.insert(device).second) void_entries(device);
+}
+
+void Checkpoint::void_entries(const std::string& device) {
+  forget(device);
   journal_.append(std::string(kDistrust) + device);
   journal_.sync();
 }
 
 void Checkpoint::save(const Tally& tally) {
-  if (distrusted_.contains(tally.device)) return;
+  if (tally.saved_at || distrusted_.contains(tally.device)) return;
   std::string text = fmt::format("{} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
                                  tally.subtrees.end, tally.device);
   for (const Count figure : tally.figures) text += ' ' + formats::to_decimal(figure);

@@ -23,6 +23,15 @@ class Checkpoint {
   /// Refuses a folder that holds another job, or that is in use.
   Checkpoint(const std::string& folder, const store::Identity& identity, const JobContext& context);
 
+  /// Only reads it, whichever job it holds.
+  Checkpoint(const std::string& folder, const JobContext& context);
+
+  const std::string& path() const { return journal_.path(); }
+  const store::Identity& job() const { return job_; }
+
+  /// Whether the work that was saved of the next batch, if any, is for this list.
+  bool fits_next_batch(const Split& split) const;
+
   /// Moves on to the next batch, and gives what was saved of it.
   std::vector<Tally> begin_batch(const Split& split);
 
@@ -30,6 +39,9 @@ class Checkpoint {
 
   /// Voids what the device has saved, and will in this run, so that the next counts it again.
   void distrust(const std::string& device);
+
+  /// Voids what the device has saved so far. What it counts from now on is saved.
+  void disown(const std::string& device);
 
   /// Call it often. It waits for the disk about once a second.
   void sync_now_and_then();
@@ -43,6 +55,7 @@ class Checkpoint {
  private:
   struct Entry {
     std::uint64_t offset = 0;
+    std::uint64_t line = 0;
     std::uint64_t subtrees = 0;
     std::string device;
   };
@@ -53,13 +66,18 @@ class Checkpoint {
     std::vector<Entry> entries;
   };
 
-  bool index(const std::string& text, std::uint64_t offset);
+  void take(const store::Journal::Entry& entry, const JobContext& context);
+  bool index(const store::Journal::Entry& entry);
+  void void_entries(const std::string& device);
   bool forget(std::string_view device);
 
   store::Journal journal_;
+  store::Identity job_;
   bool existed_ = false;
+  std::uint64_t damaged_ = 0;  ///< entries
   std::map<std::uint64_t, Batch> batches_;
   std::set<std::string> distrusted_;
+  std::set<std::string> disowned_;
   std::uint64_t batch_ = 0;  ///< from 1
   std::string identity_;     ///< of that batch
   std::chrono::steady_clock::time_point last_sync_;

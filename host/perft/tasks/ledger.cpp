@@ -49,7 +49,7 @@ void Ledger::enter(Tally tally) {
   }
 }
 
-bool Ledger::restore(Tally tally) {
+bool Ledger::reserve(const Tally& tally) {
   const SubtreeRange range = tally.subtrees;
   const auto after = open_.upper_bound(range.begin);
   if (range.begin >= range.end || after == open_.begin() || std::prev(after)->second < range.end ||
@@ -57,8 +57,14 @@ bool Ledger::restore(Tally tally) {
     return false;
   }
   close(range);
-  enter(std::move(tally));
   return true;
+}
+
+std::vector<SubtreeRange> Ledger::open_ranges() const {
+  std::vector<SubtreeRange> ranges;
+  ranges.reserve(open_.size());
+  for (const auto& [begin, end] : open_) ranges.push_back({begin, end});
+  return ranges;
 }
 
 }  // namespace gridmate::jobs

@@ -14,7 +14,8 @@ namespace gridmate::jobs {
 struct Tally {
   SubtreeRange subtrees;
   std::string device;
-  std::vector<Count> figures;  ///< of each run in turn: see figures.hpp
+  std::vector<Count> figures;       ///< of each run in turn: see figures.hpp
+  std::optional<Place> saved_at{};  ///< its entry, if it comes from a checkpoint
 };
 
 /// Knows which subtrees of a batch are open, taken or counted, and adds counts to their trees.
@@ -32,8 +33,10 @@ class Ledger {
   /// For subtrees that were taken.
   void enter(Tally tally);
 
-  /// For subtrees that an earlier run counted. Returns false unless the tally fits open ones.
-  bool restore(Tally tally);
+  /// Takes the subtrees that an earlier run counted. Returns false unless the tally fits open ones.
+  bool reserve(const Tally& tally);
+
+  std::vector<SubtreeRange> open_ranges() const;
 
   double total_work() const { return total_work_; }
   double open_work() const { return open_work_; }

@@ -38,7 +38,9 @@ PerftSchedule::PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pac
       seats_(crew.roster().size(), {Pace(pacing.first_work, request.merge)}),
       working_members_(seats_.size()) {}
 
-void PerftSchedule::count(const Split& split, Ledger& ledger) {
+void PerftSchedule::count(const Split& split, Ledger& ledger, std::vector<Tally> doubted) {
+  doubted_ = std::move(doubted);
+  std::ranges::reverse(doubted_);
   split_ = &split;
   ledger_ = &ledger;
   crew_.run(*this);
@@ -51,6 +53,7 @@ std::optional<Bytes> PerftSchedule::next_task(std::size_t member) {
   Seat& seat = seats_[member];
   seat.share_done = 0;
   seat.assignment = assignment_to_recount(member);
+  if (!seat.assignment) seat.assignment = doubted_assignment();
   if (!seat.assignment) seat.assignment = new_assignment(member);
   if (!seat.assignment) return std::nullopt;
   return task_for(*seat.assignment, member);
@@ -72,6 +75,18 @@ std::optional<Assignment> PerftSchedule::new_assignment(std::size_t member) {
   const double share = std::min(request_.verify, checked_by_cpu ? kMostForACpu : 1);
   recount_credit_ += share - (sampled ? 1 : 0);
   return Assignment{.subtrees = *range, .work = split_->work(*range), .sampled = sampled};
+}
+
+std::optional<Assignment> PerftSchedule::doubted_assignment() {
+  if (doubted_.empty()) return std::nullopt;
+  Tally tally = std::move(doubted_.back());
+  doubted_.pop_back();
+  return Assignment{.subtrees = tally.subtrees,
+                    .work = split_->work(tally.subtrees),
+                    .sampled = true,
+                    .opinions = {{Assignment::kEarlierRun, false, std::move(tally.device),
+                                  std::move(tally.figures)}},
+                    .saved_at = std::move(tally.saved_at)};
 }
 
 std::optional<Assignment> PerftSchedule::assignment_to_recount(std::size_t member) {
@@ -101,7 +116,7 @@ Bytes PerftSchedule::task_for(const Assignment& assignment, std::size_t member) 
         static_cast<double>(range.size()) / static_cast<double>(tree->subtrees.size());
     task.runs.push_back({tree->position_of(task.roots[range.begin - assignment.subtrees.begin]),
                          tree->depth, range.size(), tree->is_cut() ? share : 0});
-    if (request_.verify > 0 && assignment.opinions.empty())
+    if (request_.verify > 0 && assignment.first_count() == nullptr)
       task.places.push_back(tree->item->place());
   }
   return pack(task);
@@ -141,8 +156,9 @@ bool PerftSchedule::has_peer(std::size_t member) const {
 }
 
 bool PerftSchedule::can_recount(std::size_t member, const Assignment& assignment) const {
+  const Assignment::Opinion* first = assignment.first_count();
   return !crew_.roster().is_lost(member) && !assignment.was_counted_by(member) &&
-         (is_short(assignment) || keeps_up(member, assignment.opinions[0].member));
+         (first == nullptr || is_short(assignment) || keeps_up(member, first->member));
 }
 
 bool PerftSchedule::has_recounter(const Assignment& assignment) const {
@@ -161,14 +177,20 @@ bool PerftSchedule::needs_opinion(const Assignment& assignment) const {
 }
 
 void PerftSchedule::settle(const Assignment& assignment) {
-  if (assignment.opinions.size() > 1) verified_.recounted += assignment.subtrees.size();
+  if (assignment.saved_at) {
+    ++verified_.rechecked;
+  } else if (assignment.opinions.size() > 1) {
+    verified_.recounted += assignment.subtrees.size();
+  }
   if (assignment.is_disputed()) {
     ++verified_.mismatches;
     context_.fail_check(assignment.describe_dispute(*split_, request_));
-    for (const std::string& device : assignment.suspects()) books_.distrust(device);
+    for (const Assignment::Opinion& suspect : assignment.suspects())
+      (suspect.is_saved() ? books_.disown : books_.distrust)(suspect.device);
   }
   const Assignment::Opinion& verdict = assignment.verdict();
-  books_.enter({assignment.subtrees, verdict.device, verdict.figures});
+  books_.enter({assignment.subtrees, verdict.device, verdict.figures,
+                verdict.is_saved() ? assignment.saved_at : std::nullopt});
 }
 
 void PerftSchedule::on_loss(std::size_t member) {
@@ -184,7 +206,7 @@ void PerftSchedule::on_loss(std::size_t member) {
 
 void PerftSchedule::on_progress(std::size_t member, double share, double amount) {
   Seat& seat = seats_[member];
-  if (!seat.assignment || !seat.assignment->opinions.empty()) return;
+  if (!seat.assignment || seat.assignment->first_count() != nullptr) return;
   seat.share_done = share;
   unreported_nodes_ += amount;
 }

@@ -24,6 +24,7 @@ class PerftSchedule : public Schedule {
   struct Books {
     std::function<void(Tally)> enter;
     std::function<void(const std::string& device)> distrust;  ///< it has failed a check
+    std::function<void(const std::string& device)> disown{};  ///< what it saved earlier has
   };
 
   /// Progress is that of a batch, about ten times a second.
@@ -31,8 +32,9 @@ class PerftSchedule : public Schedule {
   PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
                 JobContext context);
 
-  /// Returns when all that was open in the ledger has been entered.
-  void count(const Split& split, Ledger& ledger);
+  /// Returns when all that was open in the ledger has been entered, and so have the `doubted`
+  /// tallies of a checkpoint, which must be reserved. Each of those is counted again first.
+  void count(const Split& split, Ledger& ledger, std::vector<Tally> doubted = {});
 
   const Verified& verified() const { return verified_; }
 
@@ -52,6 +54,7 @@ class PerftSchedule : public Schedule {
   void on_tick() override;
 
   std::optional<Assignment> new_assignment(std::size_t member);
+  std::optional<Assignment> doubted_assignment();
   std::optional<Assignment> assignment_to_recount(std::size_t member);
   Bytes task_for(const Assignment& assignment, std::size_t member) const;
   bool keeps_up(std::size_t member, std::size_t with) const;
@@ -72,6 +75,7 @@ class PerftSchedule : public Schedule {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const Split* split_ = nullptr;
   Ledger* ledger_ = nullptr;
+  std::vector<Tally> doubted_;  ///< the next is the last
   std::list<Assignment> to_recount_;
   double recount_credit_ = 1;  ///< a task is sampled when this reaches 1, so the first always is
   double unreported_nodes_ = 0;
