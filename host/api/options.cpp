@@ -153,6 +153,17 @@ OptionTable options_of(jobs::PerftRequest& request) {
   return table;
 }
 
+OptionTable options_of(jobs::MergeRequest& request) {
+  OptionTable table;
+  table
+      .add_inputs(
+          "FILE", request.inputs,
+          "What the shards wrote, or folders of it: CSV, TSV or JSON Lines, compressed or not")
+      .required = true;
+  add_output(table, request.output);
+  return table;
+}
+
 OptionTable options_of(jobs::EngineCheckRequest& request) {
   OptionTable table;
   table.add_inputs("SUITE", request.inputs,

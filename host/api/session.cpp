@@ -59,6 +59,13 @@ void Session::run(jobs::PerftRequest& request, const jobs::PerftFlow& flow) {
   });
 }
 
+std::optional<jobs::MergeSummary> Session::run(jobs::MergeRequest& request) {
+  std::optional<jobs::MergeSummary> summary;
+  BackendOptions defaults;
+  with_resources(defaults, &request.output, [&] { summary = merge_shards(request, context_); });
+  return summary;
+}
+
 std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& request) {
   std::optional<jobs::bench::BenchReport> report;
   with_resources(request.backend, &request.output,

@@ -7,6 +7,7 @@
 #include "host/engine_check/check.hpp"
 #include "host/label/job.hpp"
 #include "host/perft/job.hpp"
+#include "host/perft/shards/merge.hpp"
 
 namespace gridmate::api {
 
@@ -60,6 +61,9 @@ class Session {
 
   /// Counts without making rows. The errors of cases are left to `flow`.
   void run(jobs::PerftRequest& request, const jobs::PerftFlow& flow);
+
+  /// Gives nothing if a check has failed.
+  std::optional<jobs::MergeSummary> run(jobs::MergeRequest& request);
 
   std::optional<jobs::bench::BenchReport> run(jobs::bench::BenchRequest& request);
   jobs::EngineCheckResult run(jobs::EngineCheckRequest& request);

@@ -122,6 +122,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
                                   "Label games and positions: a row for each");
   add_command<jobs::PerftRequest>(app, invocation, "perft",
                                   "Count move paths, and check stated counts");
+  add_command<jobs::MergeRequest>(
+      app, invocation, "merge", "Put the shards of a perft job together, if they are a whole set");
   add_command<jobs::EngineCheckRequest>(app, invocation, "check-engine",
                                         "Find the bug in another program's move generator");
   add_command<jobs::bench::BenchRequest>(app, invocation, "bench",

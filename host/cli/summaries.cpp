@@ -58,6 +58,16 @@ std::string nodes_text(Count nodes) {
   return with_commas(fmt::to_string(nodes)) + (nodes == 1 ? " node" : " nodes");
 }
 
+/// In bare digits, like the rows and the published tables.
+std::string exact_text(Count nodes) {
+  return nodes == kOverflow ? "2^128 or more" : fmt::to_string(nodes);
+}
+
+void summarise_sums(const std::map<int, Count>& nodes_by_depth, Console& console) {
+  for (const auto& [depth, nodes] : nodes_by_depth)
+    console.summarise(fmt::format("sum at depth {}: {}", depth, exact_text(nodes)));
+}
+
 void summarise_verification(const jobs::PerftSummary& summary, Console& console) {
   const jobs::Verified& verified = summary.verified;
   if (summary.reference_has_checked()) {
@@ -124,6 +134,15 @@ ExitStatus run(jobs::PerftRequest request, api::Session& session, Console& conso
   session.run(job, [&](const jobs::PerftReport& report) {
     summarise(report.summary, job.request.verify > 0, console);
   });
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& console) {
+  const std::optional<jobs::MergeSummary> summary = session.run(request);
+  if (!summary) return ExitStatus::kCheckFailed;
+  console.summarise(counted(summary->rows, "row") + " from a whole set of " +
+                    counted(summary->shards, "shard"));
+  summarise_sums(summary->nodes_by_depth, console);
   return ExitStatus::kDone;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,6 +22,14 @@ struct PerftTree {
   std::uint64_t unique = 0;
 };
 
+/// Where a case stands in a job that shards share: see shards/stamp.hpp.
+struct ShardStamp {
+  std::string_view job;
+  std::uint64_t first_row = 0;
+  std::uint64_t rows = 0;     ///< of the job; 0 until its input has ended
+  std::uint64_t history = 0;  ///< of the rows before
+};
+
 /// One position at one depth: a tree, or under `divide` a tree for each move. A bad record has an
 /// error and no tree.
 struct PerftCase {
@@ -32,6 +41,9 @@ struct PerftCase {
   std::optional<Count> expected;
   Diagnostics errors;  ///< one at most
   std::vector<PerftTree> trees;
+  ShardStamp stamp{};
+
+  std::size_t row_count() const { return std::max<std::size_t>(trees.size(), 1); }
 
   Count nodes() const {
     Count sum = 0;
@@ -41,6 +53,8 @@ struct PerftCase {
 
   Place place() const { return {std::string(source), line}; }
 };
+
+inline Diagnostic overflow_error() { return {"overflow", "the count does not fit 128 bits"}; }
 
 /// About what a CPU counts in the time that a GPU takes to start.
 inline constexpr double kNodesWorthAGpu = 2e9;

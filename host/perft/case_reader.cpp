@@ -51,19 +51,24 @@ Diagnostics read_stated_counts(std::string_view operations, std::vector<StatedCo
 }  // namespace
 
 std::vector<PerftCase> CaseReader::next_batch() {
-  if (failure_) std::rethrow_exception(failure_);
+  read_until(kMaxBatchRows);
+  if (failure_ && batch_.empty()) std::rethrow_exception(failure_);
+  std::vector<PerftCase> batch = std::exchange(batch_, {});
   batch_trees_ = 0;
+  read_until(1);
+  return batch;
+}
+
+void CaseReader::read_until(std::size_t rows) {
   try {
-    while (!at_end_ && std::max(batch_.size(), batch_trees_) < kMaxBatchRows) {
+    while (!at_end_ && !failure_ && std::max(batch_.size(), batch_trees_) < rows) {
       const std::optional<formats::PositionRecord> record = records_();
       at_end_ = !record;
       if (record) add_record(*record);
     }
   } catch (const Error&) {
-    if (batch_.empty()) throw;
     failure_ = std::current_exception();
   }
-  return std::exchange(batch_, {});
 }
 
 void CaseReader::add_record(const formats::PositionRecord& record) {

@@ -22,7 +22,8 @@ class CaseReader {
   /// input breaks off, the cases before that come first, and the next call throws.
   std::vector<PerftCase> next_batch();
 
-  bool at_end() const { return at_end_; }
+  /// Whether no batch follows the one that was given last.
+  bool at_end() const { return at_end_ && batch_.empty(); }
 
   std::uint64_t records_read() const { return records_read_; }
 
@@ -30,6 +31,7 @@ class CaseReader {
   std::uint64_t idle_records() const { return idle_records_; }
 
  private:
+  void read_until(std::size_t rows);
   void add_record(const formats::PositionRecord& record);
   void add_case(PerftCase item);
 

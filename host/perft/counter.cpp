@@ -7,6 +7,7 @@
 
 #include "host/formats/notation/fen.hpp"
 #include "host/perft/figures.hpp"
+#include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
 #include "host/perft/tasks/schedule.hpp"
 #include "host/perft/tasks/worker.hpp"
@@ -89,11 +90,13 @@ class Lead {
          std::bind_front(&Lead::disown, this)},
         of_batch);
 
+    Stamper stamper(request_, one_position);
     for (; !batch.empty(); batch = reader.next_batch()) {
       batch_begin_ = batch_end_.value_or(0);
       batch_end_ = reader.at_end() ? 1 : flow_.share_read();
       if (!reader.at_end() && batch_end_ >= 1)
         batch_end_.reset();  // read, but not all counted: no telling
+      if (request_.shard) stamper.stamp(batch, reader.at_end());
       keep_our_share(batch);
       count(batch, schedule, of_batch);
     }
@@ -235,8 +238,8 @@ class Lead {
 
 void judge(PerftCase& item, PerftSummary& summary, const JobContext& context) {
   const Count nodes = item.nodes();
-  summary.rows += std::max<std::size_t>(item.trees.size(), 1);
-  if (nodes == kOverflow) item.errors = {{"overflow", "the count does not fit 128 bits"}};
+  summary.rows += item.row_count();
+  if (nodes == kOverflow) item.errors = {overflow_error()};
   if (item.errors.empty()) {
     ++summary.counted;
     summary.nodes = saturating_add(summary.nodes, nodes);

@@ -10,6 +10,10 @@
 
 namespace gridmate::jobs {
 
+inline constexpr Statistics<std::string_view> kStatisticNames = {
+    "nodes",  "captures",          "en_passant",    "castles",   "promotions",
+    "checks", "discovered_checks", "double_checks", "checkmates"};
+
 inline std::size_t statistics_asked(const PerftRequest& request) {
   return request.statistics ? kStatisticCount : 1;
 }

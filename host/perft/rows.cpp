@@ -3,7 +3,7 @@
 #include <map>
 
 #include "host/formats/append_cell.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/shards/stamp.hpp"
 
 namespace gridmate::jobs {
 
@@ -68,8 +68,29 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   add_column(
       "error", Type::kText, [](const Row& row) { return !row.item.errors.empty(); },
       [](Column& out, const Row& row) { out.append_text(as_cell(row.item.errors)); });
+  if (request.shard) add_shard_columns(*request.shard);
 }
 // NOLINTEND(bugprone-unchecked-optional-access)
+
+void PerftRows::add_shard_columns(Shard shard) {
+  const auto always = [](const Row& /*row*/) { return true; };
+  const auto add_number = [this](std::string_view name, auto number_of) {
+    add_column(
+        name, Type::kInt, [=](const Row& row) { return number_of(row) > 0; },
+        [=](Column& out, const Row& row) {
+          out.append_int(static_cast<std::int64_t>(number_of(row)));
+        });
+  };
+  add_column("job", Type::kText, always,
+             [](Column& out, const Row& row) { out.append_ascii(row.item.stamp.job); });
+  // A spreadsheet would take "3/16" for a date.
+  add_number("shard", [shard](const Row& /*row*/) { return shard.index + 1; });
+  add_number("shards", [shard](const Row& /*row*/) { return shard.count; });
+  add_number("row", [](const Row& row) { return row.item.stamp.first_row + row.number; });
+  add_number("rows", [](const Row& row) { return row.item.stamp.rows; });
+  schema_.push_back({"check", Type::kText});
+  is_checked_ = true;
+}
 
 std::vector<Subject> PerftRows::subjects() const {
   const std::map<std::string_view, Fact> facts = {
@@ -89,8 +110,10 @@ formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
   };
   for (const PerftCase& item : cases) {
     if (item.trees.empty()) add_row({item, nullptr});
-    for (const PerftTree& tree : item.trees) add_row({item, &tree});
+    for (const PerftTree& tree : item.trees)
+      add_row({item, &tree, static_cast<std::size_t>(&tree - item.trees.data())});
   }
+  if (is_checked_) fill_checks(cases, schema_, table);
   return table;
 }
 

@@ -5,13 +5,9 @@
 
 #include "core/rows/labels.hpp"
 #include "host/formats/table.hpp"
-#include "host/perft/case.hpp"
+#include "host/perft/figures.hpp"
 
 namespace gridmate::jobs {
-
-inline constexpr Statistics<std::string_view> kStatisticNames = {
-    "nodes",  "captures",          "en_passant",    "castles",   "promotions",
-    "checks", "discovered_checks", "double_checks", "checkmates"};
 
 /// The columns of perft's output, and how to fill them.
 class PerftRows {
@@ -30,6 +26,7 @@ class PerftRows {
   struct Row {
     const PerftCase& item;
     const PerftTree* tree;
+    std::size_t number = 0;  ///< among the rows of its case
 
     bool counted() const { return tree != nullptr && tree->counts[kNodes] != kOverflow; }
     bool has_expected() const { return item.expected && (tree == nullptr || tree->move.empty()); }
@@ -37,9 +34,11 @@ class PerftRows {
 
   template <class Present, class Append>
   void add_column(std::string_view name, Type type, Present present, Append append);
+  void add_shard_columns(Shard shard);
 
   formats::Schema schema_;
   std::vector<std::function<void(formats::Column&, const Row&)>> fillers_;
+  bool is_checked_ = false;  ///< the last column then has no filler, and is made of the others
 };
 
 }  // namespace gridmate::jobs

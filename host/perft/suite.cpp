@@ -94,7 +94,7 @@ void add(PerftSummary& summary, const PerftSummary& later) {
 bool is_shallow_suite(const PerftRequest& request) {
   const bool only_counts = request.moves.empty() && !request.divide && !request.statistics &&
                            !request.unique && request.verify == 0;
-  return only_counts && !request.needs_subtrees() &&
+  return only_counts && !request.needs_subtrees() && !request.shard &&
          depth_of(request).depth <= plain::kDeepestSuite &&
          request.backend.kind != BackendKind::kReference;
 }

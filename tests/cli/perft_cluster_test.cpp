@@ -108,7 +108,8 @@ TEST_CASE("the shards of a suite hold each of its rows once", "[cli]") {
     const CommandResult result = run_gridmate(
         perft_words({"-", "--shard", std::to_string(shard) + "/7"}), {.input = kSuite});
     CHECK(result.status == (shard == 5 ? 1 : 0));
-    for (const Words& row : rows_of(result.out)) rows.push_back(row);
+    // The columns that name the job come after all the others.
+    for (const Words& row : rows_of(result.out)) rows.emplace_back(row.begin(), row.end() - 6);
   }
   CHECK(rows.size() == 7);
   CHECK(rows == rows_of(run_gridmate(perft_words({"-"}), {.input = kSuite}).out));

@@ -69,10 +69,16 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
   Recognition recognition;
   try {
     recognition = recognise(sample, options);
+    if (options.all_cells) {
+      ReadOptions named = options;
+      named.cells = recognition.column_names;
+      recognition = recognise(sample, named);
+    }
   } catch (const Error& error) {
     throw Failure(diagnostic_of(error).at({source_->name()}));
   }
   format_ = std::move(recognition.format);
+  column_names_ = std::move(recognition.column_names);
   std::string_view records = sample;
   for (std::size_t line = 1; line <= recognition.header_lines; ++line) {
     const bool empty = content_of(take_line(records)).empty();

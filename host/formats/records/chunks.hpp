@@ -46,6 +46,9 @@ class Chunker {
   /// The lines above a table's header, which hold no records.
   std::size_t title_lines() const { return title_lines_; }
 
+  /// Empty unless the source is a table that names its columns.
+  const std::vector<std::string>& column_names() const { return column_names_; }
+
  private:
   void skip_to_extent();
   std::uint64_t extent_end() const;
@@ -61,6 +64,7 @@ class Chunker {
   const Extent* extent_;
   std::size_t chunk_bytes_;
   std::size_t tag_count_;
+  std::vector<std::string> column_names_;
   std::size_t title_lines_ = 0;
   std::uint64_t header_bytes_ = 0;
   std::uint64_t start_ = 0;           ///< of the next chunk

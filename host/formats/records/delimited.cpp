@@ -52,6 +52,10 @@ class DelimitedFormat final : public RecordFormat {
     for (const std::string& tag : options.tags) {
       tag_columns_.push_back(find_column(layout_.names, tag).value_or(kNowhere));
     }
+    if (options.cells.empty() || !find_column(layout_.names, options.cells[0])) return;
+    for (const std::string& name : options.cells) {
+      cell_columns_.push_back(find_column(layout_.names, name).value_or(kNowhere));
+    }
   }
 
   /// A line may be the inside of a cell only if the next quote can close one.
@@ -83,6 +87,7 @@ class DelimitedFormat final : public RecordFormat {
   }
 
   std::optional<Syntax> syntax() const override {
+    if (!cell_columns_.empty()) return std::nullopt;  // a device keeps no cells
     // A header that comes again is no record, and the scanner would take this one for one.
     if (std::ranges::any_of(layout_.names, resembles_fen)) return std::nullopt;
     const auto narrow = [](std::size_t column) {
@@ -118,11 +123,16 @@ class DelimitedFormat final : public RecordFormat {
         batch.tags[tag].append_text(cell.text);
       }
     }
+    if (cell_columns_.empty()) return;
+    std::vector<std::string>& kept = batch.add_cells();
+    for (const std::size_t column : cell_columns_)
+      kept.push_back(column < cells.size() ? unquoted(cells[column]) : "");
   }
 
   TableLayout layout_;
   bool chess960_;
   std::vector<std::size_t> tag_columns_;
+  std::vector<std::size_t> cell_columns_;
 };
 
 }  // namespace

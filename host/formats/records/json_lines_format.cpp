@@ -22,6 +22,13 @@ std::optional<std::string_view> text_of(std::optional<simdjson::dom::element> va
   return value->get_string().value_unsafe();
 }
 
+/// A string without its quotes, and any other value as JSON. Nothing for a null.
+std::optional<std::string> written(std::optional<simdjson::dom::element> value) {
+  if (!value || value->is_null()) return std::nullopt;
+  const std::optional<std::string_view> text = text_of(value);
+  return text ? std::string(*text) : simdjson::minify(*value);
+}
+
 /// A JSON object a line.
 class JsonLinesFormat final : public RecordFormat {
  public:
@@ -58,13 +65,12 @@ class JsonLinesFormat final : public RecordFormat {
       batch.records.push_back({.line = number, .errors = {{"missing_fen", cause}}});
     }
     for (std::size_t tag = 0; tag < options_.tags.size(); ++tag) {
-      const auto value = field_named(object, options_.tags[tag]);
-      if (value && !value->is_string() && !value->is_null()) {
-        batch.tags[tag].append_text(simdjson::minify(*value));
-      } else {
-        append_tag(batch.tags[tag], text_of(value));
-      }
+      append_tag(batch.tags[tag], written(field_named(object, options_.tags[tag])));
     }
+    if (options_.cells.empty() || !field_named(object, options_.cells[0])) return;
+    std::vector<std::string>& kept = batch.add_cells();
+    for (const std::string& name : options_.cells)
+      kept.push_back(written(field_named(object, name)).value_or(""));
   }
 
   std::optional<std::string_view> find_fen(simdjson::dom::object object) const {
@@ -80,6 +86,15 @@ class JsonLinesFormat final : public RecordFormat {
 };
 
 }  // namespace
+
+std::vector<std::string> json_field_names(std::string_view line) {
+  simdjson::dom::parser parser;
+  simdjson::dom::object object;
+  std::vector<std::string> names;
+  if (parser.parse(line.data(), line.size()).get(object)) return names;
+  for (const auto field : object) names.emplace_back(field.key);
+  return names;
+}
 
 std::unique_ptr<RecordFormat> make_json_lines_format(const ReadOptions& options) {
   return std::make_unique<JsonLinesFormat>(options);

@@ -52,7 +52,8 @@ class Recogniser {
       const std::string_view rest = sample;
       const std::string_view line = content_of(take_line(sample));
       if (line.empty()) continue;
-      if (resembles_json(line)) return {make_json_lines_format(options_)};
+      if (resembles_json(line))
+        return {make_json_lines_format(options_), 0, json_field_names(line)};
       if (resembles_pgn(line)) return {make_pgn_format(options_)};
       // A header may start with "#", but a comment is no header for having "fen" in it.
       if (is_remark(line) && (line[0] != '#' || line.starts_with("# "))) continue;
@@ -127,7 +128,7 @@ class Recogniser {
   }
 
   Recognition table(TableLayout layout, std::size_t header_lines) const {
-    return {make_delimited_format(std::move(layout), options_), header_lines};
+    return {make_delimited_format(layout, options_), header_lines, std::move(layout.names)};
   }
 
   Recognition fen_lines() const {

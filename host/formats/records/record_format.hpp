@@ -38,9 +38,13 @@ std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options);
 std::unique_ptr<RecordFormat> make_epd_format(const ReadOptions& options);
 std::unique_ptr<RecordFormat> make_json_lines_format(const ReadOptions& options);
 
+/// None unless the line is a JSON object.
+std::vector<std::string> json_field_names(std::string_view line);
+
 struct Recognition {
   std::unique_ptr<RecordFormat> format;
   std::size_t header_lines = 0;  ///< the lines before the records: a table's titles and header
+  std::vector<std::string> column_names{};  ///< of that header, or of the first JSON object
 };
 
 /// How much of a source recognise() wants to see.

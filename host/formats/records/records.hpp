@@ -25,6 +25,10 @@ struct ReadOptions {
   std::string fen_column;         ///< a name, or a number from 1; empty to find it
   std::vector<std::string> tags;  ///< the PGN tags, EPD operations or fields to keep
   bool annotations = false;       ///< read clocks and evaluations from comments
+
+  /// Columns to keep as RecordBatch::cells, from tables that have the first of them.
+  std::vector<std::string> cells{};
+  bool all_cells = false;  ///< in place of those: see Chunker::column_names()
 };
 
 /// Its views point into the text of its batch.
@@ -57,6 +61,9 @@ struct RecordBatch {
   std::vector<Record> records;
   std::vector<Column> tags;  ///< for each of ReadOptions::tags, a value a record
 
+  /// For each record up to the last that has any: see ReadOptions::cells. A null is empty.
+  std::vector<std::vector<std::string>> cells;
+
   std::vector<Position> positions;
   Games games;
   std::vector<Statement> statements;        ///< one a game
@@ -72,6 +79,16 @@ struct RecordBatch {
 
   /// The same, with the operations that `options` asks for as its tags.
   void add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options);
+
+  std::span<const std::string> cells_of(std::size_t record) const {
+    return record < cells.size() ? cells[record] : std::span<const std::string>();
+  }
+
+  /// Those of the last record, to be filled.
+  std::vector<std::string>& add_cells() {
+    cells.resize(records.size());
+    return cells.back();
+  }
 
   /// Adds a record that has nothing but an error, and no tags.
   void add_error(Diagnostic error, std::uint32_t line);

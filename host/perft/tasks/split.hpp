@@ -14,6 +14,9 @@
 
 namespace gridmate::jobs {
 
+/// Raise it when the list changes: shards of different lists do not add up.
+inline constexpr int kSplitVersion = 1;
+
 /// Subtrees that follow each other in the list.
 struct SubtreeRange {
   std::size_t begin = 0;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "host/perft/sorted_rows.hpp"
+#include "host/system/job_context.hpp"
+
+namespace gridmate::jobs {
+
+/// The rows of all shards of one job.
+struct ShardSet {
+  std::uint64_t shards = 0;
+  std::vector<std::string> columns;  ///< those that the job has without shards
+  SortedRows rows;                   ///< by their row in the job, and then their shard
+};
+
+/// Gives nothing unless the rows are whole, unchanged and of one job; failed checks then say why.
+/// Throws for an input that no shard has written.
+std::optional<ShardSet> read_shards(formats::Inputs& inputs, const JobContext& context);
+
+}  // namespace gridmate::jobs
