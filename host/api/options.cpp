@@ -164,6 +164,22 @@ OptionTable options_of(jobs::MergeRequest& request) {
   return table;
 }
 
+OptionTable options_of(jobs::AuditRequest& request) {
+  OptionTable table;
+  Option& input =
+      table.add_text("INPUT", "", "A list of --subtrees, or the folder of a --checkpoint",
+                     [&request](const std::string& path) {
+                       if (!request.input.empty()) throw Error("give one list or folder at a time");
+                       request.input = path;
+                     });
+  input.kind = Option::Kind::kInputs;
+  input.required = true;
+  table.add_parsed("sample", "FRACTION", request.sample, system::parse_share,
+                   "Count only that share of the entries again. Default: all");
+  add_resources(table, request.backend);
+  return table;
+}
+
 OptionTable options_of(jobs::EngineCheckRequest& request) {
   OptionTable table;
   table.add_inputs("SUITE", request.inputs,

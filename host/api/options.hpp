@@ -9,6 +9,7 @@ namespace gridmate::api {
 OptionTable options_of(jobs::LabelRequest& request);
 OptionTable options_of(jobs::PerftRequest& request);
 OptionTable options_of(jobs::MergeRequest& request);
+OptionTable options_of(jobs::AuditRequest& request);
 OptionTable options_of(jobs::EngineCheckRequest& request);
 OptionTable options_of(jobs::bench::BenchRequest& request);
 OptionTable options_of(UciRequest& request);

@@ -66,6 +66,12 @@ std::optional<jobs::MergeSummary> Session::run(jobs::MergeRequest& request) {
   return summary;
 }
 
+std::optional<jobs::AuditSummary> Session::run(jobs::AuditRequest& request) {
+  std::optional<jobs::AuditSummary> summary;
+  with_resources(request.backend, nullptr, [&] { summary = audit(request, context_); });
+  return summary;
+}
+
 std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& request) {
   std::optional<jobs::bench::BenchReport> report;
   with_resources(request.backend, &request.output,

@@ -6,6 +6,7 @@
 #include "host/bench/job.hpp"
 #include "host/engine_check/check.hpp"
 #include "host/label/job.hpp"
+#include "host/perft/audit/audit.hpp"
 #include "host/perft/job.hpp"
 #include "host/perft/shards/merge.hpp"
 
@@ -62,8 +63,9 @@ class Session {
   /// Counts without making rows. The errors of cases are left to `flow`.
   void run(jobs::PerftRequest& request, const jobs::PerftFlow& flow);
 
-  /// Gives nothing if a check has failed.
+  /// These give nothing if a check has failed.
   std::optional<jobs::MergeSummary> run(jobs::MergeRequest& request);
+  std::optional<jobs::AuditSummary> run(jobs::AuditRequest& request);
 
   std::optional<jobs::bench::BenchReport> run(jobs::bench::BenchRequest& request);
   jobs::EngineCheckResult run(jobs::EngineCheckRequest& request);

@@ -74,7 +74,7 @@ void add_command(CLI::App& app, Invocation& invocation, const char* name, const 
     flag->group(name_of(option.group))->required(option.required);
     if (!option.excludes.empty()) flag->excludes(flags.at(option.excludes));
   }
-  if (flags.contains("output")) {
+  if (!std::is_same_v<Request, api::UciRequest>) {
     command.add_flag("-q,--quiet", invocation.quiet, "Show no progress and no summary")
         ->group(name_of(Option::Group::kOutput));
   }
@@ -124,6 +124,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
                                   "Count move paths, and check stated counts");
   add_command<jobs::MergeRequest>(
       app, invocation, "merge", "Put the shards of a perft job together, if they are a whole set");
+  add_command<jobs::AuditRequest>(app, invocation, "audit",
+                                  "Count a list of subtrees or a checkpoint again");
   add_command<jobs::EngineCheckRequest>(app, invocation, "check-engine",
                                         "Find the bug in another program's move generator");
   add_command<jobs::bench::BenchRequest>(app, invocation, "bench",

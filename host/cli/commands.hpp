@@ -16,6 +16,7 @@ enum class ExitStatus : std::uint8_t {
 ExitStatus run(jobs::LabelRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::PerftRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& console);
+ExitStatus run(jobs::AuditRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::EngineCheckRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::bench::BenchRequest request, api::Session& session, Console& console);
 ExitStatus run(api::DevicesRequest request, api::Session& session, Console& console);

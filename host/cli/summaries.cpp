@@ -105,6 +105,22 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
   if (verified && summary.verified.mismatches == 0) summarise_verification(summary, console);
 }
 
+void summarise(const jobs::AuditSummary& summary, Console& console) {
+  std::string subject = summary.first_case.empty() ? "the entries" : summary.first_case;
+  if (summary.cases > 1) subject += " and " + counted(summary.cases - 1, "other count");
+  if (!summary.share.empty()) subject = "shard " + summary.share + " of " + subject;
+  console.summarise(fmt::format("sum of {}: {}", subject, exact_text(summary.nodes)));
+  if (summary.knows_whole) {
+    console.summarise(summary.share.empty() ? "no entry is missing or doubled"
+                                            : "no entry of this shard is missing or doubled");
+  }
+  console.summarise(summary.recounted == 0
+                        ? "no entry was counted again"
+                        : fmt::format("a second count agrees on {} of {} entries, in {} on {}",
+                                      with_commas(summary.recounted), with_commas(summary.entries),
+                                      duration_text(console.seconds()), summary.backend));
+}
+
 void summarise(const jobs::bench::Results& results, Console& console) {
   std::map<jobs::bench::Status, std::size_t> statuses;
   std::map<std::string, std::size_t> kinds;
@@ -143,6 +159,13 @@ ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& conso
   console.summarise(counted(summary->rows, "row") + " from a whole set of " +
                     counted(summary->shards, "shard"));
   summarise_sums(summary->nodes_by_depth, console);
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::AuditRequest request, api::Session& session, Console& console) {
+  const std::optional<jobs::AuditSummary> summary = session.run(request);
+  if (!summary) return ExitStatus::kCheckFailed;
+  summarise(*summary, console);
   return ExitStatus::kDone;
 }
 

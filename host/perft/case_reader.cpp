@@ -50,6 +50,23 @@ Diagnostics read_stated_counts(std::string_view operations, std::vector<StatedCo
 
 }  // namespace
 
+std::vector<PerftTree> trees_of(const Position& position, int depth, const PerftRequest& request) {
+  std::vector<PerftTree> trees;
+  if (request.divide && depth > 0) {
+    for (const Move move : MoveList(position.board)) {
+      PerftTree tree{play(position, move), depth - 1, formats::to_uci(position, move)};
+      if (request.statistics && depth == 1) {
+        classify_move(position.board, move, [&](Statistic kind) { tree.counts[kind] = 1; });
+        tree.counts[kNodes] = 0;  // an engine counts those, but sees no move at depth 0
+      }
+      trees.push_back(std::move(tree));
+    }
+    std::ranges::sort(trees, {}, &PerftTree::move);
+  }
+  if (trees.empty()) trees.push_back({position, depth});
+  return trees;
+}
+
 std::vector<PerftCase> CaseReader::next_batch() {
   read_until(kMaxBatchRows);
   if (failure_ && batch_.empty()) std::rethrow_exception(failure_);
@@ -118,20 +135,7 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
 }
 
 void CaseReader::add_case(PerftCase item) {
-  const Position position = item.position.value_or(Position{});
-  const int depth = item.depth.value_or(0);
-  if (request_.divide && depth > 0) {
-    for (const Move move : MoveList(position.board)) {
-      PerftTree tree{play(position, move), depth - 1, formats::to_uci(position, move)};
-      if (request_.statistics && depth == 1) {
-        classify_move(position.board, move, [&](Statistic kind) { tree.counts[kind] = 1; });
-        tree.counts[kNodes] = 0;  // an engine counts those, but sees no move at depth 0
-      }
-      item.trees.push_back(std::move(tree));
-    }
-    std::ranges::sort(item.trees, {}, &PerftTree::move);
-  }
-  if (item.trees.empty()) item.trees.push_back({position, depth});
+  item.trees = trees_of(item.position.value_or(Position{}), item.depth.value_or(0), request_);
   batch_trees_ += item.trees.size();
   batch_.push_back(std::move(item));
 }

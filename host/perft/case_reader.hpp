@@ -12,6 +12,9 @@ namespace gridmate::jobs {
 /// Gives the next position to count, or nothing at the end.
 using RecordSource = std::function<std::optional<formats::PositionRecord>()>;
 
+/// One, or under `divide` one for each move.
+std::vector<PerftTree> trees_of(const Position& position, int depth, const PerftRequest& request);
+
 /// Turns records into the cases that a request asks of them.
 class CaseReader {
  public:

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <utility>
 
-#include "host/formats/notation/fen.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
+#include "host/perft/tasks/saved_job.hpp"
 #include "host/perft/tasks/schedule.hpp"
 #include "host/perft/tasks/worker.hpp"
 
@@ -30,19 +30,6 @@ double estimated_work(std::span<const PerftCase> cases) {
 
 bool same_record(const PerftCase& a, const PerftCase& b) {
   return a.index == b.index && a.source == b.source;
-}
-
-store::Identity identity_of(const PerftCase& first, const PerftRequest& request) {
-  const auto flag = [](bool given) { return given ? "on" : "off"; };
-  const Shard shard = request.shard.value_or(Shard{});
-  return {{"first position", first.position ? formats::to_fen(*first.position) : "bad"},
-          {"first depth", first.depth ? std::to_string(*first.depth) : "none"},
-          {OptionName{"divide"}, flag(request.divide)},
-          {OptionName{"stats"}, flag(request.statistics)},
-          {OptionName{"unique"}, flag(request.unique)},
-          {OptionName{"no_hash"}, flag(!request.merge)},
-          {OptionName{"subtrees"}, flag(!request.subtrees.empty())},
-          {OptionName{"shard"}, fmt::format("{}/{}", shard.index + 1, shard.count)}};
 }
 
 std::vector<Device> devices_for(const PerftRequest& request, const Cluster& cluster,
@@ -68,20 +55,22 @@ class Lead {
     context_.advance({});
     CaseReader reader(flow_.records, request_, context_);
     std::vector<PerftCase> batch = reader.next_batch();
-    if (!request_.checkpoint.empty() && !batch.empty())
+    if (!request_.checkpoint.empty() && !batch.empty()) {
       checkpoint_.emplace(request_.checkpoint, identity_of(batch[0], request_), context_);
+      case_log_.emplace(request_.checkpoint, context_);
+    }
 
     // A full batch is likely to be followed by many more.
     const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
     const std::vector<Device> devices = devices_for(request_, cluster, context_, large);
     Crew crew(cluster, perft_workers(devices, request_), context_);
 
-    const bool one_position = reader.at_end() && reader.records_read() == 1;
+    one_position_ = reader.at_end() && reader.records_read() == 1;
     if (checkpoint_ && request_.unique)
       context_.warn(kUnique +
                     " cannot be counted in subtrees, so the checkpoint saves only finished rows");
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
-    choose_rules(one_position, crew.roster().size() > 1 || checked_by_cpu);
+    choose_rules(crew.roster().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
     PerftSchedule schedule(
@@ -90,7 +79,7 @@ class Lead {
          std::bind_front(&Lead::disown, this)},
         of_batch);
 
-    Stamper stamper(request_, one_position);
+    Stamper stamper(request_, one_position_);
     for (; !batch.empty(); batch = reader.next_batch()) {
       batch_begin_ = batch_end_.value_or(0);
       batch_end_ = reader.at_end() ? 1 : flow_.share_read();
@@ -101,6 +90,7 @@ class Lead {
       count(batch, schedule, of_batch);
     }
     if (checkpoint_) checkpoint_->finish();
+    if (case_log_) case_log_->finish();
     summary_.backend = crew.description();
     summary_.idle_records = reader.idle_records();
     summary_.verified += schedule.verified();
@@ -109,15 +99,14 @@ class Lead {
 
  private:
   /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
-  void choose_rules(bool one_position, bool shared) {
-    rules_.merge = request_.merge;
-    rules_.itemised = !request_.subtrees.empty();
-    (one_position ? rules_.shard : record_shard_) = shard_;
+  void choose_rules(bool shared) {
+    rules_ = split_rules(request_, one_position_);
+    if (!one_position_) record_shard_ = shard_;
     if (request_.unique && !rules_.shard.is_whole())
       throw Failure<BadArgument>(kUnique + " cannot be shared by " + OptionName{"shard"} +
                                  ": distinct positions do not add up");
     in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
-    rules_.cut = in_tasks_ && !request_.unique;
+    rules_.cut = rules_.cut && in_tasks_;
   }
 
   Pacing pacing() const {
@@ -152,8 +141,10 @@ class Lead {
       if (rules_.itemised) flow_.on_subtrees(split, tally);
       write_before(tally.subtrees.end);
     });
-    schedule.count(split, *ledger_,
-                   checkpoint_ ? resume(*checkpoint_, split, *ledger_) : std::vector<Tally>());
+    std::vector<Tally> doubted;
+    if (checkpoint_) doubted = resume(*checkpoint_, split, *ledger_);
+    if (case_log_) case_log_->begin_batch(batch, one_position_);  // once they are known to fit
+    schedule.count(split, *ledger_, std::move(doubted));
     write_before(split.size());
   }
 
@@ -222,6 +213,7 @@ class Lead {
   const JobContext& context_;
   Shard shard_;
   std::optional<Checkpoint> checkpoint_;
+  std::optional<CaseLog> case_log_;
   Sampler saved_entries_{request_.verify};
   std::optional<Ledger> ledger_;  ///< of the current batch
   SplitRules rules_;
@@ -229,6 +221,7 @@ class Lead {
   std::uint64_t records_ = 0;
   double batch_begin_ = 0;  ///< the stretch of the input that the current batch stands for
   std::optional<double> batch_end_ = 0;
+  bool one_position_ = false;
   bool in_tasks_ = false;
   bool told_of_resuming_ = false;
   PerftSummary summary_;

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "host/perft/suite.hpp"
-#include "host/perft/tasks/subtree_rows.hpp"
+#include "host/perft/tasks/subtree_list.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
@@ -110,15 +110,11 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
       reader == nullptr ? open_table_writer(request.output, columns.schema()) : nullptr;
   formats::TableWriter& writer = reader == nullptr ? *file : *reader;
   flow.on_cases = [&](std::span<const PerftCase> cases) { writer.append(columns.tabulate(cases)); };
-  const SubtreeRows subtree_rows(request, inputs_ && inputs_->has_several_sources());
-  const auto list =
-      request.subtrees.empty()
-          ? nullptr
-          : formats::open_table_writer({.path = request.subtrees, .memory = request.output.memory},
-                                       subtree_rows.schema());
-  flow.on_subtrees = [&](const Split& split, const Tally& tally) {
-    list->append(subtree_rows.tabulate(split, tally));
-  };
+  std::optional<SubtreeList> list;
+  if (!request.subtrees.empty()) {
+    flow.on_subtrees = std::bind_front(
+        &SubtreeList::add, &list.emplace(request, inputs_ && inputs_->has_several_sources()));
+  }
 
   const JobContext brief = telling_first_few(context);
   PerftReport report{inputs_ && cluster.size() == 1 && is_shallow_suite(request)

@@ -181,8 +181,7 @@ std::optional<Checkpoint::Saved> Checkpoint::resumed() const {
 }
 
 void Checkpoint::finish() {
-  if (batches_.upper_bound(batch_) != batches_.end())
-    journal_.refuse_as_another_job("its input is longer");
+  if (has_later_batches()) journal_.refuse_as_another_job("its input is longer");
   journal_.sync();
 }
 

@@ -49,6 +49,8 @@ class Checkpoint {
   /// What earlier runs had done, if there were any.
   std::optional<Saved> resumed() const;
 
+  bool has_later_batches() const { return batches_.upper_bound(batch_) != batches_.end(); }
+
   /// Throws if work was saved for batches that have not come.
   void finish();
 

@@ -37,6 +37,13 @@ SubtreeRange overlap(SubtreeRange a, SubtreeRange b) {
 
 }  // namespace
 
+SplitRules split_rules(const PerftRequest& request, bool one_position) {
+  return {.cut = !request.unique,
+          .merge = request.merge,
+          .itemised = !request.subtrees.empty(),
+          .shard = one_position ? request.shard.value_or(Shard{}) : Shard{}};
+}
+
 Position Split::Tree::position_of(const Board& root) const {
   Position position = whole->root;
   for (int ply = depth; ply < whole->depth; ++ply) position = advance(position, root, true);
@@ -45,6 +52,7 @@ Position Split::Tree::position_of(const Board& root) const {
 
 Split::Split(std::span<PerftCase> cases, const SplitRules& rules, const JobContext& context)
     : itemised_(rules.itemised),
+      shard_(rules.shard),
       list_(context.memory / kListShareIsOneIn),
       most_in_a_task_(std::max(kReadAtOnce, context.memory / kListShareIsOneIn / kBytesInATask)) {
   double total = 0;

@@ -32,6 +32,9 @@ struct SplitRules {
   Shard shard;            ///< only its subtrees are kept
 };
 
+/// For a job that is done in tasks. Shards share the subtrees only of a job of one position.
+SplitRules split_rules(const PerftRequest& request, bool one_position);
+
 class Split {
  public:
   struct Tree {
@@ -59,6 +62,7 @@ class Split {
   Split(std::span<PerftCase> cases, const SplitRules& rules, const JobContext& context = {});
 
   std::size_t size() const { return list_.size(); }
+  Shard shard() const { return shard_; }
   const std::vector<Tree>& trees() const { return trees_; }
   std::vector<Subtree> read(SubtreeRange range) const { return list_.read(range.begin, range.end); }
   Subtree at(std::size_t number) const { return list_.read(number, number + 1)[0]; }
@@ -75,6 +79,7 @@ class Split {
   std::span<const Tree> trees_in(SubtreeRange range) const;
 
   bool itemised_;
+  Shard shard_;
   std::vector<Tree> trees_;
   Subtrees list_;
   std::size_t most_in_a_task_;
