@@ -6,47 +6,14 @@
 #include "core/error.hpp"
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
-#include "core/text/epd.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/uci.hpp"
-#include "host/formats/table.hpp"
-#include "host/formats/text.hpp"
+#include "host/perft/stated_counts.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
 /// Checkpoints number their batches: to change this is to change their format.
 constexpr std::size_t kMaxBatchRows = std::size_t{1} << 15;
-
-struct StatedCount {
-  int depth;
-  Count nodes;
-};
-
-std::string_view without_comment(std::string_view text) {
-  return trim(text.substr(0, std::min(text.find('#'), text.find("//"))));
-}
-
-/// Reads operations such as `D5 4865609`. Returns an error, or nothing.
-Diagnostics read_stated_counts(std::string_view operations, std::vector<StatedCount>& counts) {
-  while (const auto operation = next_operation(operations)) {
-    const std::string_view opcode = operation->opcode;
-    if (opcode.empty() || (opcode[0] != 'D' && opcode[0] != 'd')) continue;
-    if (opcode.size() > 1 && !is_digit(opcode[1])) continue;
-    const std::optional<Count> depth = formats::parse_count(opcode.substr(1));
-    const std::optional<Count> nodes = formats::parse_count(without_comment(operation->operands));
-    if (!depth || *depth > kMaxPerftDepth) {
-      return {{"bad_count", formats::excerpt(opcode) + " is not one of D0 to D" +
-                                std::to_string(kMaxPerftDepth)}};
-    }
-    if (!nodes || *nodes == kOverflow) {
-      return {{"bad_count", std::string(opcode) + " needs one whole number below 2^128, not " +
-                                formats::excerpt(operation->operands)}};
-    }
-    counts.push_back({static_cast<int>(*depth), *nodes});
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -100,11 +67,19 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
   for (const Diagnostic& warning : record.warnings) context_.warn(warning.at(item.place()));
 
   // What a record states holds for its own position, not for one that moves lead to.
-  std::vector<StatedCount> stated;
-  if (item.errors.empty()) {
-    item.position = record.position;
-    item.errors = request_.moves.empty() ? read_stated_counts(record.operations, stated)
-                                         : formats::play_moves(request_.moves, *item.position);
+  StatedCounts stated;
+  if (item.errors.empty() && request_.moves.empty()) {
+    stated = stated_counts(record, request_.depth);
+    item.position = stated.position;
+    item.errors = std::move(stated.errors);
+    if (stated.is_partial) {
+      context_.warn(
+          {"partial_count",
+           "nodes is that of one move or shard, and is not checked at this " + OptionName{"depth"},
+           item.place()});
+    }
+  } else if (item.errors.empty()) {
+    item.errors = formats::play_moves(request_.moves, item.position.emplace(record.position));
   }
   if (!item.errors.empty()) {
     batch_.push_back(std::move(item));
@@ -112,7 +87,7 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
   }
 
   const std::size_t cases_before = batch_.size();
-  for (const StatedCount& count : stated) {
+  for (const StatedCount& count : stated.counts) {
     if (request_.depth ? count.depth == *request_.depth
                        : count.depth <= request_.max_depth.value_or(kMaxPerftDepth)) {
       item.depth = count.depth;
@@ -124,7 +99,7 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
 
   if (request_.depth) {
     add_case(std::move(item));
-  } else if (request_.max_depth && stated.empty() && record.line == 0) {
+  } else if (request_.max_depth && stated.counts.empty() && record.line == 0) {
     // A position from the command line is counted at each depth.
     for (item.depth = std::min(1, *request_.max_depth); item.depth <= request_.max_depth;
          ++*item.depth)

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <filesystem>
 
+#include "host/perft/stated_counts.hpp"
 #include "host/perft/suite.hpp"
 #include "host/perft/tasks/subtree_list.hpp"
 #include "host/system/wording.hpp"
@@ -93,8 +94,8 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   }
   if (!request.subtrees.empty()) forbid_sharing({request.subtrees}, request.output);
   const PerftRows& columns = rows();
-  const formats::ReadOptions reading{.chess960 = request.chess960,
-                                     .fen_column = request.fen_column};
+  const formats::ReadOptions reading{
+      .chess960 = request.chess960, .fen_column = request.fen_column, .cells = cells_with_counts()};
   PerftFlow flow{request.fens ? each_of(*request.fens, reading)
                               : one_position(request.fen, request.chess960)};
   std::optional<formats::PositionReader> positions;

@@ -12,7 +12,8 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
           found.errors.empty() ? batch.positions[found.item] : Position{},
           found.errors,
           found.warnings,
-          found.operations};
+          found.operations,
+          batch.cells_of(record)};
 }
 
 void require_positions(const Chunk& chunk) {

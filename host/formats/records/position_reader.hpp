@@ -17,6 +17,7 @@ struct PositionRecord {
   std::span<const Diagnostic> errors;
   std::span<const Diagnostic> warnings;
   std::string_view operations;
+  std::span<const std::string> cells{};  ///< see ReadOptions::cells
 };
 
 PositionRecord position_record(const RecordBatch& batch, std::size_t record);
