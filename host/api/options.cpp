@@ -131,6 +131,7 @@ OptionTable options_of(jobs::PerftRequest& request) {
   table.add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position").excludes =
       "INPUT";
   add_fen_column(table, request.fen_column);
+  table.add_list("tags", request.tags, "EPD operations or fields to show as tag_NAME");
   table.add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");
   table.add_number("depth", request.depth, 0, kMaxPerftDepth,
                    "Count at this depth. Default: each that a line states, as in ;D5 4865609");
@@ -148,7 +149,9 @@ OptionTable options_of(jobs::PerftRequest& request) {
                  "Save finished work in DIR, and resume from it");
   table.add_path("subtrees", "FILE", request.subtrees,
                  "List each subtree with its multiplicity, count and device");
-  table.add_switch("strict", request.strict, "Fail, with status 1, if any row has an error");
+  table.add_switch(
+      "strict", request.strict,
+      "Fail, with status 1, if any row has an error, or a FEN castles only as Chess960");
   add_shared(table, request);
   return table;
 }

@@ -68,6 +68,18 @@ void summarise_sums(const std::map<int, Count>& nodes_by_depth, Console& console
     console.summarise(fmt::format("sum at depth {}: {}", depth, exact_text(nodes)));
 }
 
+void summarise_divide(const jobs::PerftSummary& summary, Console& console) {
+  for (const auto& [place, depth, nodes] : summary.divide_totals) {
+    const Diagnostic total{
+        .cause = fmt::format("{}total at depth {}: {}", summary.is_share ? "this shard's " : "",
+                             depth, exact_text(nodes)),
+        .place = place.line > 0 ? place : Place{}};
+    console.summarise(total.text());
+  }
+  if (const std::size_t shown = summary.divide_totals.size(); shown > 0 && shown < summary.counted)
+    console.summarise("and " + counted(summary.counted - shown, "more total"));
+}
+
 void summarise_verification(const jobs::PerftSummary& summary, Console& console) {
   const jobs::Verified& verified = summary.verified;
   if (summary.reference_has_checked()) {
@@ -94,6 +106,7 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
   console.summarise(fmt::format("{} in {} ({} nodes/s{}) on {}", nodes_text(summary.nodes),
                                 duration_text(seconds), abbreviated(rate),
                                 summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
+  summarise_divide(summary, console);
   if (summary.streamed) console.summarise(declined_text(summary.declined, "position"));
   if (summary.matches > 0 && summary.mismatches == 0) {
     console.summarise(counted(summary.matches, "stated count") + " checked, none wrong");

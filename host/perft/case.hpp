@@ -41,6 +41,7 @@ struct PerftCase {
   std::optional<Count> expected;
   Diagnostics errors;  ///< one at most
   std::vector<PerftTree> trees;
+  std::vector<std::optional<std::string>> tags{};
   ShardStamp stamp{};
 
   std::size_t row_count() const { return std::max<std::size_t>(trees.size(), 1); }

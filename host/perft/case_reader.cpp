@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
+#include "core/text/epd.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/perft/stated_counts.hpp"
 
@@ -14,6 +15,20 @@ namespace {
 
 /// Checkpoints number their batches: to change this is to change their format.
 constexpr std::size_t kMaxBatchRows = std::size_t{1} << 15;
+
+/// A position from the command line has no batch, but may have operations.
+std::vector<std::optional<std::string>> tags_of(const formats::PositionRecord& record,
+                                                const std::vector<std::string>& names) {
+  std::vector<std::optional<std::string>> tags(names.size());
+  for (std::size_t tag = 0; tag < names.size(); ++tag) {
+    if (record.tags.empty()) {
+      tags[tag] = find_operation(record.operations, names[tag]);
+    } else if (!record.tags[tag].is_null(record.number)) {
+      tags[tag] = record.tags[tag].text_at(record.number);
+    }
+  }
+  return tags;
+}
 
 }  // namespace
 
@@ -63,8 +78,15 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
                  .index = record.index,
                  .line = record.line,
                  .depth = request_.depth,
-                 .errors = {record.errors.begin(), record.errors.end()}};
+                 .errors = {record.errors.begin(), record.errors.end()},
+                 .tags = tags_of(record, request_.tags)};
   for (const Diagnostic& warning : record.warnings) context_.warn(warning.at(item.place()));
+  if (request_.strict && record.needs_chess960) {
+    context_.fail_check({.cause = OptionName{"strict"} +
+                                  ": counted without castling rights that it would keep under " +
+                                  OptionName{"chess960"},
+                         .place = item.place()});
+  }
 
   // What a record states holds for its own position, not for one that moves lead to.
   StatedCounts stated;

@@ -92,6 +92,7 @@ class Lead {
     if (checkpoint_) checkpoint_->finish();
     if (case_log_) case_log_->finish();
     summary_.backend = crew.description();
+    summary_.is_share = !rules_.shard.is_whole();
     summary_.idle_records = reader.idle_records();
     summary_.verified += schedule.verified();
     return summary_;
@@ -204,8 +205,18 @@ class Lead {
 
   void write(std::span<PerftCase> cases) {
     if (cases.empty()) return;
-    for (PerftCase& item : cases) judge(item, summary_, context_);
+    for (PerftCase& item : cases) {
+      judge(item, summary_, context_);
+      if (item.errors.empty()) add_to_totals(item);
+    }
     flow_.on_cases(cases);
+  }
+
+  void add_to_totals(const PerftCase& item) {
+    constexpr std::size_t kMostTotals = 20;
+    const int depth = item.depth.value_or(0);
+    if (request_.divide && summary_.divide_totals.size() < kMostTotals)
+      summary_.divide_totals.push_back({item.place(), depth, item.nodes()});
   }
 
   const PerftFlow& flow_;

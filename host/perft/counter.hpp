@@ -7,6 +7,13 @@
 
 namespace gridmate::jobs {
 
+/// What the rows of one case add up to under `divide`.
+struct DivideTotal {
+  Place place;
+  int depth = 0;
+  Count nodes = 0;
+};
+
 struct PerftSummary {
   std::string backend;
   std::uint64_t counted = 0;  ///< cases
@@ -19,9 +26,11 @@ struct PerftSummary {
   Verified verified;
   Count resumed_nodes = 0;  ///< of `nodes`, those from the checkpoint, taken on trust
   std::uint64_t resumed_entries = 0;
-  std::uint64_t foreign_cases = 0;  ///< left to other shards
-  bool streamed = false;            ///< whether text went to a device
-  std::uint64_t declined = 0;       ///< then, the records that the host had to read
+  std::uint64_t foreign_cases = 0;         ///< left to other shards
+  bool streamed = false;                   ///< whether text went to a device
+  std::uint64_t declined = 0;              ///< then, the records that the host had to read
+  bool is_share = false;                   ///< whether other shards have a part of each count
+  std::vector<DivideTotal> divide_totals;  ///< of the first few cases
 
   /// Whether it has counted any of the nodes, or where there are none, any tree.
   bool reference_has_checked() const {

@@ -21,8 +21,13 @@ RecordSource one_position(const std::optional<std::string>& fen, bool chess960) 
                                             : formats::parse_position("startpos", chess960),
           taken = false]() mutable -> std::optional<PositionRecord> {
     if (std::exchange(taken, true)) return std::nullopt;
-    return PositionRecord{source,           1, 0, parsed.position, parsed.errors, parsed.warnings,
-                          parsed.operations};
+    return PositionRecord{.source = source,
+                          .index = 1,
+                          .position = parsed.position,
+                          .errors = parsed.errors,
+                          .warnings = parsed.warnings,
+                          .operations = parsed.operations,
+                          .needs_chess960 = parsed.needs_chess960};
   };
 }
 
@@ -94,8 +99,10 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   }
   if (!request.subtrees.empty()) forbid_sharing({request.subtrees}, request.output);
   const PerftRows& columns = rows();
-  const formats::ReadOptions reading{
-      .chess960 = request.chess960, .fen_column = request.fen_column, .cells = cells_with_counts()};
+  const formats::ReadOptions reading{.chess960 = request.chess960,
+                                     .fen_column = request.fen_column,
+                                     .tags = request.tags,
+                                     .cells = cells_with_counts()};
   PerftFlow flow{request.fens ? each_of(*request.fens, reading)
                               : one_position(request.fen, request.chess960)};
   std::optional<formats::PositionReader> positions;

@@ -68,6 +68,13 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   add_column(
       "error", Type::kText, [](const Row& row) { return !row.item.errors.empty(); },
       [](Column& out, const Row& row) { out.append_text(as_cell(row.item.errors)); });
+  for (std::size_t tag = 0; tag < request.tags.size(); ++tag) {
+    const std::string name = std::string(kPerftTagPrefix) + request.tags[tag];
+    if (std::ranges::count(schema_, name, &formats::Field::name) > 0) continue;
+    add_column(
+        name, Type::kText, [tag](const Row& row) { return row.item.tags[tag].has_value(); },
+        [tag](Column& out, const Row& row) { out.append_text(*row.item.tags[tag]); });
+  }
   if (request.shard) add_shard_columns(*request.shard);
 }
 // NOLINTEND(bugprone-unchecked-optional-access)

@@ -9,6 +9,8 @@
 
 namespace gridmate::jobs {
 
+inline constexpr std::string_view kPerftTagPrefix = "tag_";
+
 /// The columns of perft's output, and how to fill them.
 class PerftRows {
  public:

@@ -93,7 +93,7 @@ void add(PerftSummary& summary, const PerftSummary& later) {
 
 bool is_shallow_suite(const PerftRequest& request) {
   const bool only_counts = request.moves.empty() && !request.divide && !request.statistics &&
-                           !request.unique && request.verify == 0;
+                           !request.unique && request.verify == 0 && request.tags.empty();
   return only_counts && !request.needs_subtrees() && !request.shard &&
          depth_of(request).depth <= plain::kDeepestSuite &&
          request.backend.kind != BackendKind::kReference;

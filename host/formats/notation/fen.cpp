@@ -253,6 +253,10 @@ ParsedFen parse_fen(std::string_view text, bool chess960) {
   parsed.position = validation.position;
   if (validation.flaw != Flaw::kNone) parsed.errors = {describe(validation.flaw)};
   if (validation.oddities.any()) warn_of(validation, parsed.warnings);
+  if (validation.oddities.stale_castling) {
+    setup.chess960 = true;
+    parsed.needs_chess960 = validate(setup).position.board != parsed.position.board;
+  }
   return parsed;
 }
 

@@ -16,6 +16,7 @@ struct ParsedFen {
   Diagnostics errors;  ///< one at most
   Diagnostics warnings;
   std::string_view operations;  ///< what follows the position in the text: see core/text/epd.hpp
+  bool needs_chess960 = false;  ///< it has lost a castling right that it would keep as Chess960
 };
 
 /// Reads a FEN or an EPD line, as typed or pasted. Rook-file castling letters imply `chess960`.

@@ -13,7 +13,10 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
           found.errors,
           found.warnings,
           found.operations,
-          batch.cells_of(record)};
+          batch.cells_of(record),
+          batch.tags,
+          record,
+          found.needs_chess960};
 }
 
 void require_positions(const Chunk& chunk) {

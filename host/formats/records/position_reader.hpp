@@ -18,6 +18,9 @@ struct PositionRecord {
   std::span<const Diagnostic> warnings;
   std::string_view operations;
   std::span<const std::string> cells{};  ///< see ReadOptions::cells
+  std::span<const Column> tags{};        ///< of its batch, if it has one
+  std::size_t number = 0;                ///< in that batch
+  bool needs_chess960 = false;           ///< see ParsedFen
 };
 
 PositionRecord position_record(const RecordBatch& batch, std::size_t record);

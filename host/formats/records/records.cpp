@@ -17,6 +17,7 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
   }
   ParsedFen parsed = parse_fen(fen, chess960);
   record.operations = parsed.operations;
+  record.needs_chess960 = parsed.needs_chess960;
   record.warnings = std::move(parsed.warnings);
   if (parsed.errors.empty()) {
     record.item = static_cast<std::uint32_t>(positions.size());

@@ -40,6 +40,7 @@ struct Record {
   std::uint32_t line = 0;        ///< the lines before it in the batch's text
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
   std::uint32_t left_out = 0;    ///< the records before it in the text that its batch does not hold
+  bool needs_chess960 = false;   ///< see ParsedFen
   Diagnostics errors;            ///< one at most. These have no place, since their row shows it
   Diagnostics warnings;
   std::string_view operations;  ///< what follows a position on its line: see core/text/epd.hpp
