@@ -63,6 +63,7 @@ std::string describe(const Finding& finding, const jobs::EngineSpec& engine) {
   add("problem", finding.cause);
   add("missing", fmt::to_string(fmt::join(finding.missing, " ")));
   add("extra", fmt::to_string(fmt::join(finding.extra, " ")));
+  add("duplicate", fmt::to_string(fmt::join(finding.duplicate, " ")));
   add("hint", hint(finding));
   for (const std::string& line : finding.last_output) {
     add(&line == &finding.last_output.front() ? "last output" : "",

@@ -11,6 +11,7 @@
 #include "host/system/output_file.hpp"
 #include "host/system/quantities.hpp"
 #include "host/system/unicode.hpp"
+#include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -80,7 +81,7 @@ class Conversation {
   static int perft_depth(std::istream& words) {
     if (next_word(words) != "perft") throw Refusal("gridmate does not play: use 'go perft N'");
     try {
-      return static_cast<int>(system::parse_whole_number(next_word(words), 1, kMaxPerftDepth));
+      return static_cast<int>(system::parse_whole_number(next_word(words), 0, kMaxPerftDepth));
     } catch (const Error& error) {
       throw Refusal(error.what());
     }
@@ -89,6 +90,7 @@ class Conversation {
   std::string go(std::istream& words) {
     const int depth = perft_depth(words);
     if (!position_) throw Refusal("the last position was refused");
+    if (depth == 0) return "\nNodes searched: 1\n\n";
     std::string text;
     Count total = 0;
     for (const auto& [move, nodes] : api::divide(perft_, *position_, depth)) {
@@ -107,6 +109,8 @@ class Conversation {
 void converse(PerftEngine& perft) {
   Conversation conversation(perft);
   system::OutputFile output("-");
+  // perftree says nothing until it has read a line.
+  output.write(fmt::format("gridmate {} by the gridmate authors\n", version()));
   for (std::string line; std::getline(std::cin, line);) {
     std::istringstream words(line);
     const std::string command = next_word(words);
@@ -115,6 +119,8 @@ void converse(PerftEngine& perft) {
       output.write(conversation.reply(command, words));
     } catch (const Refusal& refusal) {
       output.write("info string " + system::printable(refusal.what()) + '\n');
+      // perftree skips info lines, and would wait for the end of the moves and for a total.
+      if (command == "go") output.write("\n\n");
     }
   }
 }

@@ -68,7 +68,11 @@ Comparison compare(const Position& position, std::span<const Count> truth, const
       entries.erase(entry);
     }
   }
-  for (const Divide::Entry& entry : entries) comparison.extra.push_back(entry.move);
+  for (const Divide::Entry& entry : entries) {
+    const bool legal = std::any_of(moves.begin(), moves.end(),
+                                   [&](Move move) { return names(entry.move, position, move); });
+    (legal ? comparison.duplicate : comparison.extra).push_back(entry.move);
+  }
 
   Count sum = 0;
   for (const Divide::Entry& entry : answer.entries) sum = saturating_add(sum, entry.count);
@@ -79,6 +83,7 @@ Comparison compare(const Position& position, std::span<const Count> truth, const
 std::string_view suspected_rule(const Position& position, const Comparison& comparison) {
   const Board& board = position.board;
   const bool legal = !comparison.missing.empty();
+  if (!legal && comparison.extra.empty()) return "duplicate";
   if (!legal && comparison.extra.front().starts_with('O')) return "castling";
   const Move move =
       legal ? comparison.missing.front().move : named_move(position, comparison.extra.front());

@@ -19,11 +19,12 @@ struct Comparison {
   };
 
   std::vector<Branch> missing;
-  std::vector<std::string> extra;  ///< illegal, or listed twice
+  std::vector<std::string> extra;
+  std::vector<std::string> duplicate;  ///< legal, and listed before
   std::vector<Branch> miscounted;
   bool wrong_total = false;
 
-  bool lists_differ() const { return !missing.empty() || !extra.empty(); }
+  bool lists_differ() const { return !missing.empty() || !extra.empty() || !duplicate.empty(); }
   bool agrees() const { return !lists_differ() && miscounted.empty() && !wrong_total; }
 };
 
@@ -31,7 +32,7 @@ struct Comparison {
 Comparison compare(const Position& position, std::span<const Count> truth, const Divide& answer);
 
 /// The rule that the first missing or extra move points to: "castling", "en_passant", "promotion",
-/// "check_evasion", "pin", "king_move" or "piece_move".
+/// "check_evasion", "pin", "king_move" or "piece_move". Without either, "duplicate".
 std::string_view suspected_rule(const Position& position, const Comparison& comparison);
 
 }  // namespace gridmate::jobs

@@ -116,7 +116,8 @@ void name_kind(const Mistake& mistake, Finding& finding) {
                               " is wrong here, but right when that move is searched alone";
   } else if (comparison.lists_differ()) {
     finding.kind = suspected_rule(mistake.path.end.position, comparison);
-    finding.cause = "the engine's moves are not the legal ones";
+    finding.cause = finding.kind == "duplicate" ? "the engine lists a legal move more than once"
+                                                : "the engine's moves are not the legal ones";
   } else {
     finding.kind = "count";
     finding.cause = "at depth 1, " + comparison.miscounted.front().name + " does not count as 1";
@@ -135,6 +136,7 @@ std::optional<Finding> diagnose(ForeignEngine& engine, const Oracle& oracle, con
   Finding finding{.query = narrowed.path.query,
                   .setup = narrowed.path.end,
                   .extra = narrowed.comparison.extra,
+                  .duplicate = narrowed.comparison.duplicate,
                   .make_unmake = search.is_right_without_moves(narrowed.path)};
   for (const Branch& branch : narrowed.comparison.missing) finding.missing.push_back(branch.name);
   name_kind(narrowed, finding);

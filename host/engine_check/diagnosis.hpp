@@ -20,6 +20,7 @@ struct Finding {
   Setup setup;  ///< where the query's moves lead
   std::vector<std::string> missing;
   std::vector<std::string> extra;
+  std::vector<std::string> duplicate;
   bool make_unmake = false;  ///< the engine is right when it is given `setup` directly
   std::vector<std::string> last_output;
 };

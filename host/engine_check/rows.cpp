@@ -12,10 +12,11 @@ std::string joined(const std::vector<std::string>& words, std::string_view separ
 }  // namespace
 
 formats::Schema finding_schema() {
-  return {{"index", Type::kInt},    {"depth", Type::kInt},        {"make_unmake", Type::kBool},
-          {"kind", Type::kText},    {"fen", Type::kText},         {"start_fen", Type::kText},
-          {"moves", Type::kText},   {"missing", Type::kText},     {"extra", Type::kText},
-          {"problem", Type::kText}, {"last_output", Type::kText}, {"reproduce", Type::kText}};
+  return {{"index", Type::kInt},     {"depth", Type::kInt},        {"make_unmake", Type::kBool},
+          {"kind", Type::kText},     {"fen", Type::kText},         {"start_fen", Type::kText},
+          {"moves", Type::kText},    {"missing", Type::kText},     {"extra", Type::kText},
+          {"problem", Type::kText},  {"last_output", Type::kText}, {"reproduce", Type::kText},
+          {"duplicate", Type::kText}};
 }
 
 formats::Table finding_rows(const std::vector<Finding>& findings, const EngineSpec& engine) {
@@ -28,7 +29,8 @@ formats::Table finding_rows(const std::vector<Finding>& findings, const EngineSp
     for (const std::string& text :
          {finding.kind, finding.setup.fen, finding.query.fen, finding.query.moves_text(),
           joined(finding.missing), joined(finding.extra), finding.cause,
-          joined(finding.last_output, "\n"), reproduction(engine, finding.query)}) {
+          joined(finding.last_output, "\n"), reproduction(engine, finding.query),
+          joined(finding.duplicate)}) {
       table[column++].append_text(text);
     }
   }

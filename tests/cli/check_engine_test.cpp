@@ -189,5 +189,21 @@ TEST_CASE("gridmate uci answers as Stockfish does", "[check-engine]") {
              has_text("info string illegal_move: e2e5") && !has_text("Nodes"));
 }
 
+TEST_CASE("gridmate uci gives perftree each line that it waits for", "[check-engine]") {
+  const std::string kings = "position fen 7k/8/8/8/8/8/8/K6q w - - 0 1";
+  const std::string out = run_gridmate({"uci"}, {.input = kings + " moves a1b1\ngo perft 1\n" +
+                                                          kings + "\ngo perft 0\n"})
+                              .out;
+  CHECK(out.starts_with("gridmate "));
+  CHECK(out.ends_with("was refused\n\n\n\nNodes searched: 1\n\n"));
+}
+
+TEST_CASE("a move that is listed twice is a duplicate, not an extra one", "[check-engine]") {
+  const CommandResult result = check(faulty("repeats-move"), {"-"}, "7k/8/8/8/8/8/r7/K7 w - -\n");
+  CHECK(result.status == 1);
+  CHECK_THAT(result.out, has_text("duplicate: at position 1") && has_text("duplicate    a1") &&
+                             !has_text("extra"));
+}
+
 }  // namespace
 }  // namespace gridmate::test
