@@ -130,6 +130,8 @@ OptionTable options_of(jobs::PerftRequest& request) {
       "Files or folders of positions; - for standard input. Default: the initial position");
   table.add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position").excludes =
       "INPUT";
+  table.add_switch("chess960_starts", request.chess960_starts,
+                   "Count from each of the 960 initial positions of Chess960");
   add_fen_column(table, request.fen_column);
   table.add_list("tags", request.tags, "EPD operations or fields to show as tag_NAME");
   table.add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");

@@ -63,9 +63,10 @@ std::string exact_text(Count nodes) {
   return nodes == kOverflow ? "2^128 or more" : fmt::to_string(nodes);
 }
 
-void summarise_sums(const std::map<int, Count>& nodes_by_depth, Console& console) {
+void summarise_sums(const std::map<int, Count>& nodes_by_depth, bool of_shard, Console& console) {
   for (const auto& [depth, nodes] : nodes_by_depth)
-    console.summarise(fmt::format("sum at depth {}: {}", depth, exact_text(nodes)));
+    console.summarise(fmt::format("{}sum at depth {}: {}", of_shard ? "this shard's " : "", depth,
+                                  exact_text(nodes)));
 }
 
 void summarise_divide(const jobs::PerftSummary& summary, Console& console) {
@@ -107,6 +108,7 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
                                 duration_text(seconds), abbreviated(rate),
                                 summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
   summarise_divide(summary, console);
+  summarise_sums(summary.sums_of_starts, summary.foreign_cases > 0, console);
   if (summary.streamed) console.summarise(declined_text(summary.declined, "position"));
   if (summary.matches > 0 && summary.mismatches == 0) {
     console.summarise(counted(summary.matches, "stated count") + " checked, none wrong");
@@ -171,7 +173,7 @@ ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& conso
   if (!summary) return ExitStatus::kCheckFailed;
   console.summarise(counted(summary->rows, "row") + " from a whole set of " +
                     counted(summary->shards, "shard"));
-  summarise_sums(summary->nodes_by_depth, console);
+  summarise_sums(summary->nodes_by_depth, false, console);
   return ExitStatus::kDone;
 }
 

@@ -217,6 +217,8 @@ class Lead {
     const int depth = item.depth.value_or(0);
     if (request_.divide && summary_.divide_totals.size() < kMostTotals)
       summary_.divide_totals.push_back({item.place(), depth, item.nodes()});
+    if (request_.chess960_starts)
+      summary_.sums_of_starts[depth] = saturating_add(summary_.sums_of_starts[depth], item.nodes());
   }
 
   const PerftFlow& flow_;

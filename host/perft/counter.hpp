@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "host/cluster/cluster.hpp"
 #include "host/perft/case_reader.hpp"
 #include "host/perft/tasks/ledger.hpp"
@@ -31,6 +33,7 @@ struct PerftSummary {
   std::uint64_t declined = 0;              ///< then, the records that the host had to read
   bool is_share = false;                   ///< whether other shards have a part of each count
   std::vector<DivideTotal> divide_totals;  ///< of the first few cases
+  std::map<int, Count> sums_of_starts;     ///< by depth, under `chess960_starts`
 
   /// Whether it has counted any of the nodes, or where there are none, any tree.
   bool reference_has_checked() const {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <filesystem>
 
+#include "host/perft/chess960_starts.hpp"
 #include "host/perft/stated_counts.hpp"
 #include "host/perft/suite.hpp"
 #include "host/perft/tasks/subtree_list.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 using formats::PositionRecord;
 using system::counted;
+
+constexpr OptionName kChess960StartsOption{"chess960_starts"};
 
 RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
   return [source = fen ? spelt(OptionName{"fen"}) : "startpos",
@@ -28,6 +31,15 @@ RecordSource one_position(const std::optional<std::string>& fen, bool chess960) 
                           .warnings = parsed.warnings,
                           .operations = parsed.operations,
                           .needs_chess960 = parsed.needs_chess960};
+  };
+}
+
+RecordSource each_chess960_start() {
+  return [source = spelt(kChess960StartsOption),
+          taken = 0]() mutable -> std::optional<PositionRecord> {
+    if (taken == kChess960Starts) return std::nullopt;
+    const Position position = chess960_start(taken++);
+    return PositionRecord{source, static_cast<std::uint64_t>(taken), 0, position};
   };
 }
 
@@ -83,6 +95,8 @@ const PerftRows& PerftJob::rows() {
   if (rows_) return *rows_;
   if (request.fen && (request.fens || !request.inputs.empty()))
     throw Failure<BadArgument>(OptionName{"fen"} + " excludes other positions");
+  if (request.chess960_starts && (request.fen || request.fens || !request.inputs.empty()))
+    throw Failure<BadArgument>(kChess960StartsOption + " excludes other positions");
   if (!request.moves.empty() && !request.depth && (request.fens || !request.inputs.empty())) {
     throw Failure<BadArgument>(OptionName{"moves"} + " needs " + OptionName{"depth"} +
                                ": the counts in a file are for the positions before the moves");
@@ -105,6 +119,7 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
                                      .cells = cells_with_counts()};
   PerftFlow flow{request.fens ? each_of(*request.fens, reading)
                               : one_position(request.fen, request.chess960)};
+  if (request.chess960_starts) flow.records = each_chess960_start();
   std::optional<formats::PositionReader> positions;
   if (inputs_) {
     inputs_->forbid_overwriting(request.output.path);

@@ -16,6 +16,7 @@ namespace gridmate::jobs {
 struct PerftRequest {
   std::vector<std::string> inputs;
   std::shared_ptr<const formats::Fens> fens;  ///< in place of `inputs`
+  bool chess960_starts = false;               ///< likewise
   std::optional<std::string> fen;             ///< likewise. With none of them, the initial position
 
   std::string fen_column;
