@@ -1,8 +1,7 @@
-#include <sstream>
-
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/tables.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -21,17 +20,7 @@ Words perft_words(Words arguments) {
   return arguments;
 }
 
-/// The rows of CSV that has no quotes, without its header.
-std::vector<Words> rows_of(const std::string& text) {
-  std::vector<Words> rows;
-  std::istringstream lines(text.substr(text.find('\n') + 1));
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream cells(line + ',');
-    Words& row = rows.emplace_back();
-    for (std::string cell; std::getline(cells, cell, ',');) row.push_back(cell);
-  }
-  return rows;
-}
+std::vector<Words> rows_of(const std::string& text) { return Csv(text).rows; }
 
 TEST_CASE("perft gives the same rows and status on one rank and on three", "[cli][mpi]") {
   if (!has_mpi()) return;

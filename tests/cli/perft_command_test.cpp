@@ -66,6 +66,78 @@ TEST_CASE("perft divides after moves", "[cli]") {
              has_text(",d8h4,1,0,0,0,0,1,0,0,1,"));
 }
 
+TEST_CASE("the summary of a divide has its totals", "[cli]") {
+  CHECK_THAT(perft({"--max-depth", "2", "--divide"}).err,
+             has_text("\ntotal at depth 1: 20\ntotal at depth 2: 400\n"));
+}
+
+TEST_CASE("perft checks a table of its own results", "[cli]") {
+  const char* format = GENERATE("csv", "tsv", "jsonl");
+  const auto again = [&](Words job, const Words& check = {"-"}) {
+    job.insert(job.end(), {"--format", format});
+    return perft(check, {.input = output_of(perft(job))});
+  };
+  CHECK_THAT(again({"--max-depth", "3"}).err, has_text("3 stated counts checked, none wrong"));
+  CHECK_THAT(again({"--depth", "2"}, {"-", "--depth", "2"}).out, has_text(",2,400,400,true,"));
+  CHECK_THAT(again({"--depth", "3", "--divide"}).err,
+             has_text("20 stated counts checked, none wrong"));
+  const CommandResult whole = again({"--depth", "2", "--divide"}, {"-", "--depth", "2"});
+  CHECK_THAT(whole.out, has_text(start(",2,400,,,\n")));
+  CHECK_THAT(whole.err, has_text("partial_count: "));
+  CHECK_THAT(again({"--depth", "3", "--shard", "1/2"}).err,
+             has_text("bad_count: nodes is one shard's share"));
+  CHECK_THAT(again({"--chess960-starts", "--depth", "1", "--shard", "1/2"}).err,
+             has_text("480 stated counts checked, none wrong"));
+}
+
+TEST_CASE("a table's counts are held to what an EPD's are", "[cli]") {
+  const std::string table = "nodes;depth;fen\n401;2;" + start("\n8,902;3.0;") +
+                            start("\n8.9E+03;3;") + start("\n;3;") + start("\n1;99;") + start("\n");
+  const CommandResult result = perft({"-"}, {.input = table});
+  CHECK(result.status == 1);
+  CHECK_THAT(result.out, has_text(",3,8902,8902,true,"));
+  CHECK_THAT(result.err, has_text("-:2: depth 2 has 400 nodes, not the 401 stated") &&
+                             has_text("-:4: bad_count") && has_text("no row for 1 position") &&
+                             has_text("-:6: bad_count"));
+  CHECK(perft({"-", "--depth", "1", "--strict"}, {.input = table}).status == 0);
+
+  const ScratchFolder folder;
+  REQUIRE(perft({"--depth", "3", "--divide", "--subtrees", folder.path("list.csv")}).status == 0);
+  CHECK_THAT(perft({folder.path("list.csv")}).err,
+             has_text("400 stated counts checked, none wrong"));
+}
+
+TEST_CASE("perft shows tags", "[cli]") {
+  const std::string line = start(" ;D1 20 ;id \"first\"");
+  const std::string rows = "index,fen,depth,nodes,expected,match,error,tag_id,tag_c0\n1," +
+                           start(",1,20,20,true,,first,\n");
+  CHECK(perft({"-", "--depth", "1", "--tags", "id,c0,id"}, {.input = line}).out == rows);
+  CHECK(perft({"--fen", line, "--tags", "id,c0"}).out == rows);
+  CHECK(perft({"-", "--tags", "id,c0"}, {.input = "id,fen,depth,nodes\nfirst," + start(",1,20")})
+            .out == rows);
+}
+
+TEST_CASE("a FEN that castles only as Chess960 is no standard one to a strict perft", "[cli]") {
+  const std::string fen = "1r2k1r1/8/8/8/8/8/8/1R2K1R1 w KQkq -";
+  CHECK(perft({"--fen", fen, "--depth", "1"}).status == 0);
+  CHECK(perft({"--fen", fen, "--depth", "1", "--strict"}).status == 1);
+  const CommandResult listed =
+      perft({"-", "--depth", "1", "--strict"}, {.input = start("\n") + fen});
+  CHECK(listed.status == 1);
+  CHECK_THAT(listed.err, has_text("-:2: --strict: "));
+  CHECK(perft({"--fen", fen, "--depth", "1", "--strict", "--chess960"}).status == 0);
+  CHECK(perft({"--fen", "4k3/8/8/8/8/8/8/4K3 w KQkq -", "--depth", "1", "--strict"}).status == 0);
+}
+
+TEST_CASE("the initial positions of Chess960 have their published sums", "[cli]") {
+  const CommandResult result = perft({"--chess960-starts", "--max-depth", "3"});
+  CHECK_THAT(result.err,
+             has_text("sum at depth 1: 18882\nsum at depth 2: 371766\nsum at depth 3: 8224968\n"));
+  CHECK_THAT(result.out, has_text("\n1,bbqnnrkr/") && has_text("\n519,rnbqkbnr/") &&
+                             has_text("\n960,rkrnnqbb/"));
+  CHECK(perft({"--chess960-starts", "--depth", "1", "--fen", start()}).status == 2);
+}
+
 TEST_CASE("perft shows statistics and distinct positions", "[cli]") {
   const CommandResult result = perft({"--depth", "4", "--stats", "--unique", "--verify", "all"});
   CHECK(result.status == 0);

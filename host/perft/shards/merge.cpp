@@ -16,12 +16,6 @@ bool is_figure(std::string_view column) {
   return column == "unique" || std::ranges::count(kStatisticNames, column) > 0;
 }
 
-Type type_of_column(std::string_view column) {
-  if (column == "index" || column == "depth") return Type::kInt;
-  if (column == "match") return Type::kBool;
-  return column == "expected" || is_figure(column) ? Type::kCount : Type::kText;
-}
-
 /// One row of the job, from those of its shards. They differ only in their figures.
 class MergedRow {
  public:
@@ -77,8 +71,7 @@ std::optional<MergeSummary> merge_shards(const MergeRequest& request, const JobC
   const std::optional<ShardSet> set = read_shards(inputs, telling_first_few(context));
   if (!set) return std::nullopt;
 
-  formats::Schema schema;
-  for (const std::string& column : set->columns) schema.push_back({column, type_of_column(column)});
+  const formats::Schema& schema = set->schema;
   const auto writer = open_table_writer(request.output, schema);
   formats::Table table(schema);
   MergeSummary summary{.shards = set->shards};

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "host/formats/excerpt.hpp"
+#include "host/perft/rows.hpp"
 #include "host/perft/shards/stamp.hpp"
 #include "host/system/wording.hpp"
 
@@ -100,10 +102,23 @@ class ShardGathering {
   void begin(const ReadStamp& stamp, const TableRow& row) {
     first_ = stamp;
     set_.shards = stamp.shards;
-    std::ranges::copy_if(row.names, std::back_inserter(set_.columns), [](const std::string& name) {
-      const auto is_it = [&](std::string_view added) { return equal_ignoring_case(name, added); };
-      return !name.empty() && std::ranges::none_of(kStampColumns, is_it);
-    });
+    const formats::Schema widest =
+        PerftRows({.divide = true, .statistics = true, .unique = true}, true).schema();
+    for (const std::string& name : row.names) {
+      const auto is_named = [&](std::string_view other) {
+        return equal_ignoring_case(name, other);
+      };
+      if (const auto field = std::ranges::find_if(widest, is_named, &formats::Field::name);
+          field != widest.end()) {
+        set_.schema.push_back(*field);
+      } else if (name.starts_with(kPerftTagPrefix)) {
+        set_.schema.push_back({name, Type::kText});
+      } else if (!name.empty() && std::ranges::none_of(kStampColumns, is_named)) {
+        context_.warn(
+            {.cause = "the column " + formats::excerpt(name) + " is not perft's, and is left out",
+             .place = {row.place.source}});
+      }
+    }
   }
 
   std::optional<std::string> why_foreign(const ReadStamp& stamp, const TableRow& row) const {
@@ -116,7 +131,7 @@ class ShardGathering {
     if (stamp.rows != 0 && stamp.rows != end_.rows)
       return fmt::format("its input makes {} rows, and that of {} makes {}", stamp.rows,
                          text_of(end_.place), end_.rows);
-    for (const std::string& column : set_.columns) {
+    for (const auto& [column, type] : set_.schema) {
       if (!row.has(column)) return "it lacks the column " + column + " of " + text_of(first_.place);
     }
     return std::nullopt;

@@ -10,8 +10,8 @@ namespace gridmate::jobs {
 /// The rows of all shards of one job.
 struct ShardSet {
   std::uint64_t shards = 0;
-  std::vector<std::string> columns;  ///< those that the job has without shards
-  SortedRows rows;                   ///< by their row in the job, and then their shard
+  formats::Schema schema;  ///< the columns that the job has without shards
+  SortedRows rows;         ///< by their row in the job, and then their shard
 };
 
 /// Gives nothing unless the rows are whole, unchanged and of one job; failed checks then say why.
