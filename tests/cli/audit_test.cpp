@@ -106,7 +106,7 @@ TEST_CASE("an audit finds what is wrong with a list", "[cli][audit]") {
   }
   SECTION("a lost row") {
     list.rows.erase(list.rows.begin() + 7);
-    check_audit_fails(changed(), "goes from row 7 to row 9");
+    check_audit_fails(changed(), "missing: 1 row before this one, which is row 9");
     renumber();
     check_audit_fails(changed(), "lacks paths to 1 subtree");
   }

@@ -24,7 +24,7 @@ class CheckpointAudit {
   }
 
   AuditSummary run() {
-    if (CaseLog::is_in(folder_)) {
+    if (CaseLog::is_begun_in(folder_)) {
       audit_logged_cases();
     } else {
       audit_first_case();
@@ -64,7 +64,7 @@ class CheckpointAudit {
   /// The fingerprint of the saved entries shows whether the job was no more than that.
   void audit_first_case() {
     SavedBatch batch = first_case_of(checkpoint_.job());
-    if (audit_batch(batch) && !checkpoint_.has_later_batches()) return;
+    if (!batch.cases.empty() && audit_batch(batch) && !checkpoint_.has_later_batches()) return;
     throw Error("the checkpoint in " + folder_ +
                 " names only the first of its positions and depths; run its command once more, "
                 "which adds the others and keeps the saved work");
@@ -82,7 +82,7 @@ class CheckpointAudit {
       if (!ledger.reserve(tally)) {
         context_.fail_check(
             {.cause = fmt::format("doubled or malformed: {} has saved subtrees {} up to {}, which "
-                                  "are not open to it",
+                                  "do not exist, are in an earlier entry, or have other figures",
                                   tally.device, tally.subtrees.begin, tally.subtrees.end),
              .place = tally.saved_at.value_or(Place{})});
       } else if (sampler_.takes_next()) {

@@ -7,6 +7,7 @@
 #include "host/perft/audit/cut_check.hpp"
 #include "host/perft/audit/recounter.hpp"
 #include "host/perft/sorted_rows.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -17,6 +18,15 @@ constexpr std::size_t kRecountedAtOnce = std::size_t{1} << 14;
 std::uint64_t row_number(const formats::TableRow& row, std::string_view column) {
   const Count number = formats::parse_count_cell(row[column]).value_or(0);
   return number < UINT64_MAX ? number : 0;
+}
+
+std::string why_out_of_turn(const formats::TableRow& row, std::uint64_t before) {
+  const std::uint64_t number = row_number(row, "row");
+  if (number == 0) return "the row is cut off or damaged: it has no number";
+  if (number == before)
+    return fmt::format("doubled: row {}, counted by {}, is there twice", number, row["device"]);
+  return fmt::format("missing: {} before this one, which is row {}",
+                     system::counted(number - before - 1, "row"), number);
 }
 
 class ListAudit {
@@ -107,12 +117,7 @@ class ListAudit {
       const std::uint64_t number = rows_.key(i).first;
       if (number != before + 1) {
         const SortedRows::Kept kept = rows_.at(i);
-        fail(kept.place,
-             number == 0 ? "the row is cut off or damaged: it has no number"
-             : number == before
-                 ? fmt::format("doubled: row {}, counted by {}, is there twice", number,
-                               kept.row()["device"])
-                 : fmt::format("missing: the list goes from row {} to row {}", before, number));
+        fail(kept.place, why_out_of_turn(kept.row(), before));
       }
       before = number;
     }

@@ -74,8 +74,8 @@ void Stamper::stamp(std::span<PerftCase> batch, bool is_last) {
 }
 
 std::string Stamper::job_of(std::span<const PerftCase> first_batch) const {
-  std::string options =
-      fmt::format("{} {} {}", request_.divide, request_.statistics, request_.unique);
+  std::string options = fmt::format("{} {} {} {}", request_.divide, request_.statistics,
+                                    request_.unique, fmt::join(request_.tags, ","));
   // These change which subtrees a shard takes, though no whole count.
   if (one_position_)
     options += fmt::format(" {} {} {}", request_.merge, request_.subtrees.empty(), kSplitVersion);

@@ -76,9 +76,10 @@ CaseLog::CaseLog(const std::string& folder) : journal_(folder, kCasesFormat) {
   journal_.read(std::bind_front(&CaseLog::take, this));
 }
 
-bool CaseLog::is_in(const std::string& folder) {
+bool CaseLog::is_begun_in(const std::string& folder) {
   std::error_code absent;
-  return exists(std::filesystem::path(folder) / kCasesFormat.file_name, absent);
+  return exists(std::filesystem::path(folder) / kCasesFormat.file_name, absent) &&
+         CaseLog(folder).next_line();
 }
 
 void CaseLog::take(const store::Journal::Entry& entry) {

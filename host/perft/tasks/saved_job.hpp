@@ -33,7 +33,7 @@ class CaseLog {
   /// Only reads it.
   explicit CaseLog(const std::string& folder);
 
-  static bool is_in(const std::string& folder);
+  static bool is_begun_in(const std::string& folder);
 
   void begin_batch(std::span<const PerftCase> cases, bool one_position);
   void finish();
