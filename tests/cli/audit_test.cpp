@@ -16,7 +16,7 @@ using Words = std::vector<std::string>;
 
 /// With en passant, a mate in one, a bad record, a stalemate, Chess960, and a count stated twice.
 constexpr const char* kSuiteToAudit = R"(8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - ;D3 2812 ;D3 2812
-7k/8/6K1/8/8/8/8/R7 w - - ;D0 1 ;D1 19
+7k/8/6K1/8/8/8/8/R7 w - - ;D0 1 ;D1 20
 not a position
 7k/5Q2/6K1/8/8/8/8/8 b - - ;D3 0
 bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - ;D2 528

@@ -114,8 +114,8 @@ TEST_CASE("a shard that a spreadsheet has saved again still merges", "[cli][merg
 
 TEST_CASE("the shards of a suite of several batches must have one input to its end",
           "[cli][merge]") {
-  std::string batch;
-  for (int line = 0; line < 2000; ++line) batch += "7k/8/8/8/8/8/8/KR6 w - - ;D1 16 ;D0 1\n";
+  std::string batch;  // of 32,768 rows
+  for (int line = 0; line < 2048; ++line) batch += "7k/8/8/8/8/8/8/KR6 w - - ;D1 15 ;D0 1\n";
   const auto shard = [&](int number, const std::string& more) {
     return ShardedJob({"-", "--divide"}, batch + more)
         .rows({"--shard", fmt::format("{}/2", number)});
