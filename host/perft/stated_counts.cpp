@@ -41,8 +41,7 @@ Diagnostics read_operations(std::string_view operations, std::vector<StatedCount
 Diagnostics read_cells(const formats::TableRow& row, std::optional<int> wanted,
                        StatedCounts& stated) {
   const std::optional<Count> depth = formats::parse_count_cell(row["depth"]);
-  if (row["nodes"].empty() || row["depth"].empty() || (wanted && depth != Count(*wanted)))
-    return {};
+  if (row["nodes"].empty() || (wanted && depth != Count(*wanted))) return {};
   // The `fen` of a listed subtree already lies after its `move`.
   const bool divided = !row["move"].empty() && row["multiplicity"].empty();
   const bool shared = adds_up(row["job"]) && formats::parse_count_cell(row["shards"]) != Count{1};

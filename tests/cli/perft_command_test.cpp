@@ -92,7 +92,7 @@ TEST_CASE("perft checks a table of its own results", "[cli]") {
 
 TEST_CASE("a table's counts are held to what an EPD's are", "[cli]") {
   const std::string table = "nodes;depth;fen\n401;2;" + start("\n8,902;3.0;") +
-                            start("\n8.9E+03;3;") + start("\n;3;") + start("\n1;99;") + start("\n");
+                            start("\n8.9E+03;3;") + start("\n;3;") + start("\n1;;") + start("\n");
   const CommandResult result = perft({"-"}, {.input = table});
   CHECK(result.status == 1);
   CHECK_THAT(result.out, has_text(",3,8902,8902,true,"));

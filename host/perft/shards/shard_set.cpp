@@ -104,16 +104,16 @@ class ShardGathering {
     set_.shards = stamp.shards;
     const formats::Schema widest =
         PerftRows({.divide = true, .statistics = true, .unique = true}, true).schema();
+    std::ranges::copy_if(widest, std::back_inserter(set_.schema),
+                         [&](const formats::Field& field) { return row.has(field.name); });
     for (const std::string& name : row.names) {
       const auto is_named = [&](std::string_view other) {
         return equal_ignoring_case(name, other);
       };
-      if (const auto field = std::ranges::find_if(widest, is_named, &formats::Field::name);
-          field != widest.end()) {
-        set_.schema.push_back(*field);
-      } else if (name.starts_with(kPerftTagPrefix)) {
+      if (name.starts_with(kPerftTagPrefix)) {
         set_.schema.push_back({name, Type::kText});
-      } else if (!name.empty() && std::ranges::none_of(kStampColumns, is_named)) {
+      } else if (!name.empty() && std::ranges::none_of(widest, is_named, &formats::Field::name) &&
+                 std::ranges::none_of(kStampColumns, is_named)) {
         context_.warn(
             {.cause = "the column " + formats::excerpt(name) + " is not perft's, and is left out",
              .place = {row.place.source}});
