@@ -130,7 +130,10 @@ OptionTable options_of(jobs::PerftRequest& request) {
       "Files or folders of positions; - for standard input. Default: the initial position");
   table.add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position").excludes =
       "INPUT";
+  table.add_switch("chess960_starts", request.chess960_starts,
+                   "Count from each of the 960 initial positions of Chess960");
   add_fen_column(table, request.fen_column);
+  table.add_list("tags", request.tags, "EPD operations or fields to show as tag_NAME");
   table.add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");
   table.add_number("depth", request.depth, 0, kMaxPerftDepth,
                    "Count at this depth. Default: each that a line states, as in ;D5 4865609");
@@ -148,8 +151,37 @@ OptionTable options_of(jobs::PerftRequest& request) {
                  "Save finished work in DIR, and resume from it");
   table.add_path("subtrees", "FILE", request.subtrees,
                  "List each subtree with its multiplicity, count and device");
-  table.add_switch("strict", request.strict, "Fail, with status 1, if any row has an error");
+  table.add_switch(
+      "strict", request.strict,
+      "Fail, with status 1, if any row has an error, or a FEN castles only as Chess960");
   add_shared(table, request);
+  return table;
+}
+
+OptionTable options_of(jobs::MergeRequest& request) {
+  OptionTable table;
+  table
+      .add_inputs(
+          "FILE", request.inputs,
+          "What the shards wrote, or folders of it: CSV, TSV or JSON Lines, compressed or not")
+      .required = true;
+  add_output(table, request.output);
+  return table;
+}
+
+OptionTable options_of(jobs::AuditRequest& request) {
+  OptionTable table;
+  Option& input =
+      table.add_text("INPUT", "", "A list of --subtrees, or the folder of a --checkpoint",
+                     [&request](const std::string& path) {
+                       if (!request.input.empty()) throw Error("give one list or folder at a time");
+                       request.input = path;
+                     });
+  input.kind = Option::Kind::kInputs;
+  input.required = true;
+  table.add_parsed("sample", "FRACTION", request.sample, system::parse_share,
+                   "Count only that share of the entries again. Default: all");
+  add_resources(table, request.backend);
   return table;
 }
 

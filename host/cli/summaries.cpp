@@ -58,6 +58,48 @@ std::string nodes_text(Count nodes) {
   return with_commas(fmt::to_string(nodes)) + (nodes == 1 ? " node" : " nodes");
 }
 
+/// In bare digits, like the rows and the published tables.
+std::string exact_text(Count nodes) {
+  return nodes == kOverflow ? "2^128 or more" : fmt::to_string(nodes);
+}
+
+void summarise_sums(const std::map<int, Count>& nodes_by_depth, bool of_shard, Console& console) {
+  for (const auto& [depth, nodes] : nodes_by_depth)
+    console.summarise(fmt::format("{}sum at depth {}: {}", of_shard ? "this shard's " : "", depth,
+                                  exact_text(nodes)));
+}
+
+void summarise_divide(const jobs::PerftSummary& summary, Console& console) {
+  for (const auto& [place, depth, nodes] : summary.divide_totals) {
+    const Diagnostic total{
+        .cause = fmt::format("{}total at depth {}: {}", summary.is_share ? "this shard's " : "",
+                             depth, exact_text(nodes)),
+        .place = place.line > 0 ? place : Place{}};
+    console.summarise(total.text());
+  }
+  if (const std::size_t shown = summary.divide_totals.size(); shown > 0 && shown < summary.counted)
+    console.summarise("and " + counted(summary.counted - shown, "more total"));
+}
+
+void summarise_verification(const jobs::PerftSummary& summary, Console& console) {
+  const jobs::Verified& verified = summary.verified;
+  if (summary.reference_has_checked()) {
+    const auto nodes = static_cast<double>(summary.nodes);
+    console.summarise(
+        fmt::format("the reference agrees on {} and {}: {}, {:.3g}% of all",
+                    counted(verified.trees, "whole tree"),
+                    counted(verified.subtrees, "sampled subtree"), nodes_text(verified.nodes),
+                    nodes > 0 ? 100 * static_cast<double>(verified.nodes) / nodes : 100));
+  }
+  if (verified.recounted > 0)
+    console.summarise("a second count agrees on " + counted(verified.recounted, "subtree"));
+  if (verified.rechecked > 0) {
+    console.summarise(fmt::format("a second count agrees on {} of {}",
+                                  with_commas(verified.rechecked),
+                                  counted(summary.resumed_entries, "saved task")));
+  }
+}
+
 void summarise(const jobs::PerftSummary& summary, bool verified, Console& console) {
   const double seconds = console.seconds();
   const auto nodes = static_cast<double>(summary.nodes);
@@ -65,6 +107,8 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
   console.summarise(fmt::format("{} in {} ({} nodes/s{}) on {}", nodes_text(summary.nodes),
                                 duration_text(seconds), abbreviated(rate),
                                 summary.resumed_nodes > 0 ? " in this run" : "", summary.backend));
+  summarise_divide(summary, console);
+  summarise_sums(summary.sums_of_starts, summary.foreign_cases > 0, console);
   if (summary.streamed) console.summarise(declined_text(summary.declined, "position"));
   if (summary.matches > 0 && summary.mismatches == 0) {
     console.summarise(counted(summary.matches, "stated count") + " checked, none wrong");
@@ -73,14 +117,23 @@ void summarise(const jobs::PerftSummary& summary, bool verified, Console& consol
     console.summarise("no row for " + counted(summary.idle_records, "position") +
                       " without a stated count in range");
   }
-  if (!verified || summary.verified.mismatches > 0) return;
-  console.summarise(fmt::format(
-      "the reference agrees on {} and {}: {}, {:.3g}% of all",
-      counted(summary.verified.trees, "whole tree"),
-      counted(summary.verified.subtrees, "sampled subtree"), nodes_text(summary.verified.nodes),
-      nodes > 0 ? 100 * static_cast<double>(summary.verified.nodes) / nodes : 100));
-  if (summary.verified.recounted > 0)
-    console.summarise("a second count agrees on " + counted(summary.verified.recounted, "subtree"));
+  if (verified && summary.verified.mismatches == 0) summarise_verification(summary, console);
+}
+
+void summarise(const jobs::AuditSummary& summary, Console& console) {
+  std::string subject = summary.first_case.empty() ? "the entries" : summary.first_case;
+  if (summary.cases > 1) subject += " and " + counted(summary.cases - 1, "other count");
+  if (!summary.share.empty()) subject = "shard " + summary.share + " of " + subject;
+  console.summarise(fmt::format("sum of {}: {}", subject, exact_text(summary.nodes)));
+  if (summary.knows_whole) {
+    console.summarise(summary.share.empty() ? "no entry is missing or doubled"
+                                            : "no entry of this shard is missing or doubled");
+  }
+  console.summarise(summary.recounted == 0
+                        ? "no entry was counted again"
+                        : fmt::format("a second count agrees on {} of {} entries, in {} on {}",
+                                      with_commas(summary.recounted), with_commas(summary.entries),
+                                      duration_text(console.seconds()), summary.backend));
 }
 
 void summarise(const jobs::bench::Results& results, Console& console) {
@@ -112,6 +165,22 @@ ExitStatus run(jobs::PerftRequest request, api::Session& session, Console& conso
   session.run(job, [&](const jobs::PerftReport& report) {
     summarise(report.summary, job.request.verify > 0, console);
   });
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& console) {
+  const std::optional<jobs::MergeSummary> summary = session.run(request);
+  if (!summary) return ExitStatus::kCheckFailed;
+  console.summarise(counted(summary->rows, "row") + " from a whole set of " +
+                    counted(summary->shards, "shard"));
+  summarise_sums(summary->nodes_by_depth, false, console);
+  return ExitStatus::kDone;
+}
+
+ExitStatus run(jobs::AuditRequest request, api::Session& session, Console& console) {
+  const std::optional<jobs::AuditSummary> summary = session.run(request);
+  if (!summary) return ExitStatus::kCheckFailed;
+  summarise(*summary, console);
   return ExitStatus::kDone;
 }
 

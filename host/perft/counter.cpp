@@ -5,9 +5,10 @@
 #include <cmath>
 #include <utility>
 
-#include "host/formats/notation/fen.hpp"
 #include "host/perft/figures.hpp"
+#include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
+#include "host/perft/tasks/saved_job.hpp"
 #include "host/perft/tasks/schedule.hpp"
 #include "host/perft/tasks/worker.hpp"
 
@@ -29,19 +30,6 @@ double estimated_work(std::span<const PerftCase> cases) {
 
 bool same_record(const PerftCase& a, const PerftCase& b) {
   return a.index == b.index && a.source == b.source;
-}
-
-store::Identity identity_of(const PerftCase& first, const PerftRequest& request) {
-  const auto flag = [](bool given) { return given ? "on" : "off"; };
-  const Shard shard = request.shard.value_or(Shard{});
-  return {{"first position", first.position ? formats::to_fen(*first.position) : "bad"},
-          {"first depth", first.depth ? std::to_string(*first.depth) : "none"},
-          {OptionName{"divide"}, flag(request.divide)},
-          {OptionName{"stats"}, flag(request.statistics)},
-          {OptionName{"unique"}, flag(request.unique)},
-          {OptionName{"no_hash"}, flag(!request.merge)},
-          {OptionName{"subtrees"}, flag(!request.subtrees.empty())},
-          {OptionName{"shard"}, fmt::format("{}/{}", shard.index + 1, shard.count)}};
 }
 
 std::vector<Device> devices_for(const PerftRequest& request, const Cluster& cluster,
@@ -67,36 +55,44 @@ class Lead {
     context_.advance({});
     CaseReader reader(flow_.records, request_, context_);
     std::vector<PerftCase> batch = reader.next_batch();
-    if (!request_.checkpoint.empty() && !batch.empty())
+    if (!request_.checkpoint.empty() && !batch.empty()) {
       checkpoint_.emplace(request_.checkpoint, identity_of(batch[0], request_), context_);
+      case_log_.emplace(request_.checkpoint, context_);
+    }
 
     // A full batch is likely to be followed by many more.
     const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
     const std::vector<Device> devices = devices_for(request_, cluster, context_, large);
     Crew crew(cluster, perft_workers(devices, request_), context_);
 
-    const bool one_position = reader.at_end() && reader.records_read() == 1;
+    one_position_ = reader.at_end() && reader.records_read() == 1;
     if (checkpoint_ && request_.unique)
       context_.warn(kUnique +
                     " cannot be counted in subtrees, so the checkpoint saves only finished rows");
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
-    choose_rules(one_position, crew.roster().size() > 1 || checked_by_cpu);
+    choose_rules(crew.roster().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
     PerftSchedule schedule(
         crew, request_, pacing(),
-        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this)}, of_batch);
+        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this),
+         std::bind_front(&Lead::disown, this)},
+        of_batch);
 
+    Stamper stamper(request_, one_position_);
     for (; !batch.empty(); batch = reader.next_batch()) {
       batch_begin_ = batch_end_.value_or(0);
       batch_end_ = reader.at_end() ? 1 : flow_.share_read();
       if (!reader.at_end() && batch_end_ >= 1)
         batch_end_.reset();  // read, but not all counted: no telling
+      if (request_.shard) stamper.stamp(batch, reader.at_end());
       keep_our_share(batch);
       count(batch, schedule, of_batch);
     }
     if (checkpoint_) checkpoint_->finish();
+    if (case_log_) case_log_->finish();
     summary_.backend = crew.description();
+    summary_.is_share = !rules_.shard.is_whole();
     summary_.idle_records = reader.idle_records();
     summary_.verified += schedule.verified();
     return summary_;
@@ -104,15 +100,14 @@ class Lead {
 
  private:
   /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
-  void choose_rules(bool one_position, bool shared) {
-    rules_.merge = request_.merge;
-    rules_.itemised = !request_.subtrees.empty();
-    (one_position ? rules_.shard : record_shard_) = shard_;
+  void choose_rules(bool shared) {
+    rules_ = split_rules(request_, one_position_);
+    if (!one_position_) record_shard_ = shard_;
     if (request_.unique && !rules_.shard.is_whole())
       throw Failure<BadArgument>(kUnique + " cannot be shared by " + OptionName{"shard"} +
                                  ": distinct positions do not add up");
     in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
-    rules_.cut = in_tasks_ && !request_.unique;
+    rules_.cut = rules_.cut && in_tasks_;
   }
 
   Pacing pacing() const {
@@ -147,8 +142,10 @@ class Lead {
       if (rules_.itemised) flow_.on_subtrees(split, tally);
       write_before(tally.subtrees.end);
     });
-    if (checkpoint_) resume(*checkpoint_, split, *ledger_);
-    schedule.count(split, *ledger_);
+    std::vector<Tally> doubted;
+    if (checkpoint_) doubted = resume(*checkpoint_, split, *ledger_);
+    if (case_log_) case_log_->begin_batch(batch, one_position_);  // once they are known to fit
+    schedule.count(split, *ledger_, std::move(doubted));
     write_before(split.size());
   }
 
@@ -162,7 +159,8 @@ class Lead {
     summary_.verified.mismatches += verifier.verified().mismatches;
   }
 
-  void resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
+  /// Returns the saved tallies that are to be counted again.
+  std::vector<Tally> resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
     const std::vector<Tally> tallies = checkpoint.begin_batch(split);
     const std::optional<Checkpoint::Saved> progress = checkpoint.resumed();
     if (!std::exchange(told_of_resuming_, true) && progress) {
@@ -170,11 +168,19 @@ class Lead {
                     fmt::format("resumed {} of {} subtrees", progress->saved,
                                 std::max<std::uint64_t>(progress->subtrees, split.size())));
     }
+    std::vector<Tally> doubted;
     for (const Tally& tally : tallies) {
-      if (!ledger.restore(tally)) continue;
+      if (!ledger.reserve(tally)) continue;
+      ++summary_.resumed_entries;
+      if (saved_entries_.takes_next()) {
+        doubted.push_back(tally);
+        continue;
+      }
+      ledger.enter(tally);
       for (std::size_t i = 0; i < tally.figures.size(); i += figures_asked(request_))
         summary_.resumed_nodes = saturating_add(summary_.resumed_nodes, tally.figures[i]);
     }
+    return doubted;
   }
 
   void enter(Tally tally) {
@@ -186,6 +192,10 @@ class Lead {
     if (checkpoint_) checkpoint_->distrust(device);
   }
 
+  void disown(const std::string& device) {
+    if (checkpoint_) checkpoint_->disown(device);
+  }
+
   void tick(const Progress& of_batch) {
     if (checkpoint_) checkpoint_->sync_now_and_then();
     std::optional<double> share;
@@ -195,8 +205,20 @@ class Lead {
 
   void write(std::span<PerftCase> cases) {
     if (cases.empty()) return;
-    for (PerftCase& item : cases) judge(item, summary_, context_);
+    for (PerftCase& item : cases) {
+      judge(item, summary_, context_);
+      if (item.errors.empty()) add_to_totals(item);
+    }
     flow_.on_cases(cases);
+  }
+
+  void add_to_totals(const PerftCase& item) {
+    constexpr std::size_t kMostTotals = 20;
+    const int depth = item.depth.value_or(0);
+    if (request_.divide && summary_.divide_totals.size() < kMostTotals)
+      summary_.divide_totals.push_back({item.place(), depth, item.nodes()});
+    if (request_.chess960_starts)
+      summary_.sums_of_starts[depth] = saturating_add(summary_.sums_of_starts[depth], item.nodes());
   }
 
   const PerftFlow& flow_;
@@ -204,12 +226,15 @@ class Lead {
   const JobContext& context_;
   Shard shard_;
   std::optional<Checkpoint> checkpoint_;
+  std::optional<CaseLog> case_log_;
+  Sampler saved_entries_{request_.verify};
   std::optional<Ledger> ledger_;  ///< of the current batch
   SplitRules rules_;
   Shard record_shard_;
   std::uint64_t records_ = 0;
   double batch_begin_ = 0;  ///< the stretch of the input that the current batch stands for
   std::optional<double> batch_end_ = 0;
+  bool one_position_ = false;
   bool in_tasks_ = false;
   bool told_of_resuming_ = false;
   PerftSummary summary_;
@@ -219,8 +244,8 @@ class Lead {
 
 void judge(PerftCase& item, PerftSummary& summary, const JobContext& context) {
   const Count nodes = item.nodes();
-  summary.rows += std::max<std::size_t>(item.trees.size(), 1);
-  if (nodes == kOverflow) item.errors = {{"overflow", "the count does not fit 128 bits"}};
+  summary.rows += item.row_count();
+  if (nodes == kOverflow) item.errors = {overflow_error()};
   if (item.errors.empty()) {
     ++summary.counted;
     summary.nodes = saturating_add(summary.nodes, nodes);

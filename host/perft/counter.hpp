@@ -1,11 +1,20 @@
 #pragma once
 
+#include <map>
+
 #include "host/cluster/cluster.hpp"
 #include "host/perft/case_reader.hpp"
 #include "host/perft/tasks/ledger.hpp"
 #include "host/perft/verifier.hpp"
 
 namespace gridmate::jobs {
+
+/// What the rows of one case add up to under `divide`.
+struct DivideTotal {
+  Place place;
+  int depth = 0;
+  Count nodes = 0;
+};
 
 struct PerftSummary {
   std::string backend;
@@ -17,10 +26,19 @@ struct PerftSummary {
   std::uint64_t idle_records = 0;  ///< see CaseReader
   Count nodes = 0;
   Verified verified;
-  Count resumed_nodes = 0;          ///< of `nodes`, those from the checkpoint
-  std::uint64_t foreign_cases = 0;  ///< left to other shards
-  bool streamed = false;            ///< whether text went to a device
-  std::uint64_t declined = 0;       ///< then, the records that the host had to read
+  Count resumed_nodes = 0;  ///< of `nodes`, those from the checkpoint, taken on trust
+  std::uint64_t resumed_entries = 0;
+  std::uint64_t foreign_cases = 0;         ///< left to other shards
+  bool streamed = false;                   ///< whether text went to a device
+  std::uint64_t declined = 0;              ///< then, the records that the host had to read
+  bool is_share = false;                   ///< whether other shards have a part of each count
+  std::vector<DivideTotal> divide_totals;  ///< of the first few cases
+  std::map<int, Count> sums_of_starts;     ///< by depth, under `chess960_starts`
+
+  /// Whether it has counted any of the nodes, or where there are none, any tree.
+  bool reference_has_checked() const {
+    return nodes > 0 ? verified.nodes > 0 : verified.trees + verified.subtrees > 0;
+  }
 };
 
 /// Adds a case that has been counted to the summary, and tells what is wrong with it.

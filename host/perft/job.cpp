@@ -4,8 +4,10 @@
 #include <atomic>
 #include <filesystem>
 
+#include "host/perft/chess960_starts.hpp"
+#include "host/perft/stated_counts.hpp"
 #include "host/perft/suite.hpp"
-#include "host/perft/tasks/subtree_rows.hpp"
+#include "host/perft/tasks/subtree_list.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
@@ -14,14 +16,30 @@ namespace {
 using formats::PositionRecord;
 using system::counted;
 
+constexpr OptionName kChess960StartsOption{"chess960_starts"};
+
 RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
   return [source = fen ? spelt(OptionName{"fen"}) : "startpos",
           parsed = fen && fen != "startpos" ? formats::parse_fen(*fen, chess960)
                                             : formats::parse_position("startpos", chess960),
           taken = false]() mutable -> std::optional<PositionRecord> {
     if (std::exchange(taken, true)) return std::nullopt;
-    return PositionRecord{source,           1, 0, parsed.position, parsed.errors, parsed.warnings,
-                          parsed.operations};
+    return PositionRecord{.source = source,
+                          .index = 1,
+                          .position = parsed.position,
+                          .errors = parsed.errors,
+                          .warnings = parsed.warnings,
+                          .operations = parsed.operations,
+                          .needs_chess960 = parsed.needs_chess960};
+  };
+}
+
+RecordSource each_chess960_start() {
+  return [source = spelt(kChess960StartsOption),
+          taken = 0]() mutable -> std::optional<PositionRecord> {
+    if (taken == kChess960Starts) return std::nullopt;
+    const Position position = chess960_start(taken++);
+    return PositionRecord{source, static_cast<std::uint64_t>(taken), 0, position};
   };
 }
 
@@ -77,6 +95,8 @@ const PerftRows& PerftJob::rows() {
   if (rows_) return *rows_;
   if (request.fen && (request.fens || !request.inputs.empty()))
     throw Failure<BadArgument>(OptionName{"fen"} + " excludes other positions");
+  if (request.chess960_starts && (request.fen || request.fens || !request.inputs.empty()))
+    throw Failure<BadArgument>(kChess960StartsOption + " excludes other positions");
   if (!request.moves.empty() && !request.depth && (request.fens || !request.inputs.empty())) {
     throw Failure<BadArgument>(OptionName{"moves"} + " needs " + OptionName{"depth"} +
                                ": the counts in a file are for the positions before the moves");
@@ -94,9 +114,12 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   if (!request.subtrees.empty()) forbid_sharing({request.subtrees}, request.output);
   const PerftRows& columns = rows();
   const formats::ReadOptions reading{.chess960 = request.chess960,
-                                     .fen_column = request.fen_column};
+                                     .fen_column = request.fen_column,
+                                     .tags = request.tags,
+                                     .cells = cells_with_counts()};
   PerftFlow flow{request.fens ? each_of(*request.fens, reading)
                               : one_position(request.fen, request.chess960)};
+  if (request.chess960_starts) flow.records = each_chess960_start();
   std::optional<formats::PositionReader> positions;
   if (inputs_) {
     inputs_->forbid_overwriting(request.output.path);
@@ -110,15 +133,11 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
       reader == nullptr ? open_table_writer(request.output, columns.schema()) : nullptr;
   formats::TableWriter& writer = reader == nullptr ? *file : *reader;
   flow.on_cases = [&](std::span<const PerftCase> cases) { writer.append(columns.tabulate(cases)); };
-  const SubtreeRows subtree_rows(request, inputs_ && inputs_->has_several_sources());
-  const auto list =
-      request.subtrees.empty()
-          ? nullptr
-          : formats::open_table_writer({.path = request.subtrees, .memory = request.output.memory},
-                                       subtree_rows.schema());
-  flow.on_subtrees = [&](const Split& split, const Tally& tally) {
-    list->append(subtree_rows.tabulate(split, tally));
-  };
+  std::optional<SubtreeList> list;
+  if (!request.subtrees.empty()) {
+    flow.on_subtrees = std::bind_front(
+        &SubtreeList::add, &list.emplace(request, inputs_ && inputs_->has_several_sources()));
+  }
 
   const JobContext brief = telling_first_few(context);
   PerftReport report{inputs_ && cluster.size() == 1 && is_shallow_suite(request)
@@ -148,6 +167,8 @@ void PerftJob::conclude(const PerftReport& report, const JobContext& context) co
                  std::to_string(summary.mismatches) + " of " +
                      counted(summary.matches + summary.mismatches, "stated count") + " wrong");
   }
+  if (request.verify > 0 && summary.nodes > 0 && !summary.reference_has_checked())
+    context.warn(OptionName{"verify"} + ": the reference has checked none of these nodes");
   if (summary.verified.mismatches > 0) {
     context.tell(Severity::kFailedCheck, OptionName{"verify"} + ": the counts differ for " +
                                              counted(summary.verified.mismatches, "tree"));

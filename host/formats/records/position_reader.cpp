@@ -12,7 +12,11 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
           found.errors.empty() ? batch.positions[found.item] : Position{},
           found.errors,
           found.warnings,
-          found.operations};
+          found.operations,
+          batch.cells_of(record),
+          batch.tags,
+          record,
+          found.needs_chess960};
 }
 
 void require_positions(const Chunk& chunk) {

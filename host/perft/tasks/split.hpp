@@ -14,6 +14,9 @@
 
 namespace gridmate::jobs {
 
+/// Raise it when the list changes: shards of different lists do not add up.
+inline constexpr int kSplitVersion = 1;
+
 /// Subtrees that follow each other in the list.
 struct SubtreeRange {
   std::size_t begin = 0;
@@ -28,6 +31,9 @@ struct SplitRules {
   bool itemised = false;  ///< each subtree is to be counted on its own
   Shard shard;            ///< only its subtrees are kept
 };
+
+/// For a job that is done in tasks. Shards share the subtrees only of a job of one position.
+SplitRules split_rules(const PerftRequest& request, bool one_position);
 
 class Split {
  public:
@@ -56,6 +62,7 @@ class Split {
   Split(std::span<PerftCase> cases, const SplitRules& rules, const JobContext& context = {});
 
   std::size_t size() const { return list_.size(); }
+  Shard shard() const { return shard_; }
   const std::vector<Tree>& trees() const { return trees_; }
   std::vector<Subtree> read(SubtreeRange range) const { return list_.read(range.begin, range.end); }
   Subtree at(std::size_t number) const { return list_.read(number, number + 1)[0]; }
@@ -72,6 +79,7 @@ class Split {
   std::span<const Tree> trees_in(SubtreeRange range) const;
 
   bool itemised_;
+  Shard shard_;
   std::vector<Tree> trees_;
   Subtrees list_;
   std::size_t most_in_a_task_;
