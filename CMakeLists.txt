@@ -57,8 +57,10 @@ foreach(layer core reference cpu)
 endforeach()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_property(SOURCE host/cpu/lanes_avx2.cpp PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mpopcnt)
-  set_property(SOURCE host/cpu/lanes_avx512.cpp PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd)
+  set_property(SOURCE host/cpu/lanes_avx2.cpp host/cpu/perft/slabs_avx2.cpp
+               PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set_property(SOURCE host/cpu/lanes_avx512.cpp host/cpu/perft/slabs_avx512.cpp
+               PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd -mbmi -mbmi2)
 endif()
 
 if(CMAKE_CUDA_COMPILER)

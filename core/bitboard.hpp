@@ -48,6 +48,15 @@ GM_INLINE Square first_square(Bitboard set) {
 #endif
 }
 
+/// The highest square of a set that is not empty.
+GM_INLINE Square last_square(Bitboard set) {
+#ifdef __CUDA_ARCH__
+  return 63 - __clzll(static_cast<long long>(set));
+#else
+  return 63 - __builtin_clzll(set);
+#endif
+}
+
 /// The same squares, seen from the other side of the board: ranks swap, files stay.
 GM_INLINE Bitboard mirror(Bitboard set) {
 #ifdef __CUDA_ARCH__

@@ -4,115 +4,151 @@
 // ply, each with the number of paths that lead to it. A backend supplies:
 //
 //   Frontier::size(), Frontier::bytes()
-//   Expander::bytes_per_node()
-//   Expander::sort_by_kinship(frontier), which need do nothing if it does not merge
-//   Expander::expand(parents, next_parent, capacity): a Frontier of about `capacity` nodes at most,
-//       holding the children of the parents from `next_parent` on, which it advances by at least
-//       one
+//   Expander::merges(), Expander::bytes_per_node()
+//   Expander::expand(parents, next_parent, capacity, sieve): a Frontier of about `capacity` nodes
+//   at
+//       most, in the order of their kinship, holding the children of the parents from `next_parent`
+//       on, which it advances by at least one
+//   Expander::sample(frontier, size): up to so many of its boards, evenly spaced
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string>
+#include <cmath>
+#include <functional>
+#include <memory>
 #include <utility>
 
-#include "core/diagnostic.hpp"
-#include "core/move.hpp"
+#include "core/perft/progress_span.hpp"
+#include "core/perft/sieve.hpp"
 
 namespace gridmate {
 
 /// Merging is of no use above this ply, where two paths can first reach one position.
 inline constexpr int kFirstTransposition = 3;
 
-/// A stretch of a job's progress, which runs from 0 to 1.
-struct ProgressSpan {
-  double begin = 0;
-  double end = 1;
-
-  double at(std::size_t done, std::size_t total) const {
-    return begin + (end - begin) * static_cast<double>(done) / static_cast<double>(total);
-  }
-
-  ProgressSpan part(std::size_t first, std::size_t last, std::size_t total) const {
-    return {at(first, total), at(last, total)};
-  }
-};
-
-namespace detail {
-
-/// Sorting pays only if the children will come in parts, and the parts are large.
-inline bool worth_sorting(std::size_t parents, std::size_t capacity) {
-  constexpr std::size_t kGrowthOfAPly = 12;
-  constexpr std::size_t kFewParents = 1024;
-  return parents > kFewParents && parents * kGrowthOfAPly > capacity;
-}
-
-/// The plies to come share the spare memory. In a deep, narrow tree each ply replaces the last, and
-/// a share for every one of them would split plies that fit.
-inline constexpr int kMostShares = 3;
+/// About how many times the distinct positions of the ply before a ply has.
+inline constexpr double kGrowthOfAPly = 12;
 
 inline std::size_t what_is_left(std::size_t memory, std::size_t used) {
   return memory - std::min(memory, used);
 }
 
-/// However little memory there is, the children of one node must fit.
-template <class Expander>
-std::size_t capacity_within(const Expander& expander, std::size_t memory) {
-  return std::max<std::size_t>(memory / expander.bytes_per_node(), kMaxMoves);
+/// The cells of the next pass, from how full the last has made its memory.
+inline std::size_t next_pass_width(std::size_t width, double fill) {
+  constexpr double kWantedFill = 0.7;
+  const double factor = std::clamp(kWantedFill / std::max(fill, 1e-9), 1.0 / 4, 4.0);
+  return std::max<std::size_t>(std::llround(static_cast<double>(width) * factor), 1);
 }
 
-}  // namespace detail
+/// What is left of a walk.
+struct Leg {
+  int plies = 0;
+  Slice slice;
+  int slice_beyond = 0;  ///< the plies from the walk's end to the slice's ply
+  std::size_t memory = 0;
+  ProgressSpan span;
+  bool may_make_passes = true;
+};
 
-/// Advances a frontier by `plies`, and hands the result to `finish(frontier, span)`.
+/// Advances a frontier, and hands the result to `finish(frontier, span)`, in one piece or several.
 ///
-/// A ply that fits replaces the one before. A ply that does not is made in parts, each walked to
-/// the end before the next is made; equal positions in different parts are then counted twice.
-template <class Expander, class Frontier, class Finish>
-void walk_frontier(Expander& expander, Frontier frontier, int plies, std::size_t memory,
-                   ProgressSpan span, const Finish& finish) {
-  std::size_t next_parent = 0;
-  while (plies > 0 && frontier.size() > 0) {
-    const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
-    const std::size_t capacity =
-        detail::capacity_within(expander, spare / std::min(plies, detail::kMostShares));
-    const std::size_t first = next_parent;
-    if (first == 0 && detail::worth_sorting(frontier.size(), capacity))
-      expander.sort_by_kinship(frontier);
-    Frontier children = expander.expand(frontier, next_parent, capacity);
-    const ProgressSpan part = span.part(first, next_parent, frontier.size());
-    if (next_parent < frontier.size()) {
-      walk_frontier(expander, std::move(children), plies - 1, spare, part, finish);
-    } else {
-      frontier = std::move(children);
-      next_parent = 0;
-      span = part;
-      --plies;
-    }
+/// A ply that fits replaces the one before. If the last would not fit, the rest of the walk is made
+/// in passes, a slice each. Any other ply that does not fit is made in portions, each walked to the
+/// end before the next is made; equal positions in different portions are then counted twice.
+template <class Expander, class Frontier>
+class FrontierWalk {
+ public:
+  using Finish = std::function<void(const Frontier&, ProgressSpan)>;
+
+  FrontierWalk(const Expander& expander, Finish finish)
+      : expander_(expander), finish_(std::move(finish)) {}
+
+  void run(Frontier roots, const Leg& leg) const {
+    walk(std::make_shared<const Frontier>(std::move(roots)), leg);
   }
-  finish(frontier, span);
-}
 
-/// About how many times the distinct positions of the ply before a ply has.
-inline constexpr double kGrowthOfAPly = 10;
+ private:
+  using Held = std::shared_ptr<const Frontier>;
 
-/// The whole frontier `plies` further on, from an expander that merges.
-template <class Expander, class Frontier, class OnProgress>
-Frontier whole_frontier(Expander& expander, Frontier frontier, int plies, std::size_t memory,
-                        const OnProgress& on_progress) {
-  for (int ply = 1; ply <= plies && frontier.size() > 0; ++ply) {
-    const std::size_t spare = detail::what_is_left(memory, frontier.bytes());
+  /// The plies to come share the spare memory. In a deep, narrow tree each ply replaces the last,
+  /// and a share for every one of them would split plies that fit.
+  static constexpr int kMostShares = 3;
+
+  /// Further from a slice's ply, a sieve keeps nearly all, and each pass would repeat it.
+  static constexpr int kLongestPass = 4;
+
+  static constexpr double kGamesPerPass = 64;
+  static constexpr double kMostGames = 1 << 16;
+  static constexpr std::size_t kSampledBoards = 4096;
+
+  /// However little memory there is, the children of one node must fit.
+  std::size_t nodes_within(std::size_t memory) const {
+    return std::max<std::size_t>(memory / expander_.bytes_per_node(), kMaxMoves);
+  }
+
+  /// Returns how many times over the last two plies have filled their room.
+  double walk(Held frontier, Leg leg) const {
+    double fill = 0;
+    double growth = kGrowthOfAPly;
     std::size_t next_parent = 0;
-    Frontier children =
-        expander.expand(frontier, next_parent, detail::capacity_within(expander, spare));
-    if (next_parent < frontier.size()) {
-      throw Failure("the distinct positions at depth " + std::to_string(ply) + " do not fit in " +
-                    std::to_string(memory) + " bytes: raise " + kMemoryOption +
-                    " or lower the depth");
+    std::size_t made = 0;
+    while (leg.plies > 0 && frontier->size() > 0) {
+      const std::size_t first = next_parent;
+      if (first == 0 && ran_in_passes(frontier, leg, growth)) return fill;
+      Leg below = leg;
+      below.plies = leg.plies - 1;
+      below.memory = what_is_left(leg.memory, frontier->bytes());
+      const std::size_t capacity = nodes_within(below.memory / std::min(leg.plies, kMostShares));
+      Held children = std::make_shared<const Frontier>(expander_.expand(
+          *frontier, next_parent, capacity, Sieve(leg.slice, below.plies + leg.slice_beyond)));
+      made += children->size();
+      if (leg.plies <= 2) fill = std::max(fill, ratio(made, capacity));
+      below.span = leg.span.part(first, next_parent, frontier->size());
+      if (next_parent < frontier->size()) {
+        fill = std::max(fill, walk(std::move(children), below));
+        continue;
+      }
+      growth = ratio(children->size(), next_parent - first);
+      frontier = std::move(children);
+      below.memory = leg.memory;
+      leg = below;
+      next_parent = made = 0;
     }
-    frontier = std::move(children);
-    on_progress(__builtin_powi(kGrowthOfAPly, ply - plies), 0);
+    finish_(*frontier, leg.span);
+    return fill;
   }
-  return frontier;
-}
+
+  /// Passes start two plies before the end, or earlier if that ply would be too large to keep.
+  bool ran_in_passes(const Held& base, Leg leg, double growth) const {
+    if (!leg.may_make_passes || !expander_.merges() || leg.plies > kLongestPass) return false;
+    const auto fill_after = [&](int plies) {
+      return ratio(base->size(), nodes_within(leg.memory)) * std::pow(growth, plies);
+    };
+    const double passes = 2 * fill_after(leg.plies);
+    if (passes < 1.5 || (leg.plies > 2 && fill_after(leg.plies - 2) < 0.25)) return false;
+    const Cells cells(leg.slice, expander_.sample(*base, kSampledBoards), leg.plies,
+                      static_cast<std::size_t>(std::min(passes * kGamesPerPass, kMostGames)));
+    if (passes * cells.share() < 1.5 || cells.size() == 1) return false;
+
+    const ProgressSpan span = leg.span;
+    leg.may_make_passes = false;
+    leg.memory = what_is_left(leg.memory, base->bytes());
+    auto width = static_cast<std::size_t>(
+        std::ceil(static_cast<double>(cells.size()) / (passes * cells.share())));
+    for (std::size_t begin = 0, end = 0; begin < cells.size(); begin = end) {
+      end = std::min(begin + width, cells.size());
+      leg.slice = cells.slice(begin, end);
+      leg.span = span.part(begin, end, cells.size());
+      width = next_pass_width(width, walk(base, leg));
+    }
+    return true;
+  }
+
+  static double ratio(std::size_t a, std::size_t b) {
+    return static_cast<double>(a) / static_cast<double>(b);
+  }
+
+  const Expander& expander_;
+  Finish finish_;
+};
 
 }  // namespace gridmate

@@ -5,10 +5,20 @@
 #include <functional>
 
 #include "core/count.hpp"
+#include "core/perft/slice.hpp"
 
 namespace gridmate {
 
 inline constexpr int kMaxPerftDepth = 64;
+
+/// The last plies of a tree are counted in bulk: two for nodes, and one for statistics. The ply
+/// before them is merged and never stored, and the one before that decides a path's slice.
+inline constexpr int kCountedPlies = 2;
+inline constexpr int kClassifiedPlies = 1;
+
+inline int slice_ply(int depth, bool statistics) {
+  return depth - 1 - (statistics ? kClassifiedPlies : kCountedPlies);
+}
 
 /// What perft can count about the last move of each path.
 enum Statistic {
@@ -47,6 +57,10 @@ struct PerftOptions {
   int depth = 0;
   bool merge = true;  ///< count equal positions once, and multiply
   PerftProgress on_progress = ignore_progress;
+
+  /// For a forest, the paths with such a key at slice_ply(), which must then be 1 or more. For
+  /// distinct positions, those with such a fine key. Other calls take only whole trees.
+  Slice slice{};
 };
 
 }  // namespace gridmate

@@ -2,10 +2,13 @@
 #include <chrono>
 #include <utility>
 
+#include "core/perft/distinct.hpp"
 #include "core/perft/frontier_walk.hpp"
 #include "cuda/engines.cuh"
 #include "cuda/perft/expander.cuh"
 #include "cuda/perft/leaves.cuh"
+#include "cuda/perft/position_set.cuh"
+#include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
 
 namespace gridmate::cuda {
@@ -18,8 +21,8 @@ struct LeafKind {
   decltype(&count_leaves) add_up;
 };
 
-constexpr LeafKind kNodeCount{2, 1, count_leaves};
-constexpr LeafKind kStatistics{1, kStatisticCount, classify_leaves};
+constexpr LeafKind kNodeCount{kCountedPlies, 1, count_leaves};
+constexpr LeafKind kStatistics{kClassifiedPlies, kStatisticCount, classify_leaves};
 
 std::vector<Statistics<Count>> as_statistics(const std::vector<Count>& totals) {
   std::vector<Statistics<Count>> rows(totals.size() / kStatisticCount);
@@ -39,7 +42,9 @@ Total sum_of(const std::vector<Total>& totals) {
 class CudaPerftEngine : public PerftEngine {
  public:
   explicit CudaPerftEngine(const Device& device) : device_(device), stream_(device) {
+    Broods::load(stream_);
     Expander::load(stream_);
+    PositionSet::load(stream_);
     load_leaf_kernels(stream_);
   }
 
@@ -61,48 +66,65 @@ class CudaPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
+    if (options.depth == 0) return options.slice.contains(fine_slice_key(root)) ? 1 : 0;
     device_.select();
-    const Expander expander(stream_, /*merge=*/true);
-    const Frontier frontier = whole_frontier(expander, expander.plant({&root, 1}), options.depth,
-                                             device_.memory, options.on_progress);
-    stream_.wait();
-    return frontier.size();
+    const std::size_t capacity =
+        distinct_capacity(options, device_.memory / 4 * 3 / PositionSet::kBytesPerPosition);
+    return count_distinct(root, options, capacity, [&](Slice slice, ProgressSpan span) {
+      PositionSet set(capacity, slice, stream_);
+      const Leg leg{.plies = options.depth,
+                    .slice = slice,
+                    .slice_beyond = 1,
+                    .memory = device_.memory / 4,
+                    .span = span,
+                    .may_make_passes = false};
+      const bool fits = walk_to_broods(
+          plant({&root, 1}, {}, stream_), leg, /*merge=*/true, /*figures=*/1,
+          [&](const BroodView& brood) { return set.add(brood); },
+          [&](double share) { options.on_progress(share, 0); });
+      return fits ? std::optional<std::uint64_t>(set.size()) : std::nullopt;
+    });
   }
 
  private:
-  /// Takes the roots in slices that leave most of the memory to their trees. Gives the totals of
-  /// each slice of a forest, or of each root if there are no `paths`.
+  /// Takes the roots in batches that leave most of the memory to their trees. Gives the totals of
+  /// each batch of a forest, or of each root if there are no `paths`.
   std::vector<Count> walk(const Forest& forest, const PerftOptions& options, const LeafKind& kind) {
     device_.select();
     const auto& [roots, paths] = forest;
+    std::vector<Count> totals;
+    if (options.depth == 0) {
+      totals.resize(roots.size() * kind.totals_per_root);
+      for (std::size_t root = 0; root < roots.size(); ++root)
+        totals[root * kind.totals_per_root] = paths.empty() ? 1 : paths[root];
+      return totals;
+    }
     const std::size_t root_bytes =
         Frontier::kBytesPerNode + kind.totals_per_root * sizeof(SharedCount);
-    const std::size_t slice = std::clamp<std::size_t>(device_.memory / 8 / root_bytes, 1,
+    const std::size_t batch = std::clamp<std::size_t>(device_.memory / 8 / root_bytes, 1,
                                                       perft_tuning::kMaxUnmergedNodes);
-    std::vector<Count> totals;
-    for (std::size_t first = 0; first < roots.size(); first += slice) {
-      const std::size_t size = std::min(slice, roots.size() - first);
+    for (std::size_t first = 0; first < roots.size(); first += batch) {
+      const std::size_t size = std::min(batch, roots.size() - first);
       const ProgressSpan span = ProgressSpan{}.part(first, first + size, roots.size());
       const Forest part{roots.subspan(first, size),
                         paths.empty() ? paths : paths.subspan(first, size)};
-      for (const SharedCount& total : walk_slice(part, options, kind, span)) {
+      for (const SharedCount& total : walk_batch(part, options, kind, span)) {
         totals.push_back(total.value());
       }
     }
     return totals;
   }
 
-  Frontier plant(const Expander& expander, const Forest& forest) {
-    const std::size_t size = forest.roots.size();
-    staged_roots_.reserve(size);
+  Frontier upload(const Forest& forest) {
+    staged_roots_.reserve(forest.roots.size());
     std::ranges::copy(forest.roots, staged_roots_.data());
-    if (forest.paths.empty()) return expander.plant({staged_roots_.data(), size});
-    staged_paths_.reserve(size);
+    staged_paths_.reserve(forest.paths.size());
     std::copy(forest.paths.begin(), forest.paths.end(), staged_paths_.data());
-    return expander.plant({staged_roots_.data(), size}, {staged_paths_.data(), size});
+    return plant({staged_roots_.data(), forest.roots.size()},
+                 {staged_paths_.data(), forest.paths.size()}, stream_);
   }
 
-  std::span<const SharedCount> walk_slice(const Forest& forest, const PerftOptions& options,
+  std::span<const SharedCount> walk_batch(const Forest& forest, const PerftOptions& options,
                                           const LeafKind& kind, ProgressSpan span) {
     const bool as_one = !forest.paths.empty();
     const DeviceBuffer<SharedCount> totals(
@@ -110,9 +132,6 @@ class CudaPerftEngine : public PerftEngine {
     zero_async(totals.data(), totals.size(), stream_);
     staged_totals_.reserve(totals.size());
 
-    const int leaf_depth = std::min(options.depth, kind.max_depth);
-    const int plies = options.depth - leaf_depth;
-    const Expander expander(stream_, options.merge && (as_one || plies >= kFirstTransposition));
     double nodes_reported = 0;
     const auto fetch_totals = [&](double share) {
       copy_async(staged_totals_.data(), totals.data(), totals.size(), stream_);
@@ -123,20 +142,65 @@ class CudaPerftEngine : public PerftEngine {
       }
       options.on_progress(share, nodes - std::exchange(nodes_reported, nodes));
     };
+    const int leaf_depth = std::min(options.depth, kind.max_depth);
+    const auto add_up = [&](const BroodView& brood) {
+      kind.add_up(brood, leaf_depth, totals.data(), stream_);
+      return true;
+    };
 
-    auto last_report = std::chrono::steady_clock::now();
-    walk_frontier(
-        expander, plant(expander, forest), plies,
-        detail::what_is_left(device_.memory, totals.size() * sizeof(SharedCount)), span,
-        [&](const Frontier& frontier, ProgressSpan part) {
-          kind.add_up(frontier, leaf_depth, totals.data(), stream_);
-          if (std::chrono::steady_clock::now() - last_report < perft_tuning::kReportInterval)
-            return;
-          fetch_totals(part.end);
-          last_report = std::chrono::steady_clock::now();
-        });
+    Frontier roots = upload(forest);
+    const Leg leg{.plies = options.depth - leaf_depth,
+                  .slice = options.slice,
+                  .memory = what_is_left(device_.memory, totals.size() * sizeof(SharedCount)),
+                  .span = span};
+    if (leg.plies == 0) {
+      const FrontierView view = roots.view();
+      add_up({.parents = view, .parent_count = view.size, .size = view.size});
+    } else {
+      const bool merge = options.merge && (as_one || leg.plies >= kFirstTransposition);
+      if (merge && as_one) order_by_kinship(roots, stream_);
+      walk_to_broods(std::move(roots), leg, merge, kind.totals_per_root, add_up, fetch_totals);
+    }
     fetch_totals(span.end);
     return {staged_totals_.data(), totals.size()};
+  }
+
+  /// Walks all plies of `leg` but the last, whose broods go to `take`, which may keep so many
+  /// `figures` for each seed. If that returns false, so does this, at once.
+  bool walk_to_broods(Frontier roots, Leg leg, bool merge, std::size_t figures,
+                      const std::function<bool(const BroodView&)>& take,
+                      const std::function<void(double share)>& report) {
+    struct Enough {};
+    double share = leg.span.begin;
+    auto last_report = std::chrono::steady_clock::now();
+    const auto report_now_and_then = [&] {
+      if (std::chrono::steady_clock::now() - last_report < perft_tuning::kReportInterval) return;
+      report(share);
+      last_report = std::chrono::steady_clock::now();
+    };
+    const std::size_t seed_bytes = Brood::kBytesPerSeed + figures * sizeof(std::uint32_t);
+    const std::size_t most_seeds =
+        std::clamp<std::size_t>(leg.memory / perft_tuning::kBroodShareIsOneIn / seed_bytes,
+                                kMaxMoves, perft_tuning::kMostBroodSeeds);
+    const Sieve last_sieve(leg.slice, leg.slice_beyond - 1);
+    const auto finish = [&](const Frontier& parents, ProgressSpan span) {
+      Broods broods(parents, 0, last_sieve, merge ? Merging::kAcrossTrees : Merging::kNone,
+                    most_seeds, stream_);
+      while (!broods.at_end()) {
+        if (!take(broods.next().view)) throw Enough{};
+        share = span.at(broods.next_parent(), parents.size());
+        report_now_and_then();
+      }
+    };
+    --leg.plies;
+    leg.memory = what_is_left(leg.memory, most_seeds * seed_bytes);
+    const Expander expander(stream_, merge, most_seeds, report_now_and_then);
+    try {
+      FrontierWalk<Expander, Frontier>(expander, finish).run(std::move(roots), leg);
+    } catch (const Enough&) {
+      return false;
+    }
+    return true;
   }
 
   Device device_;

@@ -1,11 +1,8 @@
 #include "cuda/perft/expander.cuh"
 
 #include <algorithm>
-#include <cub/device/device_scan.cuh>
-#include <optional>
 
 #include "cuda/attack_tables.cuh"
-#include "cuda/perft/expand_kernels.cuh"
 #include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
 
@@ -14,96 +11,42 @@ namespace {
 
 using namespace perft_tuning;
 
-void running_sum(const DeviceBuffer<std::uint32_t>& numbers, const Stream& stream) {
-  const auto size = static_cast<int>(numbers.size());
-  with_scratch(stream, [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(scratch, bytes, numbers.data(), numbers.data(), size,
-                                         stream);
-  });
+__global__ void number_roots(FrontierView roots) {
+  const unsigned node = thread_index();
+  if (node >= roots.size) return;
+  roots.paths[node] = SharedCount(1);
+  roots.roots[node] = node;
 }
 
-template <class T>
-T read_back(const T* value, const Stream& stream) {
-  T copy;
-  copy_async(&copy, value, 1, stream);
-  stream.spin();
-  return copy;
+/// Notes in `nodes`, if there are any, what each of these seeds has become.
+__global__ void append_distinct(BroodView brood, FrontierView children, std::uint32_t* nodes) {
+  const unsigned position = thread_index();
+  if (position >= brood.positions()) return;
+  const unsigned index = brood.seed_of(position);
+  const Seed seed = brood.seeds[index];
+  const unsigned node = children.size + position;
+  children.boards[node] = {brood.board(seed)};
+  children.paths[node] = brood.parents.paths[seed.parent()];
+  children.roots[node] = brood.parents.roots[seed.parent()];
+  if (nodes) nodes[index] = node;
 }
 
-/// A size from a faulty device must not steer the next launch out of bounds.
-void require_sane(bool sane) {
-  if (!sane) throw DeviceFault("the GPU returned an impossible size, so it may be faulty");
+__global__ void add_repeated(BroodView brood, FrontierView children, const std::uint32_t* nodes) {
+  const unsigned index = thread_index();
+  if (index >= brood.size || brood.twins[index] == index) return;
+  children.paths[nodes[brood.twins[index]]].add(
+      brood.parents.paths[brood.seeds[index].parent()].value());
 }
 
-/// The children of as many parents as surely fit some room.
-class Round {
- public:
-  /// `room` is at least kMaxMoves, so a round takes at least one parent.
-  Round(const Frontier& parents, std::size_t first, std::size_t room, const Stream& stream)
-      : parents_(parents.view()) {
-    room = std::min(room, kMaxRoundChildren);
-    const auto window = static_cast<unsigned>(
-        std::min({parents.size() - first, room / kLowBranching, kMaxRoundParents}));
-    const DeviceBuffer<std::uint32_t> ends(window, stream);
-    const DeviceBuffer<RoundSize> size(1, stream);
-    launch(count_children, window, kExpandBlock, stream, parents_.boards + first, window,
-           ends.data());
-    running_sum(ends, stream);
-    launch(fit_round, window, kExpandBlock, stream, ends.data(), window,
-           static_cast<unsigned>(room), size.data());
-    size_ = read_back(size.data(), stream);
-    require_sane(size_.parents >= 1 && size_.parents <= window && size_.children <= room);
-    seeds_ = DeviceBuffer<Seed>(size_.children, stream);
-    launch(list_seeds, size_.parents, kExpandBlock, stream, seeds(), static_cast<unsigned>(first),
-           size_.parents, ends.data());
-  }
+__global__ void pick_evenly(FrontierView frontier, AlignedBoard* boards, unsigned size) {
+  const std::uint64_t index = thread_index();
+  if (index < size) boards[index] = frontier.boards[frontier.node_at(index * frontier.size / size)];
+}
 
-  RoundSize size() const { return size_; }
-  Seeds seeds() const { return {parents_, seeds_.data(), size_.children}; }
-
- private:
-  FrontierView parents_;
-  RoundSize size_{};
-  DeviceBuffer<Seed> seeds_;
-};
-
-/// Keeps the nodes of one frontier distinct while it fills.
-class Merger {
- public:
-  static constexpr std::size_t kBytesPerNode =
-      MergeIndex::kBytesPerNode + 2 * sizeof(std::uint32_t);
-
-  Merger(std::size_t capacity, const Stream& stream)
-      : stream_(stream), index_(capacity), slots_(index_.slots(), stream) {
-    zero_async(slots_.data(), slots_.size(), stream);
-  }
-
-  /// Returns the number of new nodes.
-  std::size_t append(const Seeds& seeds, const FrontierView& children) const {
-    if (seeds.size == 0) return 0;
-    const DeviceBuffer<std::uint32_t> places(seeds.size, stream_);
-    const DeviceBuffer<std::uint32_t> ranks(seeds.size, stream_);
-    const Merge merge{index_, slots_.data(), places.data(), ranks.data()};
-    launch(claim_slots, seeds.size, kExpandBlock, stream_, seeds, children, merge);
-    running_sum(ranks, stream_);
-    launch(append_new, seeds.size, kExpandBlock, stream_, seeds, children, merge);
-    launch(add_repeated, seeds.size, kExpandBlock, stream_, seeds, children, merge);
-    const std::uint32_t new_nodes = read_back(ranks.data() + seeds.size - 1, stream_);
-    require_sane(new_nodes <= seeds.size);
-    return new_nodes;
-  }
-
- private:
-  const Stream& stream_;
-  MergeIndex index_;
-  DeviceBuffer<MergeIndex::Slot> slots_;
-};
-
-/// Room for the children of `parents`, judged by the first round.
-std::size_t expected_children(std::size_t parents, RoundSize first) {
-  if (first.parents == parents) return first.children;
-  const std::size_t branching = first.children / first.parents + 1;
-  return parents * branching * 3 / 2 + kMaxMoves;
+bool can_be_played_on(const Board& board) {
+  return popcount(board.kings() & board.mover) == 1 &&
+         popcount(board.kings() & ~board.mover) == 1 && !(board.pawns() & (kRank1 | kRank8)) &&
+         !checkers<Side::kWaiter>(board);
 }
 
 }  // namespace
@@ -111,52 +54,62 @@ std::size_t expected_children(std::size_t parents, RoundSize first) {
 void Expander::load(const Stream& stream) { upload_attack_tables(stream); }
 
 std::size_t Expander::bytes_per_node() const {
-  constexpr std::size_t kOffsets = 1;  // four bytes a parent, rounded up
-  return Frontier::kBytesPerNode + sizeof(Seed) + kOffsets + (merge_ ? Merger::kBytesPerNode : 0);
+  return Frontier::kBytesPerNode + (merge_ ? kSortingBytesPerNode : 0);
 }
 
-Frontier Expander::plant(std::span<const Board> roots) const {
-  Frontier frontier(roots.size(), stream_);
+std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) const {
+  std::vector<Board> boards(std::min(size, frontier.size()));
+  const DeviceBuffer<AlignedBoard> picked(boards.size(), stream_);
+  launch(pick_evenly, boards.size(), kExpandBlock, stream_, frontier.view(), picked.data(),
+         static_cast<unsigned>(boards.size()));
+  copy_async<Board>(boards.data(), picked.data(), boards.size(), stream_);
+  stream_.spin();
+  if (!std::ranges::all_of(boards, can_be_played_on))
+    throw DeviceFault("the GPU returned an impossible position, so it may be faulty");
+  return boards;
+}
+
+Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
+                          const Sieve& sieve) const {
+  capacity = std::min(capacity, merge_ ? kMostNodes : kMaxUnmergedNodes);
+  Broods broods(parents, next_parent, sieve, merge_ ? Merging::kWithinTrees : Merging::kNone,
+                most_seeds_, stream_);
+  const std::size_t seeds = broods.seeds_left().value_or(SIZE_MAX);
+  const std::size_t least_room =
+      seeds <= capacity ? 0 : std::max<std::size_t>(capacity / kFullWhenFreePartIs, kMaxMoves);
+  Frontier children(std::min(capacity, seeds), parents.trees(), stream_);
+  do {
+    on_work_();
+    append(broods.next(children.capacity() - children.size()).view, children);
+  } while (!broods.at_end() && children.capacity() - children.size() >= least_room);
+  next_parent = broods.next_parent();
+  if (merge_) order_by_kinship(children, stream_);
+  return children;
+}
+
+void Expander::append(const BroodView& brood, Frontier& children) const {
+  const DeviceBuffer<std::uint32_t> nodes(brood.twins ? brood.size : 0, stream_);
+  launch(append_distinct, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
+  if (!brood.twins) return children.grow(brood.size);
+  launch(add_repeated, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
+  const std::uint32_t positions = read_back(brood.distinct_size, stream_);
+  require_sane(positions <= brood.size);
+  children.grow(positions);
+}
+
+Frontier plant(std::span<const Board> roots, std::span<const SharedCount> paths,
+               const Stream& stream) {
+  Frontier frontier(roots.size(), paths.empty() ? roots.size() : 1, stream);
   frontier.grow(roots.size());
-  copy_async<Board>(frontier.view().boards, roots.data(), roots.size(), stream_);
-  launch(number_roots, roots.size(), kExpandBlock, stream_, frontier.view());
-  return frontier;
-}
-
-Frontier Expander::plant(std::span<const Board> roots, std::span<const SharedCount> paths) const {
-  Frontier frontier = plant(roots);
-  copy_async(frontier.view().paths, paths.data(), paths.size(), stream_);
-  zero_async(frontier.view().roots, roots.size(), stream_);
-  return frontier;
-}
-
-void Expander::sort_by_kinship(Frontier& frontier) const {
-  if (merge_) frontier = sorted_by_kinship(frontier, stream_);
-}
-
-Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent,
-                          std::size_t capacity) const {
-  capacity = std::min(capacity, merge_ ? MergeIndex::kMaxNodes : kMaxUnmergedNodes);
-  std::optional<Round> round(std::in_place, parents, next_parent, capacity, stream_);
-  capacity = std::min(capacity, expected_children(parents.size() - next_parent, round->size()));
-  Frontier children(capacity, stream_);
-  std::optional<Merger> merger;
-  if (merge_) merger.emplace(capacity, stream_);
-
-  const std::size_t least_room = std::max<std::size_t>(capacity / kFullWhenFreePartIs, kMaxMoves);
-  while (true) {
-    const Seeds seeds = round->seeds();
-    if (merger) {
-      children.grow(merger->append(seeds, children.view()));
-    } else {
-      launch(append_all, seeds.size, kExpandBlock, stream_, seeds, children.view());
-      children.grow(seeds.size);
-    }
-    next_parent += round->size().parents;
-    const std::size_t room = capacity - children.size();
-    if (next_parent == parents.size() || room < least_room) return children;
-    round.emplace(parents, next_parent, room, stream_);
+  const FrontierView view = frontier.view();
+  copy_async<Board>(view.boards, roots.data(), roots.size(), stream);
+  if (paths.empty()) {
+    launch(number_roots, roots.size(), kExpandBlock, stream, view);
+  } else {
+    copy_async(view.paths, paths.data(), paths.size(), stream);
+    zero_async(view.roots, roots.size(), stream);
   }
+  return frontier;
 }
 
 }  // namespace gridmate::cuda

@@ -1,34 +1,42 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
-#include "cuda/perft/frontier.cuh"
+#include "cuda/perft/brood.cuh"
 
 namespace gridmate::cuda {
 
-/// Builds frontiers on the device, for walk_frontier(). The host waits only to learn sizes.
+/// Builds frontiers on the device. It is the Expander of a FrontierWalk.
 class Expander {
  public:
   /// Prepares the current device, once, for all expanders.
   static void load(const Stream& stream);
 
-  Expander(const Stream& stream, bool merge) : stream_(stream), merge_(merge) {}
+  /// `on_work` is called for each brood, and may throw.
+  Expander(const Stream& stream, bool merge, std::size_t most_seeds, std::function<void()> on_work)
+      : stream_(stream), merge_(merge), most_seeds_(most_seeds), on_work_(std::move(on_work)) {}
 
+  bool merges() const { return merge_; }
   std::size_t bytes_per_node() const;
+  std::vector<Board> sample(const Frontier& frontier, std::size_t size) const;
 
-  /// `roots` must stay in place until the stream has been waited on.
-  Frontier plant(std::span<const Board> roots) const;
-
-  /// The same for the roots of a forest, which all count as root 0.
-  Frontier plant(std::span<const Board> roots, std::span<const SharedCount> paths) const;
-
-  void sort_by_kinship(Frontier& frontier) const;
-
-  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) const;
+  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
+                  const Sieve& sieve) const;
 
  private:
+  void append(const BroodView& brood, Frontier& children) const;
+
   const Stream& stream_;
   bool merge_;
+  std::size_t most_seeds_;
+  std::function<void()> on_work_;
 };
+
+/// Each root is a tree of its own, unless there are `paths`: the roots of a forest all count as
+/// root 0. Both must stay in place until the stream has been waited on.
+Frontier plant(std::span<const Board> roots, std::span<const SharedCount> paths,
+               const Stream& stream);
 
 }  // namespace gridmate::cuda

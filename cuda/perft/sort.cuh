@@ -4,7 +4,11 @@
 
 namespace gridmate::cuda {
 
-/// A copy of a frontier in the order of its roots, and under each root in that of kinship().
-Frontier sorted_by_kinship(const Frontier& frontier, const Stream& stream);
+/// Two keys and a spare index.
+inline constexpr std::size_t kSortingBytesPerNode =
+    2 * sizeof(std::uint64_t) + sizeof(std::uint32_t);
+
+/// Orders a frontier by its roots, and under each root by kinship(). The nodes stay in place.
+void order_by_kinship(Frontier& frontier, const Stream& stream);
 
 }  // namespace gridmate::cuda

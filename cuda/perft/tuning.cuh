@@ -18,14 +18,19 @@ inline constexpr int kQueueDepth = 64;
 /// The kernels that build frontiers.
 inline constexpr int kExpandBlock = 256;
 
-/// The parents and children of one round of expansion. Their offsets must fit 32 bits.
-inline constexpr std::size_t kMaxRoundParents = std::size_t{1} << 22;
-inline constexpr std::size_t kMaxRoundChildren = std::size_t{1} << 26;
+/// A brood ends with the group that brings it to this size, at which its table fits the second
+/// cache of a large GPU. A larger group than the most is merged in pieces.
+inline constexpr std::size_t kBroodSeeds = std::size_t{1} << 22;
+inline constexpr std::size_t kMostBroodSeeds = std::size_t{1} << 26;
 
-/// A round counts the moves of no more parents than would fill its room at this many each.
-inline constexpr std::size_t kLowBranching = 8;
+/// A brood may have one part in this many of the memory.
+inline constexpr std::size_t kBroodShareIsOneIn = 4;
 
-/// A frontier is full when less than one part in this many is free; further rounds would be tiny.
+/// The offsets of their children must fit 32 bits, as must the index of a node.
+inline constexpr std::size_t kMostSurveyedParents = std::size_t{1} << 22;
+inline constexpr std::size_t kMostNodes = (std::size_t{1} << 31) - 1;
+
+/// A frontier is full when less than one part in this many is free; further broods would be tiny.
 inline constexpr std::size_t kFullWhenFreePartIs = 16;
 
 /// Without merging, a frontier need only be large enough to hide launches and waits.

@@ -14,11 +14,19 @@ bool uses_avx2() {
 #endif
 }
 
+bool has_avx512() {
+#ifdef __x86_64__
+  static const bool usable = uses_avx2() && __builtin_cpu_supports("avx512bw");
+  return usable;
+#else
+  return false;
+#endif
+}
+
 bool uses_avx512() {
 #ifdef __x86_64__
   // Processors without VBMI2 are those that slow their clock down for it.
-  static const bool usable =
-      uses_avx2() && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+  static const bool usable = has_avx512() && __builtin_cpu_supports("avx512vbmi2");
   return usable;
 #else
   return false;

@@ -7,7 +7,10 @@ namespace gridmate::cpu {
 /// Whether the AVX2 and BMI2 copies run. Setting GRIDMATE_PORTABLE in the environment forbids them.
 bool uses_avx2();
 
-/// Likewise for AVX-512, which only the replay of games uses.
+/// Likewise for AVX-512, which pays for slabs even where it slows the clock.
+bool has_avx512();
+
+/// Whether it does not slow the clock, and so pays for the replay of games too.
 bool uses_avx512();
 
 #ifdef __x86_64__

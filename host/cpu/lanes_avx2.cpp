@@ -25,6 +25,24 @@ struct Avx2 {
             Set(_mm256_unpackhi_epi64(halves(0, 1), halves(1, 1)))};
   }
 
+  GM_INLINE static void store(const Planes<Set>& planes, Board* boards) {
+    const auto pair = [](Set a, Set b, int lane) {  // in this lane and the next but one
+      return lane == 0 ? _mm256_unpacklo_epi64(__m256i(a), __m256i(b))
+                       : _mm256_unpackhi_epi64(__m256i(a), __m256i(b));
+    };
+    for (int lane = 0; lane < 2; ++lane) {
+      const __m256i front = pair(planes.straight, planes.diagonal, lane);
+      const __m256i back = pair(planes.special, planes.mover, lane);
+      auto* const out = reinterpret_cast<__m256i*>(boards + lane);
+      _mm256_storeu_si256(out, _mm256_permute2x128_si256(front, back, 0x20));
+      _mm256_storeu_si256(out + 2, _mm256_permute2x128_si256(front, back, 0x31));
+    }
+  }
+
+  GM_INLINE static Set load_moves(const Move* moves) {
+    return Set(_mm256_cvtepu16_epi64(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(moves))));
+  }
+
   GM_INLINE static Set load_moves(const SharpMove* moves) {
     return Set(_mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(moves)))) >>
            16;
@@ -58,6 +76,26 @@ void count_replies_avx2(const Board* boards, const SharpMove* moves, std::size_t
   for (std::size_t i = 0; i < size; i += kLanes) {
     LaneCounter<Avx2>::count_replies(Avx2::load(boards, moves + i), Avx2::load_moves(moves + i),
                                      counts + i);
+  }
+}
+
+void play_all_avx2(const Board& board, const Move* moves, std::size_t size, Board* children) {
+  static_assert(kMaxMoves % kLanes == 0);
+  using Set = Avx2::Set;
+  const Planes<Set> boards{Set{} + board.straight, Set{} + board.diagonal, Set{} + board.special,
+                           Set{} + board.mover};
+  const Bitboard may_pass = attacks_of_pawns<-1>(board.pawns() & ~board.mover);
+  for (std::size_t first = 0; first < size; first += kLanes) {
+    const Set bits = Avx2::load_moves(moves + first);
+    Planes<Set> next = move_piece(boards, bits);
+    next.mover &= next.occupied() | may_pass;
+    Avx2::store({Avx2::mirror(next.straight), Avx2::mirror(next.diagonal),
+                 Avx2::mirror(next.special), Avx2::mirror(next.mover)},
+                children + first);
+    const Set castles = bit_at(boards.pieces<Side::kMover>(), (bits >> 6) & 63);
+    for (const int lane : Squares(Avx2::lanes_with_any(castles | next.en_passant()))) {
+      if (first + lane < size) children[first + lane] = play(board, moves[first + lane]);
+    }
   }
 }
 

@@ -1,7 +1,6 @@
 #include "host/cpu/threads.hpp"
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_sort.h>
 #include <tbb/task.h>
 #include <tbb/task_arena.h>
 
@@ -35,8 +34,6 @@ void on_each_thread(const std::function<void()>& work) {
   for_each_range(thread_count(), 1, [&](std::size_t /*begin*/, std::size_t /*end*/) { work(); });
 }
 
-void sort_on_all_threads(std::span<std::uint64_t> numbers) {
-  tbb::this_task_arena::isolate([&] { tbb::parallel_sort(numbers.begin(), numbers.end()); });
-}
+void on_this_thread(const std::function<void()>& work) { tbb::task_arena(1).execute(work); }
 
 }  // namespace gridmate::cpu

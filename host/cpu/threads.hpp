@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <span>
 
 namespace gridmate::cpu {
 
@@ -17,6 +15,7 @@ void for_each_range(std::size_t size, std::size_t grain,
 /// Calls `work` once for each thread, at the same time where threads are idle.
 void on_each_thread(const std::function<void()>& work);
 
-void sort_on_all_threads(std::span<std::uint64_t> numbers);
+/// Runs `work` as if there were no other threads.
+void on_this_thread(const std::function<void()>& work);
 
 }  // namespace gridmate::cpu

@@ -15,8 +15,6 @@
 namespace gridmate::jobs {
 namespace {
 
-constexpr OptionName kUnique{"unique"};
-
 /// One worker with nothing to save takes whole trees, as many as a CPU counts in some seconds.
 constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
 constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};
@@ -66,9 +64,6 @@ class Lead {
     Crew crew(cluster, perft_workers(devices, request_), context_);
 
     one_position_ = reader.at_end() && reader.records_read() == 1;
-    if (checkpoint_ && request_.unique)
-      context_.warn(kUnique +
-                    " cannot be counted in subtrees, so the checkpoint saves only finished rows");
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
     choose_rules(crew.roster().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
@@ -79,7 +74,7 @@ class Lead {
          std::bind_front(&Lead::disown, this)},
         of_batch);
 
-    Stamper stamper(request_, one_position_);
+    Stamper stamper(request_, one_position_, rules_.version);
     for (; !batch.empty(); batch = reader.next_batch()) {
       batch_begin_ = batch_end_.value_or(0);
       batch_end_ = reader.at_end() ? 1 : flow_.share_read();
@@ -103,11 +98,9 @@ class Lead {
   void choose_rules(bool shared) {
     rules_ = split_rules(request_, one_position_);
     if (!one_position_) record_shard_ = shard_;
-    if (request_.unique && !rules_.shard.is_whole())
-      throw Failure<BadArgument>(kUnique + " cannot be shared by " + OptionName{"shard"} +
-                                 ": distinct positions do not add up");
+    if (checkpoint_) rules_ = checkpoint_->rules_for(rules_);
     in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
-    rules_.cut = rules_.cut && in_tasks_;
+    if (!in_tasks_) rules_.cut = rules_.sliced = false;
   }
 
   Pacing pacing() const {

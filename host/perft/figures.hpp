@@ -32,7 +32,7 @@ inline void add_figures(const PerftRequest& request, std::span<const Count> figu
                         PerftTree& tree) {
   for (std::size_t i = 0; i < statistics_asked(request); ++i)
     tree.counts[i] = saturating_add(tree.counts[i], figures[i]);
-  if (request.unique) tree.unique = static_cast<std::uint64_t>(figures.back());
+  if (request.unique) tree.unique += static_cast<std::uint64_t>(figures.back());
 }
 
 }  // namespace gridmate::jobs

@@ -3,8 +3,25 @@
 #include <cmath>
 #include <map>
 
+#include "core/perft/progress_span.hpp"
+
 namespace gridmate::jobs {
 namespace {
+
+/// Of the time that a tree takes, if its distinct positions are asked for.
+constexpr double kShareOfUnique = 0.9;
+
+PerftOptions within(PerftOptions options, ProgressSpan span) {
+  options.on_progress = [span, tell = options.on_progress](double share, double nodes) {
+    tell(std::lerp(span.begin, span.end, share), nodes);
+  };
+  return options;
+}
+
+std::uint64_t count_unique(PerftEngine& engine, const Board& root, PerftOptions options) {
+  options.merge = true;
+  return engine.count_unique(root, options);
+}
 
 void count_group(PerftEngine& engine, const PerftRequest& request,
                  const std::vector<PerftTree*>& trees, PerftOptions options) {
@@ -12,20 +29,12 @@ void count_group(PerftEngine& engine, const PerftRequest& request,
   roots.reserve(trees.size());
   for (const PerftTree* tree : trees) roots.push_back(tree->root.board);
 
-  if (request.unique) {  // first, because it may not fit
-    constexpr double kShareOfUnique = 0.9;
-    const PerftProgress of_all = options.on_progress;
+  if (request.unique) {
     for (std::size_t i = 0; i < trees.size(); ++i) {
-      const auto of_tree = [&](double share, double nodes) {
-        of_all(
-            kShareOfUnique * (static_cast<double>(i) + share) / static_cast<double>(trees.size()),
-            nodes);
-      };
-      trees[i]->unique = engine.count_unique(trees[i]->root.board, {options.depth, true, of_tree});
+      const ProgressSpan span = ProgressSpan{0, kShareOfUnique}.part(i, i + 1, trees.size());
+      trees[i]->unique = count_unique(engine, roots[i], within(options, span));
     }
-    options.on_progress = [of_all](double share, double nodes) {
-      of_all(std::lerp(kShareOfUnique, 1, share), nodes);
-    };
+    options = within(options, {kShareOfUnique, 1});
   }
   // A tree of no depth has no last move; its case knows the move that led to it.
   if (request.statistics && options.depth > 0) {
@@ -62,11 +71,25 @@ void count_trees(PerftEngine& engine, const PerftRequest& request,
   }
 }
 
-Statistics<Count> count_forest(PerftEngine& engine, const PerftRequest& request,
-                               const Forest& forest, int depth, const PerftProgress& on_progress) {
-  const PerftOptions options{depth, request.merge, on_progress};
-  return request.statistics ? engine.forest_statistics(forest, options)
-                            : Statistics<Count>{engine.count_forest(forest, options)};
+void count_part(PerftEngine& engine, const PerftRequest& request, const TreePart& part,
+                PerftTree& sum, const PerftProgress& on_progress) {
+  sum.counts = {};
+  sum.unique = 0;
+  const std::size_t slices = std::max<std::size_t>(part.slices.size(), 1);
+  for (std::size_t i = 0; i < slices; ++i) {
+    PerftOptions options =
+        within({sum.depth, request.merge, on_progress}, ProgressSpan{}.part(i, i + 1, slices));
+    if (!part.slices.empty()) options.slice = part.slices[i];
+    if (request.unique) {
+      sum.unique +=
+          count_unique(engine, part.forest.roots[0], within(options, {0, kShareOfUnique}));
+      options = within(options, {kShareOfUnique, 1});
+    }
+    sum.counts = saturating_add(sum.counts,
+                                request.statistics
+                                    ? engine.forest_statistics(part.forest, options)
+                                    : Statistics<Count>{engine.count_forest(part.forest, options)});
+  }
 }
 
 }  // namespace gridmate::jobs

@@ -12,8 +12,14 @@ void count_trees(PerftEngine& engine, const PerftRequest& request,
                  std::span<PerftTree* const> trees,
                  const PerftProgress& on_progress = ignore_progress);
 
-/// The weighted sum of what the request asks about trees of some depth, which is not 0.
-Statistics<Count> count_forest(PerftEngine& engine, const PerftRequest& request,
-                               const Forest& forest, int depth, const PerftProgress& on_progress);
+/// Subtrees that make one sum: a forest, or if there are slices, those of its one tree.
+struct TreePart {
+  Forest forest;
+  std::span<const Slice> slices{};
+};
+
+/// Fills in what the request asks, for the depth of `sum`, which is not 0.
+void count_part(PerftEngine& engine, const PerftRequest& request, const TreePart& part,
+                PerftTree& sum, const PerftProgress& on_progress);
 
 }  // namespace gridmate::jobs

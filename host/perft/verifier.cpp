@@ -11,7 +11,6 @@
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/table.hpp"
 #include "host/perft/rows.hpp"
-#include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -22,7 +21,9 @@ constexpr double kMaxNodesOfOneTree = 2.5e8;
 /// Up to this size a tree is taken whole or not at all.
 constexpr double kSmallTreeNodes = 1e6;
 
+/// Shallow samples see many kinds of position. Only deep ones are merged as a whole tree is.
 constexpr int kSubtreeDepth = 3;
+constexpr int kDeepSubtreeDepth = 5;
 constexpr int kWalksAtOnce = 512;
 
 /// The end of a random path, if the game does not end before it.
@@ -68,10 +69,11 @@ Verified& Verified::operator+=(const Verified& more) {
   return *this;
 }
 
-Diagnostic mismatch_at(const Place& place, const Position& root, int depth, std::size_t subtrees,
+Diagnostic mismatch_at(const Place& place, const Position& root, int depth, Extent extent,
                        const std::string& difference) {
-  const std::string others =
-      subtrees > 1 ? fmt::format(" and the next {} subtrees", subtrees - 1) : "";
+  std::string others;
+  if (extent.subtrees > 1) others = fmt::format(" and the next {} subtrees", extent.subtrees - 1);
+  if (extent.is_slice) others = ", in a slice of the tree";
   return {
       "verify",
       fmt::format("at depth {} from {}{}, {}", depth, formats::to_fen(root), others, difference),
@@ -83,7 +85,8 @@ PerftVerifier::PerftVerifier(const PerftRequest& request, JobContext context)
       context_(std::move(context)),
       pulse_([this](double /*share*/, double /*nodes*/) { context_.throw_if_stopped(); }),
       reference_(open_backend({.kind = BackendKind::kReference})),
-      reference_engine_(reference_->perft_engine()) {}
+      reference_engine_(reference_->perft_engine()),
+      deep_credit_(-kSmallTreeNodes) {}
 
 void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine) {
   Sample whole;
@@ -92,7 +95,7 @@ void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine
       const auto nodes = static_cast<double>(tree.counts[kNodes]);
       const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree);
       if (wanted < nodes && nodes > kSmallTreeNodes && tree.depth > kSubtreeDepth) {
-        sample_subtrees({item.place(), tree, {{&tree.root.board, 1}, {}}}, wanted, engine);
+        sample_subtrees({item.place(), tree, {{{&tree.root.board, 1}, {}}}}, wanted, engine);
         continue;
       }
       if (small_trees_.takes_next()) {
@@ -115,9 +118,10 @@ void PerftVerifier::verify_group(const Group& group, PerftEngine& engine) {
     return;
   }
   PerftTree again = group.sum;
-  again.counts = count_forest(*reference_engine_, request_, group.forest, again.depth, pulse_);
-  verified_ += {.subtrees = group.forest.roots.size(), .nodes = again.counts[kNodes]};
-  report_difference(group.place, group.sum, again, group.forest.roots.size());
+  count_part(*reference_engine_, request_, group.part, again, pulse_);
+  const Extent extent{group.part.forest.roots.size(), !group.part.slices.empty()};
+  verified_ += {.subtrees = extent.subtrees, .nodes = again.counts[kNodes]};
+  report_difference(group.place, group.sum, again, extent);
 }
 
 void PerftVerifier::verify_cut(const Place& place, const PerftTree& top) {
@@ -127,25 +131,29 @@ void PerftVerifier::verify_cut(const Place& place, const PerftTree& top) {
 /// Returns the nodes that it has checked.
 double PerftVerifier::sample_subtrees(const Group& group, double nodes, PerftEngine& engine) {
   const PerftRequest request{.statistics = request_.statistics, .merge = request_.merge};
-  const int depth = std::min(group.sum.depth, kSubtreeDepth);
+  const std::span<const Board> roots = group.part.forest.roots;
   const auto board_hash = [](const Board& board) { return hash(board); };
   std::unordered_set<Board, decltype(board_hash)> seen;
   double checked = 0;
   while (checked < nodes) {
-    const double wanted =
-        std::min<double>(std::ceil((nodes - checked) / estimated_nodes(depth)), kWalksAtOnce);
+    const bool deep = deep_credit_ > 0 && group.sum.depth > kDeepSubtreeDepth;
+    const int depth = deep ? kDeepSubtreeDepth : std::min(group.sum.depth, kSubtreeDepth);
+    const double wanted = std::min<double>(std::ceil((nodes - checked) / estimated_nodes(depth)),
+                                           deep ? 1 : kWalksAtOnce);
     Sample sample;
     for (int walk = 0; walk < kWalksAtOnce && static_cast<double>(sample.trees.size()) < wanted;
          ++walk) {
       Position start = group.sum.root;
-      start.board = group.forest.roots[random_() % group.forest.roots.size()];
+      start.board = roots[random_() % roots.size()];
       const std::optional<Position> root = random_walk(start, group.sum.depth - depth, random_);
       if (root && seen.insert(root->board).second) sample.trees.push_back({*root, depth});
     }
     if (sample.trees.empty()) break;  // the tree has few positions, and they have been seen
     sample.places.assign(sample.trees.size(), group.place);
     count_all(engine, request, sample.trees, pulse_);
-    checked += compare(sample, request);
+    const double compared = compare(sample, request);
+    checked += compared;
+    deep_credit_ += deep ? -compared : compared;
     verified_.subtrees += sample.trees.size();
   }
   return checked;
@@ -158,18 +166,18 @@ double PerftVerifier::compare(const Sample& sample, const PerftRequest& request)
   Count nodes = 0;
   for (std::size_t i = 0; i < again.size(); ++i) {
     nodes = saturating_add(nodes, again[i].counts[kNodes]);
-    report_difference(sample.places[i], sample.trees[i], again[i], 1);
+    report_difference(sample.places[i], sample.trees[i], again[i], {});
   }
   verified_ += {.nodes = nodes};
   return static_cast<double>(nodes);
 }
 
 void PerftVerifier::report_difference(const Place& place, const PerftTree& ours,
-                                      const PerftTree& theirs, std::size_t subtrees) {
+                                      const PerftTree& theirs, Extent extent) {
   const std::string found = difference(ours, theirs);
   if (found.empty()) return;
   ++verified_.mismatches;
-  context_.fail_check(mismatch_at(place, ours.root, ours.depth, subtrees, found));
+  context_.fail_check(mismatch_at(place, ours.root, ours.depth, extent, found));
 }
 
 }  // namespace gridmate::jobs

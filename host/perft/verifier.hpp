@@ -6,6 +6,7 @@
 #include "core/backend.hpp"
 #include "host/perft/case_reader.hpp"
 #include "host/perft/sampler.hpp"
+#include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {
 
@@ -23,8 +24,14 @@ struct Verified {
   Verified& operator+=(const Verified& more);
 };
 
-/// `root` is the first of `subtrees` that make one sum.
-Diagnostic mismatch_at(const Place& place, const Position& root, int depth, std::size_t subtrees,
+/// How much of a tree one sum stands for.
+struct Extent {
+  std::size_t subtrees = 1;
+  bool is_slice = false;
+};
+
+/// `root` is that of the first subtree.
+Diagnostic mismatch_at(const Place& place, const Position& root, int depth, Extent extent,
                        const std::string& difference);
 
 /// Counts a seeded sample of a job's work again on the reference. A mismatch is a failed check.
@@ -34,7 +41,7 @@ class PerftVerifier {
   struct Group {
     Place place;
     const PerftTree& sum;  ///< with the first subtree's position
-    Forest forest;
+    TreePart part;
     double share_of_tree = 0;
   };
 
@@ -59,7 +66,7 @@ class PerftVerifier {
   double sample_subtrees(const Group& group, double nodes, PerftEngine& engine);
   double compare(const Sample& sample, const PerftRequest& request);
   void report_difference(const Place& place, const PerftTree& ours, const PerftTree& theirs,
-                         std::size_t subtrees);
+                         Extent extent);
 
   const PerftRequest& request_;
   JobContext context_;
@@ -69,6 +76,7 @@ class PerftVerifier {
   std::mt19937_64 random_;
   Sampler small_trees_{request_.verify};
   double allowance_ = 0;  ///< nodes still to be sampled in groups; a sample may overdraw it
+  double deep_credit_;    ///< the nodes of shallow samples, less those of deep ones
   Verified verified_;
 };
 

@@ -50,12 +50,17 @@ Statistics<Count> classify(const Mailbox& before, Ply ply) {
 template <std::size_t Size>
 class Walker {
  public:
-  Walker(std::size_t memory, std::function<void()> report)
+  Walker(std::size_t memory, Slice slice, std::function<void()> report)
       : capacity_(memory / (sizeof(Subtree) + sizeof(Tally<Size>) + kBytesBesideEntry)),
+        slice_(slice),
         report_(std::move(report)) {}
 
   Tally<Size> walk(const Mailbox& board, int depth) {
     if (depth == 0) return {1};
+    if (!slice_.is_whole() && slice_ply(depth, Size > 1) == 0 &&
+        !slice_.contains(slice_key(to_board(board)))) {
+      return {};
+    }
     if (depth == 1 || capacity_ == 0) return sum_over_plies(board, depth);
     const Subtree tree{to_board(board), depth};
     if (const auto found = known_.find(tree); found != known_.end()) return found->second;
@@ -85,6 +90,7 @@ class Walker {
   }
 
   std::size_t capacity_;
+  Slice slice_;
   std::function<void()> report_;
   std::unordered_map<Subtree, Tally<Size>, Hash> known_;
 };
@@ -121,7 +127,8 @@ class Engine final : public PerftEngine {
       }
       level = std::move(next);
     }
-    return level.size();
+    return std::ranges::count_if(
+        level, [&](const Board& board) { return options.slice.contains(fine_slice_key(board)); });
   }
 
  private:
@@ -133,7 +140,7 @@ class Engine final : public PerftEngine {
       options.on_progress(static_cast<double>(done) / static_cast<double>(roots.size()), 0);
     };
     const std::size_t share = options.merge ? memory_ / tbb::this_task_arena::max_concurrency() : 0;
-    tbb::enumerable_thread_specific<Walker<Size>> walkers(share, report);
+    tbb::enumerable_thread_specific<Walker<Size>> walkers(share, options.slice, report);
     std::vector<Tally<Size>> tallies(roots.size());
     tbb::parallel_for(std::size_t{0}, roots.size(), [&](std::size_t index) {
       tallies[index] = walkers.local().walk(to_mailbox(roots[index]), options.depth);

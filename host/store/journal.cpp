@@ -39,8 +39,8 @@ Journal::~Journal() {
   }
 }
 
-std::string Journal::heading() const {
-  return fmt::format("{} {};", format_.name, format_.version);
+std::string Journal::heading(int version) const {
+  return fmt::format("{} {};", format_.name, version);
 }
 
 /// Visits the header too. Returns the size of the whole lines.
@@ -71,25 +71,28 @@ bool Journal::resume(const Identity& identity, const std::function<void(const En
   if (size < file_.size()) file_.truncate(size);
   if (size > 0) return true;
 
-  std::string header = heading() + encode(identity, kHeader);
+  std::string header = heading(format_.version) + encode(identity, kHeader);
   header.pop_back();
   append(header);
   sync();
   return false;
 }
 
-std::string Journal::stored_identity(const std::optional<std::string>& header) const {
+std::string Journal::stored_identity(const std::optional<std::string>& header) {
   if (!header || !header->starts_with(format_.name)) {
     throw Error(file_.path() + ":1: not a checkpoint of gridmate, or damaged in its first line");
   }
   const std::string stored = *header + kHeader.after_value;
-  if (!stored.starts_with(heading())) {
-    const std::string version =
-        stored.substr(0, stored.find(kHeader.after_value)).substr(format_.name.size());
-    throw Error(fmt::format("the checkpoint in {} has format version{}, and this gridmate reads {}",
-                            folder_, version, format_.version));
+  for (int version = format_.version; version > 0; --version) {
+    if (!stored.starts_with(heading(version))) continue;
+    format_.version = version;
+    return stored.substr(heading(version).size());
   }
-  return stored.substr(heading().size());
+  const std::string version =
+      stored.substr(0, stored.find(kHeader.after_value)).substr(format_.name.size());
+  throw Error(
+      fmt::format("the checkpoint in {} has format version{}, and this gridmate reads up to {}",
+                  folder_, version, format_.version));
 }
 
 void Journal::check_identity(const std::string& stored, const Identity& identity) const {

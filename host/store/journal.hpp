@@ -19,7 +19,7 @@ class Journal {
   struct Format {
     std::string_view file_name;
     std::string_view name;
-    int version = 0;
+    int version = 0;  ///< of a new file; those of earlier versions open too
   };
 
   struct Entry {
@@ -39,6 +39,9 @@ class Journal {
 
   const std::string& path() const { return file_.path(); }
 
+  /// That of the file, once it has been read or resumed.
+  int version() const { return format_.version; }
+
   /// Call it once, in place of resume(). Gives the identity of the job, whichever that is.
   Identity read(const std::function<void(const Entry&)>& visit);
 
@@ -54,8 +57,8 @@ class Journal {
   [[noreturn]] void refuse_as_another_job(const Phrase& reason) const;
 
  private:
-  std::string heading() const;
-  std::string stored_identity(const std::optional<std::string>& header) const;
+  std::string heading(int version) const;
+  std::string stored_identity(const std::optional<std::string>& header);
   void check_identity(const std::string& stored, const Identity& identity) const;
   std::uint64_t walk(const std::function<void(const Entry&)>& visit);
 

@@ -31,6 +31,13 @@ constexpr const char* kJournalOfVersion1 =
 1 72078 945dfec30c7f695f 19131 72078 vm/cpu 2299283879 cbd9a41d5fb76552
 )";
 
+/// Likewise for version 2. Its fingerprint pins the slices.
+constexpr const char* kJournalOfVersion2 =
+    R"(gridmate-perft-checkpoint 2;first position=rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1;first depth=7;--divide=off;--stats=off;--unique=off;--no-hash=off;--subtrees=off;--shard=1/1 fd6ead2957747600
+1 240 397923bc93373928 3 14 vm/cpu 137987413 17f1aa502110339a
+1 240 397923bc93373928 58 234 vm/cpu 2327778076 7516556d1e7ce8ff
+)";
+
 class SavedJob {
  public:
   explicit SavedJob(Words arguments) : arguments_(std::move(arguments)) {
@@ -79,7 +86,7 @@ TEST_CASE("a count is exact after kills at seeded moments", "[cli][checkpoint]")
   CHECK(kills > 0);
   const CommandResult result = job.run();
   CHECK_THAT(result.out, has_text(kNodesAt7));
-  CHECK_THAT(result.err, has_text(" of 72078 subtrees"));
+  CHECK_THAT(result.err, has_text(" of 240 subtrees"));
   CHECK_THAT(result.err, !has_text("resumed 0 "));
 }
 
@@ -133,7 +140,7 @@ TEST_CASE("a torn or damaged checkpoint costs work, never exactness", "[cli][che
     const CommandResult result = job.run();
     CHECK_THAT(result.out, has_text(kNodesAt6));
     CHECK((result.err.find("damaged") != std::string::npos) == (left == flipped));
-    CHECK_THAT(job.run().err, has_text("resumed 5362 of 5362 subtrees"));
+    CHECK_THAT(job.run().err, has_text("resumed 164 of 164 subtrees"));
   }
 }
 
@@ -212,17 +219,23 @@ TEST_CASE("the checkpoint of another job is refused, and left alone", "[cli][che
   check_refusal(job.run(suite), "in use by another run");
 }
 
-TEST_CASE("checkpoints of version 1 open, and those of later ones are refused",
+TEST_CASE("checkpoints of versions 1 and 2 open, and those of later ones are refused",
           "[cli][checkpoint]") {
   const SavedJob job({"--depth", "7"});
   job.folder.write(kJournal, kJournalOfVersion1);
   const CommandResult result = job.run();
   CHECK_THAT(result.err, has_text("resumed 57502 of 72078 subtrees"));
   CHECK_THAT(result.out, has_text(kNodesAt7));
+  CHECK_THAT(job.run().err, has_text("resumed 72078 of 72078 subtrees"));
 
-  const std::string header = "gridmate-perft-checkpoint 2;more";
+  job.folder.write(kJournal, kJournalOfVersion2);
+  const CommandResult sliced = job.run();
+  CHECK_THAT(sliced.err, has_text("resumed 187 of 240 subtrees"));
+  CHECK_THAT(sliced.out, has_text(kNodesAt7));
+
+  const std::string header = "gridmate-perft-checkpoint 3;more";
   job.folder.write(kJournal, fmt::format("{} {:016x}\n", header, system::checksum(header)));
-  CHECK_THAT(job.run().err, has_text("has format version 2, and this gridmate reads 1"));
+  CHECK_THAT(job.run().err, has_text("has format version 3, and this gridmate reads up to 2"));
 }
 
 }  // namespace

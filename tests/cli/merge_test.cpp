@@ -58,8 +58,10 @@ void check_not_merged(const Words& files, const std::string& reason, int status 
 
 TEST_CASE("merged shards are the rows of the whole job, in any formats", "[cli][merge]") {
   const ShardedJob job(
-      GENERATE(Words{"--max-depth", "3", "--stats"}, Words{"--depth", "1", "--divide", "--stats"},
-               Words{"-", "--tags", "id", "--unique"}, Words{"-", "--depth", "2", "--divide"}),
+      GENERATE(
+          Words{"--max-depth", "3", "--stats"}, Words{"--depth", "1", "--divide", "--stats"},
+          Words{"--fen", "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -", "--max-depth", "6", "--unique"},
+          Words{"-", "--tags", "id", "--unique"}, Words{"-", "--depth", "2", "--divide"}),
       kSuiteToShare);
   // The last has no record of the suite.
   const Words files = {job.shard(2, 5, ".tsv"), job.shard(1, 5, ".jsonl"),
@@ -144,7 +146,7 @@ TEST_CASE("distinct positions add up, and a sum past 2^128 is an error", "[cli][
                        .depth = 9,
                        .trees = {{.counts = {nodes}, .unique = 2 + shard}}});
     }
-    jobs::Stamper stamper(request, true);
+    jobs::Stamper stamper(request, true, 1);
     stamper.stamp(cases, true);
     const jobs::PerftRows rows(request, false);
     const auto writer =

@@ -29,6 +29,8 @@ TEST_CASE("perft gives the same rows and status on one rank and on three", "[cli
   for (const Words& job : {perft_words({"--depth", "6"}), perft_words({suite, "--verify", "all"}),
                            perft_words({suite, "--depth", "3", "--divide", "--stats", "--no-hash"}),
                            perft_words({suite, "--depth", "3", "--unique"}),
+                           perft_words({"--fen", "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -", "--depth",
+                                        "6", "--unique", "--stats"}),
                            perft_words({"--fen", "4k3/8/8/8/8/8/8/4K3 w - -", "--depth", "48"})}) {
     const CommandResult alone = run_gridmate(job);
     const CommandResult shared = run_on_ranks(3, job);
@@ -88,7 +90,6 @@ TEST_CASE("the shards of a position add up", "[cli]") {
   }
   CHECK(node_sum == nodes);
   CHECK(capture_sum == captures);
-  CHECK(run_gridmate(perft_words({"--depth", "2", "--unique", "--shard", "1/2"})).status == 2);
 }
 
 TEST_CASE("the shards of a suite hold each of its rows once", "[cli]") {

@@ -162,9 +162,9 @@ TEST_CASE("a deep, narrow tree is not split while its plies fit", "[cli]") {
 TEST_CASE("a perft that cannot be done leaves the old output alone", "[cli]") {
   const ScratchFolder folder;
   const std::string output = folder.write("counts.csv", "old");
-  Words arguments =
-      GENERATE(Words{}, Words{"--depth", "65"}, Words{"--fen", "x", "--depth", "1"},
-               Words{"missing.epd"}, Words{"--depth", "6", "--unique", "--memory", "1M"});
+  Words arguments = GENERATE(
+      Words{}, Words{"--depth", "65"}, Words{"--fen", "x", "--depth", "1"}, Words{"missing.epd"},
+      Words{"--depth", "6", "--unique", "--memory", "1M", "--backend", "reference"});
   arguments.insert(arguments.end(), {"-o", output});
   CHECK(perft(arguments).status == 2);
   CHECK(read_file(output) == "old");

@@ -12,6 +12,7 @@ namespace {
 constexpr const char* kRookEnding = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -";
 constexpr const char* kPromotions = "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq -";
 constexpr const char* kChess960 = "bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf -";
+constexpr const char* kCastlings = "r3k2r/1P4p1/8/3pP3/8/8/1p4P1/R3K2R w KQkq d6";
 constexpr const char* kCrowdOfQueens = "kBQQQQQQ/BR5Q/Q6Q/Q6Q/Q6Q/Q6Q/Q6Q/KQQQQQQQ w - -";
 constexpr const char* kMostMoves = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -";
 
@@ -142,7 +143,7 @@ BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {
     CHECK(perft.count(board_of(kRookEnding), 7) == "178633661");
 }
 
-BACKEND_TEST_CASE("a frontier that is sorted and cut into parts loses no path", "[perft]") {
+BACKEND_TEST_CASE("a ply that is made in passes or portions loses no path", "[perft]") {
   options.memory = 1'000'000;
   const std::vector<Board> roots{board_of(kRookEnding), board_of(kFencedKings)};
   const std::vector<Count> counts = counts_at(6)(Perft(options), roots);
@@ -168,7 +169,7 @@ BACKEND_TEST_CASE("statistics match the published table and the reference", "[pe
   check_random_positions(options, 6, scaled(options, 1'000), statistics_at(2));
 }
 
-BACKEND_TEST_CASE("distinct positions are counted, or said not to fit", "[perft]") {
+BACKEND_TEST_CASE("distinct positions are counted, in passes if need be", "[perft]") {
   CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 0}) == 1);
   CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 3}) == 5362);
   const Board ending = board_of(kRookEnding);
@@ -176,8 +177,42 @@ BACKEND_TEST_CASE("distinct positions are counted, or said not to fit", "[perft]
         reference()->count_unique(ending, {.depth = 4}));
   CHECK(Perft(options)->count_unique(board_of(kCrowdOfQueens), {.depth = 3}) == 0);
   options.memory = 100'000;
-  CHECK_THROWS_WITH(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}),
-                    has_text("do not fit"));
+  CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}) == 72078);
+}
+
+BACKEND_TEST_CASE("each slice of a tree has the paths that the reference finds in it", "[perft]") {
+  std::vector<Board> roots{board_of(kRookEnding), board_of(kCastlings)};
+  for (const Position& position : random_positions(7, scaled(options, 8)))
+    roots.push_back(position.board);
+  const Perft ours(options);
+  const Perft theirs = reference();
+  const Count once = 1;
+  for (const Board& root : roots) {
+    const Forest tree{{&root, 1}, {&once, 1}};
+    const Cells cells({}, tree.roots, 2, 6);
+    for (std::size_t cell = 0; cell < cells.size(); cell += 2) {
+      PerftOptions asked{.depth = 4, .slice = cells.slice(cell, cell + 1)};
+      CHECK((ours->count_forest(tree, asked) == theirs->count_forest(tree, asked)));
+      asked.depth = 3;
+      CHECK((ours->forest_statistics(tree, asked) == theirs->forest_statistics(tree, asked)));
+      asked.depth = 2;
+      CHECK(ours->count_unique(root, asked) == theirs->count_unique(root, asked));
+    }
+  }
+}
+
+BACKEND_TEST_CASE("the slices of a deep tree add up", "[perft]") {
+  const Perft perft(options);
+  const Board root = board_of(kRookEnding);
+  const Count once = 1;
+  const Cells cells({}, {&root, 1}, slice_ply(6, false), 8);
+  Count nodes = 0;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    nodes += perft->count_forest({{&root, 1}, {&once, 1}},
+                                 {.depth = 6, .slice = cells.slice(cell, cell + 1)});
+  }
+  CHECK(cells.size() > 3);
+  CHECK(formats::to_decimal(nodes) == "11030083");
 }
 
 BACKEND_TEST_CASE("progress adds up, and can stop the count", "[perft]") {

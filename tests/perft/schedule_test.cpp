@@ -124,6 +124,25 @@ TEST_CASE("the list of subtrees depends on neither the threads nor the memory",
   CHECK((whole == list(tbb::task_arena::automatic, 64 << 10)));
 }
 
+TEST_CASE("shards of a sliced tree add up, and the reference agrees with each task",
+          "[perft][cluster]") {
+  const Position ending = position_of("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - -");
+  Count nodes = 0;
+  for (std::uint32_t shard = 0; shard < 2; ++shard) {
+    const Outcome part = count(cases_of({ending}, 6), {Flaw::kNone, Flaw::kNone}, {.verify = 1},
+                               {.shard = {shard, 2}, .sliced = true});
+    CHECK(part.mismatches.empty());
+    CHECK((part.verified.nodes > 0 && part.verified.nodes == part.cases[0].nodes()));
+    nodes += part.cases[0].nodes();
+  }
+  CHECK((nodes == 11'030'083));
+}
+
+TEST_CASE("a deep tree has slices for thousands of devices", "[perft][cluster]") {
+  std::vector<PerftCase> cases = cases_of({kStartPosition}, 13);
+  CHECK(Split(cases, {.sliced = true}).size() > 16 * 4096);
+}
+
 TEST_CASE("a large tree is cut, however large the others look", "[perft][cluster]") {
   std::vector<PerftCase> cases = cases_of({position_of("4k3/8/8/8/8/8/8/4K3 w - -")}, 30);
   cases.push_back(cases_of({kStartPosition}, 8)[0]);

@@ -1,54 +1,70 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <functional>
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
 
 #include "core/backend.hpp"
-#include "core/perft/merge_index.hpp"
-#include "core/perft/shared_count.hpp"
 #include "host/cpu/page_array.hpp"
 
 namespace gridmate::cpu {
 
-/// The distinct positions of one ply, each with the number of paths to it. They stand in about the
-/// order in which they were found, so neighbours are alike and share many of their children.
-struct Frontier {
-  static constexpr std::size_t kBytesPerNode = sizeof(Board) + sizeof(SharedCount);
-
-  explicit Frontier(std::size_t capacity) : boards(capacity), paths(capacity) {}
-
-  explicit Frontier(const Board& root) : Frontier(1) {
-    boards[0] = root;
-    paths[0] = 1;
-    nodes = 1;
-  }
-
-  explicit Frontier(const Forest& forest) : Frontier(forest.roots.size()) {
-    std::ranges::copy(forest.roots, boards.data());
-    std::ranges::copy(forest.paths, paths.data());
-    nodes = forest.roots.size();
-  }
-
-  std::size_t size() const { return nodes; }
-  std::size_t bytes() const { return nodes * kBytesPerNode; }
-
-  PageArray<Board> boards;
-  PageArray<SharedCount> paths;
-  std::size_t nodes = 0;
+struct Node {
+  Board board;
+  Count paths = 1;
 };
 
-/// Builds frontiers on all threads, for walk_frontier().
-struct Expander {
-  /// Hears now and then, on any thread, the share of the parents that is done. It may throw.
-  std::function<void(double)> pulse = [](double /*share*/) {};
+/// The nodes that one thread has made, in blocks of one size. Large blocks get huge pages, without
+/// which a walk in another order misses the TLB at every node.
+class NodeBlocks {
+ public:
+  explicit NodeBlocks(std::size_t expected_nodes);
 
-  static std::size_t bytes_per_node() {
-    return Frontier::kBytesPerNode + MergeIndex::kBytesPerNode;
+  void append(std::span<const Node> nodes);
+
+ private:
+  friend class Frontier;
+
+  struct Block {
+    PageArray<Node> nodes;
+    std::vector<std::uint32_t> kinships{};
+  };
+
+  int block_bits_;
+  std::vector<Block> blocks_;
+};
+
+/// The positions of one ply, in the order of their kinship. A few may stand more than once.
+class Frontier {
+ public:
+  static constexpr std::size_t kMostNodes = std::size_t{1} << 31;
+  static constexpr std::size_t kBytesPerNode =
+      sizeof(Node) + sizeof(std::uint64_t) + sizeof(std::uint32_t);
+
+  /// There is one part at least, and all expect as many nodes.
+  explicit Frontier(std::deque<NodeBlocks> parts);
+  explicit Frontier(const Forest& forest);
+  explicit Frontier(const Board& root) : Frontier(Forest{{&root, 1}, std::array{Count{1}}}) {}
+
+  std::size_t size() const { return order_.size(); }
+  std::size_t bytes() const { return size() * kBytesPerNode; }
+
+  const Node& operator[](std::size_t index) const {
+    const auto place = static_cast<std::uint32_t>(order_[index]);
+    return blocks_[place >> block_bits_].nodes[place & ((1U << block_bits_) - 1)];
   }
 
-  static void sort_by_kinship(Frontier& frontier);
-  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity) const;
+  /// The index after the last node of this one's group, or `limit` if that is less.
+  std::size_t end_of_group(std::size_t index, std::size_t limit) const;
+
+ private:
+  void sort();
+
+  int block_bits_;
+  std::vector<NodeBlocks::Block> blocks_;
+  std::vector<std::uint64_t> order_;  ///< the kinship above the place
 };
 
 }  // namespace gridmate::cpu

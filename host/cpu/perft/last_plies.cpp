@@ -4,9 +4,12 @@
 #include <array>
 
 #include "core/move_list.hpp"
+#include "core/perft/move_statistics.hpp"
+#include "core/perft/slab/lanes.hpp"
 #include "core/perft/two_plies.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/lanes.hpp"
+#include "host/cpu/perft/slabs.hpp"
 #include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {
@@ -74,9 +77,7 @@ void count_in_vectors(std::span<const Board> boards, std::span<std::uint64_t> co
 
 #endif
 
-}  // namespace
-
-void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> counts) {
+void count_one_by_one(std::span<const Board> boards, std::span<std::uint64_t> counts) {
 #ifdef __x86_64__
   if (uses_avx2()) return count_in_vectors(boards, counts);
 #endif
@@ -85,6 +86,45 @@ void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> cou
     counts[i] = count_plain_replies(boards[i], sharp, sharp);
     for (const Move move : sharp) counts[i] += count_replies(boards[i], move);
   }
+}
+
+void classify_one_by_one(std::span<const Board> boards,
+                         std::span<Statistics<std::uint64_t>> counts) {
+  dispatch([&] {
+    for (std::size_t i = 0; i < boards.size(); ++i) {
+      counts[i] = {};
+      for (const Move move : MoveList(boards[i]))
+        classify_move(boards[i], move, [&](Statistic statistic) { ++counts[i][statistic]; });
+    }
+  });
+}
+
+const SlabCounters& slab_counters() {
+#ifdef __x86_64__
+  if (has_avx512()) return kAvx512Slabs;
+  if (uses_avx2()) return kAvx2Slabs;
+#endif
+  return kPortableSlabs;
+}
+
+template <class Result, class InSlab, class OneByOne>
+void count_all(std::span<const Board> boards, std::span<Result> counts, InSlab in_slab,
+               OneByOne one_by_one) {
+  for (std::size_t first = 0; first < boards.size(); first += slab::kBoards) {
+    const std::size_t size = std::min(slab::kBoards, boards.size() - first);
+    if (!in_slab(&boards[first], size, &counts[first]))
+      one_by_one(boards.subspan(first, size), counts.subspan(first, size));
+  }
+}
+
+}  // namespace
+
+void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> counts) {
+  count_all(boards, counts, slab_counters().two_plies, count_one_by_one);
+}
+
+void classify_moves(std::span<const Board> boards, std::span<Statistics<std::uint64_t>> counts) {
+  count_all(boards, counts, slab_counters().classify, classify_one_by_one);
 }
 
 }  // namespace gridmate::cpu

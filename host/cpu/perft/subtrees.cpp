@@ -1,44 +1,46 @@
 #include "host/cpu/perft/subtrees.hpp"
 
-#include <numeric>
-
-#include "core/move_list.hpp"
-#include "core/perft/move_statistics.hpp"
-#include "host/cpu/dispatch.hpp"
 #include "host/cpu/perft/last_plies.hpp"
+#include "host/cpu/perft/play_all.hpp"
+#include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {
 namespace {
 
-void classify(const Board& board, int depth, Statistics<std::uint64_t>& totals) {
-  if (depth == 0) {
-    ++totals[kNodes];
-  } else if (depth == 1) {
+void add(std::uint64_t& sum, std::uint64_t more) { sum += more; }
+
+void add(Statistics<std::uint64_t>& sum, const Statistics<std::uint64_t>& more) {
+  for (int i = 0; i < kStatisticCount; ++i) sum[i] += more[i];
+}
+
+/// Sums `count_below(children)` for each root. The children of several go together, to fill slabs.
+template <class Result, class CountBelow>
+void sum_children(std::span<const Board> roots, std::span<Result> sums, CountBelow count_below) {
+  std::vector<Board> children;
+  std::vector<std::size_t> ends;
+  for (std::size_t first = 0; first < roots.size(); ends.clear()) {
     dispatch([&] {
-      for (const Move move : MoveList(board)) {
-        classify_move(board, move, [&](Statistic statistic) { ++totals[statistic]; });
+      while (first + ends.size() < roots.size() &&
+             (ends.empty() || ends.back() < perft_tuning::kBroodNodes)) {
+        const Board& root = roots[first + ends.size()];
+        const MoveList moves(root);
+        const std::size_t size = ends.empty() ? 0 : ends.back();
+        children.resize(std::max(children.size(), size + moves.size() + kLanes));
+        ends.push_back(size + play_all(root, moves, &children[size]).size());
       }
     });
-  } else {
-    std::vector<Board> children;
-    append_children(board, children);
-    for (const Board& child : children) classify(child, depth - 1, totals);
+    const std::vector<Result> below = count_below({children.data(), ends.back()});
+    for (std::size_t child = 0; const std::size_t end : ends) {
+      for (; child < end; ++child) add(sums[first], below[child]);
+      ++first;
+    }
   }
 }
 
 }  // namespace
 
-void append_children(const Board& board, std::vector<Board>& children) {
-  dispatch([&] {
-    const MoveList moves(board);
-    std::size_t next = children.size();
-    children.resize(next + moves.size());
-    for (const Move move : moves) children[next++] = play_loosely(board, move);
-  });
-}
-
 std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int depth) {
-  std::vector<std::uint64_t> counts(roots.size(), 1);
+  std::vector<std::uint64_t> counts(roots.size(), depth == 0 ? 1 : 0);
   if (depth == 1) {
     dispatch([&] {
       for (std::size_t root = 0; root < roots.size(); ++root)
@@ -47,22 +49,23 @@ std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int dept
   } else if (depth == 2) {
     count_two_plies(roots, counts);
   } else if (depth > 2) {
-    std::vector<Board> children;
-    for (std::size_t root = 0; root < roots.size(); ++root) {
-      children.clear();
-      append_children(roots[root], children);
-      const std::vector<std::uint64_t> below = count_subtrees(children, depth - 1);
-      counts[root] = std::reduce(below.begin(), below.end());
-    }
+    sum_children(roots, std::span(counts), [&](std::span<const Board> children) {
+      return count_subtrees(children, depth - 1);
+    });
   }
   return counts;
 }
 
 std::vector<Statistics<std::uint64_t>> classify_subtrees(std::span<const Board> roots, int depth) {
-  std::vector<Statistics<std::uint64_t>> totals(roots.size());
-  for (std::size_t root = 0; root < roots.size(); ++root)
-    classify(roots[root], depth, totals[root]);
-  return totals;
+  std::vector<Statistics<std::uint64_t>> counts(roots.size(), {depth == 0 ? 1U : 0U});
+  if (depth == 1) {
+    classify_moves(roots, counts);
+  } else if (depth > 1) {
+    sum_children(roots, std::span(counts), [&](std::span<const Board> children) {
+      return classify_subtrees(children, depth - 1);
+    });
+  }
+  return counts;
 }
 
 }  // namespace gridmate::cpu

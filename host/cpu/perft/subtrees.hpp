@@ -11,8 +11,6 @@
 
 namespace gridmate::cpu {
 
-void append_children(const Board& board, std::vector<Board>& children);
-
 std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int depth);
 
 std::vector<Statistics<std::uint64_t>> classify_subtrees(std::span<const Board> roots, int depth);

@@ -6,27 +6,40 @@
 
 namespace gridmate::cpu::perft_tuning {
 
-/// The parents that a thread expands at a time: enough children to hide the table's cache misses.
-inline constexpr std::size_t kExpandBatch = 8;
+/// A thread takes whole groups until it has this many parents.
+inline constexpr std::size_t kParentsATask = 256;
 
-/// The parents between two chances to stop an expansion.
-inline constexpr std::size_t kParentsPerPulse = 32768;
+/// Parents lie scattered, so each is fetched this long before its turn.
+inline constexpr std::size_t kParentsAhead = 4;
 
-/// The nodes that a thread reserves in a frontier at a time.
-inline constexpr std::size_t kNodeBlock = 512;
+/// So many children are merged at once.
+inline constexpr std::size_t kLitterNodes = 128;
 
-/// The nodes in one task of a light pass over a frontier.
-inline constexpr std::size_t kScanGrain = 4096;
+/// A brood is handed over at this size, which leaves few slabs half empty.
+inline constexpr std::size_t kBroodNodes = 8192;
+
+/// A larger group is merged in pieces, so that a thread can stop within a second.
+inline constexpr std::size_t kMostBroodNodes = std::size_t{1} << 21;
+
+/// The distinct children of a parent, on average over a group: seldom more, and seldom fewer.
+inline constexpr std::size_t kMostChildrenOfAParent = 28;
+inline constexpr std::size_t kFewChildrenOfAParent = 4;
+
+/// The broods of all threads may have one part in this many of the memory.
+inline constexpr std::size_t kBroodShareIsOneIn = 8;
+
+/// Without merging, a frontier need only be large enough to make groups.
+inline constexpr std::size_t kUnmergedNodesAThread = std::size_t{1} << 17;
+
+/// Enough positions to hide the cache misses of a PositionSet.
+inline constexpr std::size_t kInsertedAtOnce = 128;
 
 /// The most boards and sharp moves that are counted together; they should stay in the first cache.
 inline constexpr std::size_t kSharpBatchBoards = 128;
 inline constexpr std::size_t kSharpBatchMoves = 512;
 
-/// The subtrees of two plies or fewer in one task.
+/// The trees of two plies or fewer in one task.
 inline constexpr std::size_t kLeafGrain = 1024;
-
-/// Without merging, a tree is split until there are this many subtrees a thread.
-inline constexpr std::size_t kSubtreesPerThread = 1024;
 
 /// Trees up to this deep are small, so each thread takes whole ones when there are enough.
 inline constexpr int kDeepestSmallTree = 6;

@@ -73,7 +73,8 @@ class CheckpointAudit {
   /// Returns false if the saved entries are for other subtrees.
   bool audit_batch(SavedBatch& batch) {
     ++batch_;
-    const Split split(batch.cases, split_rules(job_, batch.one_position), context_);
+    const Split split(batch.cases, checkpoint_.rules_for(split_rules(job_, batch.one_position)),
+                      context_);
     if (!checkpoint_.fits_next_batch(split)) return false;
     Ledger ledger(split, job_, [](const Tally& /*tally*/) {});
     std::vector<Tally> doubted;

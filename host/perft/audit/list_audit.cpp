@@ -34,9 +34,10 @@ class ListAudit {
   ListAudit(const AuditRequest& request, const JobContext& context)
       : request_(request),
         context_(context),
-        job_{.backend = request.backend},
         rows_(context.memory / kListShareIsOneIn),
-        recounter_(job_, with_own_progress()) {}
+        recounter_(job_, with_own_progress()) {
+    job_.backend = request.backend;
+  }
 
   AuditSummary run() {
     read();

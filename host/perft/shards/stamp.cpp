@@ -5,7 +5,6 @@
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/records/table_rows.hpp"
 #include "host/perft/figures.hpp"
-#include "host/perft/tasks/split.hpp"
 #include "host/system/checksum.hpp"
 
 namespace gridmate::jobs {
@@ -78,7 +77,7 @@ std::string Stamper::job_of(std::span<const PerftCase> first_batch) const {
                                     request_.unique, fmt::join(request_.tags, ","));
   // These change which subtrees a shard takes, though no whole count.
   if (one_position_)
-    options += fmt::format(" {} {} {}", request_.merge, request_.subtrees.empty(), kSplitVersion);
+    options += fmt::format(" {} {} {}", request_.merge, request_.subtrees.empty(), split_version_);
   std::uint64_t sum = system::checksum(options);
   for (const PerftCase& item : first_batch) sum = with_question(sum, item);
   return fmt::format("{}{:016x}", one_position_ ? kJobOfOnePosition : kJobOfRecords, sum);

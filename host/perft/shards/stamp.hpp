@@ -35,8 +35,8 @@ void fill_checks(std::span<const PerftCase> cases, const formats::Schema& schema
 /// Stamps the cases of all shards, which it must see in order. They point into it.
 class Stamper {
  public:
-  Stamper(const PerftRequest& request, bool one_position)
-      : request_(request), one_position_(one_position) {}
+  Stamper(const PerftRequest& request, bool one_position, int split_version)
+      : request_(request), one_position_(one_position), split_version_(split_version) {}
 
   void stamp(std::span<PerftCase> batch, bool is_last);
 
@@ -45,6 +45,7 @@ class Stamper {
 
   const PerftRequest& request_;
   bool one_position_;
+  int split_version_;
   std::string job_;
   std::uint64_t rows_ = 0;
   std::uint64_t history_ = 0;

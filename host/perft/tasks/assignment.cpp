@@ -52,7 +52,8 @@ Diagnostic Assignment::describe_dispute(const Split& split, const PerftRequest& 
                         formats::to_decimal(opinion.figures[at]),
                         opinion.is_saved() ? "as saved by" : "on", opinion.device);
   }
-  return mismatch_at(saved_at.value_or(tree->item->place()), root, tree->depth, range.size(), text);
+  return mismatch_at(saved_at.value_or(tree->item->place()), root, tree->depth,
+                     {range.size(), tree->is_sliced()}, text);
 }
 
 }  // namespace gridmate::jobs

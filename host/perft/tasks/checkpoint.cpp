@@ -13,7 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr store::Journal::Format kFormat{"perft.journal", "gridmate-perft-checkpoint", 1};
+constexpr store::Journal::Format kFormat{"perft.journal", "gridmate-perft-checkpoint",
+                                         kSplitVersion};
 constexpr std::string_view kDistrust = "distrust ";
 
 template <class T>
@@ -40,6 +41,7 @@ std::string identity_of(const Split& split) {
   };
   add_each(&Subtree::root);
   add_each(&Subtree::paths);
+  if (std::ranges::any_of(split.trees(), &Split::Tree::is_sliced)) add_each(&Subtree::slice);
   return fmt::format("{} {:016x}", split.size(), fingerprint);
 }
 
@@ -117,6 +119,13 @@ bool Checkpoint::forget(std::string_view device) {
     entries +=
         std::erase_if(batch.entries, [&](const Entry& entry) { return entry.device == device; });
   return entries > 0;
+}
+
+SplitRules Checkpoint::rules_for(SplitRules rules) const {
+  rules.version = journal_.version();
+  // Version 1 knew no slices, and is otherwise the same.
+  if (rules.version == 1) rules.sliced = false;
+  return rules;
 }
 
 bool Checkpoint::fits_next_batch(const Split& split) const {

@@ -29,6 +29,9 @@ class Checkpoint {
   const std::string& path() const { return journal_.path(); }
   const store::Identity& job() const { return job_; }
 
+  /// The rules that make the lists of this checkpoint, which an earlier release may have begun.
+  SplitRules rules_for(SplitRules rules) const;
+
   /// Whether the work that was saved of the next batch, if any, is for this list.
   bool fits_next_batch(const Split& split) const;
 

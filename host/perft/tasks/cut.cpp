@@ -8,9 +8,6 @@
 
 #include "core/move_list.hpp"
 #include "core/play.hpp"
-#include "host/cpu/perft/frontier.hpp"
-#include "host/cpu/perft/tuning.hpp"
-#include "host/cpu/threads.hpp"
 #include "host/perft/request.hpp"
 
 namespace gridmate::jobs {
@@ -27,8 +24,8 @@ constexpr int kDepthInAForest = 3;
 /// A subtree that is counted on its own merges with no other, and need only be quick.
 constexpr int kDepthOnItsOwn = 6;
 
-/// A run under way holds a parent and a child for each of its places, twice, and an index.
-constexpr std::size_t kBytesPerPlace = 5 * sizeof(Subtree);
+/// A run is sorted at once, so it is no longer than that takes a moment for.
+constexpr std::size_t kLongestRun = 1 << 20;
 
 /// Positions with a child in common have the same waiter's men, unless one was captured. The
 /// planes come last only to make the order the same in every run.
@@ -41,20 +38,6 @@ bool precedes(const Subtree& a, const Subtree& b) {
   return key(a.root) < key(b.root);
 }
 
-/// The children of the parents from `next` on, as many as fit.
-cpu::Frontier children_of(const cpu::Frontier& parents, std::size_t& next, std::size_t capacity,
-                          bool merge) {
-  if (merge) return cpu::Expander().expand(parents, next, capacity);
-  cpu::Frontier children(capacity);
-  for (; next < parents.size() && children.size() + kMaxMoves <= capacity; ++next) {
-    for (const Move move : MoveList(parents.boards[next])) {
-      children.boards[children.nodes] = play(parents.boards[next], move);
-      children.paths[children.nodes++] = 1;
-    }
-  }
-  return children;
-}
-
 /// The positions of one ply, as runs that are each in order.
 class SortedRuns {
  public:
@@ -64,13 +47,17 @@ class SortedRuns {
   /// Until they are joined, a position counts once for each run that it is in.
   std::size_t size() const { return all_.size(); }
 
-  void add(const cpu::Frontier& frontier) {
-    std::vector<Subtree> run(frontier.size());
-    for (std::size_t node = 0; node < run.size(); ++node)
-      run[node] = {frontier.boards[node], frontier.paths[node].value()};
+  /// Empties `run`.
+  void add(std::vector<Subtree>& run) {
+    if (run.empty()) return;
     tbb::parallel_sort(run, precedes);
-    all_.append(run);
-    if (!run.empty()) ends_.push_back(all_.size());
+    std::size_t size = 1;
+    for (const Subtree& next : std::span(run).subspan(1)) {
+      if (!absorbs(run[size - 1], next)) run[size++] = next;
+    }
+    all_.append(std::span(run).first(size));
+    ends_.push_back(all_.size());
+    run.clear();
   }
 
   /// Makes one run of them.
@@ -94,10 +81,7 @@ class SortedRuns {
       const Subtree next = readers[run].block.back();
       readers[run].block.pop_back();
       if (refill(readers[run])) heads.push(run);
-      if (merge_ && !block.empty() && block.back().root == next.root) {
-        block.back().paths = saturating_add(block.back().paths, next.paths);
-        continue;
-      }
+      if (!block.empty() && absorbs(block.back(), next)) continue;
       if (block.size() == kBlock) joined.append(std::exchange(block, {}));
       block.push_back(next);
     }
@@ -114,6 +98,12 @@ class SortedRuns {
     std::size_t end;
     std::vector<Subtree> block{};  ///< the last first
   };
+
+  bool absorbs(Subtree& kept, const Subtree& next) const {
+    if (!merge_ || kept.root != next.root) return false;
+    kept.paths = saturating_add(kept.paths, next.paths);
+    return true;
+  }
 
   /// Returns whether the run has more.
   bool refill(Reader& reader) const {
@@ -134,29 +124,41 @@ class SortedRuns {
 /// Nothing if it has more than `most` positions.
 std::optional<Subtrees> next_ply(const Subtrees& ply, std::size_t most, bool merge,
                                  const JobContext& context) {
-  // The threads of an expansion leave this much unused.
-  const std::size_t gaps = (cpu::thread_count() + 1) * cpu::perft_tuning::kNodeBlock + kMaxMoves;
-  const std::size_t capacity = std::min(most, context.memory / 4 * 3 / kBytesPerPlace) + 2 * gaps;
+  constexpr std::size_t kReadAtOnce = 256;
+  const std::size_t run_size = std::min(kLongestRun, context.memory / 4 / sizeof(Subtree));
   SortedRuns runs(merge, context);
-  for (std::size_t first = 0; first < ply.size(); first += capacity) {
-    cpu::Frontier parents(std::min(capacity, ply.size() - first));
-    for (const Subtree& parent : ply.read(first, std::min(first + capacity, ply.size()))) {
-      parents.boards[parents.nodes] = parent.root;
-      parents.paths[parents.nodes++] = parent.paths;
+  std::vector<Subtree> run;
+  for (std::size_t first = 0; first < ply.size(); first += kReadAtOnce) {
+    context.advance({0});
+    for (const Subtree& parent : ply.read(first, std::min(first + kReadAtOnce, ply.size()))) {
+      for (const Move move : MoveList(parent.root))
+        run.push_back({play(parent.root, move), parent.paths});
     }
-    for (std::size_t next = 0; next < parents.size();) {
-      context.advance({0});
-      const cpu::Frontier children = children_of(parents, next, capacity, merge);
-      if (children.size() > most) return std::nullopt;
-      runs.add(children);
-      if (runs.size() > most + most / 2 && runs.join().size() > most) return std::nullopt;
-    }
+    if (run.size() >= run_size) runs.add(run);
+    if (runs.size() > most + most / 2 && runs.join().size() > most) return std::nullopt;
   }
+  runs.add(run);
   if (runs.join().size() > most) return std::nullopt;
   return std::move(runs.join());
 }
 
+/// A narrow tree has fewer cells than games, so that is the most slices that a tree gets.
+std::size_t games_for(int depth, double share) {
+  constexpr int kMostGamesLog = 18;
+  constexpr double kFewestGames = 16;
+  const auto games = static_cast<double>(1 << std::min(2 * depth - 4, kMostGamesLog));
+  return static_cast<std::size_t>(std::max(games * share, kFewestGames));
+}
+
 }  // namespace
+
+Cut slice_tree(const Board& root, int depth, int ply, double share, const JobContext& context) {
+  const Cells cells({}, {&root, 1}, ply, games_for(depth, share));
+  Cut cut{depth, Subtrees(context.memory / kListShareIsOneIn)};
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    cut.subtrees.append(std::array{Subtree{.root = root, .slice = cells.slice(cell, cell + 1)}});
+  return cut;
+}
 
 Cut cut_tree(const Board& root, int depth, const CutRules& rules, const JobContext& context) {
   const auto enough = static_cast<std::size_t>(kEnoughSubtrees * rules.share);

@@ -14,6 +14,8 @@ class Pace {
   double limit() const { return limit_; }
 
   void learn(double work, double seconds, double wanted_seconds) {
+    least_seconds_ = std::min(least_seconds_, seconds);
+    if (merging_) wanted_seconds = std::max(wanted_seconds, kTimesTheLeast * least_seconds_);
     const double factor = mostly_shared(work, seconds)
                               ? kStep
                               : std::clamp(wanted_seconds / seconds, 1 / kStep, kStep);
@@ -26,6 +28,9 @@ class Pace {
  private:
   static constexpr double kStep = 4;
 
+  /// The quickest task did little but walk the top of its tree, which every slice has to.
+  static constexpr double kTimesTheLeast = 24;
+
   /// In a deep tree of few positions, each subtree reaches most of them. A task then takes long
   /// however small it is, and small tasks would repeat that work without end.
   bool mostly_shared(double work, double seconds) const {
@@ -37,6 +42,7 @@ class Pace {
 
   double limit_;
   bool merging_;
+  double least_seconds_ = HUGE_VAL;
   double last_work_ = 0;
   double last_seconds_ = 0;
 };

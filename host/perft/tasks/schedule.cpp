@@ -26,6 +26,30 @@ bool is_short(const Assignment& assignment) {
   return assignment.work <= kWorkForACpu || assignment.subtrees.size() == 1;
 }
 
+void add_run(PerftTask& task, const Split::Tree& tree, std::span<const Subtree> subtrees) {
+  const auto size = static_cast<double>(subtrees.size());
+  PerftTask::Run run{.first = tree.position_of(subtrees[0].root),
+                     .depth = tree.depth,
+                     .work = size * tree.work_of_one()};
+  if (tree.is_cut() || tree.is_sliced())
+    run.share_of_tree = size / static_cast<double>(tree.subtrees.size());
+  for (const Subtree& subtree : tree.is_sliced() ? subtrees.first(1) : subtrees) {
+    task.roots.push_back(subtree.root);
+    task.paths.push_back(subtree.paths);
+    ++run.size;
+  }
+  // Each slice walks the top of its tree again, so neighbours are joined.
+  for (const Subtree& subtree : tree.is_sliced() ? subtrees : subtrees.first(0)) {
+    if (run.slices > 0 && task.slices.back().last + 1 == subtree.slice.first) {
+      task.slices.back().last = subtree.slice.last;
+    } else {
+      task.slices.push_back(subtree.slice);
+      ++run.slices;
+    }
+  }
+  task.runs.push_back(run);
+}
+
 }  // namespace
 
 PerftSchedule::PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
@@ -107,15 +131,10 @@ std::optional<Assignment> PerftSchedule::assignment_to_recount(std::size_t membe
 
 Bytes PerftSchedule::task_for(const Assignment& assignment, std::size_t member) const {
   PerftTask task{.on_cpu = assignment.was_counted_by(member)};
-  for (const auto& [root, paths] : split_->read(assignment.subtrees)) {
-    task.roots.push_back(root);
-    task.paths.push_back(paths);
-  }
+  const std::vector<Subtree> subtrees = split_->read(assignment.subtrees);
   for (const auto& [tree, range] : split_->runs(assignment.subtrees)) {
-    const double share =
-        static_cast<double>(range.size()) / static_cast<double>(tree->subtrees.size());
-    task.runs.push_back({tree->position_of(task.roots[range.begin - assignment.subtrees.begin]),
-                         tree->depth, range.size(), tree->is_cut() ? share : 0});
+    add_run(task, *tree,
+            std::span(subtrees).subspan(range.begin - assignment.subtrees.begin, range.size()));
     if (request_.verify > 0 && assignment.first_count() == nullptr)
       task.places.push_back(tree->item->place());
   }

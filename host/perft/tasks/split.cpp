@@ -21,6 +21,9 @@ constexpr std::size_t kBytesInATask = 3 * sizeof(Subtree);
 constexpr double kLargeTree = 1e10;
 constexpr double kLeastShare = 1.0 / 1024;
 
+/// A shallower tree has too few groups to be shared by them.
+constexpr int kShallowestSliced = 6;
+
 /// From the second and third plies, because the root may be in check.
 double guess_branching(const PerftTree& tree) {
   constexpr int kWorthALook = 5;
@@ -29,6 +32,21 @@ double guess_branching(const PerftTree& tree) {
     return static_cast<double>(cpu::count_subtrees({&tree.root.board, 1}, depth)[0] + 1);
   };
   return std::max(2.0, std::sqrt(paths(3) / paths(1)));
+}
+
+/// A `share` of 0 leaves it whole.
+Cut subtrees_of(const PerftTree& tree, double share, const SplitRules& rules,
+                const JobContext& context) {
+  const Board& root = tree.root.board;
+  if (share > 0 && rules.sliced && tree.depth >= kShallowestSliced) {
+    const int ply = rules.unique ? tree.depth : slice_ply(tree.depth, rules.statistics);
+    return slice_tree(root, tree.depth, ply, share, context);
+  }
+  if (share > 0 && rules.cut)
+    return cut_tree(root, tree.depth, {share, rules.merge, rules.itemised}, context);
+  Cut whole{tree.depth, Subtrees(sizeof(Subtree))};
+  whole.subtrees.append(std::array{Subtree{root}});
+  return whole;
 }
 
 SubtreeRange overlap(SubtreeRange a, SubtreeRange b) {
@@ -41,7 +59,10 @@ SplitRules split_rules(const PerftRequest& request, bool one_position) {
   return {.cut = !request.unique,
           .merge = request.merge,
           .itemised = !request.subtrees.empty(),
-          .shard = one_position ? request.shard.value_or(Shard{}) : Shard{}};
+          .shard = one_position ? request.shard.value_or(Shard{}) : Shard{},
+          .sliced = request.subtrees.empty() && (request.merge || request.unique),
+          .statistics = request.statistics,
+          .unique = request.unique};
 }
 
 Position Split::Tree::position_of(const Board& root) const {
@@ -70,29 +91,32 @@ Split::Split(std::span<PerftCase> cases, const SplitRules& rules, const JobConte
   for (Tree& tree : trees_) {
     const bool large = tree.work_of_one() >= kLargeTree;
     const double share = large ? 1 / large_trees : tree.work_of_one() / total;
-    const bool is_cut = rules.cut && (large || share >= kLeastShare);
-    const Cut cut = cut_tree(tree.whole->root.board, is_cut ? tree.depth : 0,
-                             {share, rules.merge, rules.itemised}, context);
-    if (is_cut) tree.depth = cut.depth;
-
-    const std::size_t size = cut.subtrees.size();
-    const std::size_t block = size / (kBlocksPerShard * rules.shard.count) + 1;
-    tree.subtrees.begin = list_.size();
-    for (std::size_t first = 0; first < size; first += kReadAtOnce) {
-      std::vector<Subtree> ours;
-      for (std::size_t i = first;
-           const Subtree& subtree : cut.subtrees.read(first, std::min(first + kReadAtOnce, size))) {
-        tree.paths = saturating_add(tree.paths, subtree.paths);
-        if (rules.shard.owns(blocks_before + i++ / block)) ours.push_back(subtree);
-      }
-      list_.append(ours);
-    }
-    tree.subtrees.end = list_.size();
-    blocks_before += (size + block - 1) / block;
+    const Cut cut =
+        subtrees_of(*tree.whole, large || share >= kLeastShare ? share : 0, rules, context);
+    tree.depth = cut.depth;
+    if (!tree.is_cut()) tree.slices = cut.subtrees.size();
+    add_our_share(tree, cut.subtrees, blocks_before);
     // A tree of no depth comes with the statistics of its move, which only one shard may show.
     if (tree.subtrees.size() == 0) tree.whole->counts = {};
   }
   std::erase_if(trees_, [](const Tree& tree) { return tree.subtrees.size() == 0; });
+}
+
+void Split::add_our_share(Tree& tree, const Subtrees& subtrees, std::uint64_t& blocks_before) {
+  const std::size_t size = subtrees.size();
+  const std::size_t block = size / (kBlocksPerShard * shard_.count) + 1;
+  tree.subtrees.begin = list_.size();
+  for (std::size_t first = 0; first < size; first += kReadAtOnce) {
+    std::vector<Subtree> ours;
+    for (std::size_t i = first;
+         const Subtree& subtree : subtrees.read(first, std::min(first + kReadAtOnce, size))) {
+      tree.paths = saturating_add(tree.paths, subtree.paths);
+      if (shard_.owns(blocks_before + i++ / block)) ours.push_back(subtree);
+    }
+    list_.append(ours);
+  }
+  tree.subtrees.end = list_.size();
+  blocks_before += (size + block - 1) / block;
 }
 
 std::span<const Split::Tree> Split::trees_in(SubtreeRange range) const {

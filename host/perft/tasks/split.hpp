@@ -14,8 +14,8 @@
 
 namespace gridmate::jobs {
 
-/// Raise it when the list changes: shards of different lists do not add up.
-inline constexpr int kSplitVersion = 1;
+/// Raise it when the list changes: shards and checkpoints of different lists do not add up.
+inline constexpr int kSplitVersion = 2;
 
 /// Subtrees that follow each other in the list.
 struct SubtreeRange {
@@ -30,6 +30,10 @@ struct SplitRules {
   bool merge = true;      ///< equal positions stand once, with their multiplicity
   bool itemised = false;  ///< each subtree is to be counted on its own
   Shard shard;            ///< only its subtrees are kept
+  bool sliced = false;    ///< a deep tree is cut into slices, whatever `cut` says
+  bool statistics = false;
+  bool unique = false;
+  int version = kSplitVersion;
 };
 
 /// For a job that is done in tasks. Shards share the subtrees only of a job of one position.
@@ -41,13 +45,17 @@ class Split {
     const PerftCase* item = nullptr;
     PerftTree* whole = nullptr;
     SubtreeRange subtrees;
-    int depth = 0;         ///< of the subtrees
-    double branching = 0;  ///< a guess
-    Count paths = 0;       ///< to the subtrees of all shards
+    int depth = 0;           ///< of the subtrees
+    double branching = 0;    ///< a guess
+    Count paths = 0;         ///< to the subtrees of all shards
+    std::size_t slices = 1;  ///< of all shards
 
-    double work_of_one() const { return __builtin_powi(branching, depth); }
+    double work_of_one() const {
+      return __builtin_powi(branching, depth) / static_cast<double>(slices);
+    }
 
     bool is_cut() const { return depth != whole->depth; }
+    bool is_sliced() const { return slices > 1; }
 
     /// A subtree's root. Merged paths differ in the halfmove clock, so below a cut that is 0.
     Position position_of(const Board& root) const;
@@ -76,6 +84,7 @@ class Split {
   SubtreeRange front(SubtreeRange range, double work) const;
 
  private:
+  void add_our_share(Tree& tree, const Subtrees& subtrees, std::uint64_t& blocks_before);
   std::span<const Tree> trees_in(SubtreeRange range) const;
 
   bool itemised_;

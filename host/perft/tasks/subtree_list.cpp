@@ -47,7 +47,7 @@ void SubtreeList::write_held(bool is_end) {
 /// All but its last cell.
 void SubtreeList::hold_row(const Split& split, const Split::Run& run, const Tally& tally) {
   const Split::Tree& tree = *run.tree;
-  const auto [root, paths] = split.at(run.subtrees.begin);
+  const auto [root, paths, whole] = split.at(run.subtrees.begin);
   const Count weighted =
       tally.figures[(run.subtrees.begin - tally.subtrees.begin) * figures_asked(request_)];
   std::size_t column = 0;

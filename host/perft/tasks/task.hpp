@@ -16,19 +16,22 @@ struct PerftTask {
   struct Run {
     Position first;  ///< the others differ only in their boards
     int depth = 0;
-    std::size_t size = 0;
-    double share_of_tree = 0;  ///< 0 for a tree that was not cut
+    std::size_t size = 0;      ///< its roots
+    std::size_t slices = 0;    ///< if any, of its one root
+    double share_of_tree = 0;  ///< 0 for a whole tree
+    double work = 0;
   };
 
   std::vector<Run> runs;
   std::vector<Board> roots;
   std::vector<Count> paths;
+  std::vector<Slice> slices;
   std::vector<Place> places;  ///< of each run, if the reference is to check samples
   bool on_cpu = false;        ///< in place of the worker's device, for a second opinion
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(as_bytes(runs), as_bytes(roots), as_bytes(paths), places, on_cpu);
+    archive(as_bytes(runs), as_bytes(roots), as_bytes(paths), as_bytes(slices), places, on_cpu);
   }
 };
 

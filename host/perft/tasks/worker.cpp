@@ -33,12 +33,15 @@ class LazyEngine {
 class Runs {
  public:
   explicit Runs(const PerftTask& task) : task_(task) {
-    std::size_t first = 0;
+    std::size_t root = 0;
+    std::size_t slice = 0;
     for (const PerftTask::Run& run : task.runs) {
       sums_.push_back({run.first, run.depth});
-      forests_.push_back({std::span(task.roots).subspan(first, run.size),
-                          std::span(task.paths).subspan(first, run.size)});
-      first += run.size;
+      parts_.push_back({{std::span(task.roots).subspan(root, run.size),
+                         std::span(task.paths).subspan(root, run.size)},
+                        std::span(task.slices).subspan(slice, run.slices)});
+      root += run.size;
+      slice += run.slices;
     }
   }
 
@@ -64,9 +67,11 @@ class Runs {
     count_trees(engine, request, single, next_part(single_work));
     for (std::size_t run = 0; run < sums_.size(); ++run) {
       PerftTree& sum = sums_[run];
-      sum.counts = is_single(run) ? saturating_product(sum.counts, forests_[run].paths[0])
-                                  : count_forest(engine, request, forests_[run], sum.depth,
-                                                 next_part(work(run)));
+      if (is_single(run)) {
+        sum.counts = saturating_product(sum.counts, parts_[run].forest.paths[0]);
+      } else {
+        count_part(engine, request, parts_[run], sum, next_part(work(run)));
+      }
     }
   }
 
@@ -75,7 +80,7 @@ class Runs {
     for (std::size_t run = 0; run < sums_.size(); ++run) {
       const Place& place = task_.places[run];
       if (const double share = task_.runs[run].share_of_tree; share > 0) {
-        verifier.verify_group({place, sums_[run], forests_[run], share}, engine);
+        verifier.verify_group({place, sums_[run], parts_[run], share}, engine);
       } else {
         whole_trees.push_back({.source = place.source, .line = place.line, .trees = {sums_[run]}});
       }
@@ -90,15 +95,15 @@ class Runs {
   }
 
  private:
-  bool is_single(std::size_t run) const { return task_.runs[run].size == 1; }
-
-  double work(std::size_t run) const {
-    return estimated_nodes(sums_[run].depth) * static_cast<double>(task_.runs[run].size);
+  bool is_single(std::size_t run) const {
+    return task_.runs[run].size == 1 && task_.runs[run].slices == 0;
   }
+
+  double work(std::size_t run) const { return task_.runs[run].work; }
 
   const PerftTask& task_;
   std::vector<PerftTree> sums_;
-  std::vector<Forest> forests_;
+  std::vector<TreePart> parts_;
 };
 
 class PerftWorker {

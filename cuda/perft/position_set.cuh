@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cuda/perft/brood.cuh"
+
+namespace gridmate::cuda {
+
+/// The distinct positions of a slice.
+class PositionSet {
+ public:
+  static constexpr std::size_t kBytesPerPosition = sizeof(AlignedBoard) + MergeIndex::kBytesPerNode;
+
+  /// Prepares the current device, once.
+  static void load(const Stream& stream);
+
+  PositionSet(std::size_t capacity, Slice slice, const Stream& stream);
+
+  /// Adds those of a merged brood that are in the slice. Returns false if they do not fit.
+  bool add(const BroodView& brood);
+
+  std::size_t size() const { return size_; }
+
+ private:
+  const Stream& stream_;
+  Slice slice_;
+  MergeIndex table_;
+  DeviceBuffer<AlignedBoard> boards_;
+  DeviceBuffer<MergeIndex::Slot> slots_;
+  DeviceBuffer<std::uint32_t> size_on_device_;
+  std::uint32_t size_ = 0;
+};
+
+}  // namespace gridmate::cuda

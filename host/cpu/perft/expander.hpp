@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "host/cpu/perft/brood.hpp"
+
+namespace gridmate::cpu {
+
+/// Makes the children of frontiers on all threads. It is the Expander of a FrontierWalk.
+class Expander {
+ public:
+  /// Hears the first parent that no thread has taken yet, from one thread at a time. Returns
+  /// whether to go on, or throws.
+  using Pulse = std::function<bool(std::size_t next_parent)>;
+
+  /// `memory` is for the threads' broods. `on_work` is called now and then, and may throw.
+  Expander(bool merge, std::size_t memory, std::function<void()> on_work)
+      : merge_(merge), memory_(memory), on_work_(std::move(on_work)) {}
+
+  bool merges() const { return merge_; }
+  static std::size_t bytes_per_node() { return Frontier::kBytesPerNode; }
+  static std::vector<Board> sample(const Frontier& frontier, std::size_t size);
+
+  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
+                  const Sieve& sieve) const;
+
+  /// Hands the children of the parents from `first` on to a `new_taker()` for each thread, and
+  /// keeps none. Returns the first parent that was left.
+  std::size_t stream(const Frontier& parents, std::size_t first, const Sieve& sieve,
+                     const std::function<Brood::Take()>& new_taker, const Pulse& pulse) const;
+
+ private:
+  bool merge_;
+  std::size_t memory_;
+  std::function<void()> on_work_;
+};
+
+}  // namespace gridmate::cpu
