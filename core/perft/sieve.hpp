@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "core/move_list.hpp"
 #include "core/perft/slice.hpp"
 
@@ -18,6 +20,17 @@ class Sieve {
         plies_(slice.is_whole() || (plies > 1 && plies % 2 == 1) ? -1 : plies) {}
 
   GM_INLINE bool keeps_all() const { return plies_ < 0; }
+
+  /// The sieve for all boards with the waiter's men of this one, or nothing if it keeps no move.
+  std::optional<Sieve> for_group_of(const Board& board) const {
+    if (plies_ != 1) return *this;
+    const Board turned = pass(board);
+    if (may_enter(turned, 0)) return Sieve();
+    for (const Square victim : Squares(turned.pieces<Side::kMover>())) {
+      if (may_enter(turned, bit(victim))) return *this;
+    }
+    return std::nullopt;
+  }
 
   GM_INLINE MoveList moves(const Board& board) const {
     MoveList list;
@@ -101,6 +114,7 @@ class Sieve {
   /// side's men do.
   GM_OUTLINED bool may_enter(const Board& board, Bitboard captured) const {
     const Bitboard men = board.pieces<Side::kMover>() & ~captured;
+    if (!may_reach(men, 1)) return false;
     if (landings(men) & kRank1 & board.castling_rooks() & men) return true;
     for (const Square from : Squares(men)) {
       const Bitboard wanted = landings(men ^ bit(from)) & ~men;

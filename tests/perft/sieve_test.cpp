@@ -31,8 +31,9 @@ Game random_game(const Board& root, int plies, std::mt19937_64& random) {
 }
 
 bool keeps(const Sieve& sieve, const Board& board, Move move) {
-  const MoveList kept = sieve.moves(board);
-  return std::ranges::count(kept, move) == 1;
+  const std::optional<Sieve> of_group = sieve.for_group_of(board);
+  return std::ranges::count(sieve.moves(board), move) == 1 && of_group &&
+         std::ranges::count(of_group->moves(board), move) == 1;
 }
 
 TEST_CASE("a sieve keeps every move of a path that ends in its slice", "[perft]") {

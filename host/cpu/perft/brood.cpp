@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/perft/kinship.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/perft/play_all.hpp"
 #include "host/cpu/perft/tuning.hpp"
@@ -46,8 +47,13 @@ std::size_t Brood::play_some(const Frontier& parents, std::size_t begin, std::si
         __builtin_prefetch(&parents[begin + kParentsAhead].paths);
       }
       const Node parent = parents[begin];
+      if (const Board men = waiters_men(parent.board); men != group_men_) {
+        group_men_ = men;
+        group_sieve_ = sieve_.for_group_of(parent.board);
+      }
+      if (!group_sieve_) continue;
       const std::size_t children =
-          play_all(parent.board, sieve_.moves(parent.board), &litter.boards[size]).size();
+          play_all(parent.board, group_sieve_->moves(parent.board), &litter.boards[size]).size();
       std::fill_n(&litter.paths[size], children, parent.paths);
       size += children;
     }

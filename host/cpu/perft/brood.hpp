@@ -34,6 +34,8 @@ class Brood {
   std::size_t capacity_;
   bool merge_;
   Sieve sieve_;
+  Board group_men_;
+  std::optional<Sieve> group_sieve_;
   Take take_;
   std::unique_ptr<Litter> litter_;
   PageArray<Node> children_;

@@ -16,7 +16,7 @@ constexpr double kMostForACpu = 0.5;
 constexpr double kMostSlowness = 8;
 
 /// Tasks shrink towards the end, so that all finish together, down to this part of a fair share.
-constexpr double kSmallestShare = 1.0 / 64;
+constexpr double kSmallestShare = 1.0 / 32;
 
 /// A short job needs short tasks to spread well, and a long one gains from merging in long ones.
 constexpr double kShareOfElapsedTime = 1.0 / 2;
