@@ -17,6 +17,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/diagnostic.hpp"
 #include "core/perft/progress_span.hpp"
 #include "core/perft/sieve.hpp"
 
@@ -47,7 +48,13 @@ struct Leg {
   std::size_t memory = 0;
   ProgressSpan span;
   bool may_make_passes = true;
+  bool must_merge = false;  ///< fail, rather than make portions far from the end
 };
+
+inline Failure<> too_many_distinct_positions() {
+  return Failure("the distinct positions do not fit in memory, even in passes: raise " +
+                 kMemoryOption);
+}
 
 /// Advances a frontier, and hands the result to `finish(frontier, span)`, in one piece or several.
 ///
@@ -69,9 +76,10 @@ class FrontierWalk {
  private:
   using Held = std::shared_ptr<const Frontier>;
 
-  /// The plies to come share the spare memory. In a deep, narrow tree each ply replaces the last,
-  /// and a share for every one of them would split plies that fit.
   static constexpr int kMostShares = 3;
+
+  /// Portions multiply at each ply below them.
+  static constexpr int kMostPliesBelowAPortion = 6;
 
   /// Further from a slice's ply, a sieve keeps nearly all, and each pass would repeat it.
   static constexpr int kLongestPass = 4;
@@ -83,6 +91,16 @@ class FrontierWalk {
   /// However little memory there is, the children of one node must fit.
   std::size_t nodes_within(std::size_t memory) const {
     return std::max<std::size_t>(memory / expander_.bytes_per_node(), kMaxMoves);
+  }
+
+  /// The plies to come share the spare memory. But in a narrow tree each ply replaces the last, and
+  /// may have half of all.
+  std::size_t capacity_below(const Frontier& parents, const Leg& leg, double growth) const {
+    constexpr double kNarrow = 2;
+    const std::size_t spare = what_is_left(leg.memory, parents.bytes());
+    const bool narrow = growth < kNarrow && leg.plies > kLongestPass;
+    return nodes_within(narrow ? std::min(spare, leg.memory / 2)
+                               : spare / std::min(leg.plies, kMostShares));
   }
 
   /// Returns how many times over the last two plies have filled their room.
@@ -97,13 +115,15 @@ class FrontierWalk {
       Leg below = leg;
       below.plies = leg.plies - 1;
       below.memory = what_is_left(leg.memory, frontier->bytes());
-      const std::size_t capacity = nodes_within(below.memory / std::min(leg.plies, kMostShares));
+      const std::size_t capacity = capacity_below(*frontier, leg, growth);
       Held children = std::make_shared<const Frontier>(expander_.expand(
           *frontier, next_parent, capacity, Sieve(leg.slice, below.plies + leg.slice_beyond)));
       made += children->size();
       if (leg.plies <= 2) fill = std::max(fill, ratio(made, capacity));
       below.span = leg.span.part(first, next_parent, frontier->size());
       if (next_parent < frontier->size()) {
+        if (leg.must_merge && below.plies > kMostPliesBelowAPortion)
+          throw too_many_distinct_positions();
         fill = std::max(fill, walk(std::move(children), below));
         continue;
       }

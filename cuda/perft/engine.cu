@@ -66,18 +66,9 @@ class CudaPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    if (options.depth == 0) return options.slice.contains(fine_slice_key(root)) ? 1 : 0;
     device_.select();
-    const std::size_t capacity =
-        distinct_capacity(options, device_.memory / 4 * 3 / PositionSet::kBytesPerPosition);
-    return count_distinct(root, options, capacity, [&](Slice slice, ProgressSpan span) {
-      PositionSet set(capacity, slice, stream_);
-      const Leg leg{.plies = options.depth,
-                    .slice = slice,
-                    .slice_beyond = 1,
-                    .memory = device_.memory / 4,
-                    .span = span,
-                    .may_make_passes = false};
+    return count_distinct(root, options, device_.memory, [&](const Leg& leg, std::size_t capacity) {
+      PositionSet set(capacity, leg.slice, stream_);
       const bool fits = walk_to_broods(
           plant({&root, 1}, {}, stream_), leg, /*merge=*/true, /*figures=*/1,
           [&](const BroodView& brood) { return set.add(brood); },

@@ -7,8 +7,6 @@ namespace gridmate::cuda {
 /// The distinct positions of a slice.
 class PositionSet {
  public:
-  static constexpr std::size_t kBytesPerPosition = sizeof(AlignedBoard) + MergeIndex::kBytesPerNode;
-
   /// Prepares the current device, once.
   static void load(const Stream& stream);
 

@@ -17,6 +17,7 @@ namespace {
 
 /// The most that the reference is asked to count of one tree: some seconds of its time.
 constexpr double kMaxNodesOfOneTree = 2.5e8;
+constexpr double kLargestSlicedTree = 10 * kMaxNodesOfOneTree;
 
 /// Up to this size a tree is taken whole or not at all.
 constexpr double kSmallTreeNodes = 1e6;
@@ -111,7 +112,9 @@ void PerftVerifier::verify(std::span<const PerftCase> cases, PerftEngine& engine
 void PerftVerifier::verify_group(const Group& group, PerftEngine& engine) {
   const auto nodes = static_cast<double>(group.sum.counts[kNodes]);
   const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree * group.share_of_tree);
-  if (wanted < nodes) {
+  // For any slice, the reference walks the whole top of the tree.
+  const bool is_dear = !group.part.slices.empty() && group.work_of_a_root > kLargestSlicedTree;
+  if (wanted < nodes || is_dear) {
     allowance_ += wanted;
     allowance_ -= sample_subtrees(group, allowance_, engine);
     allowance_ = std::min(allowance_, 0.0);  // what a group has too few positions for lapses

@@ -43,6 +43,7 @@ class PerftVerifier {
     const PerftTree& sum;  ///< with the first subtree's position
     TreePart part;
     double share_of_tree = 0;
+    double work_of_a_root = 0;  ///< in estimated nodes, for all its slices
   };
 
   PerftVerifier(const PerftRequest& request, JobContext context);

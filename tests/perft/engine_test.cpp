@@ -178,6 +178,8 @@ BACKEND_TEST_CASE("distinct positions are counted, in passes if need be", "[perf
   CHECK(Perft(options)->count_unique(board_of(kCrowdOfQueens), {.depth = 3}) == 0);
   options.memory = 100'000;
   CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}) == 72078);
+  CHECK_THROWS_WITH(Perft(options)->count_unique(kStartPosition.board, {.depth = 20}),
+                    has_text("do not fit"));
 }
 
 BACKEND_TEST_CASE("each slice of a tree has the paths that the reference finds in it", "[perft]") {

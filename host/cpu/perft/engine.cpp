@@ -173,21 +173,15 @@ class CpuPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    if (options.depth == 0) return options.slice.contains(fine_slice_key(root)) ? 1 : 0;
-    const std::size_t capacity =
-        distinct_capacity(options, memory_ / 4 * 3 / PositionSet::kBytesPerPosition);
-    return count_distinct(root, options, capacity, [&](Slice slice, ProgressSpan span) {
-      PositionSet set(capacity, slice);
+    return count_distinct(root, options, memory_, [&](Leg leg, std::size_t capacity) {
+      PositionSet set(capacity, leg.slice);
       const auto take = [&](std::span<const Node> parents, std::span<const std::size_t> /*ends*/) {
         set.add_children(parents);
         return static_cast<double>(parents.size());
       };
-      const Leg leg{.plies = options.depth - 1,
-                    .slice = slice,
-                    .slice_beyond = 2,
-                    .memory = memory_ / 4,
-                    .span = span,
-                    .may_make_passes = false};
+      // The set plays the last ply itself.
+      --leg.plies;
+      ++leg.slice_beyond;
       if (leg.plies == 0) {
         set.add_children(std::array{Node{root}});
       } else {

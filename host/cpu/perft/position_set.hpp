@@ -11,8 +11,6 @@ namespace gridmate::cpu {
 /// The distinct positions of a slice. All threads add to it at once, without locks.
 class PositionSet {
  public:
-  static constexpr std::size_t kBytesPerPosition = sizeof(Board) + MergeIndex::kBytesPerNode;
-
   PositionSet(std::size_t capacity, Slice slice);
 
   /// Adds those of their children that are in the slice.

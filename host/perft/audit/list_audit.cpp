@@ -97,6 +97,12 @@ class ListAudit {
                                           "; `gridmate perft` checks a table of counts",
                                  .place = {row.place.source}});
       }
+      for (const char* column : {"tree", "total_depth", "row", "rows"}) {
+        if (row.has(column) || !row.has("root")) continue;
+        throw Failure(Diagnostic{
+            .cause = "there is no column " + std::string(column) + ", which goes with root",
+            .place = {row.place.source}});
+      }
       ++summary_.entries;
       summary_.knows_whole = summary_.knows_whole && row.has("root");
       if (summary_.share.empty()) summary_.share = row["share"];

@@ -1,4 +1,5 @@
 #include "host/perft/shards/shard_set.hpp"
+#include "host/formats/excerpt.hpp"
 
 #include <fmt/format.h>
 
@@ -25,20 +26,22 @@ struct ReadStamp {
   Place place;
 };
 
-/// Nothing if the row is damaged. The check is its last cell, so a cut anywhere shows there.
-std::optional<ReadStamp> read_stamp(const TableRow& row) {
-  constexpr std::size_t kCheckLength = 17;
+ReadStamp read_stamp(const TableRow& row) {
   const auto number = [&](std::string_view column) -> std::uint64_t {
     const Count value = formats::parse_count_cell(row[column]).value_or(0);
     return value <= UINT64_MAX ? value : 0;
   };
-  ReadStamp stamp{std::string(row["job"]), number("shard"), number("shards"),
-                  number("row"),           number("rows"),  row.place};
-  if (row["check"].size() != kCheckLength || stamp.row == 0 || stamp.shard == 0 ||
-      stamp.shard > stamp.shards) {
-    return std::nullopt;
-  }
-  return stamp;
+  return {std::string(row["job"]), number("shard"), number("shards"),
+          number("row"),           number("rows"),  row.place};
+}
+
+/// Empty if there is none. The check is a row's last cell, so a cut anywhere shows there.
+std::string_view damaged_column(const ReadStamp& stamp, const TableRow& row) {
+  constexpr std::size_t kCheckLength = 17;
+  if (row["check"].size() != kCheckLength) return "check";
+  if (stamp.row == 0) return "row";
+  if (stamp.shard == 0) return "shard";
+  return stamp.shard > stamp.shards ? "shards" : "";
 }
 
 std::string text_of(const Place& place) { return fmt::format("{}:{}", place.source, place.line); }
@@ -72,15 +75,18 @@ class ShardGathering {
                               OptionName{"shard"} + ", or before shards named their job",
                      .place = {row.place.source}});
     }
-    const std::optional<ReadStamp> stamp = read_stamp(row);
-    if (!stamp) return fail(row.place, "the row is cut off or damaged");
-    if (first_.job.empty()) begin(*stamp, row);
-    if (end_.rows == 0 && stamp->job == first_.job) end_ = *stamp;
-    if (const std::optional<std::string> reason = why_foreign(*stamp, row)) {
+    const ReadStamp stamp = read_stamp(row);
+    if (const std::string_view column = damaged_column(stamp, row); !column.empty()) {
+      return fail(row.place, fmt::format("the row is cut off or damaged: its {} is {}", column,
+                                         formats::excerpt(row[column])));
+    }
+    if (first_.job.empty()) begin(stamp, row);
+    if (end_.rows == 0 && stamp.job == first_.job) end_ = stamp;
+    if (const std::optional<std::string> reason = why_foreign(stamp, row)) {
       if (foreign_.insert(row.place.source).second) fail(row.place, "of another job: " + *reason);
       return;
     }
-    set_.rows.add({stamp->row, stamp->shard}, row);
+    set_.rows.add({stamp.row, stamp.shard}, row);
   }
 
   /// Each step relies on those before, and would only repeat what they have found.

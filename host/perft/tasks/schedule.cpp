@@ -30,7 +30,8 @@ void add_run(PerftTask& task, const Split::Tree& tree, std::span<const Subtree> 
   const auto size = static_cast<double>(subtrees.size());
   PerftTask::Run run{.first = tree.position_of(subtrees[0].root),
                      .depth = tree.depth,
-                     .work = size * tree.work_of_one()};
+                     .work = size * tree.work_of_one(),
+                     .work_of_a_root = static_cast<double>(tree.slices) * tree.work_of_one()};
   if (tree.is_cut() || tree.is_sliced())
     run.share_of_tree = size / static_cast<double>(tree.subtrees.size());
   for (const Subtree& subtree : tree.is_sliced() ? subtrees.first(1) : subtrees) {

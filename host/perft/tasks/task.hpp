@@ -20,6 +20,7 @@ struct PerftTask {
     std::size_t slices = 0;    ///< if any, of its one root
     double share_of_tree = 0;  ///< 0 for a whole tree
     double work = 0;
+    double work_of_a_root = 0;
   };
 
   std::vector<Run> runs;

@@ -80,7 +80,8 @@ class Runs {
     for (std::size_t run = 0; run < sums_.size(); ++run) {
       const Place& place = task_.places[run];
       if (const double share = task_.runs[run].share_of_tree; share > 0) {
-        verifier.verify_group({place, sums_[run], parts_[run], share}, engine);
+        verifier.verify_group(
+            {place, sums_[run], parts_[run], share, task_.runs[run].work_of_a_root}, engine);
       } else {
         whole_trees.push_back({.source = place.source, .line = place.line, .trees = {sums_[run]}});
       }
