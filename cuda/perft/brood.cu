@@ -8,6 +8,10 @@
 
 namespace gridmate::cuda {
 
+void write_boards(const BroodView& brood, AlignedBoard* boards, const Stream& stream) {
+  launch(play_distinct, brood.size, kExpandBlock, stream, brood, boards);
+}
+
 void Broods::load(const Stream& stream) { upload_attack_tables(stream); }
 
 Broods::Broods(const Frontier& parents, std::size_t first, const Sieve& sieve, Merging merging,

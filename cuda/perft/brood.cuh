@@ -79,6 +79,9 @@ struct Brood {
   DeviceBuffer<std::uint32_t> numbers;
 };
 
+/// Writes out its positions. It is here so that no other file needs a copy of the attack tables.
+void write_boards(const BroodView& brood, AlignedBoard* boards, const Stream& stream);
+
 enum class Merging { kNone, kWithinTrees, kAcrossTrees };
 
 /// Makes one brood after another. The host waits only to learn their sizes.

@@ -135,5 +135,11 @@ __global__ void find_twins(BroodView brood, MergeIndex table, MergeIndex::Slot* 
   if (is_distinct) brood.distinct[first + rank] = index;
 }
 
+__global__ void play_distinct(BroodView brood, AlignedBoard* boards) {
+  const unsigned position = thread_index();
+  if (position < brood.positions())
+    boards[position] = {brood.board(brood.seeds[brood.seed_of(position)])};
+}
+
 }  // namespace
 }  // namespace gridmate::cuda

@@ -43,8 +43,6 @@ class CudaPerftEngine : public PerftEngine {
  public:
   explicit CudaPerftEngine(const Device& device) : device_(device), stream_(device) {
     Broods::load(stream_);
-    Expander::load(stream_);
-    PositionSet::load(stream_);
     load_leaf_kernels(stream_);
   }
 
@@ -70,7 +68,7 @@ class CudaPerftEngine : public PerftEngine {
     return count_distinct(root, options, device_.memory, [&](const Leg& leg, std::size_t capacity) {
       PositionSet set(capacity, leg.slice, stream_);
       const bool fits = walk_to_broods(
-          plant({&root, 1}, {}, stream_), leg, /*merge=*/true, /*figures=*/1,
+          plant({&root, 1}, {}, stream_), leg, /*merge=*/true, sizeof(AlignedBoard),
           [&](const BroodView& brood) { return set.add(brood); },
           [&](double share) { options.on_progress(share, 0); });
       return fits ? std::optional<std::uint64_t>(set.size()) : std::nullopt;
@@ -150,15 +148,16 @@ class CudaPerftEngine : public PerftEngine {
     } else {
       const bool merge = options.merge && (as_one || leg.plies >= kFirstTransposition);
       if (merge && as_one) order_by_kinship(roots, stream_);
-      walk_to_broods(std::move(roots), leg, merge, kind.totals_per_root, add_up, fetch_totals);
+      walk_to_broods(std::move(roots), leg, merge, kind.totals_per_root * sizeof(std::uint32_t),
+                     add_up, fetch_totals);
     }
     fetch_totals(span.end);
     return {staged_totals_.data(), totals.size()};
   }
 
-  /// Walks all plies of `leg` but the last, whose broods go to `take`, which may keep so many
-  /// `figures` for each seed. If that returns false, so does this, at once.
-  bool walk_to_broods(Frontier roots, Leg leg, bool merge, std::size_t figures,
+  /// Walks all plies of `leg` but the last, whose broods go to `take`, which may use
+  /// `taken_bytes` for each seed. If that returns false, so does this, at once.
+  bool walk_to_broods(Frontier roots, Leg leg, bool merge, std::size_t taken_bytes,
                       const std::function<bool(const BroodView&)>& take,
                       const std::function<void(double share)>& report) {
     struct Enough {};
@@ -169,7 +168,7 @@ class CudaPerftEngine : public PerftEngine {
       report(share);
       last_report = std::chrono::steady_clock::now();
     };
-    const std::size_t seed_bytes = Brood::kBytesPerSeed + figures * sizeof(std::uint32_t);
+    const std::size_t seed_bytes = Brood::kBytesPerSeed + taken_bytes;
     const std::size_t most_seeds =
         std::clamp<std::size_t>(leg.memory / perft_tuning::kBroodShareIsOneIn / seed_bytes,
                                 kMaxMoves, perft_tuning::kMostBroodSeeds);

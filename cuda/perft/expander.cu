@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cuda/attack_tables.cuh"
 #include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
 
@@ -19,13 +18,12 @@ __global__ void number_roots(FrontierView roots) {
 }
 
 /// Notes in `nodes`, if there are any, what each of these seeds has become.
-__global__ void append_distinct(BroodView brood, FrontierView children, std::uint32_t* nodes) {
+__global__ void inherit_paths(BroodView brood, FrontierView children, std::uint32_t* nodes) {
   const unsigned position = thread_index();
   if (position >= brood.positions()) return;
   const unsigned index = brood.seed_of(position);
   const Seed seed = brood.seeds[index];
   const unsigned node = children.size + position;
-  children.boards[node] = {brood.board(seed)};
   children.paths[node] = brood.parents.paths[seed.parent()];
   children.roots[node] = brood.parents.roots[seed.parent()];
   if (nodes) nodes[index] = node;
@@ -50,8 +48,6 @@ bool can_be_played_on(const Board& board) {
 }
 
 }  // namespace
-
-void Expander::load(const Stream& stream) { upload_attack_tables(stream); }
 
 std::size_t Expander::bytes_per_node() const {
   return Frontier::kBytesPerNode + (merge_ ? kSortingBytesPerNode : 0);
@@ -89,7 +85,8 @@ Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std
 
 void Expander::append(const BroodView& brood, Frontier& children) const {
   const DeviceBuffer<std::uint32_t> nodes(brood.twins ? brood.size : 0, stream_);
-  launch(append_distinct, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
+  write_boards(brood, children.view().boards + children.size(), stream_);
+  launch(inherit_paths, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
   if (!brood.twins) return children.grow(brood.size);
   launch(add_repeated, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
   const std::uint32_t positions = read_back(brood.distinct_size, stream_);

@@ -11,9 +11,6 @@ namespace gridmate::cuda {
 /// Builds frontiers on the device. It is the Expander of a FrontierWalk.
 class Expander {
  public:
-  /// Prepares the current device, once, for all expanders.
-  static void load(const Stream& stream);
-
   /// `on_work` is called for each brood, and may throw.
   Expander(const Stream& stream, bool merge, std::size_t most_seeds, std::function<void()> on_work)
       : stream_(stream), merge_(merge), most_seeds_(most_seeds), on_work_(std::move(on_work)) {}

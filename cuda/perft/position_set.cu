@@ -1,6 +1,5 @@
 #include "cuda/perft/position_set.cuh"
 
-#include "cuda/attack_tables.cuh"
 #include "cuda/perft/tuning.cuh"
 
 namespace gridmate::cuda {
@@ -16,10 +15,10 @@ struct SetView {
 };
 
 /// The positions of a brood differ, so none is compared with a board that is still being written.
-__global__ void insert(BroodView brood, Slice slice, SetView set) {
+__global__ void insert(BroodView brood, const AlignedBoard* boards, Slice slice, SetView set) {
   const unsigned position = thread_index();
   if (position >= brood.positions()) return;
-  const Board board = brood.board(brood.seeds[brood.seed_of(position)]);
+  const AlignedBoard board = boards[position];
   if (!slice.contains(fine_slice_key(board))) return;
   const std::uint64_t key = hash(board);
   std::uint32_t place = set.table.home(key);
@@ -32,14 +31,12 @@ __global__ void insert(BroodView brood, Slice slice, SetView set) {
   }
   const unsigned node = atomicAdd(set.size, 1);
   if (node >= set.capacity) return;
-  set.boards[node] = {board};
+  set.boards[node] = board;
   while (atomicCAS(&set.slots[place], 0, set.table.slot_for(key, node)) != 0)
     place = set.table.after(place);
 }
 
 }  // namespace
-
-void PositionSet::load(const Stream& stream) { upload_attack_tables(stream); }
 
 PositionSet::PositionSet(std::size_t capacity, Slice slice, const Stream& stream)
     : stream_(stream),
@@ -54,7 +51,9 @@ PositionSet::PositionSet(std::size_t capacity, Slice slice, const Stream& stream
 
 bool PositionSet::add(const BroodView& brood) {
   const auto capacity = static_cast<std::uint32_t>(boards_.size());
-  launch(insert, brood.size, perft_tuning::kExpandBlock, stream_, brood, slice_,
+  const DeviceBuffer<AlignedBoard> boards(brood.size, stream_);
+  write_boards(brood, boards.data(), stream_);
+  launch(insert, brood.size, perft_tuning::kExpandBlock, stream_, brood, boards.data(), slice_,
          SetView{table_, slots_.data(), boards_.data(), capacity, size_, size_on_device_.data()});
   const std::uint32_t size = read_back(size_on_device_.data(), stream_);
   require_sane(size >= size_ && size - size_ <= brood.size);

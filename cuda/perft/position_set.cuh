@@ -7,9 +7,6 @@ namespace gridmate::cuda {
 /// The distinct positions of a slice.
 class PositionSet {
  public:
-  /// Prepares the current device, once.
-  static void load(const Stream& stream);
-
   PositionSet(std::size_t capacity, Slice slice, const Stream& stream);
 
   /// Adds those of a merged brood that are in the slice. Returns false if they do not fit.
