@@ -63,13 +63,13 @@ struct HostAttackTables : AttackTables {
 inline const HostAttackTables host_attack_tables;
 
 #ifdef __CUDACC__
-// Each CUDA source file has its own copy on each device, and uploads it before its first kernel.
-static __device__ AttackTables device_attack_tables;
+/// In cuda/attack_tables.cuh, so that only the source files which include that have a copy.
+__device__ const AttackTables& device_attack_tables();
 #endif
 
 GM_INLINE const AttackTables& attack_tables() {
 #ifdef __CUDA_ARCH__
-  return device_attack_tables;
+  return device_attack_tables();
 #else
   return host_attack_tables;
 #endif
