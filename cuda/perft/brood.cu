@@ -61,7 +61,8 @@ Brood Broods::next(std::size_t room) {
          merging_ == Merging::kNone ? nullptr : kinships_.data() + offset, surveyed, seeds_taken_,
          static_cast<unsigned>(room), best.data());
   const Ending ending = read_back(best.data(), stream_);
-  require_sane(ending.parents() >= 1 && ending.parents() <= surveyed && ending.seeds() <= room);
+  require_sane(ending.is_intact() && ending.parents() >= 1 && ending.parents() <= surveyed &&
+               ending.seeds() <= room);
 
   Brood brood{.seeds = {ending.seeds(), stream_}};
   brood.view = {.parents = parents_,

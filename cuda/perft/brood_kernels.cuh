@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cub/block/block_scan.cuh>
 
 #include "core/perft/kinship.hpp"
@@ -40,16 +41,22 @@ class Ending {
 
   Ending() = default;
   __device__ Ending(Kind kind, unsigned parents, unsigned seeds)
-      : bits_(static_cast<Bits>(kind) << 62 | Bits{turned(kind, parents)} << 32 | seeds) {}
+      : bits_(static_cast<Bits>(kind) << 62 | Bits{turned(kind, parents)} << 32 | seeds << 1) {
+    bits_ |= popcount(bits_) % 2;
+  }
 
   __device__ void offer_to(Ending* best) const { atomicMax(&best->bits_, bits_); }
 
   unsigned parents() const { return turned(bits_ >> 62, (bits_ >> 32) & kParentMask); }
-  unsigned seeds() const { return static_cast<unsigned>(bits_); }
+  unsigned seeds() const { return static_cast<unsigned>(bits_) >> 1; }
+
+  /// The lowest bit makes the parity even: with a parent too few, seeds would be read unwritten.
+  bool is_intact() const { return popcount(bits_) % 2 == 0; }
 
  private:
   using Bits = unsigned long long;
   static constexpr unsigned kParentMask = (1U << 30) - 1;
+  static_assert(std::max(kMostBroodSeeds, kMaxUnmergedNodes) < 1U << 31);
 
   GM_INLINE static unsigned turned(Bits kind, unsigned parents) {
     return kind == kLarge ? kParentMask - parents : parents;
