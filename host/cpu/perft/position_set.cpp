@@ -49,11 +49,11 @@ void PositionSet::insert(std::span<Child> children) {
     if (found != 0 && index_.may_match(found, child.hash))
       __builtin_prefetch(&boards_[index_.node_in(found)]);
   }
-  const auto known = std::ranges::remove_if(children, [&](const Child& child) {
+  const auto new_end = std::remove_if(children.begin(), children.end(), [&](const Child& child) {
     std::uint32_t place = index_.home(child.hash);
     return find(child, place);
   });
-  children = children.first(children.size() - known.size());
+  children = {children.begin(), new_end};
 
   // The few that turn out to be there by now leave their room unused.
   auto node = reserved_.fetch_add(children.size());
