@@ -118,7 +118,7 @@ void divide(Node node, int depth, Visit visit) {
   std::vector<Ply> plies = node.board.legal_plies();
   for (const std::string& move : illegal_moves(node, plies)) visit(move, 1);
   std::erase_if(plies, [&](Ply ply) { return is_overlooked(node, ply); });
-  if (trait == "repeats-move" && !plies.empty()) plies.push_back(Ply(plies.front()));
+  if (trait == "repeats-move" && !plies.empty()) plies.push_back(plies.front());
   for (const Ply ply : plies) {
     if (ply.promotion != Kind::kNone) break_down();
     visit(name_of(node.board, ply), depth == 1 ? 1 : perft(after(node, ply), depth - 1));

@@ -10,6 +10,23 @@
 
 namespace gridmate::slab {
 
+/// `diagonally(piece)` and `straight(piece)` give the visitors of that piece's slides.
+template <class Isa, class Diagonally, class Straight>
+GM_INLINE void generate_slides(const Slab<Isa>& slab, Square from, Diagonally diagonally,
+                               Straight straight) {
+  using enum Side;
+  const Men<Lanes<Isa>>& men = slab.template men<kMover>(from);
+  for (const Piece piece : {Piece::kBishop, Piece::kRook, Piece::kQueen}) {
+    const Lanes<Isa> lanes = (piece == Piece::kRook ? ~men.diagonal : men.diagonal) &
+                             (piece == Piece::kBishop ? ~men.straight : men.straight);
+    if (!lanes.any()) continue;
+    if (piece != Piece::kRook)
+      for_each_slide<kMover, Slide::kDiagonal>(slab, from, lanes, diagonally(piece));
+    if (piece != Piece::kBishop)
+      for_each_slide<kMover, Slide::kStraight>(slab, from, lanes, straight(piece));
+  }
+}
+
 template <class Isa, class Sink>
 void generate_moves(const Slab<Isa>& slab, Safety<Isa, Side::kMover>& safety, Sink& sink) {
   using Lanes = slab::Lanes<Isa>;
@@ -51,15 +68,7 @@ void generate_moves(const Slab<Isa>& slab, Safety<Isa, Side::kMover>& safety, Si
       for_each_leap<kMover>(slab, knight_attacks(from), men.knights,
                             as.template operator()<Gait::kKnight>(Piece::kKnight));
     }
-    for (const Piece piece : {Piece::kBishop, Piece::kRook, Piece::kQueen}) {
-      const Lanes lanes = (piece == Piece::kRook ? ~men.diagonal : men.diagonal) &
-                          (piece == Piece::kBishop ? ~men.straight : men.straight);
-      if (!lanes.any()) continue;
-      if (piece != Piece::kRook)
-        for_each_slide<kMover, Slide::kDiagonal>(slab, from, lanes, diagonally(piece));
-      if (piece != Piece::kBishop)
-        for_each_slide<kMover, Slide::kStraight>(slab, from, lanes, straight(piece));
-    }
+    generate_slides(slab, from, diagonally, straight);
     if (men.kings.any()) {
       for_each_leap<kMover>(slab, king_attacks(from), men.kings,
                             [&](Square to, const Lanes& lanes) {

@@ -9,8 +9,6 @@
 
 namespace gridmate::cpu {
 
-using namespace perft_tuning;
-
 Brood::Brood(std::size_t capacity, bool merge, const Sieve& sieve, Take take)
     : capacity_(std::max<std::size_t>(capacity, 2 * kMaxMoves)),
       merge_(merge),
@@ -24,7 +22,7 @@ void Brood::add_children(const Frontier& parents, std::size_t begin, std::size_t
     const std::size_t group_end = parents.end_of_group(begin, end);
     while (begin < group_end) {
       begin = add_group(parents, begin, group_end);
-      if (size_ >= std::min(kBroodNodes, capacity_ / 8)) flush();
+      if (size_ >= std::min(perft_tuning::kBroodNodes, capacity_ / 8)) flush();
     }
   }
 }
@@ -42,9 +40,9 @@ std::size_t Brood::play_some(const Frontier& parents, std::size_t begin, std::si
   litter.size = dispatch([&] {
     std::size_t size = 0;
     for (; begin < end && size < enough; ++begin) {
-      if (begin + kParentsAhead < parents.size()) {
-        __builtin_prefetch(&parents[begin + kParentsAhead].board);
-        __builtin_prefetch(&parents[begin + kParentsAhead].paths);
+      if (begin + perft_tuning::kParentsAhead < parents.size()) {
+        __builtin_prefetch(&parents[begin + perft_tuning::kParentsAhead].board);
+        __builtin_prefetch(&parents[begin + perft_tuning::kParentsAhead].paths);
       }
       const Node parent = parents[begin];
       if (const Board men = waiters_men(parent.board); men != group_men_) {
@@ -65,12 +63,13 @@ std::size_t Brood::play_some(const Frontier& parents, std::size_t begin, std::si
 /// Returns the first parent that found no room.
 std::size_t Brood::add_group(const Frontier& parents, std::size_t begin, std::size_t end) {
   const std::size_t room =
-      std::min(capacity_ - size_, (end - begin) * kMostChildrenOfAParent + kMaxMoves);
+      std::min(capacity_ - size_, (end - begin) * perft_tuning::kMostChildrenOfAParent + kMaxMoves);
   Node* const group = children_.data() + size_;
   GroupTable table({group, merge_ ? room : 0}, slots_);
   std::size_t made = 0;
   while (begin < end && made + kMaxMoves < room) {
-    begin = play_some(parents, begin, end, std::min(room - made - kMaxMoves, kLitterNodes));
+    begin = play_some(parents, begin, end,
+                      std::min(room - made - kMaxMoves, perft_tuning::kLitterNodes));
     if (merge_) {
       table.add(*litter_);
       made = table.size();

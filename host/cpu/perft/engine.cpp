@@ -13,8 +13,6 @@
 namespace gridmate::cpu {
 namespace {
 
-using namespace perft_tuning;
-
 // What is counted, and how many plies of it are never stored.
 
 struct NodeCount {
@@ -51,7 +49,7 @@ void walk_to_broods(Frontier roots, Leg leg, const PerftOptions& options, const 
   double share = leg.span.begin;
   std::atomic<double> nodes = 0;
   const auto report = [&] { options.on_progress(share, nodes.exchange(0)); };
-  const std::size_t for_broods = leg.memory / kBroodShareIsOneIn;
+  const std::size_t for_broods = leg.memory / perft_tuning::kBroodShareIsOneIn;
   const Expander expander(options.merge, for_broods, report);
 
   const Sieve last_sieve(leg.slice, leg.slice_beyond - 1);
@@ -88,13 +86,15 @@ class Trees {
   std::vector<Total> count(std::span<const Board> roots) const {
     std::vector<Total> totals(roots.size());
     if (plies() < kFirstTransposition) {
-      const std::size_t grain = plies() <= 0 ? kLeafGrain : plies() == 1 ? kLeafGrain / 32 : 1;
+      const std::size_t grain = plies() <= 0   ? perft_tuning::kLeafGrain
+                                : plies() == 1 ? perft_tuning::kLeafGrain / 32
+                                               : 1;
       in_parallel(totals, grain, [&](std::size_t root, std::size_t end) {
         for (const auto& tree : Kind::kSubtrees(roots.subspan(root, end - root), options_.depth))
           totals[root++] = Kind::widen(tree);
       });
-    } else if (options_.depth <= kDeepestSmallTree &&
-               roots.size() >= kSmallTreesPerThread * thread_count()) {
+    } else if (options_.depth <= perft_tuning::kDeepestSmallTree &&
+               roots.size() >= perft_tuning::kSmallTreesPerThread * thread_count()) {
       const PerftOptions silent{.depth = options_.depth, .merge = options_.merge};
       const Trees one(silent, memory_ / thread_count());
       in_parallel(totals, 1, [&](std::size_t root, std::size_t /*end*/) {

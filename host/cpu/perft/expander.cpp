@@ -20,14 +20,14 @@ std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) 
 std::size_t Expander::stream(const Frontier& parents, std::size_t first, const Sieve& sieve,
                              const std::function<Brood::Take()>& new_taker,
                              const Pulse& pulse) const {
-  using namespace perft_tuning;
   const std::size_t threads = thread_count();
-  const std::size_t capacity = std::min(
-      {memory_ / threads / Brood::kBytesPerNode, merge_ ? kMostBroodNodes : 2 * kBroodNodes,
-       2 * (parents.size() * kMostChildrenOfAParent + kMaxMoves)});
-  const std::size_t most_parents = capacity / kFewChildrenOfAParent + 1;
+  const std::size_t capacity =
+      std::min({memory_ / threads / Brood::kBytesPerNode,
+                merge_ ? perft_tuning::kMostBroodNodes : 2 * perft_tuning::kBroodNodes,
+                2 * (parents.size() * perft_tuning::kMostChildrenOfAParent + kMaxMoves)});
+  const std::size_t most_parents = capacity / perft_tuning::kFewChildrenOfAParent + 1;
   const std::size_t grain =
-      std::min({kParentsATask, parents.size() / threads / 4 + 1, most_parents});
+      std::min({perft_tuning::kParentsATask, parents.size() / threads / 4 + 1, most_parents});
 
   std::mutex mutex;
   std::size_t next = first;

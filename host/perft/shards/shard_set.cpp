@@ -1,5 +1,4 @@
 #include "host/perft/shards/shard_set.hpp"
-#include "host/formats/excerpt.hpp"
 
 #include <fmt/format.h>
 
