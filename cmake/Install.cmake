@@ -22,3 +22,9 @@ foreach(target gridmate gridmate_mpi gridmate_parquet)
                               LIBRARY DESTINATION ${module_folder})
   endif()
 endforeach()
+
+# The libraries from the pyarrow wheel go beside the module that needs them.
+if(GRIDMATE_ARROW_LIBRARIES)
+  install(FILES ${GRIDMATE_ARROW_LIBRARIES} DESTINATION ${module_folder})
+  install(DIRECTORY ${GRIDMATE_ARROW_LICENSES} DESTINATION ${module_folder}/arrow-licenses)
+endif()

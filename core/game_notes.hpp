@@ -38,15 +38,29 @@ struct Annotation {
 enum class Variant : std::uint8_t { kStandard, kChess960, kUnsupported };
 
 /// By the value of a Variant tag, which is empty if there is none.
-constexpr Variant variant_named(std::string_view name) {
-  const auto is = [name](std::string_view known) { return equal_ignoring_case(name, known); };
-  if (name.empty() || is("Standard"sv) || is("normal"sv) || is("chess"sv) ||
-      is("From Position"sv)) {
+GM_SHARED Variant variant_named(std::string_view name) {
+  if (name.empty() || is_among(name,
+                               "standard fromposition normal chess standardchess classic classical "
+                               "classicalchess orthodox regular odds oddschess bullet blitz rapid "
+                               "lightning untimed "sv)) {
     return Variant::kStandard;
   }
-  return is("Chess960"sv) || is("Chess 960"sv) || is("fischerandom"sv) || is("fischerrandom"sv)
+  return is_among(name,
+                  "chess960 960 fischerandom fischerrandom fischerandomchess fischerrandomchess "
+                  "fischer frc dfrc doublefischerrandom wildfr chess9lx freestyle freestylechess "sv)
              ? Variant::kChess960
              : Variant::kUnsupported;
+}
+
+/// In a table of positions, a column `variant` may as well name openings. So only the games that
+/// share chess's FEN are unsupported there.
+GM_SHARED Variant variant_of_position(std::string_view name) {
+  if (const Variant variant = variant_named(name); variant != Variant::kUnsupported) return variant;
+  return is_among(name,
+                  "antichess atomic bughouse crazyhouse duck duckchess fogofwar giveaway horde "
+                  "kingofthehill koth losers racingkings suicide threecheck 3check "sv)
+             ? Variant::kUnsupported
+             : Variant::kStandard;
 }
 
 }  // namespace gridmate

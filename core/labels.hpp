@@ -23,7 +23,15 @@ enum class Outcome : std::uint8_t {
 
 inline constexpr int kOutcomeCount = static_cast<int>(Outcome::kOngoing) + 1;
 
-enum class Result : std::uint8_t { kUndecided, kWhiteWins, kBlackWins, kDraw };
+/// Only an arbiter gives the last two, in which one player gets half a point and the other none.
+enum class Result : std::uint8_t {
+  kUndecided,
+  kWhiteWins,
+  kBlackWins,
+  kDraw,
+  kHalfToWhite,
+  kHalfToBlack,
+};
 
 struct Labels {
   std::uint16_t legal_moves = 0;

@@ -10,27 +10,34 @@
 namespace gridmate {
 namespace detail {
 
-/// Without the name in "Name won by resignation", which may be any word.
-constexpr std::string_view reason_in(std::string_view termination) {
-  constexpr std::string_view kWon = " won "sv;
-  for (std::size_t end = termination.size(); end >= kWon.size(); --end) {
-    const char* const at = termination.data() + end - kWon.size();
-    if (stands_at(at, kWon)) return text_between(at, end_of(termination));
+/// Where `words` last stand in `text`, in any case, or null.
+GM_OUTLINED const char* find_last(std::string_view text, std::string_view words) {
+  for (std::size_t end = text.size(); end >= words.size(); --end) {
+    const char* const at = text.data() + end - words.size();
+    if (equal_ignoring_case({at, words.size()}, words)) return at;
   }
-  return termination;
+  return nullptr;
 }
 
-GM_OUTLINED bool mentions(std::string_view text, std::string_view words) {
-  for (; text.size() >= words.size(); text.remove_prefix(1)) {
-    if (equal_ignoring_case({text.data(), words.size()}, words)) return true;
-  }
-  return false;
+/// Without the player's name, which may be any word, before the verb of "Name wins by
+/// resignation".
+GM_SHARED std::string_view reason_in(std::string_view termination) {
+  const char* verb = end_of(termination);
+  const auto look_for = [&](std::string_view word) {
+    const char* const at = find_last(termination, word);
+    if (at != nullptr && at < verb) verb = at;
+  };
+  const auto look_for_each = [&](auto... words) { (look_for(words), ...); };
+  if (find_last(termination, " "sv) == nullptr) return termination;
+  look_for_each(" won "sv, " wins "sv, " lost "sv, " loses "sv, " forfeits "sv, " resigns"sv,
+                " resigned"sv, " ran out "sv, " disconnect"sv, " abandoned"sv);
+  return verb == end_of(termination) ? termination : text_between(verb, end_of(termination));
 }
 
 /// What Termination tags say. The first that is found counts.
 GM_SHARED std::string_view ending_named_in(std::string_view reason) {
-  const auto says = [reason](auto... words) { return (mentions(reason, words) || ...); };
-  if (says("time forfeit"sv, "on time"sv, "timeout"sv)) return "timeout"sv;
+  const auto says = [reason](auto... words) { return (find_last(reason, words) || ...); };
+  if (says("time forfeit"sv, "on time"sv, "timeout"sv, "out of time"sv)) return "timeout"sv;
   if (says("abandon"sv, "disconnect"sv, "stalled connection"sv)) return "abandoned"sv;
   if (says("adjudicat"sv)) return "adjudication"sv;
   if (says("resign"sv)) return "resignation"sv;
@@ -43,6 +50,10 @@ GM_SHARED std::string_view ending_named_in(std::string_view reason) {
 
 constexpr bool is_stated(std::optional<Result> result) {
   return result && result != Result::kUndecided;
+}
+
+constexpr bool is_win(std::optional<Result> result) {
+  return result == Result::kWhiteWins || result == Result::kBlackWins;
 }
 
 GM_INLINE bool cannot_mate(Color player, const Position& position,
@@ -63,8 +74,9 @@ GM_SHARED std::string_view ending_of(const Labels& last, const Statement& statem
 
   const std::string_view reason = detail::reason_in(statement.termination);
   // Lichess calls a resignation and an agreed draw "Normal".
-  if (equal_ignoring_case(reason, "normal"sv) && detail::is_stated(declared)) {
-    return declared == Result::kDraw ? "agreement"sv : "resignation"sv;
+  if (equal_ignoring_case(reason, "normal"sv)) {
+    if (declared == Result::kDraw) return "agreement"sv;
+    if (detail::is_win(declared)) return "resignation"sv;
   }
   const std::string_view named = detail::ending_named_in(reason);
   if (!named.empty()) return named;
@@ -84,7 +96,12 @@ GM_SHARED std::string_view audit_of(const Replay& replay, const Statement& state
     // Only a mate depends on the turn, and no move can follow one.
     return declared == result_of(replay.ended_by, replay.last.turn) ? "ok"sv : "wrong_result"sv;
   }
-  if (declared == Result::kDraw) return "ok"sv;
+  if (declared == Result::kDraw && equal(ending_of(replay.labels, statement), "timeout"sv)) {
+    // The flag that fell is that of the player to move.
+    const Color other = replay.last.turn == Color::kWhite ? Color::kBlack : Color::kWhite;
+    return detail::cannot_mate(other, replay.last, proofs) ? "ok"sv : "wrong_result"sv;
+  }
+  if (!detail::is_win(declared)) return "ok"sv;
   const Color winner = declared == Result::kWhiteWins ? Color::kWhite : Color::kBlack;
   return detail::cannot_mate(winner, replay.last, proofs) ? "unwinnable_win"sv : "ok"sv;
 }

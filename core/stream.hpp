@@ -86,6 +86,7 @@ struct StreamTally {
   Sum cases = 0;
   Sum matches = 0;
   Sum nodes = 0;
+  Sum tags_seen = 0;  ///< a bit for each of the first 64 that some record has
 };
 
 struct Spelt {
@@ -125,6 +126,10 @@ struct StreamOrder {
   const Syntax& syntax;
   std::string_view source;  ///< printable UTF-8, of at most kLongestText bytes
   std::size_t size;         ///< of the text, at most
+
+  // For a text of cells, in which each row is a stretch: see core/plain/cells.hpp.
+  std::span<const std::uint32_t> cell_starts{};  ///< with one more
+  std::span<const std::uint32_t> row_lines{};    ///< the lines before each row, and all lines
 };
 
 /// Any number of threads may use one at once. It must outlive its chunks.

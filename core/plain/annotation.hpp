@@ -30,18 +30,20 @@ GM_INLINE bool scan_clock(const char* at, Annotation& annotation) {
   return *at == ']';
 }
 
-/// As in "-0.25", "#3" or "0.17,20".
+/// As in "-0.25", "#3" or "0.17,20"; or in centipawns, with a depth: "25,18".
 GM_INLINE bool scan_evaluation(const char* at, Annotation& annotation) {
   const bool mate = skip(at, '#');
   const int sign = *at == '-' ? -1 : 1;
   at += *at == '-' || *at == '+';
   std::uint32_t whole = 0;
   std::uint32_t hundredths = 0;
-  if (!take_digits(at, 6, whole) || !take_decimals(at, 2, hundredths)) return false;
+  if (!take_digits(at, 6, whole)) return false;
+  const std::uint32_t unit = *at == ',' ? 1 : 100;
+  if (!take_decimals(at, 2, hundredths)) return false;
   if (mate) {
     annotation.mate = sign * static_cast<std::int32_t>(whole);
   } else {
-    annotation.centipawns = sign * static_cast<std::int32_t>(100 * whole + hundredths);
+    annotation.centipawns = sign * static_cast<std::int32_t>(unit * whole + hundredths);
   }
   return *at == ']' || *at == ',';
 }

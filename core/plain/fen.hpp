@@ -84,8 +84,10 @@ GM_INLINE bool scan_position(std::string_view text, bool chess960, PlainPosition
         stands_at(operations.data(), "moves"sv)) {
       return false;
     }
+    // Words that no semicolon ends may be counters gone wrong.
     if (!has_counters &&
-        !(detail::scan_counter(operations, "hmvc"sv, detail::kClockDigits, clock) &&
+        !(Target::template find<';'>(at, end) < end &&
+          detail::scan_counter(operations, "hmvc"sv, detail::kClockDigits, clock) &&
           detail::scan_counter(operations, "fmvn"sv, detail::kMoveNumberDigits, number))) {
       return false;
     }

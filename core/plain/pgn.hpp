@@ -7,6 +7,7 @@
 
 #include "core/game_notes.hpp"
 #include "core/plain/annotation.hpp"
+#include "core/plain/cells.hpp"
 #include "core/plain/fen.hpp"
 #include "core/text/names.hpp"
 
@@ -44,10 +45,24 @@ class GameScanner {
   /// null if it declines.
   GM_INLINE const char* scan(PlainGame& game) {
     if (*at_ == '[') game.first = at_;
-    if (!tags(game) || !movetext(game) || !game.first) return nullptr;
+    if (!tags(game, {}, {}) || !movetext(game) || !game.first) return nullptr;
     const char* line = nullptr;
     for (; at_ != end_ && is_blank(*at_); ++at_) line = *at_ == '\n' ? at_ + 1 : line;
     return line;
+  }
+
+  /// Says whether the text, which is the moves of a table's row, is one game. It needs no result,
+  /// and the other cells stand for the tags that it lacks.
+  GM_INLINE bool scan_row(CellRow row, PlainGame& game) {
+    game.statement.termination = trim(row[kTerminationCell]);
+    const std::string_view stated = row[kResultCell];
+    const char* at = stated.data();
+    if (!stated.empty() && !(result(at, game.statement.tag_result) && at == end_of(stated))) {
+      return false;
+    }
+    if (at_ == end_ || !tags(game, trim(row[kFenCell]), trim(row[kVariantCell]))) return false;
+    if (movetext(game)) blanks();
+    return at_ == end_ && depth_ == 0;
   }
 
  private:
@@ -56,9 +71,7 @@ class GameScanner {
     return Target::template find<Wanted...>(at, limit);
   }
 
-  GM_INLINE bool tags(PlainGame& game) {
-    std::string_view fen;
-    std::string_view variant;
+  GM_INLINE bool tags(PlainGame& game, std::string_view fen, std::string_view variant) {
     int events = 0;
     int fens = 0;
     while (*at_ == '[') {

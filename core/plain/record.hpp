@@ -64,6 +64,19 @@ class RecordScanner {
     return true;
   }
 
+  GM_INLINE bool scan_game(CellRow row, PlainGame& game) {
+    return keep_cells(row) &&
+           GameScanner<Bytewise, RecordScanner>(row.moves(), grammar_.chess960, *this)
+               .scan_row(row, game);
+  }
+
+  GM_INLINE bool scan_line(CellRow row, PlainPosition& found) {
+    const std::string_view fen = trim(row[kFenCell]);
+    const Variant variant = variant_of_position(trim(row[kVariantCell]));
+    return !fen.empty() && variant != Variant::kUnsupported && keep_cells(row) &&
+           scan_position<Bytewise>(fen, grammar_.chess960 || variant == Variant::kChess960, found);
+  }
+
   // What a GameScanner asks of its sink.
 
   GM_INLINE bool tag(std::string_view name, std::string_view value) {
@@ -89,10 +102,17 @@ class RecordScanner {
     return true;
   }
 
+  GM_INLINE bool keep_cells(CellRow row) {
+    for (std::uint32_t i = 0; i < grammar_.tag_count; ++i) {
+      if (!keep(i, row[kRoles + i])) return false;
+    }
+    return true;
+  }
+
   GM_INLINE bool keep(std::uint32_t which, std::string_view value) {
     if (value.size() > kLongestText || !is_printable_utf8(value)) return false;
     for (const char c : value) {
-      if (c == '\\' && grammar_.kind == Kind::kPgn) return false;
+      if (c == '\\' && grammar_.kind != Kind::kTable) return false;  // it may be an escape
     }
     tags_[which] = value;
     return true;

@@ -54,6 +54,22 @@ constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return true;
 }
 
+/// Whether `text` is one of the lower-case `words`, each of which a space follows. Only its letters
+/// and digits count, in any case.
+GM_OUTLINED bool is_among(std::string_view text, std::string_view words) {
+  for (const char* at = words.data(); at != end_of(words); ++at) {
+    bool same = true;
+    for (std::size_t i = 0; same && i < text.size(); ++i) {
+      if (!is_letter(text[i]) && !is_digit(text[i]) && (text[i] & 0x80) == 0) continue;
+      same = *at == to_lower(text[i]);
+      at += same;
+    }
+    if (same && *at == ' ') return true;
+    while (*at != ' ') ++at;
+  }
+  return false;
+}
+
 /// Steps over `word` if it comes next.
 constexpr bool skip(const char*& at, std::string_view word) {
   if (!stands_at(at, word)) return false;

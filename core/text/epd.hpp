@@ -9,7 +9,7 @@ namespace gridmate {
 /// One operation of an EPD line, such as `bm e4;` or `D2 400`.
 struct EpdOperation {
   std::string_view opcode;
-  std::string_view operands;  ///< without their quotes, if they are one string
+  std::string_view operands;  ///< without their quotes, if they are one string; with escapes
 };
 
 /// Removes the first operation from `operations`. Gives nothing when none is left.
@@ -18,15 +18,18 @@ constexpr std::optional<EpdOperation> next_operation(std::string_view& operation
   const char* start = operations.data();
   while (start != end && (is_blank(*start) || *start == ';')) ++start;
   const char* stop = start;
-  for (bool quoted = false; stop != end && (quoted || *stop != ';'); ++stop) quoted ^= *stop == '"';
+  int quotes = 0;
+  for (; stop != end && (quotes % 2 != 0 || *stop != ';'); ++stop) {
+    quotes += *stop == '"';
+    // A backslash hides the next character, but for a quote that ends the operation: "C:\";
+    if (*stop == '\\' && quotes % 2 != 0 && end - stop > 2 && !stands_at(stop + 1, "\";"sv)) ++stop;
+  }
   operations = text_between(stop, end);
   if (start == end) return std::nullopt;
 
   const char* blank = start;
   while (blank != stop && !is_blank(*blank)) ++blank;
   std::string_view operands = trim(text_between(blank, stop));
-  int quotes = 0;
-  for (const char c : operands) quotes += c == '"';
   if (quotes == 2 && operands.front() == '"' && operands.back() == '"') {
     operands = {operands.data() + 1, operands.size() - 2};
   }

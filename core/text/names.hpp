@@ -26,6 +26,8 @@ constexpr std::string_view name_of(Result result) {
     case Result::kWhiteWins: return "1-0"sv;
     case Result::kBlackWins: return "0-1"sv;
     case Result::kDraw: return "1/2-1/2"sv;
+    case Result::kHalfToWhite: return "1/2-0"sv;
+    case Result::kHalfToBlack: return "0-1/2"sv;
     case Result::kUndecided: break;
   }
   return "*"sv;

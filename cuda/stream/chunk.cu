@@ -10,8 +10,9 @@
 namespace gridmate::cuda::stream {
 namespace {
 
-/// No plain line is shorter, and hardly any game. Where stretches are, the last takes the rest.
-constexpr std::size_t kShortLine = 24;
+using plain::kShortLine;
+
+/// Hardly any game is shorter. Where stretches are, the last takes the rest.
 constexpr std::size_t kShortGame = 64;
 
 /// The host follows the numbers that come down, so a damaged one must not lead it astray.
@@ -32,6 +33,7 @@ class Chunk final : public StreamChunk {
       : device_(device),
         plan_(order.plan),
         room_(order.size),
+        row_count_(order.row_lines.empty() ? 0 : order.row_lines.size() - 1),
         space_(std::move(workspace)),
         give_back_(std::move(give_back)) {
     lay_out_input(order);
@@ -168,6 +170,8 @@ class Chunk final : public StreamChunk {
       input.take(words, word_bytes);
       input.take(grammar.tag_names, grammar.tag_count);
       input.take(grammar.tag_columns, syntax.tag_columns.size());
+      input.take(view_.cell_starts, order.cell_starts.size());
+      input.take(view_.row_lines, order.row_lines.size());
       input.take(view_.columns, view_.column_count);
       input.take(view_.stores, view_.column_count);
       input.take(text_, room_ + 2 * kTileBytes);
@@ -180,6 +184,9 @@ class Chunk final : public StreamChunk {
     std::transform(plan_.tags.begin(), plan_.tags.end(), input.twin(grammar.tag_names), on_device);
     std::copy(syntax.tag_columns.begin(), syntax.tag_columns.end(),
               input.twin(grammar.tag_columns));
+    std::copy(order.cell_starts.begin(), order.cell_starts.end(), input.twin(view_.cell_starts));
+    std::copy(order.row_lines.begin(), order.row_lines.end(), input.twin(view_.row_lines));
+    if (row_count_ > 0) view_.cells_per_row = (order.cell_starts.size() - 1) / row_count_;
     Column* column = input.twin(view_.columns);
     for (const auto& [subject, type, lead] : plan_.columns) {
       *column++ = {subject, type, on_device(lead)};
@@ -191,9 +198,10 @@ class Chunk final : public StreamChunk {
   }
 
   void lay_out_records() {
-    const bool games = view_.grammar.kind == plain::Kind::kPgn;
+    const bool games = plain::holds_games(view_.grammar.kind);
     const std::size_t size = view_.text.size();
-    const std::size_t stretches = size / (games ? kShortGame : kShortLine) + 2;
+    const std::size_t stretches =
+        row_count_ > 0 ? row_count_ : size / (games ? kShortGame : kShortLine) + 2;
     const std::size_t plies = games ? size / plain::kShortestMove + 1 : 0;
     view_.most_stretches = static_cast<std::uint32_t>(stretches);
     view_.per_ply = games && plan_.per_ply;
@@ -231,7 +239,7 @@ class Chunk final : public StreamChunk {
     wait();
     const std::span<const Stretch> all(buffer.data(), count);
     const auto out_of_order = [](const Stretch& a, const Stretch& b) {
-      return a.offset >= b.offset || a.line >= b.line || a.first_row >= b.first_row;
+      return a.offset >= b.offset || a.line > b.line || a.first_row >= b.first_row;
     };
     require_sound(all.front().offset == 0 && all.front().first_row == 0 &&
                   all.back().offset == view_.text.size() &&
@@ -282,6 +290,7 @@ class Chunk final : public StreamChunk {
   const Device& device_;
   const StreamPlan& plan_;
   std::size_t room_;
+  std::size_t row_count_;  ///< of a text of cells
   std::unique_ptr<Workspace> space_;
   GiveBack give_back_;
   View view_{};

@@ -93,6 +93,11 @@ __global__ void tally_labels(View view) {
   const unsigned alike = __match_any_sync(kAllLanes, own);
   if (counts && lane_index() == __ffs(alike) - 1) atomicAdd(&tally.outcomes[own], __popc(alike));
   if (view.games) add_to(tally.plies, counts ? view.games[stretch].length : 0);
+  for (std::uint32_t tag = 0; tag < min(view.grammar.tag_count, 64U); ++tag) {
+    const bool has =
+        counts && view.tags[std::size_t{stretch} * view.grammar.tag_count + tag].data();
+    if (__any_sync(kAllLanes, has) && lane_index() == 0) atomicOr(&tally.tags_seen, 1ULL << tag);
+  }
 }
 
 __global__ void tally_cases(View view) {

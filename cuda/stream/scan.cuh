@@ -17,13 +17,24 @@ __device__ std::string_view* tags_of(const View& view, std::uint32_t stretch) {
   return view.tags + std::size_t{stretch} * view.grammar.tag_count;
 }
 
+/// Cells have kernels of their own, which leaves those for text their few registers.
+template <bool InCells>
+__device__ auto record_of(const View& view, std::uint32_t stretch) {
+  if constexpr (InCells) {
+    return view.cells_of(stretch);
+  } else {
+    return text_of(view, stretch);
+  }
+}
+
+template <bool InCells>
 __global__ void scan_lines(View view) {
   const std::uint32_t stretch = thread_index();
   if (stretch >= view.totals->stretches) return;
   plain::PlainPosition found;
-  bool plain = view.stretches[stretch + 1].line == view.stretches[stretch].line + 1 &&
+  bool plain = (InCells || view.stretches[stretch + 1].line == view.stretches[stretch].line + 1) &&
                plain::RecordScanner(view.grammar, tags_of(view, stretch))
-                   .scan_line(text_of(view, stretch), found);
+                   .scan_line(record_of<InCells>(view, stretch), found);
   if (plain && view.cases) {
     plain::SuiteCase wanted;
     plain = plain::scan_suite_case(found.operations, view.depth, wanted);
@@ -33,6 +44,7 @@ __global__ void scan_lines(View view) {
   view.stretches[stretch].declined = !plain;
 }
 
+template <bool InCells>
 __global__ void scan_games(View view) {
   const std::uint32_t stretch = thread_index();
   if (stretch >= view.totals->stretches) return;
@@ -41,7 +53,7 @@ __global__ void scan_games(View view) {
       view.grammar, tags_of(view, stretch),
       {view.tokens + first, view.annotations ? view.annotations + first : nullptr});
   plain::PlainGame game;
-  view.stretches[stretch].declined = !scanner.scan_game(text_of(view, stretch), game);
+  view.stretches[stretch].declined = !scanner.scan_game(record_of<InCells>(view, stretch), game);
   view.positions[stretch] = game.start;
   view.games[stretch].length = game.plies;
   view.games[stretch].statement = game.statement;
@@ -62,8 +74,10 @@ __global__ void replay_games(View view) {
 
 void scan_records(const View& view, const Stream& stream) {
   if (view.games == nullptr)
-    return launch(scan_lines, view.most_stretches, kRowBlock, stream, view);
-  launch(scan_games, view.most_stretches, kGameBlock, stream, view);
+    return launch(view.cell_starts ? scan_lines<true> : scan_lines<false>, view.most_stretches,
+                  kRowBlock, stream, view);
+  launch(view.cell_starts ? scan_games<true> : scan_games<false>, view.most_stretches, kGameBlock,
+         stream, view);
   launch(replay_games, view.most_stretches, kGameBlock, stream, view);
 }
 

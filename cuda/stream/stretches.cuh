@@ -70,6 +70,15 @@ __global__ void list_stretches(View view) {
   }
 }
 
+__global__ void list_rows_of_cells(View view) {
+  const std::uint32_t row = thread_index();
+  if (row > view.most_stretches) return;
+  view.stretches[row] = {view.cells_of(row).offset(), view.row_lines[row]};
+  if (row < view.most_stretches) return;
+  view.totals->stretches = row;
+  view.totals->lines = view.row_lines[row];
+}
+
 __global__ void count_rows(View view) {
   const std::uint32_t stretch = thread_index();
   if (stretch > view.most_stretches) return;
@@ -91,6 +100,8 @@ __global__ void note_first_rows(View view) {
 }  // namespace
 
 void find_stretches(const View& view, const Stream& stream) {
+  if (view.cell_starts)
+    return launch(list_rows_of_cells, view.most_stretches + 1, kRowBlock, stream, view);
   launch(mark_tiles, view.tile_count(), kRowBlock, stream, view);
   add_up(view.ends_before, view.tile_count(), view, stream);
   launch(list_stretches, view.tile_count(), kRowBlock, stream, view);

@@ -71,6 +71,11 @@ struct View {
   std::byte* scratch;  ///< for add_up(); without a pool, allocating it there would wait
   std::size_t scratch_bytes;
 
+  // For a text of cells.
+  const std::uint32_t* cell_starts;
+  const std::uint32_t* row_lines;
+  std::uint32_t cells_per_row;
+
   // By tile, with one more.
   Tile* tiles;
   std::uint64_t* ends_before;  ///< the lines in the high half, the stretches in the low one
@@ -116,6 +121,10 @@ struct View {
 
   std::uint32_t tile_count() const {
     return static_cast<std::uint32_t>(text.size()) / kTileBytes + 1;
+  }
+
+  __device__ plain::CellRow cells_of(std::uint32_t stretch) const {
+    return {text.data(), cell_starts + std::size_t{stretch} * cells_per_row};
   }
 
   __device__ bool is_plain(std::uint32_t stretch) const {

@@ -6,6 +6,7 @@
 #include "core/mate.hpp"
 #include "host/system/command_words.hpp"
 #include "host/system/quantities.hpp"
+#include "host/system/unicode.hpp"
 
 namespace gridmate::api {
 namespace {
@@ -80,9 +81,20 @@ void add_fen_column(OptionTable& table, std::string& column) {
                    "The name or number of a table's FEN column. Default: found by name or content");
 }
 
+std::string parse_encoding(const std::string& name) {
+  try {
+    const system::Decoder known(name, 1);
+  } catch (const Error&) {
+    system::reject_value(name, "an encoding that `iconv -l` lists, such as cp1251");
+  }
+  return name;
+}
+
 /// The options of every job that reads records. They come after its own.
 template <class Request>
 void add_shared(OptionTable& table, Request& request) {
+  table.add_parsed("encoding", "NAME", request.encoding, parse_encoding,
+                   "That of the inputs, such as cp1251. Default: UTF-8, UTF-16 or Windows-1252");
   table.add_switch("chess960", request.chess960, "Read every record as Chess960");
   table.add_parsed("verify", "all|FRACTION", request.verify, system::parse_share,
                    "Recompute that share on the reference backend");
@@ -98,12 +110,15 @@ OptionTable options_of(jobs::LabelRequest& request) {
   OptionTable table;
   table
       .add_inputs("INPUT", request.inputs,
-                  "Files or folders of PGN, FEN, EPD, CSV, TSV or JSON Lines, compressed or not; - "
-                  "for standard input")
+                  "Files or folders of PGN, FEN, EPD, CSV, TSV, JSON, Parquet or Arrow, compressed "
+                  "or not; - for standard input")
       .required = true;
   table.add_list("columns", request.columns, "The columns to show; a wrong name lists them all");
   table.add_list("tags", request.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
   add_fen_column(table, request.fen_column);
+  table.add_parsed("moves_column", "NAME", request.moves_column, as_it_is,
+                   "The name or number of a table's column of games. Default: moves, movetext, pgn "
+                   "or an, unless the table has positions");
   table.add_switch("per_ply", request.per_ply, "A row for every position of every game");
   table.add_switch("unique", request.unique, "A row for each distinct position, and a count");
   table.add_choice<jobs::WinnabilityMode>(
@@ -160,11 +175,8 @@ OptionTable options_of(jobs::PerftRequest& request) {
 
 OptionTable options_of(jobs::MergeRequest& request) {
   OptionTable table;
-  table
-      .add_inputs(
-          "FILE", request.inputs,
-          "What the shards wrote, or folders of it: CSV, TSV or JSON Lines, compressed or not")
-      .required = true;
+  table.add_inputs("FILE", request.inputs, "What the shards wrote, or folders of it").required =
+      true;
   add_output(table, request.output);
   return table;
 }

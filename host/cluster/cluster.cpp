@@ -41,9 +41,14 @@ Cluster Cluster::join(const std::string& job, const JobContext& context) {
       context.warn("each task runs alone: to share one job, start them with `srun --mpi=pmix`");
     return {};
   }
-  const auto module = system::find_module("mpi");
+  std::optional<std::filesystem::path> module;
+  std::string cause = "this gridmate was built without MPI (libopenmpi-dev)";
+  try {
+    module = system::find_module("mpi");
+  } catch (const Error& missing) {
+    cause = missing.what();
+  }
   if (!module) {
-    const std::string cause = "this gridmate was built without MPI (libopenmpi-dev)";
     if (started_by_mpirun()) throw Error(cause + "; GRIDMATE_NO_MPI=1 lets each rank run alone");
     context.warn("each task runs alone: " + cause);
     return {};

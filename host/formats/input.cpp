@@ -19,6 +19,12 @@ std::optional<struct stat> regular_file(const std::string& path) {
   return result == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
 }
 
+bool is_same_file(const std::string& a, const std::string& b) {
+  const auto first = regular_file(a);
+  const auto second = regular_file(b);
+  return first && second && first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
 std::optional<std::uint64_t> total_size(const std::vector<std::string>& paths) {
   std::uint64_t total = 0;
   for (const std::string& path : paths) {
@@ -42,8 +48,14 @@ bool is_archive_of_one(const std::string& path) {
 
 class Inputs::Walk {
  public:
-  explicit Walk(const std::vector<std::string>& arguments)
-      : paths(list_files(arguments, skipped)), total_size_(total_size(paths)) {
+  Walk(const std::vector<std::string>& arguments, std::string encoding, const std::string& output)
+      : paths(list_files(arguments, skipped)), encoding_(std::move(encoding)) {
+    if (extension_of(output) == ".parquet" && paths.size() > 1) {
+      std::erase_if(paths, [&](const std::string& path) {
+        return std::ranges::count(arguments, path) == 0 && is_same_file(path, output);
+      });
+    }
+    total_size_ = total_size(paths);
     open_next_file();
     several = paths.size() > 1 ||
               (unpacker_ && unpacker_->is_archive() && !is_archive_of_one(paths.front()));
@@ -74,12 +86,13 @@ class Inputs::Walk {
     if (opened_ == paths.size()) return;
     const std::string& path = paths[opened_++];
     const auto file = std::make_shared<InputFile>(path);
-    unpacker_.emplace(path, stream_from_file(file), skipped, file);
+    unpacker_.emplace(path, stream_from_file(file), skipped, file, encoding_);
     const std::lock_guard lock(progress_mutex_);
     size_of_earlier_files_ += file_ ? file_->size().value_or(0) : 0;
     file_ = file;
   }
 
+  std::string encoding_;
   std::size_t opened_ = 0;
   std::optional<Unpacker> unpacker_;
 
@@ -89,8 +102,9 @@ class Inputs::Walk {
   std::shared_ptr<InputFile> file_;
 };
 
-Inputs::Inputs(const std::vector<std::string>& arguments)
-    : walk_(std::make_unique<Walk>(arguments)) {}
+Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding,
+               const std::string& output)
+    : walk_(std::make_unique<Walk>(arguments, encoding, output)) {}
 
 Inputs::~Inputs() = default;
 
@@ -111,7 +125,8 @@ std::uintmax_t likely_text_bytes(const std::vector<std::string>& inputs) {
     const auto status = input == "-" ? std::nullopt : regular_file(input);
     if (!status) return UINTMAX_MAX;
     const std::string extension = extension_of(input);
-    const bool compressed = extension == ".zip" || codec_for_extension(extension) != nullptr;
+    const bool compressed =
+        extension == ".zip" || extension == ".parquet" || codec_for_extension(extension) != nullptr;
     bytes += status->st_size * (compressed ? kCompressionRatio : 1);
   }
   return bytes;
@@ -120,13 +135,9 @@ std::uintmax_t likely_text_bytes(const std::vector<std::string>& inputs) {
 void Inputs::forbid_overwriting(const std::string& path) const {
   if (path.empty() || path == "-") return;
   for (const std::string& written : {path, path + ".partial"}) {
-    const auto output = regular_file(written);
-    if (!output) continue;
-    for (const std::string& input_path : walk_->paths) {
-      const auto input = regular_file(input_path);
-      if (input && input->st_dev == output->st_dev && input->st_ino == output->st_ino) {
+    for (const std::string& input : walk_->paths) {
+      if (is_same_file(written, input))
         throw Error("cannot write " + written + ": it is also an input");
-      }
     }
   }
 }

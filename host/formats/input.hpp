@@ -13,13 +13,19 @@
 
 namespace gridmate::formats {
 
-/// One text: a file, standard input, or a member of an archive. Errors name it, and the place.
+class ArrowTable;
+
+/// One text or table: a file, standard input, or a member of an archive. Errors name it, and the
+/// place.
 class Source {
  public:
   virtual ~Source() = default;
 
   /// The path as it was given, "-" for standard input, or "games.zip:member.pgn".
   virtual const std::string& name() const = 0;
+
+  /// For Parquet and Arrow, in place of a text.
+  virtual std::shared_ptr<const ArrowTable> arrow_table() const { return nullptr; }
 
   /// Fills `buffer` with the next bytes and returns their number, which is 0 only at the end. It
   /// falls short only at the end or before damage, for which the next call throws.
@@ -29,9 +35,12 @@ class Source {
   virtual std::optional<std::uint64_t> plain_size() const = 0;
 
   /// Fills `buffer` from `offset`, falling short only at plain_size(). Any number of threads may
-  /// call it at once, also after later sources were opened. Throws if the file has shrunk.
+  /// call it at once, also after later sources were opened. Throws if the file has changed.
   virtual std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const = 0;
 };
+
+std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
+                                          std::uint64_t file_size = 0);
 
 /// Which records of a text are wanted: those that start after byte `begin`, and no later than byte
 /// `end`. The first record of all belongs to the extent that begins at 0.
@@ -59,7 +68,9 @@ class Sources {
 class Inputs final : public Sources {
  public:
   /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
-  explicit Inputs(const std::vector<std::string>& arguments);
+  /// `encoding` is as for an Unpacker. `output` is passed over if it is Parquet, and in a folder.
+  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {},
+                  const std::string& output = {});
   ~Inputs() override;
 
   std::unique_ptr<Source> next() override;

@@ -249,7 +249,9 @@ const std::vector<Entry>& catalogue() {
 }  // namespace
 
 LabelColumns::LabelColumns(const LabelRequest& options, bool several_sources)
-    : read_options_{.chess960 = options.chess960, .fen_column = options.fen_column} {
+    : read_options_{.chess960 = options.chess960,
+                    .fen_column = options.fen_column,
+                    .moves_column = options.moves_column} {
   for (const std::string& name : options.columns) add(name, options);
   for (const Entry& entry : catalogue()) {
     const bool usual = options.columns.empty() && (entry.name != "source" || several_sources);

@@ -36,6 +36,21 @@ std::size_t most_bytes_for_a_reader(const LabelRequest& request) {
   return request.mate >= 4 || request.winnability == WinnabilityMode::kFull ? 1024 : SIZE_MAX;
 }
 
+std::uintmax_t likely_bytes(const LabelRequest& request) {
+  constexpr std::uintmax_t kUsualGameBytes = 512;
+  if (request.table) return request.table->row_count() * kUsualGameBytes;
+  if (!request.fens) return formats::likely_text_bytes(request.inputs);
+  return request.fens->size() *
+         (are_games(*request.fens) ? kUsualGameBytes : formats::kUsualFenBytes);
+}
+
+void warn_of_absent_tags(std::span<const std::string> tags, std::uint64_t seen,
+                         const JobContext& context) {
+  for (std::size_t tag = 0; tag < std::min<std::size_t>(tags.size(), 64); ++tag) {
+    if ((seen >> tag & 1) == 0) context.warn(formats::absent_tag_warning(tags[tag]));
+  }
+}
+
 /// One diagnostic for each kind: its first case, and how many more there are.
 void tell(const Problems& problems, Severity severity, const JobContext& context) {
   for (auto [code, problem] : problems) {
@@ -49,13 +64,15 @@ void tell(const Problems& problems, Severity severity, const JobContext& context
 
 const Labeller& LabelJob::whole() {
   if (whole_) return *whole_;
-  if (!request.fens && request.inputs.empty()) throw BadArgument("no file is named");
-  if (request.fens && !request.fen_column.empty()) {
-    throw Failure<BadArgument>(OptionName{"fen_column"} +
-                               " is for files; these positions are one column already");
+  if (!request.is_in_memory() && request.inputs.empty()) throw BadArgument("no file is named");
+  if (request.fens && !(request.fen_column.empty() && request.moves_column.empty())) {
+    throw Failure<BadArgument>(
+        OptionName{request.fen_column.empty() ? "moves_column" : "fen_column"} +
+        " is for files and tables; these texts are one column already");
   }
-  return whole_.emplace(request,
-                        !request.fens && inputs_.emplace(request.inputs).has_several_sources());
+  if (!request.is_in_memory())
+    inputs_.emplace(request.inputs, request.encoding, request.output.path);
+  return whole_.emplace(request, inputs_ && inputs_->has_several_sources());
 }
 
 /// The lead alone looks at the output, which other ranks might see before or after it is made.
@@ -78,13 +95,14 @@ void LabelJob::check_sharing(const Cluster& cluster) const {
     refuse(OptionName{"part_size"} + " needs " + OptionName{"shard"} +
            ", or a folder as in -o labels/");
   }
-  if (request.fens && (folder || request.shard)) refuse("only files can be cut into parts");
+  if (request.is_in_memory() && (folder || request.shard))
+    refuse("only files can be cut into parts");
 }
 
 /// Another shard may have the usable records, and to a reader the rows of errors are an answer.
 bool LabelJob::is_usable(const LabelReport& report, bool has_reader) const {
   const LabelSummary& summary = report.summary;
-  return report.parts < report.all_parts || request.fens ||
+  return report.parts < report.all_parts || request.is_in_memory() ||
          summary.records() > (has_reader ? 0 : summary.bad_records);
 }
 
@@ -93,9 +111,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   check_sharing(cluster);
   request.output.memory = MemoryShares(request, context.memory).output;
   const auto devices = [&] {
-    const std::uintmax_t bytes = request.fens ? request.fens->size() * formats::kUsualFenBytes
-                                              : formats::likely_text_bytes(request.inputs);
-    return choose_devices(request.backend, context, worth_a_gpu(bytes, request));
+    return choose_devices(request.backend, context, worth_a_gpu(likely_bytes(request), request));
   };
   if (saves_work(cluster)) {
     std::optional<LabelReport> report = label_into_folder(request, devices(), cluster, context);
@@ -104,7 +120,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   }
 
   std::optional<PartPlan> plan;
-  if (request.shard) plan = plan_parts(request.inputs, request.part_size, request.output.path);
+  if (request.shard) plan = plan_parts(request);
   const Labeller& labeller = whole();
   if (inputs_) inputs_->forbid_overwriting(request.output.path);
   const std::vector<Device> chosen = devices();
@@ -123,6 +139,9 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   } else if (inputs_) {
     report.summary = labeller.run(*inputs_, pool, writer, context, most_bytes);
     report.summary.skipped = inputs_->skipped();
+  } else if (request.table) {
+    formats::TableSources table(request.table);
+    report.summary = labeller.run(table, pool, writer, context, most_bytes);
   } else {
     report.summary = labeller.run(*request.fens, pool, writer, context, most_bytes);
   }
@@ -135,7 +154,15 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
 
 void LabelJob::conclude(const LabelReport& report, const JobContext& context) const {
   const LabelSummary& summary = report.summary;
-  for (const std::string& note : summary.notes) context.tell(Severity::kNote, note);
+  constexpr std::size_t kMostNotes = 10;
+  for (const std::string& note :
+       std::span(summary.notes).first(std::min(summary.notes.size(), kMostNotes)))
+    context.tell(Severity::kNote, note);
+  if (summary.notes.size() > kMostNotes)
+    context.tell(Severity::kNote, "and " + counted(summary.notes.size() - kMostNotes, "more note"));
+  if (report.parts == report.all_parts && summary.records() > summary.bad_records)
+    warn_of_absent_tags(LabelColumns(request, false).read_options().tags, summary.tags_seen,
+                        context);
   if (report.parts < report.all_parts) {
     const Phrase hint =
         report.parts == 0 ? "; a lower " + OptionName{"part_size"} + " may make more" : "";

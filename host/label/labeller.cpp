@@ -131,6 +131,7 @@ Verification verify_rows(DeviceChunk& chunk, double share, const BatchLabeller& 
 LabelSummary summary_of_plain(const DeviceChunk& chunk) {
   LabelSummary summary{.plies = chunk.tally().plies};
   (chunk.holds_games() ? summary.games : summary.positions) = chunk.plain_count();
+  summary.tags_seen = chunk.tally().tags_seen;
   std::ranges::copy(chunk.tally().outcomes, summary.outcomes.begin());
   return summary;
 }
@@ -192,6 +193,17 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
                            std::size_t most_bytes) const {
   std::size_t end = 0;
+  const auto next_games = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
+    if (end == fens.size()) return nullptr;
+    auto work = std::make_unique<Work>();
+    work->chunk = take_games(fens, end, std::min(bytes, most_bytes), columns_.read_options());
+    meter.take(work->bytes = static_cast<double>(work->chunk->size),
+               static_cast<double>(end) / static_cast<double>(fens.size()));
+    return work;
+  };
+  if (are_games(fens))
+    return run(next_games, plan_for(request_, columns_), backend, writer, context);
+
   const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
     const std::size_t begin = end;
     end = std::min(fens.size(), begin + std::min(bytes, most_bytes) / formats::kUsualFenBytes + 1);

@@ -10,6 +10,7 @@
 
 #include "host/cluster/devices.hpp"
 #include "host/cluster/shard.hpp"
+#include "host/formats/arrow/memory.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
 
@@ -27,11 +28,14 @@ inline constexpr std::uint32_t kMostBudget = 100'000'000;
 /// host/api/options.cpp says what each option means.
 struct LabelRequest {
   std::vector<std::string> inputs;
-  std::shared_ptr<const formats::Fens> fens;  ///< in place of `inputs`
+  std::shared_ptr<const formats::Fens> fens;  ///< either in place of `inputs`
+  std::shared_ptr<const formats::MemoryTable> table;
 
   std::vector<std::string> columns;
   std::vector<std::string> tags;
   std::string fen_column;
+  std::string moves_column;
+  std::string encoding;
   bool chess960 = false;
   bool per_ply = false;
   bool unique = false;
@@ -48,6 +52,8 @@ struct LabelRequest {
 
   std::size_t chunk_bytes = 0;  ///< 0 for what suits the backend; rows never differ
   bool halts_on_mismatch = false;
+
+  bool is_in_memory() const { return fens || table; }
 };
 
 /// How a label job divides its memory.

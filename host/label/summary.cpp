@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "host/formats/excerpt.hpp"
+#include "host/label/analysis/tablebase.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -44,6 +45,7 @@ void LabelSummary::add(const LabelSummary& later) {
   plies += later.plies;
   rows += later.rows;
   lines += later.lines;
+  tags_seen |= later.tags_seen;
   streamed |= later.streamed;
   declined += later.declined;
   for (std::size_t i = 0; i < outcomes.size(); ++i) outcomes[i] += later.outcomes[i];
@@ -64,7 +66,13 @@ LabelSummary summarise(const LabelledBatch& batch) {
   LabelSummary summary{.lines = batch.input.line_count};
   const bool games = batch.input.holds_games;
   (games ? summary.games : summary.positions) = batch.input.records.size();
+  for (std::size_t tag = 0; tag < std::min<std::size_t>(batch.input.tags.size(), 64); ++tag) {
+    const formats::Column& values = batch.input.tags[tag];
+    summary.tags_seen |= std::uint64_t{values.null_count() < values.size()} << tag;
+  }
   for (const Row row : batch.rows) {
+    if (row.slot != Row::kNoSlot && !batch.analysis.wdl.empty() && !batch.analysis.wdl[row.slot])
+      tally(summary.warnings, why_no_wdl(batch.positions[row.slot].board), batch, row);
     if (row.slot == Row::kNoSlot) {
       ++summary.bad_records;
       tally(summary.errors, batch.record(row).errors, batch, row);

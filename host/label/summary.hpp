@@ -44,6 +44,7 @@ struct LabelSummary {
   bool streamed = false;       ///< whether text went to a device
   std::uint64_t declined = 0;  ///< then, the records that the host had to read
   std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< of the records
+  std::uint64_t tags_seen = 0;  ///< a bit for each of the first 64 that some record has
   Problems errors;
   Problems warnings;
   Verification verification;

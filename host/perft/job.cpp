@@ -101,8 +101,10 @@ const PerftRows& PerftJob::rows() {
     throw Failure<BadArgument>(OptionName{"moves"} + " needs " + OptionName{"depth"} +
                                ": the counts in a file are for the positions before the moves");
   }
-  return rows_.emplace(
-      request, !request.inputs.empty() && inputs_.emplace(request.inputs).has_several_sources());
+  return rows_.emplace(request,
+                       !request.inputs.empty() &&
+                           inputs_.emplace(request.inputs, request.encoding, request.output.path)
+                               .has_several_sources());
 }
 
 std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& context,
@@ -115,6 +117,7 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   const PerftRows& columns = rows();
   const formats::ReadOptions reading{.chess960 = request.chess960,
                                      .fen_column = request.fen_column,
+                                     .wants_positions = true,
                                      .tags = request.tags,
                                      .cells = cells_with_counts()};
   PerftFlow flow{request.fens ? each_of(*request.fens, reading)
@@ -127,6 +130,16 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
     flow.records = [&all = positions.emplace(*inputs_, reading)] { return all.next(); };
     flow.share_read = [&inputs = *inputs_] { return inputs.share_read(); };
   }
+
+  std::vector<bool> tags_seen(request.tags.size());
+  flow.records = [&tags_seen, next = std::move(flow.records)] {
+    std::optional<PositionRecord> record = next();
+    for (std::size_t tag = 0; record && tag < tags_seen.size(); ++tag) {
+      // A position that is given by itself has only its operations.
+      if (record->tags.empty() || !record->tags[tag].is_null(record->number)) tags_seen[tag] = true;
+    }
+    return record;
+  };
 
   request.output.memory = context.memory / kListShareIsOneIn;
   const auto file =
@@ -147,6 +160,9 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   report.is_usable =
       summary.counted + summary.foreign_cases + (reader != nullptr ? summary.errors : 0) > 0;
   if (report.is_usable || (!request.output.to_file() && summary.errors > 0)) writer.finish();
+  for (std::size_t tag = 0; report.is_usable && tag < tags_seen.size(); ++tag) {
+    if (!tags_seen[tag]) context.warn(formats::absent_tag_warning(request.tags[tag]));
+  }
   if (report.is_usable && list) list->finish();
   return report;
 }

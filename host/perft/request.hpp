@@ -20,6 +20,7 @@ struct PerftRequest {
   std::optional<std::string> fen;             ///< likewise. With none of them, the initial position
 
   std::string fen_column;
+  std::string encoding;
   std::vector<std::string> tags;
   bool chess960 = false;
   std::vector<std::string> moves;

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/formats/records/table_rows.hpp"
+#include "host/formats/tables/table_rows.hpp"
 #include "host/system/spill_array.hpp"
 
 namespace gridmate::jobs {

@@ -6,7 +6,7 @@
 #include "core/text/epd.hpp"
 #include "host/formats/excerpt.hpp"
 #include "host/formats/records/fens.hpp"
-#include "host/formats/records/table_rows.hpp"
+#include "host/formats/tables/table_rows.hpp"
 #include "host/perft/shards/stamp.hpp"
 
 namespace gridmate::jobs {

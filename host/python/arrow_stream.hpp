@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "host/api/library/row_job.hpp"
-#include "host/python/arrow_abi.hpp"
+#include "host/python/capsules.hpp"
 
 namespace gridmate::python {
 

@@ -13,7 +13,9 @@
 #include "host/api/library/counts.hpp"
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/python/arrow_export.hpp"
+#include "host/python/arrow_import.hpp"
 #include "host/python/arrow_stream.hpp"
 #include "host/python/interpreter.hpp"
 #include "host/python/sources.hpp"
@@ -68,25 +70,48 @@ struct RowBatch {
   }
 };
 
-struct FenColumn {
+/// A table of one column of texts is both.
+struct InMemory {
   std::shared_ptr<const formats::Fens> fens;
+  std::shared_ptr<const formats::MemoryTable> table;
 };
+
+InMemory from_arrow(nb::handle source) {
+  const auto table = table_from_arrow(source);
+  const InMemory found{texts_of(table), table};
+  const std::string_view type =
+      table->schema().n_children == 1 ? table->schema().children[0]->format : "";
+  if (!found.fens && table->is_one_column() && type != "+l" && type != "+L") {
+    throw BadArgument("FENs and games are strings, but the column has the Arrow type " +
+                      formats::excerpt(type));
+  }
+  return found;
+}
+
+void give(const InMemory& source, jobs::LabelRequest& request) {
+  const bool names_a_column = !request.fen_column.empty() || !request.moves_column.empty();
+  if (source.table && (!source.fens || (names_a_column && !source.table->is_one_column()))) {
+    request.table = source.table;
+  } else {
+    request.fens = source.fens;
+  }
+}
+
+void give(const InMemory& source, jobs::PerftRequest& request) {
+  if (!source.fens) throw BadArgument("perft takes no table: give only its column of FENs");
+  request.fens = source.fens;
+}
 
 struct Job {
   std::shared_ptr<api::RowJob> rows;
 };
 
-using Source = std::variant<FenColumn, std::vector<nb::bytes>>;
+using Source = std::variant<InMemory, std::vector<nb::bytes>>;
 using Settings = std::vector<std::pair<std::string, std::variant<nb::bytes, std::int64_t>>>;
 
 template <class Request>
 Request request_of(const Source& source, const Settings& settings) {
   Request request;
-  if (const auto* column = std::get_if<FenColumn>(&source)) {
-    request.fens = column->fens;
-  } else {
-    for (const nb::bytes& path : std::get<1>(source)) request.inputs.push_back(text_of(path));
-  }
   api::OptionTable table = api::options_of(request);
   for (const auto& [name, value] : settings) {
     const auto* text = std::get_if<nb::bytes>(&value);
@@ -95,6 +120,11 @@ Request request_of(const Source& source, const Settings& settings) {
     } else {
       table.set(name, std::get<std::int64_t>(value));
     }
+  }
+  if (const auto* in_memory = std::get_if<InMemory>(&source)) {
+    give(*in_memory, request);
+  } else {
+    for (const nb::bytes& path : std::get<1>(source)) request.inputs.push_back(text_of(path));
   }
   return request;
 }
@@ -134,7 +164,7 @@ std::optional<RowBatch> next_batch(api::TableStream& stream) {
 }
 
 void bind_counts(nb::module_& module) {
-  module.def("count", [](const FenColumn& column, const Settings& settings) {
+  module.def("count", [](const InMemory& column, const Settings& settings) {
     const auto request = request_of<jobs::PerftRequest>(column, settings);
     nb::list counts;
     for (const auto& [move, nodes] :
@@ -193,11 +223,10 @@ void bind_jobs(nb::module_& module) {
 }
 
 void bind_sources(nb::module_& module) {
-  nb::class_<FenColumn>(module, "Fens");  // NOLINT(bugprone-unused-raii)
+  nb::class_<InMemory>(module, "Fens");  // NOLINT(bugprone-unused-raii)
   module.def("fens_from_items",
-             [](const nb::iterable& items) { return FenColumn{fens_from_items(items)}; });
-  module.def("fens_from_arrow",
-             [](nb::handle column) { return FenColumn{fens_from_arrow(column)}; });
+             [](const nb::iterable& items) { return InMemory{fens_from_items(items)}; });
+  module.def("fens_from_arrow", from_arrow);
 }
 
 nb::tuple describe_devices() {

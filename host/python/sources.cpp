@@ -1,6 +1,6 @@
 #include "host/python/sources.hpp"
 
-#include "host/python/arrow_fens.hpp"
+#include "host/python/arrow_import.hpp"
 
 namespace gridmate::python {
 namespace {
@@ -59,13 +59,15 @@ std::shared_ptr<const formats::Fens> fens_from_items(const nb::iterable& items) 
   return fens;
 }
 
-std::shared_ptr<const formats::Fens> fens_from_arrow(nb::handle column) {
-  if (nb::hasattr(column, "__arrow_c_stream__")) {
-    Owned stream = take<ArrowArrayStream>(column.attr("__arrow_c_stream__")());
-    return without_gil([&] { return import_fens(stream, check_signals); });
+std::shared_ptr<const formats::MemoryTable> table_from_arrow(nb::handle source) {
+  if (nb::hasattr(source, "__arrow_c_stream__")) {
+    auto stream = take<ArrowArrayStream>(source.attr("__arrow_c_stream__")());
+    return without_gil([&] { return import_table(stream, check_signals); });
   }
-  const nb::object capsules = column.attr("__arrow_c_array__")();
-  return import_fens(take<ArrowSchema>(capsules[0]), take<ArrowArray>(capsules[1]));
+  const nb::object capsules = source.attr("__arrow_c_array__")();
+  const auto table = std::make_shared<formats::MemoryTable>(take<ArrowSchema>(capsules[0]));
+  table->add(take<ArrowArray>(capsules[1]));
+  return table;
 }
 
 }  // namespace gridmate::python

@@ -1,9 +1,10 @@
 #pragma once
 
-// Columns of FENs from Python's objects.
+// Columns and tables from Python's objects.
 
 #include <memory>
 
+#include "host/formats/arrow/memory.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/python/interpreter.hpp"
 
@@ -13,6 +14,6 @@ namespace gridmate::python {
 std::shared_ptr<const formats::Fens> fens_from_items(const nb::iterable& items);
 
 /// From an object that has `__arrow_c_stream__` or `__arrow_c_array__`.
-std::shared_ptr<const formats::Fens> fens_from_arrow(nb::handle column);
+std::shared_ptr<const formats::MemoryTable> table_from_arrow(nb::handle source);
 
 }  // namespace gridmate::python

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/formats/records/lines.hpp"
+#include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -28,13 +29,20 @@ std::size_t rows_before(const HostRows& rows, std::size_t record) {
 
 }  // namespace
 
-DeviceChunk::DeviceChunk(formats::Chunk chunk, Syntax syntax, const StreamPlan& plan,
-                         const formats::RowEncoder* encoder, StreamEngine& engine)
+DeviceChunk::DeviceChunk(formats::Chunk chunk, std::optional<formats::Cells> cells, Syntax syntax,
+                         const StreamPlan& plan, const formats::RowEncoder* encoder,
+                         StreamEngine& engine)
     : chunk_(std::move(chunk)),
+      cells_(std::move(cells)),
       syntax_(std::move(syntax)),
       encoder_(encoder),
-      remote_(engine.open({plan, syntax_, chunk_.source->name(), chunk_.size + 1})) {
+      remote_(engine.open(order(plan))) {
   char* const text = remote_->text().data();
+  if (cells_) {
+    text_ = {text, cells_->text->view().copy(text, cells_->text->size())};
+    remote_->start_scanning(text_.size());
+    return;
+  }
   chunk_.copy_to(text);
   chunk_.text = {};
   const char last = text[chunk_.size - 1];
@@ -42,6 +50,12 @@ DeviceChunk::DeviceChunk(formats::Chunk chunk, Syntax syntax, const StreamPlan& 
   text[chunk_.size] = '\n';
   text_ = {text, chunk_.size + (last != '\n')};
   remote_->start_scanning(text_.size());
+}
+
+StreamOrder DeviceChunk::order(const StreamPlan& plan) const {
+  if (!cells_) return {plan, syntax_, chunk_.source->name(), chunk_.size + 1};
+  return {plan,           syntax_,      chunk_.source->name(), cells_->text->size(),
+          cells_->starts, cells_->lines};
 }
 
 RecordBatch DeviceChunk::empty_batch() const {
@@ -59,6 +73,7 @@ std::uint32_t DeviceChunk::end_of_gap(std::uint32_t first) const {
   const std::span<const Stretch> stretches = scanned_.stretches;
   for (std::uint32_t end = first + 1;;) {
     while (end < scanned_.stretch_count && stretches[end].declined != 0) ++end;
+    if (cells_) return end;
     const std::size_t boundary = chunk_.format->next_boundary(text_, stretches[end].offset - 1);
     if (boundary == stretches[end].offset) return end;
     while (stretches[end].offset < boundary) ++end;
@@ -69,7 +84,12 @@ void DeviceChunk::read(RecordBatch& batch, std::uint32_t first, std::uint32_t en
                        std::uint32_t records_before) const {
   const std::size_t held = batch.records.size();
   const std::uint32_t offset = scanned_.stretches[first].offset;
-  chunk_.format->parse(batch, text_.substr(offset, scanned_.stretches[end].offset - offset));
+  if (cells_) {
+    batch.line_count = 0;
+    chunk_.format->as_table()->read(*cells_, first, end, batch);
+  } else {
+    chunk_.format->parse(batch, text_.substr(offset, scanned_.stretches[end].offset - offset));
+  }
   for (formats::Record& record : std::span(batch.records).subspan(held)) {
     record.left_out = records_before - static_cast<std::uint32_t>(held);
   }
@@ -77,6 +97,9 @@ void DeviceChunk::read(RecordBatch& batch, std::uint32_t first, std::uint32_t en
 
 RecordBatch DeviceChunk::read_declined() {
   scanned_ = remote_->scanned();
+  if (cells_ &&
+      (scanned_.stretch_count != cells_->row_count() || line_count() != cells_->lines.back()))
+    throw DeviceFault("the GPU has miscounted the rows of " + chunk_.source->name());
   RecordBatch batch = empty_batch();
   plain_count_ = scanned_.stretch_count;
   std::uint32_t in_gaps = 0;
@@ -100,7 +123,11 @@ RecordBatch DeviceChunk::read_declined() {
 }
 
 formats::Chunk DeviceChunk::take_back() {
-  if (!chunk_.source->plain_size()) chunk_.text.append(text_.substr(0, chunk_.size));
+  if (cells_) {
+    chunk_.gather = [cells = std::move(*cells_)] { return cells; };
+  } else if (!chunk_.source->plain_size()) {
+    chunk_.text.append(text_.substr(0, chunk_.size));
+  }
   return std::move(chunk_);
 }
 
@@ -166,7 +193,8 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
     }
     if (is_wanted(placing_.first_index + record)) {
       const std::uint32_t offset = scanned_.stretches[stretch].offset;
-      line += count_lines(text_.substr(counted, offset - counted));
+      line = cells_ ? cells_->lines[stretch]
+                    : line + count_lines(text_.substr(counted, offset - counted));
       counted = offset;
       batch.line_count = line;
       read(batch, stretch, stretch + 1, record);
@@ -176,7 +204,7 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
     }
     ++record;
   }
-  if (line + count_lines(text_.substr(counted)) != scanned_.line_count) {
+  if (!cells_ && line + count_lines(text_.substr(counted)) != scanned_.line_count) {
     throw DeviceFault("the GPU has miscounted the lines of " + batch.source);
   }
   return batch;

@@ -21,9 +21,10 @@ struct HostRows {
 /// calls come in this order; see StreamChunk.
 class DeviceChunk {
  public:
-  /// `encoder` is that of the plan's lines, or null if it is for columns.
-  DeviceChunk(formats::Chunk chunk, Syntax syntax, const StreamPlan& plan,
-              const formats::RowEncoder* encoder, StreamEngine& engine);
+  /// `encoder` is that of the plan's lines, or null if it is for columns. `cells` are the
+  /// chunk's, if its syntax is in cells.
+  DeviceChunk(formats::Chunk chunk, std::optional<formats::Cells> cells, Syntax syntax,
+              const StreamPlan& plan, const formats::RowEncoder* encoder, StreamEngine& engine);
 
   /// Waits, and reads the records that the device has declined. Their text lasts as long as this.
   formats::RecordBatch read_declined();
@@ -31,7 +32,7 @@ class DeviceChunk {
   /// In place of all later calls: gives the chunk back, for the host to read whole.
   formats::Chunk take_back();
 
-  bool holds_games() const { return syntax_.kind == plain::Kind::kPgn; }
+  bool holds_games() const { return plain::holds_games(syntax_.kind); }
   std::uint32_t record_count() const { return record_count_; }
   std::uint32_t plain_count() const { return plain_count_; }
   std::uint32_t line_count() const { return scanned_.line_count - has_open_line_; }
@@ -76,6 +77,7 @@ class DeviceChunk {
     std::size_t record_end;
   };
 
+  StreamOrder order(const StreamPlan& plan) const;
   formats::RecordBatch empty_batch() const;
   std::uint32_t end_of_gap(std::uint32_t first) const;
   void read(formats::RecordBatch& batch, std::uint32_t first, std::uint32_t end,
@@ -85,6 +87,7 @@ class DeviceChunk {
   }
 
   formats::Chunk chunk_;
+  std::optional<formats::Cells> cells_;
   Syntax syntax_;
   const formats::RowEncoder* encoder_;
   std::unique_ptr<StreamChunk> remote_;

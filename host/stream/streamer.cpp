@@ -76,16 +76,25 @@ std::size_t Streamer::chunk_bytes(std::size_t usual, bool per_ply) const {
 
 void Streamer::send(StreamWork& work) const {
   if (!work.chunk) return;
-  const formats::Chunk& chunk = *work.chunk;
+  formats::Chunk& chunk = *work.chunk;
   std::optional<Syntax> syntax = chunk.format->syntax();
   if (!syntax || chunk.lines_only || chunk.cut_short || chunk.size > most_bytes_ ||
       chunk.source->name().size() > plain::kLongestText ||
       !is_printable_utf8(chunk.source->name())) {
     return;
   }
+  std::optional<formats::Cells> cells;
+  if (plain::is_in_cells(syntax->kind)) {
+    cells = chunk.take_cells();
+    const std::size_t rows = cells->row_count();
+    if (rows == 0 || std::max(cells->text->size(), rows * plain::kShortLine) > most_bytes_) {
+      chunk.gather = [kept = std::move(*cells)] { return kept; };
+      return;
+    }
+  }
   const formats::LineOutput* lines = writer_.lines();
   work.on_device =
-      std::make_unique<DeviceChunk>(std::move(*work.chunk), std::move(*syntax), plan_,
+      std::make_unique<DeviceChunk>(std::move(chunk), std::move(cells), std::move(*syntax), plan_,
                                     lines != nullptr ? &lines->encoder() : nullptr, *engine_);
 }
 

@@ -17,12 +17,15 @@ std::optional<std::filesystem::path> find_module(const std::string& name) {
   const auto home =
       std::filesystem::weakly_canonical(is_library ? loaded->l_name : "/proc/self/exe")
           .parent_path();
+  const std::string file = "libgridmate_" + name + ".so";
   // A build folder; bin/; lib/; lib/x86_64-linux-gnu/; lib/python3/site-packages/gridmate/.
   for (const char* way : {".", "../lib/gridmate", "gridmate", "../gridmate", "../../../gridmate"}) {
-    const auto path = (home / way / ("libgridmate_" + name + ".so")).lexically_normal();
+    const auto path = (home / way / file).lexically_normal();
     if (exists(path)) return path;
   }
-  return std::nullopt;
+  if (std::string_view(GRIDMATE_MODULES).find(file) == std::string_view::npos) return std::nullopt;
+  throw Error(file + " was built with this gridmate, but is neither in " + home.string() +
+              " nor in ../lib/gridmate: copy it there, or use `make install`");
 }
 
 void* load_module(const std::filesystem::path& path, const char* entry, const std::string& what) {

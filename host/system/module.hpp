@@ -9,8 +9,8 @@
 
 namespace gridmate::system {
 
-/// Where libgridmate_NAME.so is, if it was built: beside this code, or in the installation's
-/// lib/gridmate.
+/// Where libgridmate_NAME.so is: beside this code, or in the installation's lib/gridmate. Gives
+/// nothing if it was not built, and throws if it was and is missing.
 std::optional<std::filesystem::path> find_module(const std::string& name);
 
 /// The address of the function `entry`. The module stays loaded. `what` names it in an error.

@@ -33,6 +33,12 @@ TEST_CASE("ending and audit read the board first, and then the tags", "[rulings]
   const std::string rook = "4k3/8/8/8/8/8/8/R3K3 w - - 99 80";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {game("f3 e5 g4 Qh4# 0-1", "Time forfeit"), "checkmate,ok,4"},
+      {game("e4 e5 1-0", "timeout99 wins by Resignation"), "resignation,ok,"},
+      {game("e4 e5 1-0", "abandoned_king resigns"), "resignation,ok,"},
+      {game("e4 e5 1-0", "Time forfeit, White wins"), "timeout,ok,"},
+      {game("e4 e5 1/2-1/2", "Time forfeit"), "timeout,wrong_result,"},
+      {game("1/2-1/2", "Time forfeit", rook), "timeout,ok,"},
+      {game("e4 e5 1/2-0", "Normal"), "unknown,ok,"},
       {game("f3 e5 g4 Qh4# 1-0"), "checkmate,wrong_result,4"},
       {game("f3 e5 g4 Qh4# *"), "checkmate,,4"},
       {game(shuffle + "1/2-1/2", "Normal"), "threefold_repetition,ok,"},
@@ -134,6 +140,12 @@ TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock", "
   CHECK_THAT(failure(), test::has_text("KQvK.rtbw is damaged"));
   table.resize(80);
   folder.write("KQvK.rtbw", table);
+  folder.write("KQvK.rtbz", "cut short");
+  const auto lacking =
+      test::run_gridmate({"label", "-", "--syzygy", folder.path(), "--columns", "index"},
+                         {.input = "4k3/8/8/8/8/8/8/R3K3 w - -"});
+  CHECK(lacking.out == "index,wdl\n1,\n");
+  CHECK_THAT(lacking.err, test::has_text("lacks the table for KRvK"));
   CHECK(rows("4k3/8/8/8/8/8/8/Q3K3 w - - 90 99\n"
              "4k3/8/8/8/8/8/8/Q3K3 b - - 0 1\n"
              "q3k3/8/8/8/8/8/8/4K3 b - - 0 1\n"

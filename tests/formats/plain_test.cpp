@@ -16,7 +16,7 @@ TEST_CASE("what the sites export is plain", "[plain]") {
 }
 
 TEST_CASE("a plain scanner reads as the tolerant reader does, or declines", "[plain]") {
-  const auto make = GENERATE(games_text, epd_text, table_text);
+  const auto make = GENERATE(games_text, epd_text, table_text, game_table_text);
   PlainCheck total;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const std::string clean = make(seed, 12);

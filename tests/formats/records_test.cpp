@@ -5,6 +5,7 @@
 #include "host/formats/notation/uci.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/games.hpp"
+#include "tests/support/outline.hpp"
 #include "tests/support/positions.hpp"
 
 namespace gridmate::test {
@@ -14,21 +15,6 @@ using formats::parse_fen;
 using Words = std::vector<std::string>;
 
 const std::string kStart = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-
-std::string_view code_of(std::string_view cell) { return cell.substr(0, cell.find(':')); }
-
-/// For each record, its error's code, or else its plies and its warning's code.
-Words outline(std::string_view text) {
-  CHECK(reads_the_same_in_pieces(text, {}));
-  Words words;
-  for (const ReadRecord& record : read_records(text)) {
-    std::string word(code_of(record.error));
-    if (word.empty()) word = std::to_string(record.tokens.size());
-    words.push_back(record.warning.empty() ? word
-                                           : word.append(" ").append(code_of(record.warning)));
-  }
-  return words;
-}
 
 std::vector<MoveToken> tokens_of(const std::string& movetext) {
   const ReadRecord game = read_records("[Event \"\"]\n" + movetext).at(0);
@@ -208,30 +194,100 @@ TEST_CASE("a damaged stream gives its whole records before its error", "[pgn]") 
   CHECK_THROWS_AS(chunker.next(), Error);
 }
 
-TEST_CASE("tables and JSON Lines are recognised by their content", "[table]") {
-  const std::string& a = kStart;
-  const std::string& b = kKings;
-  const Words texts{
-      "id,FEN\n1," + a + "\n2," + b,
-      "My positions\n\nid;fen;note\r\n1;" + a + ";\r\n;;\r\n2;" + b + ";x\r\n",
-      "\xef\xbb\xbf\"id\",\"note\",\"board\"\n\"1\",\"x,\n\"\"y\"\"\n\",\"" + a + "\"\n2,, " + b,
-      "position\tid\n" + a + "\t1\n" + b + "\t2\n",
-      "# note\n" + a + " id 1;\n\n" + b + " bm Kd1; id \"2\";\n",
-      R"({"id":1,"fen":")" + a + "\"}\n" + R"({"board":")" + b + R"(","id":"2"})"};
-  for (const std::string& text : texts) {
-    INFO(text);
-    const std::vector<ReadRecord> records = read_records(text, {.tags = {"id"}});
-    REQUIRE(records.size() == 2);
-    CHECK(Words{records[0].fen, records[1].fen} == Words{a, b});
-    CHECK(Words{records[0].tags[0], records[1].tags[0]} == Words{"1", "2"});
-    CHECK(reads_the_same_in_pieces(text, {}));
+TEST_CASE("move 1 opens a game only where the game before has had it", "[pgn]") {
+  for (const std::string end :
+       {"{a line}", "(2. c4)", "$1", "+-", "±", "; remark", "{a\n1. c4 b}"}) {
+    INFO(end);
+    CHECK(outline("1. e4 e5 2. Nf3 " + end + "\n\n1. d4 d5\n") == Words{"3", "2"});
+    CHECK(outline("[Event \"a\"]\ne4 e5 Nf3 " + end + "\n{Next} 1. d4 d5\n") == Words{"3", "2"});
   }
-  CHECK(read_records("4k3/8/8/8/8/8/8/4K3 w - -\t35\n").at(0).fen == b);  // a score, not a clock
-  CHECK(read_records("fen,after\n" + a + "," + b, {.fen_column = "after"}).at(0).fen == b);
-  CHECK(read_records(a + "," + b, {.fen_column = "2"}).at(0).fen == b);
-  CHECK_THROWS_AS(read_records("id,fen\n1," + a, {.fen_column = "board"}), Error);
-  CHECK(outline("id,fen\n1\n2,\"" + a + "\n3," + b) == Words{"missing_fen", "bad_row", "0"});
-  CHECK(outline("{\"id\":1}\n{\"fen\":\n[]") == Words{"missing_fen", "bad_json", "bad_json"});
+  const std::string long_game =
+      "1. e4 {" + std::string(3000, 'a') + "} e5 {" + std::string(3000, 'b') + "}\n";
+  CHECK(outline(long_game + long_game + long_game) == Words{"2", "2", "2"});
+  const std::string black = "[FEN \"4k3/8/8/8/8/8/8/4K3 b - - 0 1\"]\n\n";
+  CHECK(outline(black + "1... Ke7\n1. Ke2 Ke8\n2. Ke1 *\n") == Words{"4"});
+  CHECK(outline(black + "Ke7 {a}\n1. Ke2 Ke8\n1. e4\n") == Words{"3", "1"});
+  CHECK(outline("[FEN \"" + kKings + "\"]\n0. Ke2 Ke7\n1. Ke1 *\n") == Words{"3"});
+  CHECK(outline("1. e4 e5 1. Nf3 *\n") == Words{"3 first_move_again"});
+}
+
+TEST_CASE("what is no game has no row", "[pgn]") {
+  const std::string game = "[Event \"a\"]\n\n1. e4 e5 *\n\n";
+  CHECK(outline("# One\n" + game + "# Two\n// 2\n" + game) == Words{"2", "2"});
+  CHECK(outline("[Event \"a\"]\n# b\n[White \"c\"]\n1. e4\n# Two\n" + game) == Words{"1", "2"});
+  CHECK(outline("My games\n\n" + game + "Round 2: A - B\n" + game + "\xff") ==
+        Words{"2 text_after_result", "2 text_after_result"});
+  CHECK(outline(game + "Sf3 Sc6 *\n") == Words{"2", "unknown_move"});
+  CHECK(outline("[Event \"a\"]]\n[[White \"b\"]\n1. e4 *\n") == Words{"1 stray_bracket"});
+  CHECK(outline("1. f3 e5 2. g4 Qh4\n# 0-1\n1. e4") == Words{"4", "1"});
+  for (const std::string tag : {"[Site\n\"a b\"]", "[Site \"a\r\nb\"]", "[\nSite \"a b\"\n]"}) {
+    INFO(tag);
+    const std::string text = game + "[Event \"a\"]\n" + tag + "\n[White \"c\"]\n1. d4 *\n";
+    CHECK(outline(text) == Words{"2", "1"});
+    CHECK(read_records(text, {.tags = {"Site"}}).at(1).tags == Words{"a b"});
+  }
+}
+
+TEST_CASE("results and marks may be spelt in many ways", "[pgn]") {
+  for (const auto& [text, result] : std::vector<std::pair<const char*, Result>>{
+           {"1. e4 Nc60-1", Result::kBlackWins},
+           {"1. e4 O-O1-0", Result::kWhiteWins},
+           {"1. e4 e5+1/2-1/2", Result::kDraw},
+           {"1. e4 e5 1/2-0", Result::kHalfToWhite},
+           {"1. e4 e5 0-½", Result::kHalfToBlack},
+           {"[Result \"0-1/2\"]\n1. e4 e5", Result::kHalfToBlack}}) {
+    INFO(text);
+    CHECK(outline(text) == Words{"2"});
+    CHECK((read_records(text).at(0).declared == result));
+  }
+  CHECK(outline("1. e4 D e5 N 2. Nf3 N e6 *") == Words{"4"});
+  CHECK(outline("1. e4 N f6 *") == Words{"ambiguous_move"});
+}
+
+TEST_CASE("clocks and evaluations are read in each program's units", "[pgn]") {
+  for (const auto& [comment, expected] : std::vector<std::pair<std::string, Annotation>>{
+           {"[%clk 0:04:44,7] [%eval 25,18]", {284'700, 25}},
+           {"[%clkc 0:09:00] [%clk 0:04:10] [%eval -0.31,20]", {250'000, -31}},
+           {"[%eval -130,0]", {.centipawns = -130}},
+           {"[%evalp 1,2] [%eval 2]", {.centipawns = 200}},
+           {"[%eval #-3,20]", {.mate = -3}}}) {
+    INFO(comment);
+    for (const char* end : {"} *", "}"}) {
+      CHECK(
+          (read_records("1. e4 {" + comment + end, {.annotations = true}).at(0).annotations.at(0) ==
+           expected));
+    }
+  }
+}
+
+TEST_CASE("a game is Chess960 if its tag says so, or only that lets it castle", "[pgn]") {
+  const auto start = [](const std::string& tags, const std::string& moves) {
+    const std::string fen = "[FEN \"r5kr/8/8/8/8/8/8/R5KR w KQkq - 0 1\"]\n";
+    return read_records(tags + fen + moves).at(0).fen.substr(24, 4);
+  };
+  CHECK(start("", "1. O-O *") == "HAha");
+  CHECK(start("", "1. Kf1 *") == "- - ");
+  for (const std::string name : {"Fischer Random", "chess-960", "FRC", "wild/fr"})
+    CHECK(start("[Variant \"" + name + "\"]\n", "1. Kf1 *") == "HAha");
+  CHECK(outline("[Variant \"Classical\"]\n1. e4 *\n[Variant \"Шахматы\"]\n1. e4 *") ==
+        Words{"1", "unsupported_variant"});
+}
+
+TEST_CASE("what follows a FEN is counters or operations", "[fen]") {
+  const std::string board = "4k3/8/8/8/8/8/8/4K3 w ";
+  for (const char* bad : {"- - x 40", "- - 0 x", "- - NaN NaN", "- - - 1", "- - ? ?"}) {
+    INFO(bad);
+    CHECK(outline(board + bad) == Words{"bad_fen"});
+  }
+  for (const char* good : {"- - bm Kd1", "- - D1 5", "- - x 40;", "- - 0 1 x", "- - [0.5]"}) {
+    INFO(good);
+    CHECK(outline(board + good) == Words{"0"});
+  }
+  CHECK(as_cell(parse_fen(board + " - 0 1").errors).find("field is empty") != std::string::npos);
+  const ReadRecord record = read_records(board + R"(- - c0 "a 5\" pawn; b"; c1 "C:\"; id "t";)",
+                                         {.tags = {"c0", "c1", "id"}})
+                                .at(0);
+  CHECK(record.tags == Words{"a 5\" pawn; b", "C:\\", "t"});
 }
 
 }  // namespace

@@ -92,6 +92,23 @@ def test_unusual_columns() -> None:
     assert results([]) == results(pyarrow.chunked_array([], pyarrow.string())) == []
 
 
+def test_games_in_tables_and_columns() -> None:
+    def plies(source: Any, **options: Any) -> list[int | None]:
+        return [row["plies"] for row in rows_of(gridmate.label(source, columns="plies", **options))]
+
+    games = ["1.e4 e5 2.Nf3", "d2d4 d7d5", '[White "a"]\n\n1. c4 *']
+    columns = {"id": [1, 2, 3], "moves": games}
+    for make in (pyarrow.table, pyarrow.record_batch, pandas.DataFrame, polars.DataFrame):
+        assert plies(make(columns)) == [3, 2, 1]
+    for column in (games, pyarrow.array(games), pandas.Series(games), polars.Series(games)):
+        assert plies(column) == [3, 2, 1]
+    assert plies(games[0]) == [3]
+    assert plies(polars.Series([["e4", "e5"], []])) == [2, 0]
+    assert plies(pyarrow.table({"line": games}).slice(1), moves_column="line") == [2, 1]
+    tagged = gridmate.label(pyarrow.table(columns), columns="tag_id,tag_White")
+    assert [list(row.values()) for row in rows_of(tagged)] == [["1", None], ["2", None], ["3", "a"]]
+
+
 def test_many_batches_keep_their_order() -> None:
     assert results(TEXTS * 1500) == EXPECTED * 1500
 
@@ -110,8 +127,6 @@ def test_epd_operations_are_tags() -> None:
         (["/missing/1/2/3/4/5/folder"], FileNotFoundError, "folder"),
         ([__file__, "missing"], FileNotFoundError, "missing"),
         (pyarrow.array([1]), ValueError, "strings"),
-        (polars.DataFrame({"fen": [KIWIPETE], "id": [1]}), ValueError, "column of FENs"),
-        (pandas.DataFrame({"fen": [KIWIPETE], "id": [1]}), ValueError, "column of FENs"),
         ({"fen": [KIWIPETE]}, TypeError, "dict"),
         (None, TypeError, "NoneType"),
     ],

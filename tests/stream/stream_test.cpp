@@ -76,7 +76,7 @@ jobs::LabelSummary check_against_cpu(const std::string& text, const jobs::LabelR
   const Labelled found = label(files, options, format, gpu);
   const auto counts = [](const jobs::LabelSummary& s) {
     return std::tuple(s.games, s.positions, s.bad_records, s.plies, s.rows, s.lines, s.outcomes,
-                      s.verification.checked);
+                      s.tags_seen, s.verification.checked);
   };
   CHECK(found.rows == expected.rows);
   CHECK((counts(found.summary) == counts(expected.summary)));
@@ -98,13 +98,14 @@ TEST_CASE("a device's rows are the host's, around any gaps", "[stream][gpu]") {
   std::uint64_t seed = 0;
   std::uint64_t records = 0;
   std::uint64_t declined = 0;
-  for (const auto make : {games_text, epd_text, table_text}) {
+  for (const auto make : {games_text, epd_text, table_text, game_table_text, json_text}) {
     for (const jobs::LabelRequest& options : jobs) {
       for (const Format format :
            {Format::kCsv, Format::kTsv, Format::kJsonLines, Format::kParquet}) {
         ++seed;
         const std::string text =
-            mangled(make(seed, make == games_text ? 10 : 70), seed, static_cast<int>(seed % 3 * 6));
+            mangled(make(seed, make == games_text || make == game_table_text ? 10 : 70), seed,
+                    static_cast<int>(seed % 3 * 6));
         const jobs::LabelSummary summary = check_against_cpu(text, options, format, *gpu);
         if (options.per_ply) continue;  // in little memory, the host takes all but short records
         records += summary.records();
@@ -123,6 +124,7 @@ TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream]
     return check_against_cpu(text, {}, Format::kCsv, *gpu).declined;
   };
   CHECK(declined(kSiteGames) == 0);
+  CHECK(declined("id,moves\n1,e4\n2,\n3,e2-e4\n4,1. d4 d5 *\n") == 1);
   CHECK(declined(kSiteGames + "[White \"\"]\n\n1. e2-e4 *\n\n" + kSiteGames) == 1);
   CHECK(declined(kSiteGames + "[White \"\"]\n\n1. e4 e4 *\n\n" + kSiteGames) == 1);
 

@@ -17,9 +17,10 @@ struct PlainCheck {
   std::size_t plain = 0;  ///< those that a device would keep
 };
 
-/// What a device's thread makes of one stretch, if it accepts that.
-inline std::optional<ReadRecord> scan_as_device(std::string_view text, const Syntax& syntax,
-                                                const formats::ReadOptions& options) {
+/// What a device's thread makes of one stretch, a text or a row of cells, if it accepts that.
+template <class Stretch>
+std::optional<ReadRecord> scan_as_device(Stretch text, const Syntax& syntax,
+                                         const formats::ReadOptions& options) {
   const std::vector<std::string_view> names(options.tags.begin(), options.tags.end());
   const plain::Grammar grammar{syntax.kind,
                                options.chess960,
@@ -30,14 +31,14 @@ inline std::optional<ReadRecord> scan_as_device(std::string_view text, const Syn
                                syntax.tag_columns.data()};
   std::vector<std::string_view> tags(names.size());
   ReadRecord read;
-  read.tokens.resize(text.size() / plain::kShortestMove);
+  read.tokens.resize(kMaxPlies);
   read.annotations.resize(options.annotations ? read.tokens.size() : 0);
   plain::RecordScanner scanner(
       grammar, tags.data(),
       {read.tokens.data(), options.annotations ? read.annotations.data() : nullptr});
   plain::PlainGame game;
   plain::PlainPosition found;
-  const bool pgn = syntax.kind == plain::Kind::kPgn;
+  const bool pgn = plain::holds_games(syntax.kind);
   if (!(pgn ? scanner.scan_game(text, game) : scanner.scan_line(text, found))) return std::nullopt;
   read.fen = formats::to_fen(pgn ? game.start : found.position);
   read.operations = found.operations;
@@ -84,6 +85,21 @@ inline void check_device(const formats::RecordFormat& format, const Syntax& synt
   }
 }
 
+inline void check_device(const formats::Cells& cells, const Syntax& syntax,
+                         const formats::ReadOptions& options, const formats::RecordBatch& batch,
+                         PlainCheck& check) {
+  for (std::size_t row = 0; row < cells.row_count(); ++row) {
+    auto read = scan_as_device(cells.row(cells.text->data(), row), syntax, options);
+    if (!read) continue;
+    ++check.plain;
+    ReadRecord expected = describe(batch, row);
+    expected.offsets.clear();
+    read->index = expected.index;
+    read->line = expected.line;
+    check.agrees &= *read == expected;
+  }
+}
+
 inline PlainCheck check_plain(std::string_view text, const formats::ReadOptions& options) {
   PlainCheck check;
   formats::Chunker chunker(std::make_shared<MemorySource>(text, MemorySource::Kind::kFile), options,
@@ -98,8 +114,12 @@ inline PlainCheck check_plain(std::string_view text, const formats::ReadOptions&
       check.agrees = describe(quick, row) == describe(tolerant, row);
     }
     const std::optional<Syntax> syntax = chunk->format->syntax();
-    if (syntax && !chunk->lines_only)
+    if (!syntax || chunk->lines_only) continue;
+    if (plain::is_in_cells(syntax->kind)) {
+      check_device(chunk->take_cells(), *syntax, options, tolerant, check);
+    } else {
       check_device(*chunk->format, *syntax, options, tolerant, check);
+    }
   }
   return check;
 }

@@ -52,6 +52,26 @@ inline std::string table_text(std::uint64_t seed, std::size_t count) {
          positions_text(seed + 1, count / 2, "\"a,b\",\"", "\"\r");
 }
 
+/// The moves of each game, with its result in a column or in its cell.
+inline std::string game_table_text(std::uint64_t seed, std::size_t count) {
+  std::string text = "White,initialFen,moves,Result,Termination,variant\n";
+  for (const RandomGame& game : random_games(seed, count, 30)) {
+    Position position = game.start;
+    text += "é," + formats::to_fen(position) + ",";
+    for (const Move move : game.moves) {
+      text += formats::to_san(position, move) + (seed % 2 == 0 ? " {[%clk 0:01:00]} " : " ");
+      position = play(position, move);
+    }
+    text += game.moves.size() % 2 == 0 ? "1-0,,,\n" : ",1/2-1/2,Time forfeit,Standard\r\n";
+  }
+  return text + "a,,\"[Event \"\"b\"\"]\n[White \"\"c\"\"]\n\n1. e4 *\n\",,,\n";
+}
+
+inline std::string json_text(std::uint64_t seed, std::size_t count) {
+  return positions_text(seed, count / 2, R"({"White":"a","fen":")", "\"}") +
+         positions_text(seed + 1, count / 2, R"({"variant":"chess960","fen":")", R"(","Event":1})");
+}
+
 /// With `slips` small changes after its first line, most of which mean something to some reader.
 inline std::string mangled(std::string text, std::uint64_t seed, int slips) {
   static constexpr auto kSnippets = std::to_array<std::string_view>({"{",

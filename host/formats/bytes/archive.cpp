@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::string_view kZipMember = "PK\3\4";
 constexpr std::string_view kZipEnd = "PK\5\6";
+/// These stand before the first member of what `zip -s` writes, also if that is one segment.
+constexpr std::string_view kZipSegments = "PK\7\10PK\3\4";
+constexpr std::string_view kZipOneSegment = "PK00PK\3\4";
 constexpr std::size_t kZipEndSize = 22;
 constexpr std::size_t kZipEndCountOffset = 10;
 constexpr std::size_t kZipTailSize = kZipEndSize + 0xffff;  // the end record and its comment
@@ -48,14 +51,21 @@ Header read_header(archive* handle) {
   return header;
 }
 
+bool starts_segment(std::string_view bytes) {
+  return bytes.starts_with(kZipSegments) || bytes.starts_with(kZipOneSegment);
+}
+
 bool starts_zip(std::string_view bytes) {
-  return bytes.starts_with(kZipMember) || bytes.starts_with(kZipEnd);
+  return bytes.starts_with(kZipMember) || bytes.starts_with(kZipEnd) || starts_segment(bytes);
 }
 
 class StreamedArchive final : public Archive {
  public:
   explicit StreamedArchive(Reader input)
-      : input_(std::move(input)), is_zip_(starts_zip(input_.look_ahead(kZipEnd.size()))) {
+      : input_(std::move(input)),
+        is_zip_(starts_zip(input_.look_ahead(kZipSegments.size()))),
+        is_segment_(starts_segment(input_.look_ahead(kZipSegments.size()))) {
+    if (is_segment_) input_.skip(kZipMember.size());
     archive_read_support_format_zip_streamable(handle_.get());
     archive_read_support_format_tar(handle_.get());
     if (archive_read_open(handle_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
@@ -126,7 +136,8 @@ class StreamedArchive final : public Archive {
   void check_zip_end() const {
     const std::size_t end = tail_.rfind(kZipEnd);
     if (end == std::string::npos || end + kZipEndSize > tail_.size()) {
-      throw Error("the zip archive is truncated at byte " + std::to_string(input_.position()));
+      throw Error("the zip archive is truncated at byte " + std::to_string(input_.position()) +
+                  advice());
     }
     const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(tail_[end + at]); };
     const std::size_t listed = byte(kZipEndCountOffset) + 256U * byte(kZipEndCountOffset + 1);
@@ -141,13 +152,24 @@ class StreamedArchive final : public Archive {
     const char* cause = archive_error_string(handle_.get());
     std::string detail = cause != nullptr ? cause : "truncated";
     if (detail.ends_with('\n')) detail.pop_back();
-    throw Error(std::string("the ") + (is_zip_ ? "zip" : "tar") +
-                " archive cannot be read past byte " +
-                std::to_string(archive_filter_bytes(handle_.get(), 0)) + " (" + detail + ")");
+    // As in "Unsupported ZIP compression method (9: deflation-64-bit)".
+    if (detail.starts_with("Unsupported ZIP compression") ||
+        detail.find("ncrypt") != std::string::npos ||
+        detail.find("assphrase") != std::string::npos) {
+      throw Error("this kind of zip archive is unsupported (" + detail + "): unpack it first");
+    }
+    throw Error(
+        std::string("the ") + (is_zip_ ? "zip" : "tar") + " archive cannot be read past byte " +
+        std::to_string(archive_filter_bytes(handle_.get(), 0)) + " (" + detail + ")" + advice());
+  }
+
+  std::string advice() const {
+    return is_segment_ ? "; if it is split into segments, join them with `zip -s 0`" : "";
   }
 
   Reader input_;
   bool is_zip_;
+  bool is_segment_;
   std::exception_ptr input_failure_;
   std::string tail_;
   std::size_t entry_count_ = 0;

@@ -5,9 +5,12 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <array>
 #include <new>
+
+#include "core/error.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -50,6 +53,8 @@ class ZstdDecoder final : public FrameDecoder {
     ZSTD_inBuffer source{in.data(), std::min(in.size(), wanted_), 0};
     ZSTD_outBuffer target{out.data(), out.size(), 0};
     wanted_ = ZSTD_decompressStream(context_, &target, &source);
+    if (ZSTD_getErrorCode(wanted_) == ZSTD_error_dictionary_wrong)
+      throw Error("the zstd data needs a dictionary: pipe it through `zstd -dc -D DICTIONARY`");
     return {source.pos, target.pos, wanted_ == 0,
             ZSTD_isError(wanted_) != 0 ? ZSTD_getErrorName(wanted_) : nullptr};
   }
@@ -177,7 +182,16 @@ bool starts_zstd(std::string_view bytes) {
 }
 
 bool starts_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
-bool starts_bzip2(std::string_view bytes) { return bytes.starts_with("BZh"); }
+
+/// The letters alone may be text. The size of its blocks follows, and the mark of one or of the
+/// end.
+bool starts_bzip2(std::string_view bytes) {
+  if (bytes.size() < 5 || !bytes.starts_with("BZh") || bytes[3] < '1' || bytes[3] > '9')
+    return false;
+  const std::string_view mark = bytes.substr(4, 6);
+  return "1AY&SY"sv.starts_with(mark) || "\x17rE8P\x90"sv.starts_with(mark);
+}
+
 bool starts_xz(std::string_view bytes) { return bytes.starts_with("\3757zXZ\0"sv); }
 
 constexpr Codec kGzip{"gzip", ".gz", starts_gzip, make_decoder<GzipDecoder>,

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <filesystem>
+#include <set>
 
 #include "host/system/descriptor.hpp"
 
@@ -13,10 +14,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kOtherExtensions = std::to_array<std::string_view>(
-    {".cbv", ".gif", ".htm", ".html", ".jpeg", ".jpg", ".log", ".md", ".parquet", ".partial",
-     ".pdf", ".png", ".py", ".rtbw", ".rtbz", ".sh", ".svg", ".torrent"});
-constexpr auto kOtherStems =
-    std::to_array<std::string_view>({"copying", "licence", "license", "readme", "sha256sums"});
+    {".cbv", ".crc",  ".db",   ".doc", ".docx", ".exe",     ".gif",     ".htm",  ".html",
+     ".ini", ".jpeg", ".jpg",  ".lnk", ".log",  ".md",      ".partial", ".pdf",  ".png",
+     ".py",  ".rtbw", ".rtbz", ".sh",  ".svg",  ".torrent", ".url",     ".yaml", ".yml"});
+constexpr auto kOtherStems = std::to_array<std::string_view>(
+    {"copying", "licence", "license", "readme", "sha256sums", "dataset_info", "dataset_infos",
+     "dataset_dict", "_success", "_metadata", "_common_metadata"});
 
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
@@ -29,24 +32,49 @@ bool is_hidden(const fs::path& path) {
   });
 }
 
+/// Lists the files below a folder, each once however many links lead to it.
+class FolderWalk {
+ public:
+  explicit FolderWalk(std::vector<std::string>& skipped) : skipped_(skipped) {}
+
+  std::vector<std::string> run(const std::string& folder) {
+    // Links come last, so that a file goes by its own name where it can.
+    for (links_ = {folder}; !links_.empty();) visit(links_.extract(links_.begin()).value());
+    std::ranges::sort(files_);
+    return std::move(files_);
+  }
+
+ private:
+  void visit(const fs::path& path) {
+    const bool is_folder = is_directory(path);
+    if (!is_folder && (is_other(path) || !is_wanted(path.filename(), path, skipped_))) return;
+    if (!seen_.insert(weakly_canonical(path)).second) return skipped_.push_back(path);
+    if (!is_folder) return files_.push_back(path);
+    for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(path), {})) {
+      if (is_hidden(entry.filename())) continue;
+      if (is_symlink(entry)) {
+        links_.insert(entry);
+      } else {
+        visit(entry);
+      }
+    }
+  }
+
+  std::vector<std::string>& skipped_;
+  std::vector<std::string> files_;
+  std::set<fs::path> links_;
+  std::set<fs::path> seen_;
+};
+
 std::vector<std::string> files_below(const std::string& folder, std::vector<std::string>& skipped) {
   std::vector<std::string> files;
   try {
-    const auto options = fs::directory_options::follow_directory_symlink;
-    for (fs::recursive_directory_iterator entry(folder, options); entry != end(entry); ++entry) {
-      if (is_hidden(entry->path().filename())) {
-        entry.disable_recursion_pending();
-      } else if (!entry->is_directory() && !entry->is_other() &&
-                 is_wanted(entry->path().filename(), entry->path(), skipped)) {
-        files.push_back(entry->path());
-      }
-    }
+    files = FolderWalk(skipped).run(folder);
   } catch (const fs::filesystem_error& error) {
     throw Error("cannot read " + (error.path1().empty() ? folder : error.path1().string()) + ": " +
                 error.code().message());
   }
   if (files.empty()) throw Error("the folder " + folder + " holds no files to read");
-  std::sort(files.begin(), files.end());
   return files;
 }
 
@@ -56,7 +84,9 @@ std::string extension_of(std::string_view path) { return lower_case(fs::path(pat
 
 bool is_wanted(const std::string& relative_path, const std::string& shown_as,
                std::vector<std::string>& skipped) {
-  const fs::path path(relative_path);
+  std::string with_slashes = relative_path;
+  std::ranges::replace(with_slashes, '\\', '/');  // as some Windows programs write zips
+  const fs::path path(with_slashes);
   if (is_hidden(path)) return false;
   const bool other = std::ranges::count(kOtherExtensions, extension_of(relative_path)) > 0 ||
                      std::ranges::count(kOtherStems, lower_case(path.stem())) > 0;

@@ -5,9 +5,14 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace gridmate::formats {
 namespace {
+
+std::int64_t modification_time(const struct stat& status) {
+  return status.st_mtim.tv_sec * std::int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
+}
 
 class FileStream final : public ByteStream {
  public:
@@ -40,10 +45,34 @@ InputFile::InputFile(const std::string& path)
   // Standard input may be a file whose first lines the shell has taken already.
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor_.get(), 0, SEEK_CUR) == 0) {
     size_ = status.st_size;
+    modified_ = modification_time(status);
+    ends_ = read_ends();
   }
 }
 
 std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> buffer) {
+  const std::size_t count = read_unchecked(offset, buffer);
+  if (count == 0) return 0;
+  struct stat status {};
+  if (fstat(descriptor_.get(), &status) != 0) system::throw_system_error("cannot read");
+  // A file that has only grown at its end still holds what is being read.
+  if (modification_time(status) != modified_ &&
+      (std::cmp_less_equal(status.st_size, size_.value_or(0)) || read_ends() != ends_)) {
+    throw Error("the file was rewritten while it was being read");
+  }
+  position_ = offset + count;
+  return count;
+}
+
+std::string InputFile::read_ends() const {
+  const std::size_t size = std::min<std::uint64_t>(size_.value_or(0), 1024);
+  std::string ends(2 * size, '\0');
+  read_unchecked(0, {ends.data(), size});
+  read_unchecked(size_.value_or(0) - size, {ends.data() + size, size});
+  return ends;
+}
+
+std::size_t InputFile::read_unchecked(std::uint64_t offset, std::span<char> buffer) const {
   const std::uint64_t size = size_.value_or(0);
   if (offset >= size) return 0;
   const std::size_t wanted = std::min<std::uint64_t>(buffer.size(), size - offset);
@@ -57,7 +86,6 @@ std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> buffer) {
     if (count == 0) throw Error("the file shrank while it was being read");
     done += static_cast<std::size_t>(count);
   }
-  position_ = offset + wanted;
   return wanted;
 }
 

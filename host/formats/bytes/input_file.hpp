@@ -22,18 +22,27 @@ class InputFile {
   /// Known for a regular file that is not empty. What is appended to it later is not read.
   std::optional<std::uint64_t> size() const { return size_; }
 
+  /// When it was last written to before it was opened, in nanoseconds.
+  std::int64_t modified() const { return modified_; }
+
   /// Where the latest read ended.
   std::uint64_t position() const { return position_; }
 
-  /// For a file with a size: fills `buffer` or reads up to that size. Thread-safe.
+  /// For a file with a size: fills `buffer` or reads up to that size. Thread-safe. Throws if the
+  /// file has been written to, other than at its end.
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer);
 
   /// For a file without one: takes the next bytes.
   std::size_t read_some(std::span<char> buffer);
 
  private:
+  std::size_t read_unchecked(std::uint64_t offset, std::span<char> buffer) const;
+  std::string read_ends() const;
+
   system::Descriptor descriptor_;
   std::optional<std::uint64_t> size_;
+  std::int64_t modified_ = 0;
+  std::string ends_;  ///< its first and last bytes, when it was opened
   std::atomic<std::uint64_t> position_ = 0;
 };
 

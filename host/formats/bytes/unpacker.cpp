@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include "host/formats/arrow/file.hpp"
 #include "host/formats/bytes/decompress.hpp"
+#include "host/formats/bytes/encoding.hpp"
 #include "host/formats/bytes/file_list.hpp"
-#include "host/formats/bytes/utf16.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -19,18 +21,35 @@ struct ForeignFormat {
   std::string_view advice;
 };
 
+constexpr std::string_view kUtf32Little = "\xff\xfe\0\0"sv;
+constexpr std::string_view kUtf32Big = "\0\0\xfe\xff"sv;
+constexpr std::string_view kUtf32 = "UTF-32 text; name that encoding, or convert it to UTF-8";
+constexpr std::string_view kWebPage = "an HTML page, not the data; download the raw file";
+
 constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"7z\xbc\xaf\x27\x1c", "a 7z archive; unpack it first"},
     {"Rar!\x1a\x07", "a RAR archive; unpack it first"},
     {"\x04\x22\x4d\x18", "LZ4 data; pipe it through `lz4 -dc`"},
-    {"PAR1\x15", "a Parquet file; export it as CSV first"},
-    {"\xff\xfe\0\0"sv, "UTF-32 text; convert it to UTF-8 first"},
-    {"\0\0\xfe\xff"sv, "UTF-32 text; convert it to UTF-8 first"},
+    {"\xd0\xcf\x11\xe0", "an Office document; save it as CSV first"},
+    {"version https://git-lfs", "a Git LFS pointer, not the data; run `git lfs pull`"},
+    {"<!doctype html", kWebPage},
+    {"<html", kWebPage},
+    {"<head", kWebPage},
+    {"<?xml", "XML, such as a server's error page, not the data; download it again"},
+    {kUtf32Little, kUtf32},
+    {kUtf32Big, kUtf32},
 });
 
 const ForeignFormat* foreign_format(std::string_view start) {
+  std::string_view text = start;
+  consume(text, kUtf8Mark);
+  text = trim(text);
   for (const ForeignFormat& format : kForeignFormats) {
-    if (start.starts_with(format.magic)) return &format;
+    const bool is_markup = format.magic[0] == '<';
+    if (is_markup ? equal_ignoring_case(text.substr(0, format.magic.size()), format.magic)
+                  : start.starts_with(format.magic)) {
+      return &format;
+    }
   }
   return nullptr;
 }
@@ -70,11 +89,36 @@ class Text final : public Source {
   std::shared_ptr<InputFile> plain_file_;
 };
 
+class TableSource final : public Source {
+ public:
+  TableSource(std::string name, std::shared_ptr<const ArrowTable> table, std::uint64_t file_size)
+      : name_(std::move(name)), table_(std::move(table)), file_size_(file_size) {}
+
+  const std::string& name() const override { return name_; }
+  std::shared_ptr<const ArrowTable> arrow_table() const override { return table_; }
+  std::optional<std::uint64_t> plain_size() const override { return file_size_; }
+  std::size_t read(std::span<char> buffer) override { return read_at(0, buffer); }
+
+  std::size_t read_at(std::uint64_t /*offset*/, std::span<char> /*buffer*/) const override {
+    throw Error(name_ + ": this is a table of Parquet or Arrow, and no text");
+  }
+
+ private:
+  std::string name_;
+  std::shared_ptr<const ArrowTable> table_;
+  std::uint64_t file_size_;
+};
+
 }  // namespace
+
+std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
+                                          std::uint64_t file_size) {
+  return std::make_unique<TableSource>(std::move(name), std::move(table), file_size);
+}
 
 bool is_bare_text(std::string_view first_bytes) {
   return codec_for_content(first_bytes) == nullptr && foreign_format(first_bytes) == nullptr &&
-         !starts_archive(first_bytes) && !utf16_order(first_bytes);
+         !starts_archive(first_bytes) && !utf16_order(first_bytes) && !arrow_file_kind(first_bytes);
 }
 
 std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
@@ -83,8 +127,9 @@ std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
 }
 
 Unpacker::Unpacker(const std::string& name, std::unique_ptr<ByteStream> bytes,
-                   std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file)
-    : skipped_(skipped) {
+                   std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file,
+                   std::string encoding)
+    : skipped_(skipped), encoding_(std::move(encoding)) {
   about(name, [&] { unwrap(name, Reader(std::move(bytes)), file); });
 }
 
@@ -104,13 +149,22 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   if (layers > kMostLayers) throw Error("too many layers of compression");
 
   const std::string_view start = reader.look_ahead(kBytesToRecognise);
+  if (!encoding_.empty() && (start.starts_with(kUtf32Little) || start.starts_with(kUtf32Big))) {
+    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), encoding_)));
+    return;
+  }
   if (const ForeignFormat* foreign = foreign_format(start)) {
     throw Error("this is " + std::string(foreign->advice));
   }
   if (starts_archive(start)) {
     archives_.push_back({name == "-" ? "stdin" : name, open_archive(std::move(reader))});
+  } else if (const std::optional<ArrowFileKind> kind = arrow_file_kind(start)) {
+    ready_ = make_table_source(name, open_arrow_file(*kind, std::move(reader), file),
+                               file ? file->size().value_or(0) : 0);
   } else if (const std::optional<std::endian> order = utf16_order(start)) {
     ready_ = make_text_source(name, Reader(utf16_to_utf8(std::move(reader), *order)));
+  } else if (!encoding_.empty() && !start.starts_with(kUtf8Mark)) {
+    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), encoding_)));
   } else {
     ready_ = make_text_source(name, std::move(reader), std::move(file));
   }
@@ -122,6 +176,8 @@ std::unique_ptr<Source> Unpacker::next() {
     auto member = about(archive.name, [&] { return archive.members->next(); });
     if (!member) {
       archives_.pop_back();
+    } else if (member->name == "[Content_Types].xml" || member->name.starts_with("xl/")) {
+      throw Error(archive.name + ": this is an Office document; save it as CSV first");
     } else if (const std::string name = archive.name + ":" + member->name;
                is_wanted(member->name, name, skipped_)) {
       about(name, [&] { unwrap(name, Reader(std::move(member->bytes)), nullptr); });

@@ -21,8 +21,10 @@ std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
 class Unpacker {
  public:
   /// Members that are passed over join `skipped`. `file` is what `bytes` come from, if anything.
+  /// `encoding` is that of texts without a byte order mark; empty for UTF-8 or Windows-1252.
   Unpacker(const std::string& name, std::unique_ptr<ByteStream> bytes,
-           std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file = nullptr);
+           std::vector<std::string>& skipped, const std::shared_ptr<InputFile>& file = nullptr,
+           std::string encoding = {});
   ~Unpacker();
 
   /// Until the last source is taken, whether they are members of an archive.
@@ -40,6 +42,7 @@ class Unpacker {
   void unwrap(const std::string& name, Reader reader, std::shared_ptr<InputFile> file);
 
   std::vector<std::string>& skipped_;
+  std::string encoding_;
   std::vector<OpenArchive> archives_;  ///< each inside the one before
   std::unique_ptr<Source> ready_;
 };

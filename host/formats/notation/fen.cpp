@@ -27,6 +27,20 @@ bool ends_field(char c) {
   return kEnds[static_cast<unsigned char>(c)];
 }
 
+/// Whether all that follows a FEN is as many words as it lacks counters, and no known operation.
+bool are_bad_counters(std::string_view rest, int missing) {
+  if (rest.empty() || rest.find_first_of(";\"") != kNowhere) return false;
+  const std::string_view first(rest.begin(), std::ranges::find_if(rest, is_blank));
+  const std::string_view second = trim(rest.substr(first.size()));
+  if (second.empty() != (missing == 1) || std::ranges::any_of(second, is_blank)) return false;
+  if (!is_letter(first[0])) return first[0] == '-' || first[0] == '?' || first[0] == '+';
+  const bool is_numbered = first.size() > 1 && is_digit(first[1]);  // as D5, c0 and v1 are
+  return !is_numbered &&
+         !is_among(first,
+                   "acd acn acs am bm ce dm eco fmvn hmvc id nic noop pm pv rc resign sm tcgs tcri "
+                   "tcsi best bestmove cp depth eval label mate move name nodes result score ");
+}
+
 /// Reads the fields of a FEN from the front of a text. Each step says whether it succeeded.
 class FenScanner {
  public:
@@ -57,6 +71,10 @@ class FenScanner {
 
   [[gnu::cold]] bool reject(std::string_view what, std::string_view field) {
     return fail(excerpt(field).append(" is not ").append(what));
+  }
+
+  [[gnu::cold]] bool lacks_a_field() {
+    return fail("the castling or the en passant field is empty: write - for none");
   }
 
   /// Moves to the next field, and says whether there is one.
@@ -120,6 +138,7 @@ class FenScanner {
   bool castling(Setup& setup) {
     const std::string_view field = take_field();
     if (is_dash(field)) return true;
+    if (is_digit(field.back())) return lacks_a_field();
     for (const char c : field) {
       const char letter = to_lower(c);
       const int rank = c == letter ? 7 : 0;
@@ -137,6 +156,7 @@ class FenScanner {
   bool en_passant(Square& square) {
     const std::string_view field = take_field();
     if (is_dash(field)) return true;
+    if (is_digit(field[0])) return lacks_a_field();
     const char file = to_lower(field[0]);
     if (field.size() != 2 || file < 'a' || file > 'h' || field[1] < '1' || field[1] > '8') {
       return reject("an en passant square", field);
@@ -186,6 +206,11 @@ class FenScanner {
       if (operations.size() > 3 && operations[0] == '+' && operations[2] == '+') {
         parsed_.errors = {{"unsupported_variant", "the position counts checks, as in three-check"}};
         return false;
+      }
+      if (move.empty() && are_bad_counters(operations, clock.empty() ? 2 : 1)) {
+        return fail(excerpt(operations) +
+                    " stands for the counters, but is no number; an EPD "
+                    "operation ends in ';'");
       }
       if (clock.empty()) clock = find_operation(operations, "hmvc").value_or("");
       if (move.empty()) move = find_operation(operations, "fmvn").value_or("");

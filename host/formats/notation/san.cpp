@@ -86,6 +86,13 @@ const char* parse_castling_or_null(const char* text, MoveToken& token) {
   return rings > 1 ? text : nullptr;
 }
 
+/// Either may be glued to a move, whose rank has one digit.
+bool starts_result_or_number(const char* text) {
+  if (stands_at(text, "1-0") || stands_at(text, "0-1") || stands_at(text, "1/2")) return true;
+  while (is_digit(*text)) ++text;
+  return *text == '.';
+}
+
 }  // namespace
 
 const char* parse_move(const char* text, MoveToken& token) {
@@ -94,7 +101,17 @@ const char* parse_move(const char* text, MoveToken& token) {
   if (!end || *end == ' ') return end;
   if (!skip(end, "e.p.")) skip(end, "ep");
   while (*end == '+' || *end == '#' || *end == '!' || *end == '?') ++end;
-  return is_letter(*end) || is_digit(*end) || *end == '@' ? nullptr : end;
+  if (is_digit(*end)) return starts_result_or_number(end) ? end : nullptr;
+  return is_letter(*end) || *end == '@' ? nullptr : end;
+}
+
+bool starts_with_move(std::string_view text) {
+  const std::size_t start = text.find_first_not_of("0123456789. \t");
+  if (start == std::string_view::npos) return false;
+  const std::string word = std::string(text.substr(start, 16)) + "\n";
+  MoveToken token;
+  const char* end = parse_move(word.data(), token);
+  return end != nullptr && (is_blank(*end) || *end == '{');
 }
 
 std::string to_san(const Position& position, Move move) {

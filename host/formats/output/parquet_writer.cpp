@@ -1,18 +1,12 @@
+#include "host/formats/arrow/file.hpp"
 #include "host/formats/output/parquet/encoder.hpp"
 #include "host/formats/output/writers.hpp"
-#include "host/system/module.hpp"
 
 namespace gridmate::formats {
 namespace {
 
 std::unique_ptr<ParquetEncoder> load_encoder(const Schema& schema, std::size_t memory) {
-  const auto path = system::find_module("parquet");
-  if (!path) {
-    throw Error(
-        "this gridmate cannot write Parquet: install Apache Arrow (libparquet) and build again, as "
-        "docs/building.md describes");
-  }
-  void* entry = system::load_module(*path, "gridmate_new_parquet_encoder", "the Parquet writer");
+  void* entry = arrow_module_entry("gridmate_new_parquet_encoder");
   return std::unique_ptr<ParquetEncoder>(
       reinterpret_cast<decltype(&gridmate_new_parquet_encoder)>(entry)(schema, memory));
 }

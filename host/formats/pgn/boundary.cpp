@@ -12,41 +12,45 @@ namespace {
 /// How much of a line's start tells whether it opens a game.
 constexpr std::size_t kGlance = 64;
 
-/// The last line of `before` that is neither empty nor escaped.
+/// The last line of `before` that is neither empty nor a remark.
 std::string_view last_content(std::string_view before) {
   for (before = trim(before); !before.empty();) {
     const auto* line_end = static_cast<const char*>(memrchr(before.data(), '\n', before.size()));
     const std::size_t start = line_end ? line_end + 1 - before.data() : 0;
     const std::string_view line = content_of(before.substr(start));
-    if (!line.empty() && line[0] != '%' && line[0] != ';') return line;
+    if (!line.empty() && line[0] != '%' && line[0] != ';' && line[0] != '#') return line;
     before = trim(before.substr(0, start));
   }
   return {};
 }
 
+/// Also the last line of a tag that is wrapped.
 bool is_tag_line(std::string_view line) {
+  if (line.ends_with(']')) {
+    const std::string_view rest = trim(line.substr(0, line.find_last_not_of(']') + 1));
+    if (rest.empty() || rest.ends_with('"')) return true;
+  }
   // A line that goes on from its tags to the moves counts by its end.
-  return line.ends_with("\"]") ||
-         (line.size() > 1 && line[0] == '[' && is_letter(line[1]) && !line.ends_with('*') &&
-          !line.ends_with("1-0") && !line.ends_with("0-1") && !line.ends_with("1/2"));
+  return line.size() > 1 && line[0] == '[' && is_letter(line[1]) && !line.ends_with('*') &&
+         !line.ends_with("1-0") && !line.ends_with("0-1") && !line.ends_with("1/2");
 }
 
-/// Whether nothing but comments and NAGs stand between the last tag and the end of `before`.
-bool follows_tags(std::string_view before) {
+/// The last line of `before` without the comments and NAGs at its end. Empty if there is none, or
+/// it is not clear.
+std::string_view last_before_remarks(std::string_view before) {
   for (;;) {
     const std::string_view line = last_content(before);
-    if (line.empty()) return false;
-    if (is_tag_line(line)) return true;
+    if (line.empty() || is_tag_line(line)) return line;
     before = {before.data(), line.data() + line.size()};
     std::size_t remark = std::string_view::npos;
     if (line.ends_with('}')) {
       remark = before.find_last_of("{}", before.size() - 2);
-      if (remark == std::string_view::npos || before[remark] != '{') return false;
+      if (remark == std::string_view::npos || before[remark] != '{') return {};
     } else if (line.find(';') != std::string_view::npos) {
       remark = before.rfind(';');
     } else {
       remark = before.find_last_not_of("0123456789");
-      if (remark == std::string_view::npos || before[remark] != '$') return false;
+      if (remark == std::string_view::npos || before[remark] != '$') return line;
     }
     before = before.substr(0, remark);
   }
@@ -70,14 +74,26 @@ bool starts_within_comment(std::string_view text) {
          text.substr(0, closed).find('{') == std::string_view::npos;
 }
 
-bool starts_with_first_move(std::string_view line) {
-  if (!consume(line, "1.")) return false;
-  line = trim(line);
-  return !line.empty() && is_letter(line[0]);
-}
-
 bool may_end_a_game(char c) {
   return is_letter(c) || is_digit(c) || std::string_view("*+#!?\xbd").find(c) != std::string::npos;
+}
+
+/// Whether the game that `before` ends within has surely had White's first move. One that starts
+/// from a FEN may not have: the parser decides that.
+bool is_past_first_move(std::string_view before) {
+  for (std::string_view rest = before;;) {
+    const std::string_view line = last_content(rest);
+    if (line.empty()) break;
+    rest = text_between(before.data(), line.data());
+    const bool tag = is_tag_line(line) || starts_with_tag(line);
+    if (!tag && !starts_with_first_move(line)) continue;
+    const std::string_view onwards = before.substr(rest.size());
+    if (!starts_within_comment(onwards) && (tag || !starts_within_variation(onwards))) return !tag;
+  }
+  // The game is longer than the sight, or has only begun.
+  const std::string_view line = last_before_remarks(before);
+  return before.size() == kLookBehind && !line.empty() &&
+         (may_end_a_game(line.back()) || line.back() == ')');
 }
 
 bool is_boundary(std::string_view text, std::size_t start) {
@@ -92,10 +108,9 @@ bool is_boundary(std::string_view text, std::size_t start) {
   const std::string_view previous = last_content(before);
   if (previous.empty() || is_tag_line(previous) || starts_within_comment(after)) return false;
   const std::string_view gap(previous.data() + previous.size(), after.data());
-  if (tag) return std::ranges::count(gap, '\n') > 1 || !follows_tags(before);
+  if (tag) return std::ranges::count(gap, '\n') > 1 || !is_tag_line(last_before_remarks(before));
   // A tag is a boundary whatever parentheses follow, so a chunk may end there: look no further.
-  return may_end_a_game(previous.back()) && !follows_tags(before) &&
-         !starts_within_variation(after.substr(0, after.find('[')));
+  return is_past_first_move(before) && !starts_within_variation(after.substr(0, after.find('[')));
 }
 
 }  // namespace
@@ -108,6 +123,14 @@ bool starts_with_tag(std::string_view text) {
     text.remove_prefix(1);
   }
   return trim(text).starts_with('"');
+}
+
+bool starts_with_first_move(std::string_view text) {
+  if (!consume(text, "1.")) return false;
+  const auto next = std::ranges::find_if_not(text, is_blank);
+  return next != text.end() &&
+         (is_letter(*next) ||
+          std::string_view(next, text.end()).starts_with("\xe2\x99"));  // a figurine
 }
 
 std::size_t next_game_boundary(std::string_view text, std::size_t from, std::uint32_t& lines) {

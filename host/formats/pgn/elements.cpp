@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "host/formats/notation/san.hpp"
 #include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
@@ -14,21 +15,40 @@ std::size_t skip_spaces(std::string_view text, std::size_t at) {
   return at;
 }
 
+/// A tag that is wrapped over several lines ends within this many bytes.
+constexpr std::size_t kLongestWrappedTag = 1024;
+
+/// Also over line ends, if `wanted` comes after them.
+std::size_t skip_blanks_to(std::string_view text, std::size_t at, bool (*wanted)(char)) {
+  at = skip_spaces(text, at);
+  const std::string_view rest = text.substr(at, kLongestWrappedTag);
+  const auto next = std::ranges::find_if_not(rest, is_blank);
+  return next != rest.end() && wanted(*next) ? at + (next - rest.begin()) : at;
+}
+
+/// Where the "]" is that closes a tag after the quote at `at`.
+std::size_t bracket_after(std::string_view text, std::size_t at) {
+  const std::size_t next = skip_blanks_to(text, at + 1, [](char c) { return c == ']'; });
+  return next < text.size() && text[next] == ']' ? next : kNowhere;
+}
+
 /// Takes the value that `text` starts within, and the end of its tag.
 void take_quoted_value(std::string_view& text, Tag& tag) {
   std::size_t quote = kNowhere;
   std::size_t bracket = kNowhere;
   bool escaped = false;
-  for (std::size_t at = 0; at < text.size() && text[at] != '\n'; ++at) {
-    if (text[at] == '"') {
-      const std::size_t next = skip_spaces(text, at + 1);
-      if (next < text.size() && text[next] == ']') {
-        quote = at;
-        bracket = next;
-        if (!escaped) break;  // an escaped quote ends the value only if no other does
-      }
+  std::size_t at = 0;
+  for (; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == '"' && bracket_after(text, at) != kNowhere) {
+      bracket = bracket_after(text, quote = at);
+      if (!escaped) break;  // an escaped quote ends the value only if no other does
     }
     escaped = text[at] == '\\' && !escaped;
+  }
+  if (quote == kNowhere && text.substr(0, at).find('"') == kNowhere) {
+    const std::size_t next = text.substr(0, at + kLongestWrappedTag).find_first_of("\"[", at);
+    if (next != kNowhere && text[next] == '"' && bracket_after(text, next) != kNowhere)
+      bracket = bracket_after(text, quote = next);
   }
   if (quote != kNowhere) {
     tag.value = text.substr(0, quote);
@@ -59,11 +79,11 @@ bool take_score(std::string_view& text, std::string_view white, std::string_view
 
 /// The text after `command` in a comment, up to its bracket.
 std::optional<std::string_view> operand_of(std::string_view comment, std::string_view command) {
-  const std::size_t at = comment.find(command);
-  if (at == kNowhere) return std::nullopt;
-  comment.remove_prefix(at + command.size());
-  if (comment.empty() || !is_blank(comment[0])) return std::nullopt;
-  return trim(comment.substr(0, comment.find(']')));
+  for (std::size_t at = 0; (at = comment.find(command)) != kNowhere;) {
+    comment.remove_prefix(at + command.size());
+    if (!comment.empty() && is_blank(comment[0])) return trim(comment.substr(0, comment.find(']')));
+  }
+  return std::nullopt;
 }
 
 /// A plain decimal of a size that a clock or an evaluation can have.
@@ -77,7 +97,10 @@ std::optional<double> take_number(std::string_view& text) {
   return number;
 }
 
-std::int64_t milliseconds_of(std::string_view clock) {
+std::int64_t milliseconds_of(std::string_view written) {
+  std::string with_point(written);
+  std::ranges::replace(with_point, ',', '.');
+  std::string_view clock = with_point;
   double seconds = 0;
   for (int part = 0; part < 3; ++part) {
     const auto number = take_number(clock);
@@ -92,11 +115,11 @@ std::int64_t milliseconds_of(std::string_view clock) {
 }  // namespace
 
 std::optional<Tag> take_tag(std::string_view& text) {
-  const std::size_t start = skip_spaces(text, 1);
+  const std::size_t start = skip_blanks_to(text, 1, is_letter);
   if (start == text.size() || !is_letter(text[start])) return std::nullopt;
   std::size_t end = start;
   while (end < text.size() && !is_blank(text[end]) && text[end] != '"' && text[end] != ']') ++end;
-  const std::size_t value = skip_spaces(text, end);
+  const std::size_t value = skip_blanks_to(text, end, [](char c) { return c == '"'; });
   const bool quoted = value < text.size() && text[value] == '"';
   if (!quoted && value == end) return std::nullopt;
 
@@ -113,25 +136,44 @@ std::optional<Tag> take_tag(std::string_view& text) {
   return tag;
 }
 
-void append_pgn_tag(Column& column, std::optional<std::string_view> value) {
-  if (!value || value->find('\\') == kNowhere) return append_tag(column, value);
-  std::string text;
-  for (std::string_view rest = *value; !rest.empty(); rest.remove_prefix(1)) {
-    if (rest.starts_with("\\\"") || rest.starts_with("\\\\")) rest.remove_prefix(1);
-    text += rest[0];
+void append_game_tags(RecordBatch& batch, std::span<const std::optional<std::string_view>> own,
+                      const std::optional<plain::CellRow>& row) {
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i] || !row) {
+      append_escaped_tag(batch.tags[i], own[i]);
+    } else {
+      append_tag(batch.tags[i], value_of((*row)[plain::kRoles + i]));
+    }
   }
-  column.append_text(text);
 }
 
 std::optional<Result> take_result(std::string_view& text) {
   if (consume(text, "*")) return Result::kUndecided;
   if (take_score(text, "1", "0")) return Result::kWhiteWins;
+  std::string_view rest = text;
+  if (consume(rest, "0") && take_score_separator(rest) && take_half(rest)) {
+    text = rest;
+    return Result::kHalfToBlack;
+  }
   if (take_score(text, "0", "1")) return Result::kBlackWins;
   if (!take_half(text)) return std::nullopt;
-  std::string_view rest = text;
+  rest = text;
   take_score_separator(rest);
   if (take_half(rest)) text = rest;
-  return Result::kDraw;
+  return take_score(text, "", "0") ? Result::kHalfToWhite : Result::kDraw;
+}
+
+bool is_prose(std::string_view line) {
+  if (line.size() > 1 && line[0] == '[' && is_letter(line[1])) return false;
+  if (line.find('{') != kNowhere || line.find("\"]") != kNowhere) return false;
+  if (line.starts_with("1.")) return false;
+  while (!(line = trim(line)).empty()) {
+    std::string_view word(line.begin(), std::ranges::find_if(line, is_blank));
+    line.remove_prefix(word.size());
+    if (starts_with_move(word) && !word.starts_with("--")) return false;
+    if (take_result(word) && word.empty()) return false;
+  }
+  return true;
 }
 
 bool take_decoration(std::string_view& text) {
@@ -173,9 +215,12 @@ void read_annotation(std::string_view comment, Annotation& annotation) {
   if (const auto clock = operand_of(comment, "[%clk")) annotation.clock = milliseconds_of(*clock);
   if (auto evaluation = operand_of(comment, "[%eval")) {
     const bool mate = consume(*evaluation, "#");
+    // With a depth after it, a whole number counts centipawns.
+    const std::size_t mark = evaluation->find_first_of(".,");
+    const int unit = mark != kNowhere && (*evaluation)[mark] == ',' ? 1 : 100;
     const auto number = take_number(*evaluation);
     if (number && mate) annotation.mate = static_cast<int>(*number);
-    if (number && !mate) annotation.centipawns = static_cast<int>(std::lround(*number * 100));
+    if (number && !mate) annotation.centipawns = static_cast<int>(std::lround(*number * unit));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/plain/cells.hpp"
 #include "host/formats/records/records.hpp"
 #include "host/formats/text.hpp"
 
@@ -18,14 +19,18 @@ struct Tag {
   bool repaired = false;   ///< a quote or the closing bracket is missing
 };
 
-/// `[Name "value"]`, also with bare quotes or a last backslash in the value. It ends with its line.
+/// `[Name "value"]`, also with bare quotes or a last backslash in the value. It may be wrapped.
 std::optional<Tag> take_tag(std::string_view& text);
 
-/// Appends a value as it is written, without its escapes.
-void append_pgn_tag(Column& column, std::optional<std::string_view> value);
+/// Appends the wanted tags of a game: its own, or else those of the row that it stands in.
+void append_game_tags(RecordBatch& batch, std::span<const std::optional<std::string_view>> own,
+                      const std::optional<plain::CellRow>& row);
 
-/// "1-0", "0-1", "1/2-1/2" or "*", in their common spellings.
+/// "1-0", "0-1", "1/2-1/2", "1/2-0", "0-1/2" or "*", in their common spellings.
 std::optional<Result> take_result(std::string_view& text);
+
+/// Whether a line has no sign of a game: no tag, comment, first number, move or result.
+bool is_prose(std::string_view line);
 
 /// What says nothing about the main line: "$14", "!?", "+-", "e.p.", and their printed forms.
 bool take_decoration(std::string_view& text);
@@ -33,7 +38,7 @@ bool take_decoration(std::string_view& text);
 /// From "(" to its ")". Says whether that was found; if not, it takes all.
 bool take_variation(std::string_view& text);
 
-/// Reads `[%clk 0:03:00]` and `[%eval -0.25]` or `[%eval #3]` from a comment.
+/// Reads `[%clk 0:03:00]` and `[%eval -0.25]`, `[%eval -25,18]` or `[%eval #3]` from a comment.
 void read_annotation(std::string_view comment, Annotation& annotation);
 
 }  // namespace gridmate::formats

@@ -1,41 +1,95 @@
 #include "host/formats/pgn/game_draft.hpp"
 
+#include "core/notation.hpp"
 #include "host/formats/excerpt.hpp"
-#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::formats {
 namespace {
 
 bool is_named(const Tag& tag, std::string_view name) { return equal_ignoring_case(tag.name, name); }
 
-ParsedFen starting_position(std::string_view variant, std::string_view fen, bool chess960) {
-  const Variant rules = variant_named(variant);
-  if (rules == Variant::kUnsupported)
-    return {.errors = {{"unsupported_variant", excerpt(variant)}}};
-  chess960 |= rules == Variant::kChess960;
-  return fen.empty() ? ParsedFen{start_position(chess960)} : parse_fen(fen, chess960);
+/// Says whether the token is a move there.
+bool play_token(Position& position, MoveToken token) {
+  const Resolution found = resolve(position, token);
+  if (found.fault != MoveFault::kNone) return false;
+  position = play(position, found.move);
+  return true;
+}
+
+std::size_t legal_plies(Position position, std::span<const MoveToken> tokens) {
+  return std::ranges::find_if_not(tokens,
+                                  [&](MoveToken token) { return play_token(position, token); }) -
+         tokens.begin();
 }
 
 }  // namespace
 
+void GameDraft::start_from(plain::CellRow row) {
+  row_ = row;
+  fen_ = trim(row[plain::kFenCell]);
+  variant_ = trim(row[plain::kVariantCell]);
+  statement.termination = trim(row[plain::kTerminationCell]);
+  keep_result(row[plain::kResultCell]);
+}
+
+void GameDraft::keep_result(std::string_view value) {
+  value = trim(value);
+  double_forfeit_ = value == "0-0";
+  statement.tag_result = take_result(value);
+}
+
 void GameDraft::keep(const Tag& tag) {
   if (tag.repaired) warn({"bad_tag", "a tag lacks a quote or a bracket"});
   has_event_ |= is_named(tag, "event");
-  if (is_named(tag, "fen")) fen_ = trim(tag.value);
+  if (is_named(tag, "fen")) has_fen_ = !(fen_ = trim(tag.value)).empty();
   if (is_named(tag, "variant")) variant_ = trim(tag.value);
   if (is_named(tag, "termination")) statement.termination = trim(tag.value);
-  if (is_named(tag, "result")) {
-    std::string_view value = trim(tag.value);
-    double_forfeit_ = value == "0-0";
-    statement.tag_result = take_result(value);
-  }
+  if (is_named(tag, "result")) keep_result(tag.value);
   for (std::size_t i = 0; i < tags_.size(); ++i) {
     if (equal_ignoring_case(tag.name, options_.tags[i])) tags_[i] = tag.value;
   }
 }
 
 bool GameDraft::has_opening_tag(const Tag& tag) const {
-  return (has_event_ && is_named(tag, "event")) || (!fen_.empty() && is_named(tag, "fen"));
+  return (has_event_ && is_named(tag, "event")) || (has_fen_ && is_named(tag, "fen"));
+}
+
+bool GameDraft::awaits_first_move() const {
+  if (numbers_from_zero) return true;
+  return plies() == 1 && !fen_.empty() && parse_fen(fen_).position.turn == Color::kBlack;
+}
+
+/// KQkq with no Variant tag is Chess960 if only that lets the game castle.
+ParsedFen GameDraft::starting_position() const {
+  const Variant rules = variant_named(variant_);
+  if (rules == Variant::kUnsupported)
+    return {.errors = {{"unsupported_variant", excerpt(variant_)}}};
+  const bool chess960 = options_.chess960 || rules == Variant::kChess960;
+  if (fen_.empty() || fen_ == "startpos") return {start_position(chess960)};
+  ParsedFen start = parse_fen(fen_, chess960);
+  if (!start.errors.empty() || !start.needs_chess960) return start;
+  ParsedFen shuffled = parse_fen(fen_, true);
+  return legal_plies(shuffled.position, tokens()) > legal_plies(start.position, tokens()) ? shuffled
+                                                                                          : start;
+}
+
+/// "N f6" is an error if a knight could have gone there.
+void GameDraft::settle_doubts(Position position) {
+  auto doubt = doubts_.begin();
+  for (std::size_t ply = 0; ply < plies() && doubt != doubts_.end(); ++ply) {
+    MoveToken knight = tokens()[ply];
+    if (knight.from_file == knight.to % 8) knight.from_file = MoveToken::kAny;
+    const bool is_doubtful = *doubt == ply && knight.piece == Piece::kPawn;
+    knight.piece = Piece::kKnight;
+    if (is_doubtful && resolve(position, knight).fault != MoveFault::kIllegal) {
+      record.errors = {{"ambiguous_move", "the 'N' before ply " + std::to_string(ply + 1) +
+                                              " may be a knight, or the mark of a novelty"}};
+      record.error_line = record.line;
+      return;
+    }
+    while (doubt != doubts_.end() && *doubt == ply) ++doubt;
+    if (!play_token(position, tokens()[ply])) return;
+  }
 }
 
 void GameDraft::warn(const Diagnostic& warning) {
@@ -45,22 +99,22 @@ void GameDraft::warn(const Diagnostic& warning) {
 void GameDraft::finish() {
   if (!begun) return forget();
   if (double_forfeit_) drop_double_forfeit();
-  ParsedFen start = starting_position(variant_, fen_, options_.chess960);
+  ParsedFen start = starting_position();
   if (!start.errors.empty()) {  // it outranks an error in the moves, which it explains
     record.errors = std::move(start.errors);
     record.error_line = record.line;
   }
   for (const Diagnostic& warning : start.warnings) warn(warning);
-  if (has_null_move()) warn({"null_move", "a player passes the turn"});
+  if (std::ranges::any_of(tokens(), [](MoveToken token) { return token.kind == MoveToken::kNull; }))
+    warn({"null_move", "a player passes the turn"});
+  if (record.errors.empty() && !doubts_.empty()) settle_doubts(start.position);
   if (record.errors.empty()) {
     record.item = static_cast<std::uint32_t>(batch_.games.size());
     batch_.games.finish_game(start.position);
     batch_.statements.push_back(statement);
   }
   batch_.records.push_back(std::move(record));
-  for (std::size_t i = 0; i < tags_.size(); ++i) {
-    append_pgn_tag(batch_.tags[i], tags_[i]);
-  }
+  append_game_tags(batch_, tags_, row_);
   forget();
 }
 
@@ -68,11 +122,6 @@ void GameDraft::finish_bare_tags() {
   if (statement.tag_result || !fen_.empty()) return finish();
   forget();
   warn({"tags_without_game", "skipped tags before it that had neither moves nor a result"});
-}
-
-bool GameDraft::has_null_move() const {
-  return std::ranges::any_of(std::span(batch_.games.tokens).last(plies()),
-                             [](MoveToken token) { return token.kind == MoveToken::kNull; });
 }
 
 /// Where both players lose, the movetext ends in "0-0", which is then no castling.
@@ -91,7 +140,8 @@ void GameDraft::forget() {
   batch_.move_offsets.resize(kept);
   if (options_.annotations) batch_.annotations.resize(kept);
   std::ranges::fill(tags_, std::nullopt);
-  begun = in_movetext = has_event_ = double_forfeit_ = false;
+  doubts_.clear();
+  begun = in_movetext = numbers_from_zero = has_event_ = has_fen_ = double_forfeit_ = false;
   record = {};
   statement = {};
   fen_ = variant_ = {};

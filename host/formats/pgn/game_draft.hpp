@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/plain/cells.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/formats/pgn/elements.hpp"
 #include "host/formats/records/records.hpp"
 
@@ -17,7 +19,16 @@ class GameDraft {
 
   std::size_t plies() const { return batch_.games.tokens.size() - batch_.games.offsets.back(); }
 
+  /// Takes the cells of a table's row for the tags that the game turns out to lack.
+  void start_from(plain::CellRow row);
+
   void keep(const Tag& tag);
+
+  /// Whether White's move 1 may still come, although the game has moves.
+  bool awaits_first_move() const;
+
+  /// Notes a lone "N" before the next move: Scid's mark of a novelty, or else a knight.
+  void doubt_next_move() { doubts_.push_back(plies()); }
 
   /// Whether this is an Event or FEN tag, and the game has one already.
   bool has_opening_tag(const Tag& tag) const;
@@ -33,11 +44,15 @@ class GameDraft {
 
   bool begun = false;
   bool in_movetext = false;
+  bool numbers_from_zero = false;  ///< its last move number was 0
   Record record;
   Statement statement;
 
  private:
-  bool has_null_move() const;
+  std::span<const MoveToken> tokens() const { return std::span(batch_.games.tokens).last(plies()); }
+  ParsedFen starting_position() const;
+  void settle_doubts(Position position);
+  void keep_result(std::string_view value);
   void drop_double_forfeit();
   void forget();
 
@@ -47,7 +62,10 @@ class GameDraft {
   bool double_forfeit_ = false;
   std::string_view fen_;
   std::string_view variant_;
+  bool has_fen_ = false;
   std::vector<std::optional<std::string_view>> tags_;
+  std::optional<plain::CellRow> row_;
+  std::vector<std::size_t> doubts_;
 };
 
 }  // namespace gridmate::formats

@@ -41,6 +41,21 @@ class PgnParser {
     }
   }
 
+  /// Adds exactly one record.
+  void parse_row(plain::CellRow row, std::uint32_t line) {
+    text_ = all_ = row.moves();
+    row_line_ = line;
+    draft_.start_from(row);
+    begin_game();
+    for (std::size_t start = 0; start < all_.size(); end_game()) {
+      std::uint32_t unused = 0;
+      text_ = all_.substr(start, next_game_boundary(all_, start, unused) - start);
+      start += text_.size();
+      while (!text_.empty()) read_element();
+    }
+    draft_.finish();
+  }
+
  private:
   /// Returns its size.
   std::size_t read_stretch(std::string_view part) {
@@ -59,25 +74,74 @@ class PgnParser {
     return size;
   }
 
+  /// A row is one record, whatever else its cell holds.
+  void end_game() {
+    if (row_line_) {
+      row_game_has_ended_ |= draft_.in_movetext;
+    } else {
+      draft_.finish();
+    }
+  }
+
+  bool is_between_games() const { return !draft_.begun || row_game_has_ended_; }
+
   void read_element() {
     const char c = text_[0];
     if (is_blank(c)) return text_.remove_prefix(1);
     if (c == '{') return read_comment();
+    if (is_between_games() && skip_prose()) return;
     if (is_digit(c) && skip_move_number()) return;
     if (c == '[' && read_bracket()) return;
     if (!read_move()) read_rarity();
   }
 
+  /// The game before it gets the warning.
+  bool skip_prose() {
+    if (batch_.records.size() == first_record_ && !row_game_has_ended_) return false;
+    if (text_.data() < not_prose_until_ || text_[0] == '(' || is_remark(text_)) return false;
+    const std::string_view line = text_.substr(0, text_.find('\n'));
+    not_prose_until_ = end_of(line);
+    std::string_view rest = line;
+    while (!rest.empty() && take_decoration(rest)) rest = trim(rest);
+    if (rest.empty() || !is_prose(line)) return false;
+    const Diagnostic warning{"text_after_result", "skipped " + excerpt(trim(line))};
+    Diagnostics& warnings = (row_line_ ? draft_.record : batch_.records.back()).warnings;
+    if (std::ranges::count(warnings, warning.code, &Diagnostic::code) == 0)
+      warnings.push_back(warning);
+    text_.remove_prefix(line.size());
+    return true;
+  }
+
   bool skip_move_number() {
     const char* end = text_.data();
     while (is_digit(*end)) ++end;
-    if (text_[0] == '0' || (*end != '.' && !is_blank(*end) && !is_letter(*end) &&
-                            !text_.substr(end - text_.data()).starts_with("…"))) {
+    const bool is_zero = text_.starts_with("0.") && !is_digit(text_[2]);
+    if (text_[0] == '0' ? !is_zero
+                        : *end != '.' && !is_blank(*end) && !is_letter(*end) &&
+                              !text_.substr(end - text_.data()).starts_with("…")) {
       return false;
     }
+    if (draft_.plies() > 0 && starts_with_first_move(text_) && !draft_.awaits_first_move())
+      meet_first_move_again();
+    draft_.numbers_from_zero = is_zero;
+    after_move_ = false;
     while (*end == '.') ++end;
     skip_to(end);
     return true;
+  }
+
+  /// At the start of a line it opens the next game, also after comments. Elsewhere it may be a
+  /// slip.
+  void meet_first_move_again() {
+    std::string_view before = all_.substr(0, text_.data() - all_.data());
+    before.remove_prefix(before.size() - std::min(before.size(), kLookBehind));
+    for (;; before = before.substr(0, before.rfind('{'))) {
+      while (before.ends_with(' ') || before.ends_with('\t')) before.remove_suffix(1);
+      if (!before.ends_with('}') || before.find('{') == kNowhere) break;
+    }
+    if (before.ends_with('\n') || before.ends_with(kUtf8Mark)) return end_game();
+    if (draft_.plies() > 1)
+      draft_.warn({"first_move_again", "move 1 comes again within a line, and the game goes on"});
   }
 
   bool read_move() {
@@ -85,6 +149,7 @@ class PgnParser {
     const char* end = parse_move(text_.data(), token);
     if (!end) return false;
     enter_movetext();
+    after_move_ = true;
     if (draft_.plies() == kMaxPlies) [[unlikely]] {
       fail({"too_many_plies", "more than " + std::to_string(kMaxPlies)});
     } else {
@@ -125,16 +190,19 @@ class PgnParser {
     // Forums wrap games in these.
     for (const std::string_view wrapper : {"[pgn]", "[/pgn]"}) {
       if (!equal_ignoring_case(text_.substr(0, wrapper.size()), wrapper)) continue;
-      if (draft_.in_movetext) draft_.finish();
+      if (draft_.in_movetext) end_game();
       text_.remove_prefix(wrapper.size());
       return true;
     }
+    if (text_.starts_with("[[") && starts_with_tag(text_.substr(1))) return consume(text_, "[");
     return consume(text_, "[#]");
   }
 
   void keep_tag(const Tag& tag) {
-    if (draft_.in_movetext) draft_.finish();
-    if (draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name)))
+    if (draft_.in_movetext) end_game();
+    if (row_line_ && (row_game_has_ended_ || draft_.has_opening_tag(tag)))
+      return fail_on_next_game();
+    if (!row_line_ && draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name)))
       draft_.finish_bare_tags();
     begin_game();
     draft_.keep(tag);
@@ -142,23 +210,38 @@ class PgnParser {
 
   void read_rarity() {
     const char c = text_[0];
-    if (c == ';' || (c == '%' && at_line_start())) {
+    if (c == ';' ||
+        (is_remark(text_) && (is_between_games() || at_line_start()) && !is_mate_sign())) {
       take_line(text_);
     } else if (const auto result = take_result(text_)) {
-      draft_.statement.movetext_result = result;
+      if (!row_game_has_ended_) draft_.statement.movetext_result = result;
+      draft_.in_movetext = true;
       skip_closing_words();
-      draft_.finish();
+      end_game();
     } else if (c == '(') {
       std::string_view rest = text_;
       if (!take_variation(rest)) fail({"unclosed_variation", "a '(' has no ')'"});
       text_ = rest;
-    } else if (c == ')' || c == '}') {
+    } else if (c == ')' || c == '}' || c == ']') {
       if (draft_.begun) draft_.warn({"stray_bracket", "skipped a bracket that closes nothing"});
       text_.remove_prefix(1);
+    } else if ((c == 'D' || c == 'N') && after_move_ && word_at(text_).size() == 1) {
+      // Scid marks a diagram and a novelty so.
+      text_.remove_prefix(1);
+      if (const std::string_view next = text_.substr(0, 2);
+          c == 'N' && next[0] == ' ' && is_file(next[1]))
+        draft_.doubt_next_move();
     } else if (at_lost_piece() || !take_decoration(text_)) {
       fail_on_word();
       text_.remove_prefix(word_at(text_).size());
     }
+  }
+
+  /// A line that was wrapped before the "#" of a mate goes on with the result, or ends.
+  bool is_mate_sign() const {
+    if (text_[0] != '#' || !draft_.in_movetext || row_game_has_ended_) return false;
+    std::string_view rest = trim(text_.substr(1, text_.find('\n')));
+    return rest.starts_with('{') || rest.starts_with('(') || take_result(rest);
   }
 
   /// As in "0-1 White resigns", which starts no other game.
@@ -177,8 +260,7 @@ class PgnParser {
   /// move.
   bool at_lost_piece() const {
     if (text_[0] != '?' || !is_letter(text_[text_.find_first_not_of('?')])) return false;
-    return offset_here() == 0 || is_blank(all_[offset_here() - 1]) ||
-           all_[offset_here() - 1] == '.';
+    return text_.data() == all_.data() || is_blank(text_.data()[-1]) || text_.data()[-1] == '.';
   }
 
   void begin_game() {
@@ -189,6 +271,7 @@ class PgnParser {
   }
 
   void enter_movetext() {
+    if (row_game_has_ended_) fail_on_next_game();
     begin_game();
     draft_.in_movetext = true;
   }
@@ -201,6 +284,11 @@ class PgnParser {
     draft_.record.error_line = line_here();
   }
 
+  void fail_on_next_game() {
+    row_game_has_ended_ = false;
+    fail({"several_games", "the cell holds more than one game"});
+  }
+
   void fail_on_word() {
     if (draft_.record.errors.empty()) fail({"unknown_move", name_move(text_, draft_.plies())});
   }
@@ -209,11 +297,11 @@ class PgnParser {
   void skip_to(const char* end) { text_.remove_prefix(end - text_.data() + (*end == ' ')); }
 
   std::uint32_t offset_here() const {
-    return static_cast<std::uint32_t>(text_.data() - all_.data());
+    return static_cast<std::uint32_t>(text_.data() - batch_.text.data());
   }
 
   bool at_line_start() const {
-    const std::string_view before = all_.substr(0, offset_here());
+    const std::string_view before = text_between(all_.data(), text_.data());
     return before.empty() || before.ends_with('\n') || before.ends_with(kUtf8Mark);
   }
 
@@ -230,6 +318,7 @@ class PgnParser {
   }
 
   std::uint32_t line_here() {
+    if (row_line_) return *row_line_;
     line_ += count_lines(all_.substr(counted_, offset_here() - counted_));
     counted_ = offset_here();
     return line_;
@@ -242,6 +331,11 @@ class PgnParser {
   GameDraft draft_;
   std::size_t counted_ = 0;  ///< the place up to which `line_` has counted
   std::uint32_t line_ = 0;
+  std::size_t first_record_ = batch_.records.size();
+  const char* not_prose_until_ = all_.data();
+  bool after_move_ = false;
+  std::optional<std::uint32_t> row_line_;  ///< when the text is a cell
+  bool row_game_has_ended_ = false;
 };
 
 class PgnFormat final : public RecordFormat {
@@ -252,6 +346,8 @@ class PgnFormat final : public RecordFormat {
     std::uint32_t lines = 0;
     return next_game_boundary(text, from, lines);
   }
+
+  bool holds_games() const override { return true; }
 
   void parse(RecordBatch& batch, std::string_view part) const override {
     batch.holds_games = true;
@@ -270,13 +366,20 @@ std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options) {
   return std::make_unique<PgnFormat>(options);
 }
 
+void parse_game_in_row(plain::CellRow row, std::uint32_t line, const ReadOptions& options,
+                       RecordBatch& batch) {
+  PgnParser(options, batch).parse_row(row, line);
+}
+
 void report_fault(const RecordBatch& batch, const Replay& replay, Record& record) {
   const std::size_t token = batch.games.offsets[record.item] + replay.plies;
   const std::string_view text = batch.text;
   const std::uint32_t offset = batch.move_offsets[token];
   record.errors = {{replay.fault == MoveFault::kAmbiguous ? "ambiguous_move" : "illegal_move",
                     name_move(text.substr(offset), replay.plies)}};
-  record.error_line = record.line + count_lines(text.substr(record.offset, offset - record.offset));
+  record.error_line = record.line;
+  if (!batch.is_in_cells)
+    record.error_line += count_lines(text.substr(record.offset, offset - record.offset));
 }
 
 }  // namespace gridmate::formats

@@ -35,7 +35,8 @@ class GameSink {
   }
 
   /// `line` is that of the game's first tag or move.
-  void keep(const plain::PlainGame& game, std::uint32_t line) {
+  void keep(const plain::PlainGame& game, std::uint32_t line,
+            const std::optional<plain::CellRow>& row = {}) {
     append(batch_.games.tokens, moves_.tokens.data(), game.plies);
     append(batch_.move_offsets, moves_.offsets.data(), game.plies);
     if (annotates_) append(batch_.annotations, moves_.annotations.data(), game.plies);
@@ -44,9 +45,9 @@ class GameSink {
                               .line = line});
     batch_.games.finish_game(game.start);
     batch_.statements.push_back(game.statement);
-    for (std::size_t i = 0; i < tags_.size(); ++i) {
-      append_pgn_tag(batch_.tags[i], std::exchange(tags_[i], std::nullopt));
-    }
+    if (tags_.empty()) return;
+    append_game_tags(batch_, tags_, row);
+    std::ranges::fill(tags_, std::nullopt);
   }
 
  private:

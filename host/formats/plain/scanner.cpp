@@ -100,6 +100,17 @@ HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options,
   }
 }
 
+HWY_FLATTEN bool take_row(plain::CellRow row, std::uint32_t line, const ReadOptions& options,
+                          RecordBatch& batch) {
+  GameSink sink(options, batch);
+  plain::PlainGame game{row.moves().data()};
+  if (!plain::GameScanner<Vectors, GameSink>(row.moves(), options.chess960, sink)
+           .scan_row(row, game))
+    return false;
+  sink.keep(game, line, row);
+  return true;
+}
+
 HWY_FLATTEN bool scan_position(std::string_view text, bool chess960, plain::PlainPosition& found) {
   return plain::scan_position<Vectors>(text, chess960, found);
 }
@@ -111,11 +122,18 @@ HWY_AFTER_NAMESPACE();
 namespace gridmate::formats {
 
 HWY_EXPORT(take_games);
+HWY_EXPORT(take_row);
 HWY_EXPORT(scan_position);
 
 void take_plain_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
   (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_games) : &HWY_DYNAMIC_DISPATCH(take_games))(
       text, options, batch);
+}
+
+bool take_plain_row(plain::CellRow row, std::uint32_t line, const ReadOptions& options,
+                    RecordBatch& batch) {
+  return (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_row) : &HWY_DYNAMIC_DISPATCH(take_row))(
+      row, line, options, batch);
 }
 
 bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosition& found) {

@@ -1,7 +1,10 @@
 #include "host/formats/records/chunks.hpp"
 
 #include "core/error.hpp"
+#include "host/formats/arrow/chunker.hpp"
 #include "host/formats/records/lines.hpp"
+#include "host/formats/tables/table_format.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -35,15 +38,32 @@ void Chunk::copy_to(char* out) const {
   }
 }
 
-RecordBatch Chunk::parse(bool plain_first) && {
-  RecordBatch batch = empty_batch();
-  batch.plain_first = plain_first;
+bool Chunk::load_lines() {
   if (source->plain_size()) load(*source, offset, size, text);
   normalise(text);
   const bool open_line = !lines_only && !text.view().ends_with('\n');
   if (open_line) text.append("\n");
-  batch.storage = std::make_unique<ByteBuffer>(std::move(text));
-  batch.text = batch.storage->view();
+  return open_line;
+}
+
+Cells Chunk::take_cells() {
+  if (gather) return std::exchange(gather, {})();
+  const bool open_line = load_lines();
+  Cells rows = format->as_table()->gather(text.view());
+  rows.lines.back() -= open_line;
+  text = {};
+  return rows;
+}
+
+RecordBatch Chunk::parse(bool plain_first) && {
+  RecordBatch batch = empty_batch();
+  batch.plain_first = plain_first;
+  if (gather) {
+    format->as_table()->read(gather(), batch);
+    return batch;
+  }
+  const bool open_line = load_lines();
+  batch.text = batch.storage.emplace_back(std::make_shared<ByteBuffer>(std::move(text)))->view();
   if (!lines_only) {
     format->parse(batch, batch.text);
     batch.line_count -= open_line;
@@ -65,30 +85,59 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
       chunk_bytes_(chunk_bytes),
       tag_count_(options.tags.size()),
       end_(source_->plain_size()) {
-  const std::string_view sample = peek(0, kSampleBytes);
-  Recognition recognition;
   try {
-    recognition = recognise(sample, options);
-    if (options.all_cells) {
-      ReadOptions named = options;
-      named.cells = recognition.column_names;
-      recognition = recognise(sample, named);
-    }
+    const std::shared_ptr<const ArrowTable> table = source_->arrow_table();
+    const std::string sample(table ? "" : peek(0, kSampleBytes));
+    const auto recognise_with = [&](const ReadOptions& wanted) {
+      return table ? recognise_arrow(table, extent_, wanted) : recognise(sample, wanted);
+    };
+    ReadOptions wanted = options;
+    if (options.all_cells) wanted.cells = recognise_with(options).column_names;
+    take_over(recognise_with(wanted), sample);
   } catch (const Error& error) {
     throw Failure(diagnostic_of(error).at({source_->name()}));
   }
+  if (extent_ != nullptr && extent_->begin > 0) {
+    notes.clear();
+    if (!special_) skip_to_extent();
+  }
+}
+
+void Chunker::take_over(Recognition recognition, std::string_view sample) {
   format_ = std::move(recognition.format);
   column_names_ = std::move(recognition.column_names);
   std::string_view records = sample;
-  for (std::size_t line = 1; line <= recognition.header_lines; ++line) {
-    const bool empty = content_of(take_line(records)).empty();
-    title_lines_ += !empty && line < recognition.header_lines;
-  }
+  for (std::size_t line = 0; line < recognition.header_lines; ++line) take_line(records);
   header_bytes_ = sample.size() - records.size();
-  if (extent_ != nullptr && extent_->begin > 0) skip_to_extent();
+  if (recognition.title_lines > 0) {
+    notes.push_back(source_->name() + ": skipped " +
+                    system::counted(recognition.title_lines, "line") + " above the " +
+                    (column_names_.empty() ? "first game" : "header"));
+  }
+  if (!recognition.note.empty()) notes.push_back(source_->name() + ": " + recognition.note);
+  if (recognition.make_chunker) {
+    special_ =
+        recognition.make_chunker({.source = source_, .format = format_, .tag_count = tag_count_},
+                                 std::bind_front(&Chunker::read_on, this), chunk_bytes_);
+  }
+}
+
+std::string_view Chunker::read_on(std::uint64_t offset, std::size_t size) {
+  constexpr std::size_t kLeast = 4;  // a byte order mark comes whole
+  if (!source_->plain_size()) take(offset, true);
+  // The byte after a "\r" tells whether that ends a line.
+  const std::string_view bytes =
+      peek(offset, std::max(size, kLeast) + 1).substr(0, std::max(size, kLeast));
+  if (bytes.empty() && damage_) std::rethrow_exception(damage_);
+  return bytes;
 }
 
 std::optional<Chunk> Chunker::next() {
+  if (special_) {
+    std::optional<Chunk> chunk = special_->next();
+    std::ranges::move(std::exchange(special_->notes, {}), std::back_inserter(notes));
+    return chunk;
+  }
   if (start_ < header_bytes_) return take(header_bytes_, true);
   if (start_ > extent_end() && !within_record_) return std::nullopt;
   const bool lines_only = within_record_;
@@ -101,7 +150,6 @@ std::optional<Chunk> Chunker::next() {
 
 /// Finds the same boundary that ends the extent before this one.
 void Chunker::skip_to_extent() {
-  title_lines_ = 0;
   take(find_cut(std::max(extent_->begin, header_bytes_)), true);
   while (within_record_ && start_ <= extent_end()) take(find_cut(next_target()), true);
   within_record_ = false;  // the extent in which a record starts counts all its lines
@@ -152,14 +200,15 @@ void Chunker::read_ahead(std::size_t size) {
 std::uint64_t Chunker::find_cut(std::uint64_t target) {
   const std::size_t behind = std::min<std::uint64_t>(target - start_, kLookBehind);
   const std::uint64_t origin = target - behind;
+  const std::size_t ahead = format_->look_ahead();
   within_record_ = false;
   for (std::size_t probe = kFirstProbe;;
        probe = std::min(4 * probe, kMaxRecordBytes + kSampleBytes)) {
     const std::size_t trusted = behind + probe;
-    const std::string_view window = peek(origin, trusted + kLookAhead);
+    const std::string_view window = peek(origin, trusted + ahead);
     if (window.size() <= behind) return end_.value_or(start_);
     const std::size_t boundary = format_->next_boundary(window, behind);
-    if (boundary <= trusted || window.size() < trusted + kLookAhead) return origin + boundary;
+    if (boundary <= trusted || window.size() < trusted + ahead) return origin + boundary;
     if (probe > kMaxRecordBytes) {
       within_record_ = true;
       const std::size_t cut = trusted - kLookBehind - 1;
@@ -189,15 +238,13 @@ Chunk Chunker::take(std::uint64_t end, bool lines_only) {
 
 std::optional<Chunk> InputChunks::next() {
   for (;;) {
-    if (auto chunk = chunker_ ? chunker_->next() : std::nullopt) return chunk;
+    std::optional<Chunk> chunk = chunker_ ? chunker_->next() : std::nullopt;
+    if (chunker_) std::ranges::move(std::exchange(chunker_->notes, {}), std::back_inserter(notes_));
+    if (chunk) return chunk;
     chunker_.reset();
     const std::shared_ptr<Source> source = inputs_.next();
     if (!source) return std::nullopt;
     chunker_.emplace(source, options_, chunk_bytes_, inputs_.extent());
-    if (const std::size_t titles = chunker_->title_lines()) {
-      notes_.push_back(source->name() + ": skipped " + std::to_string(titles) +
-                       (titles == 1 ? " line" : " lines") + " above the header");
-    }
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "host/formats/input.hpp"
 #include "host/formats/records/record_format.hpp"
+#include "host/formats/tables/cells.hpp"
 
 namespace gridmate::formats {
 
@@ -23,33 +24,43 @@ struct Chunk {
   bool lines_only = false;  ///< a header, or the rest of a record that was too long
   bool cut_short = false;   ///< it ends within such a record
 
+  /// In place of a text: makes the rows of a table, whose cells have about `size` bytes.
+  std::function<Cells()> gather{};
+
   // These may run on any thread.
   RecordBatch parse(bool plain_first = true) &&;
+
+  /// Of a table. The chunk is then without content.
+  Cells take_cells();
 
   /// Puts the `size` bytes of its text at `out`, as they stand in the source.
   void copy_to(char* out) const;
 
   /// A batch for its records, still without them or their text.
   RecordBatch empty_batch() const;
+
+ private:
+  /// Brings the text to hand, in whole lines. Says whether its last had no end.
+  bool load_lines();
 };
 
-class Chunker {
+class Chunker final : public ChunkSource {
  public:
   /// Chunks have at least `chunk_bytes`, up to the next boundary. The records do not depend on it.
   /// `extent`, if any, must outlive the chunker.
   Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes,
           const Extent* extent = nullptr);
+  Chunker(const Chunker&) = delete;
+  Chunker& operator=(const Chunker&) = delete;
 
-  /// Gives nothing at the end. A damaged source gives its whole records first, and then throws.
-  std::optional<Chunk> next();
-
-  /// The lines above a table's header, which hold no records.
-  std::size_t title_lines() const { return title_lines_; }
+  std::optional<Chunk> next() override;
 
   /// Empty unless the source is a table that names its columns.
   const std::vector<std::string>& column_names() const { return column_names_; }
 
  private:
+  void take_over(Recognition recognition, std::string_view sample);
+  std::string_view read_on(std::uint64_t offset, std::size_t size);
   void skip_to_extent();
   std::uint64_t extent_end() const;
   std::uint64_t next_target();
@@ -65,7 +76,7 @@ class Chunker {
   std::size_t chunk_bytes_;
   std::size_t tag_count_;
   std::vector<std::string> column_names_;
-  std::size_t title_lines_ = 0;
+  std::unique_ptr<ChunkSource> special_;  ///< for a source that has no boundaries to look for
   std::uint64_t header_bytes_ = 0;
   std::uint64_t start_ = 0;           ///< of the next chunk
   std::optional<std::uint64_t> end_;  ///< of the source, once it is known

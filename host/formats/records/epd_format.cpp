@@ -15,9 +15,10 @@ class EpdFormat final : public RecordFormat {
       batch.records.reserve(part.size() / kShortLine);
       batch.positions.reserve(part.size() / kShortLine);
     }
-    for_each_record_line(batch, part, [&](std::string_view content, std::uint32_t number) {
-      batch.add_epd(content, number, options_);
-    });
+    for_each_record_line(batch, batch.line_count, part,
+                         [&](std::string_view content, std::uint32_t number) {
+                           batch.add_epd(content, number, options_);
+                         });
   }
 
   std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kEpd}; }

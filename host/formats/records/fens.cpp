@@ -4,6 +4,8 @@
 #include "host/formats/excerpt.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/formats/records/lines.hpp"
+#include "host/formats/tables/header.hpp"
+#include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -38,6 +40,36 @@ RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
     }
   }
   return batch;
+}
+
+bool are_games(const Fens& texts) {
+  constexpr std::size_t kSample = 1024;
+  bool has_game = false;
+  for (std::size_t index = 0; index < std::min(texts.size(), kSample); ++index) {
+    const std::string_view text = content_of(texts.at(index).value_or(""));
+    if (resembles_fen(text)) return false;
+    has_game |= resembles_game(text);
+  }
+  return has_game;
+}
+
+Chunk take_games(const Fens& texts, std::size_t& begin, std::size_t bytes,
+                 const ReadOptions& options) {
+  const auto format = std::make_shared<TableFormat>(layout_of_moves_alone(options), options);
+  Chunk chunk{.source = make_table_source("games", nullptr),
+              .format = format,
+              .offset = begin,
+              .tag_count = options.tags.size()};
+  const std::size_t first = begin;
+  while (begin < texts.size() && chunk.size <= bytes)
+    chunk.size += texts.at(begin++).value_or("").size() + format->layout().slots.size();
+  chunk.gather = [&texts, format, first, end = begin] {
+    Cells rows = format->empty_cells();
+    for (std::size_t index = first; index < end; ++index)
+      rows.add_moves(texts.at(index), index - first);
+    return rows;
+  };
+  return chunk;
 }
 
 ParsedFen parse_position(std::string_view text, bool chess960) {

@@ -1,11 +1,11 @@
-// Positions that are given as texts in memory.
+// Positions, or games, that are given as texts in memory.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/records/records.hpp"
+#include "host/formats/records/chunks.hpp"
 
 namespace gridmate::formats {
 
@@ -24,6 +24,13 @@ class Fens {
 /// A record for each of the texts from `begin` up to `end`, whatever it holds.
 RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
                        const ReadOptions& options);
+
+/// Whether the first of the texts hold a game, and none of those a position.
+bool are_games(const Fens& texts);
+
+/// The games from `begin` on that have about `bytes`. `begin` moves past them.
+Chunk take_games(const Fens& texts, std::size_t& begin, std::size_t bytes,
+                 const ReadOptions& options);
 
 /// A FEN, or "startpos".
 ParsedFen parse_position(std::string_view text, bool chess960);

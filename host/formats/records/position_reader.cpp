@@ -20,8 +20,7 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record) {
 }
 
 void require_positions(const Chunk& chunk) {
-  const std::optional<Syntax> syntax = chunk.format->syntax();
-  if (syntax && syntax->kind == plain::Kind::kPgn) {
+  if (chunk.format->holds_games()) {
     throw Error(chunk.source->name() +
                 " holds games, not positions: `gridmate label` gives their FENs");
   }

@@ -28,7 +28,7 @@ PositionRecord position_record(const RecordBatch& batch, std::size_t record);
 /// Throws if the chunk holds games.
 void require_positions(const Chunk& chunk);
 
-/// Reads positions one at a time, in any format but PGN, for which it throws.
+/// Reads positions one at a time, in any format. It throws for games.
 class PositionReader {
  public:
   PositionReader(Inputs& inputs, const ReadOptions& options);

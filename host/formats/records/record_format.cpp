@@ -1,40 +1,17 @@
 #include "host/formats/records/record_format.hpp"
 
-#include "core/error.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/san.hpp"
 #include "host/formats/pgn/boundary.hpp"
-#include "host/formats/records/delimited.hpp"
+#include "host/formats/pgn/elements.hpp"
+#include "host/formats/records/chunks.hpp"
 #include "host/formats/records/lines.hpp"
+#include "host/formats/tables/game_lines.hpp"
+#include "host/formats/tables/header.hpp"
+#include "host/formats/tables/json.hpp"
 
 namespace gridmate::formats {
 namespace {
-
-constexpr std::string_view kDelimiters = "\t,;|";
-
-std::vector<std::string> cells_of(std::string_view text, char delimiter) {
-  std::vector<RawCell> cells;
-  take_row(text, delimiter, cells);
-  std::vector<std::string> texts;
-  texts.reserve(cells.size());
-  for (const RawCell& cell : cells) texts.emplace_back(cell.text);
-  return texts;
-}
-
-bool resembles_json(std::string_view line) {
-  return consume(line, "{") && trim(line).starts_with('"') &&
-         line.find(':') != std::string_view::npos;
-}
-
-bool starts_with_move(std::string_view line) {
-  const std::size_t start = line.find_first_not_of("0123456789. \t");
-  if (start == std::string_view::npos) return false;
-  const std::string text = std::string(line.substr(start, 16)) + "\n";
-  MoveToken token;
-  const char* end = parse_move(text.data(), token);
-  return end != nullptr && is_blank(*end);
-}
 
 bool resembles_pgn(std::string_view line) {
   return starts_with_tag(line) || line.starts_with('{') ||
@@ -42,107 +19,109 @@ bool resembles_pgn(std::string_view line) {
          (is_digit(line[0]) && line.find('.') < 4 && starts_with_move(line));
 }
 
+/// Whether a text has several lines of moves, and nothing else that tells its games apart. A
+/// column of single moves is one game.
+bool has_a_game_a_line(std::string_view text) {
+  bool has_several_moves = false;
+  while (!text.empty()) {
+    std::string_view line = content_of(take_line(text));
+    if (is_remark(line)) continue;
+    for (int words = 0; !line.empty(); line = trim(line)) {
+      if (line[0] == '{') {
+        line.remove_prefix(std::min(line.find('}'), line.size() - 1) + 1);
+        continue;
+      }
+      std::string_view word(line.begin(), std::ranges::find_if(line, is_blank));
+      line.remove_prefix(word.size());
+      has_several_moves |= ++words > 1;
+      const bool is_number = is_digit(word[0]) && word[0] != '0';
+      if (is_number || starts_with_tag(word) || take_result(word)) return false;
+    }
+  }
+  return has_several_moves;
+}
+
 /// Looks at one line after another until one gives the format away.
 class Recogniser {
  public:
-  explicit Recogniser(const ReadOptions& options) : options_(options) {}
+  Recogniser(std::string_view sample, const ReadOptions& options)
+      : sample_(sample), options_(options) {}
 
-  Recognition run(std::string_view sample) {
-    for (std::size_t number = 0; !sample.empty(); ++number) {
-      const std::string_view rest = sample;
-      const std::string_view line = content_of(take_line(sample));
-      if (line.empty()) continue;
-      if (resembles_json(line))
-        return {make_json_lines_format(options_), 0, json_field_names(line)};
-      if (resembles_pgn(line)) return {make_pgn_format(options_)};
+  Recognition run() {
+    std::string_view rest = sample_;
+    for (std::size_t number = 0; !rest.empty(); ++number) {
+      const std::string_view from_here = rest;
+      const SampleLine line{content_of(take_line(rest)), number, rest};
+      if (line.text.empty()) continue;
+      const std::string_view onwards = text_between(line.text.data(), end_of(sample_));
+      if (resembles_json(onwards)) return recognise_json(onwards, options_);
+      if (resembles_pgn(line.text) || starts_with_tag(onwards)) return pgn(number);
       // A header may start with "#", but a comment is no header for having "fen" in it.
-      if (is_remark(line) && (line[0] != '#' || line.starts_with("# "))) continue;
-      if (auto table = as_header(line, number)) return std::move(*table);
-      if (is_remark(line)) continue;
-      if (auto table = as_row(rest)) return std::move(*table);
-      if (resembles_fen(line)) return fen_lines();
-      undecided_.push_back({line, number});
+      if (is_remark(line.text) && (line.text[0] != '#' || line.text.starts_with("# "))) continue;
+      if (auto table = table_under_header(line, options_)) return with_titles(std::move(*table));
+      if (is_remark(line.text)) continue;
+      if (auto table = table_with_row(from_here, undecided_, options_))
+        return with_titles(std::move(*table));
+      if (resembles_fen(line.text)) return fen_lines();
+      undecided_.push_back(line);
     }
-    if (!undecided_.empty() && starts_with_move(undecided_.front().text)) {
-      return {make_pgn_format(options_)};
-    }
-    return fen_lines();
+    return bare_moves();
   }
 
  private:
-  struct Line {
-    std::string_view text;
-    std::size_t number;
-  };
-
-  /// A line that names the FEN column.
-  std::optional<Recognition> as_header(std::string_view line, std::size_t number) const {
-    const std::string wanted = options_.fen_column.empty() ? "fen" : options_.fen_column;
-    const auto is_wanted = [&](std::string_view name) { return equal_ignoring_case(name, wanted); };
-    for (const char delimiter : kDelimiters) {
-      const std::vector<std::string> names = cells_of(line, delimiter);
-      if (std::ranges::any_of(names, is_wanted) && std::ranges::none_of(names, resembles_fen)) {
-        return table({delimiter, names, find_column(names, wanted).value_or(0)}, number + 1);
-      }
-    }
-    return std::nullopt;
+  /// Lines of prose above the first game are titles.
+  Recognition pgn(std::size_t number) const {
+    const bool titles =
+        !undecided_.empty() && std::ranges::all_of(undecided_, is_prose, &SampleLine::text);
+    return {make_pgn_format(options_), titles ? number : 0, titles ? undecided_.size() : 0};
   }
 
-  /// A row with a position in one of its cells, under a header that does not say "fen", or none.
-  std::optional<Recognition> as_row(std::string_view text) const {
-    for (const char delimiter : kDelimiters) {
-      const std::vector<std::string> cells = cells_of(text, delimiter);
-      const auto fen = std::ranges::find_if(cells, resembles_fen);
-      if (cells.size() < 2 || fen == cells.end() || fen->find(' ') == std::string::npos) continue;
-
-      TableLayout layout{delimiter, {}, static_cast<std::size_t>(fen - cells.begin())};
-      const std::size_t header_lines = find_header(layout, cells.size());
-      // An EPD line has semicolons, and may have commas in its operations or tabs in its FEN.
-      const ParsedFen parsed = parse_fen(*fen);
-      const bool epd = delimiter == ';' || !parsed.operations.empty() ||
-                       std::ranges::count(parsed.warnings, "short_fen", &Diagnostic::code) > 0 ||
-                       cells[1].find(';') != std::string::npos;
-      if (layout.fen_column == 0 && header_lines == 0 && epd) continue;
-
-      if (!options_.fen_column.empty()) {
-        const auto column = find_column(layout.names, options_.fen_column);
-        if (!column || *column >= cells.size()) throw_missing_column();
-        layout.fen_column = column.value_or(0);
-      }
-      return table(std::move(layout), header_lines);
-    }
-    return std::nullopt;
+  Recognition bare_moves() const {
+    const auto first = std::ranges::find_if_not(undecided_, is_prose, &SampleLine::text);
+    if (first == undecided_.end() || !starts_with_move(first->text)) return unknown();
+    const auto titles = static_cast<std::size_t>(first - undecided_.begin());
+    const bool by_line = has_a_game_a_line(text_between(first->text.data(), end_of(sample_)));
+    return {by_line ? make_game_lines_format(options_) : make_pgn_format(options_),
+            titles > 0 ? first->number : 0, titles};
   }
 
-  /// Takes names from the first earlier line that has the right width and no broken position.
-  std::size_t find_header(TableLayout& layout, std::size_t width) const {
-    for (const Line& line : undecided_) {
-      std::vector<std::string> names = cells_of(line.text, layout.delimiter);
-      if (names.size() == width && !names[layout.fen_column].empty() &&
-          std::ranges::count(names[layout.fen_column], '/') < 2 && !names.back().empty()) {
-        layout.names = std::move(names);
-        return line.number + 1;
-      }
+  Recognition with_titles(Recognition table) const {
+    if (sample_.size() == kSampleBytes && count_lines(sample_) < table.header_lines) {
+      throw Error("the header ends past the first 64 KiB, from which the format is told");
     }
-    return 0;
-  }
-
-  Recognition table(TableLayout layout, std::size_t header_lines) const {
-    return {make_delimited_format(layout, options_), header_lines, std::move(layout.names)};
+    std::string_view rest = sample_;
+    for (std::size_t line = 1; line < table.header_lines; ++line)
+      table.title_lines += !content_of(take_line(rest)).empty();
+    return table;
   }
 
   Recognition fen_lines() const {
-    if (!undecided_.empty() && !options_.fen_column.empty()) throw_missing_column();
+    if (!undecided_.empty() && !options_.fen_column.empty()) throw Failure(why_no_table());
+    if (!options_.moves_column.empty()) throw Failure(why_no_table());
     return {make_epd_format(options_)};
   }
 
-  [[noreturn]] void throw_missing_column() const {
-    throw Failure(OptionName{"fen_column"} + ": there is no column " +
-                  excerpt(options_.fen_column));
+  Recognition unknown() const {
+    const std::string limit =
+        "no header, game or position stands in the first 64 KiB, from which the format is told";
+    const bool is_cut = sample_.size() == kSampleBytes;
+    if (is_cut && !(options_.fen_column.empty() && options_.moves_column.empty()))
+      throw Error(limit);
+    if (undecided_.empty() && !is_cut) return {make_epd_format(options_)};
+    Recognition found = fen_lines();
+    if (is_cut) found.note = limit + "; each line was read as a position";
+    if (undecided_.size() > 1 && names_in(undecided_[0].text).size() > 1)
+      found.note += (is_cut ? "; " : "") + why_no_table().text(Spelling::kFlags);
+    return found;
   }
 
+  Phrase why_no_table() const {
+    return why_no_layout(names_in(undecided_.empty() ? "" : undecided_[0].text), options_);
+  }
+
+  std::string_view sample_;
   const ReadOptions& options_;
-  std::vector<Line> undecided_;
+  std::vector<SampleLine> undecided_;
 };
 
 }  // namespace
@@ -153,7 +132,11 @@ std::size_t RecordFormat::next_boundary(std::string_view text, std::size_t from)
 }
 
 Recognition recognise(std::string_view sample, const ReadOptions& options) {
-  return Recogniser(options).run(sample);
+  return Recogniser(sample, options).run();
+}
+
+bool has_boundaries(std::string_view sample, const ReadOptions& options) {
+  return !recognise(sample, options).make_chunker;
 }
 
 }  // namespace gridmate::formats

@@ -4,10 +4,11 @@
 // last one included, and may have "\r" before it.
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
-#include <optional>
 #include "core/stream.hpp"
 #include "host/formats/records/records.hpp"
 
@@ -18,10 +19,16 @@ namespace gridmate::formats {
 inline constexpr std::size_t kLookBehind = std::size_t{4} << 10;
 inline constexpr std::size_t kLookAhead = std::size_t{16} << 10;
 
+class TableFormat;
+
 /// Any number of threads may use one at once.
 class RecordFormat {
  public:
   virtual ~RecordFormat() = default;
+
+  virtual bool holds_games() const { return false; }
+  virtual const TableFormat* as_table() const { return nullptr; }
+  virtual std::size_t look_ahead() const { return kLookAhead; }
 
   /// The first place after `from` where a record is sure to start, or the end of `text`.
   virtual std::size_t next_boundary(std::string_view text, std::size_t from) const;
@@ -36,15 +43,34 @@ class RecordFormat {
 
 std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options);
 std::unique_ptr<RecordFormat> make_epd_format(const ReadOptions& options);
-std::unique_ptr<RecordFormat> make_json_lines_format(const ReadOptions& options);
 
-/// None unless the line is a JSON object.
-std::vector<std::string> json_field_names(std::string_view line);
+struct Chunk;
+
+/// Cuts one source into chunks.
+class ChunkSource {
+ public:
+  /// Gives up to `size` bytes of the text, and none only at its end. Offsets must follow each
+  /// other.
+  using Read = std::function<std::string_view(std::uint64_t offset, std::size_t size)>;
+
+  virtual ~ChunkSource() = default;
+
+  /// Gives nothing at the end. A damaged source gives its whole records first, and then throws.
+  virtual std::optional<Chunk> next() = 0;
+
+  std::vector<std::string> notes;  ///< what the user should know of how the source was read
+};
 
 struct Recognition {
   std::unique_ptr<RecordFormat> format;
   std::size_t header_lines = 0;  ///< the lines before the records: a table's titles and header
-  std::vector<std::string> column_names{};  ///< of that header, or of the first JSON object
+  std::size_t title_lines = 0;   ///< those of them that say something, and are skipped
+  std::vector<std::string> column_names{};  ///< of that header, or of the first JSON objects
+  std::string note{};
+
+  /// For a text that can be cut only from its front. `blank` is a chunk of it without content.
+  std::function<std::unique_ptr<ChunkSource>(Chunk blank, ChunkSource::Read, std::size_t bytes)>
+      make_chunker{};
 };
 
 /// How much of a source recognise() wants to see.
@@ -52,5 +78,8 @@ inline constexpr std::size_t kSampleBytes = std::size_t{64} << 10;
 
 /// Tells the format from the start of a text. Throws if `options` name a column that it lacks.
 Recognition recognise(std::string_view sample, const ReadOptions& options);
+
+/// Whether a text that starts so can be read from its middle.
+bool has_boundaries(std::string_view sample, const ReadOptions& options);
 
 }  // namespace gridmate::formats

@@ -1,6 +1,7 @@
 #include "host/formats/records/records.hpp"
 
 #include "core/text/epd.hpp"
+#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/plain/scanner.hpp"
 
@@ -31,13 +32,29 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
 void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options) {
   const std::string_view operations = add_position(epd, line, options.chess960).operations;
   for (std::size_t tag = 0; tag < options.tags.size(); ++tag) {
-    append_tag(tags[tag], find_operation(operations, options.tags[tag]));
+    append_escaped_tag(tags[tag], find_operation(operations, options.tags[tag]));
   }
 }
 
 void RecordBatch::add_error(Diagnostic error, std::uint32_t line) {
   records.push_back({.line = line, .error_line = line, .errors = {std::move(error)}});
   for (Column& tag : tags) tag.append_null();
+}
+
+void append_escaped_tag(Column& tag, std::optional<std::string_view> value) {
+  if (!value || value->find_first_of("\\\n") == std::string_view::npos)
+    return append_tag(tag, value);
+  std::string text;
+  for (std::string_view rest = *value; !rest.empty(); rest.remove_prefix(1)) {
+    if (rest.starts_with("\\\"") || rest.starts_with("\\\\") || rest.starts_with("\r\n"))
+      rest.remove_prefix(1);
+    text += rest[0] == '\n' ? ' ' : rest[0];  // a mail program has wrapped the line
+  }
+  tag.append_text(text);
+}
+
+Phrase absent_tag_warning(std::string_view name) {
+  return OptionName{"tags"} + ": no record has " + excerpt(name) + ", so its column is empty";
 }
 
 Diagnostic too_long_error() {

@@ -23,6 +23,8 @@ inline constexpr std::size_t kMaxRecordBytes = std::size_t{8} << 20;
 struct ReadOptions {
   bool chess960 = false;
   std::string fen_column;         ///< a name, or a number from 1; empty to find it
+  std::string moves_column;       ///< likewise
+  bool wants_positions = false;   ///< of a table that has games too
   std::vector<std::string> tags;  ///< the PGN tags, EPD operations or fields to keep
   bool annotations = false;       ///< read clocks and evaluations from comments
 
@@ -49,9 +51,10 @@ struct Record {
 /// The records of one chunk of one source.
 struct RecordBatch {
   std::string source;
-  std::string_view text;                      ///< ByteBuffer::kPadding bytes after it may be read
-  std::unique_ptr<const ByteBuffer> storage;  ///< of the text, unless that is borrowed
+  std::string_view text;  ///< ByteBuffer::kPadding bytes after it may be read
+  std::vector<std::shared_ptr<const ByteBuffer>> storage;  ///< of its views, unless borrowed
   bool holds_games = false;
+  bool is_in_cells = false;  ///< then the lines of its text are not those of the source
   bool opens_source = false;
   bool plain_first =
       true;  ///< whether the plain scanner is tried. The records are the same without
@@ -85,12 +88,6 @@ struct RecordBatch {
     return record < cells.size() ? cells[record] : std::span<const std::string>();
   }
 
-  /// Those of the last record, to be filled.
-  std::vector<std::string>& add_cells() {
-    cells.resize(records.size());
-    return cells.back();
-  }
-
   /// Adds a record that has nothing but an error, and no tags.
   void add_error(Diagnostic error, std::uint32_t line);
 };
@@ -120,6 +117,11 @@ class Numbering {
   Place next_;
 };
 
+/// Of a view that has no data() if it is null.
+inline std::optional<std::string_view> value_of(std::string_view cell) {
+  return cell.data() != nullptr ? std::optional(cell) : std::nullopt;
+}
+
 inline void append_tag(Column& tag, std::optional<std::string_view> value) {
   if (value) {
     tag.append_text(*value);
@@ -127,6 +129,11 @@ inline void append_tag(Column& tag, std::optional<std::string_view> value) {
     tag.append_null();
   }
 }
+
+/// Appends a value as PGN and EPD write it, without its escapes.
+void append_escaped_tag(Column& tag, std::optional<std::string_view> value);
+
+Phrase absent_tag_warning(std::string_view name);
 
 /// The error of a record that is longer than kMaxRecordBytes.
 Diagnostic too_long_error();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text/lines.hpp"
+#include "host/formats/arrow/file.hpp"
 #include "host/formats/bytes/decompress.hpp"
 #include "host/formats/bytes/zstd_frames.hpp"
 #include "host/formats/records/record_format.hpp"
@@ -45,15 +47,31 @@ std::vector<std::uint64_t> cuts_between_frames(const File& file, std::uint64_t s
   }
 }
 
-std::vector<std::uint64_t> find_cuts(const File& file, std::uint64_t size) {
+std::vector<std::uint64_t> cuts_between_groups(const File& file, ArrowFileKind kind,
+                                               std::uint64_t size) {
+  const std::size_t groups =
+      open_arrow_file(kind, Reader(stream_from_file(file)), file)->group_count();
+  std::vector<std::uint64_t> cuts;
+  for (std::size_t group = 1; group < groups; ++group) {
+    const std::uint64_t offset = offset_of_group(group, groups, file->size().value_or(0));
+    if (offset - (cuts.empty() ? 0 : cuts.back()) >= size) cuts.push_back(offset);
+  }
+  return cuts;
+}
+
+std::vector<std::uint64_t> find_cuts(const File& file, std::uint64_t size,
+                                     const ReadOptions& options, bool is_encoded) {
   const std::uint64_t total = file->size().value_or(0);
   if (total <= size) return {};
   const std::string start = sample_of(stream_from_file(file));
-  if (is_bare_text(start)) return even_cuts(total, size);
-  if (kZstd.starts(start) && is_bare_text(sample_of(text_of_frames(file, 0, total)))) {
-    return cuts_between_frames(file, size);
-  }
-  return {};
+  if (const auto kind = arrow_file_kind(start)) return cuts_between_groups(file, *kind, size);
+  if (is_encoded) return {};
+  const bool is_zstd = kZstd.starts(start);
+  std::string text = is_zstd ? sample_of(text_of_frames(file, 0, total)) : start;
+  if (!is_bare_text(text)) return {};
+  normalise_line_ends(text);
+  if (!has_boundaries(text, options)) return {};
+  return is_zstd ? cuts_between_frames(file, size) : even_cuts(total, size);
 }
 
 /// The text of a slice of frames, and then of all later ones, for the rest of its last record. The
@@ -89,24 +107,25 @@ class FrameSlice final : public ByteStream {
 
 }  // namespace
 
-std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size) {
+std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size,
+                                   const ReadOptions& options, const std::string& encoding) {
   const auto file = std::make_shared<InputFile>(path);
   const std::uint64_t total = file->size().value_or(0);
-  std::vector<Slice> slices = {{path, total, 0, total}};
+  std::vector<Slice> slices = {{path, total, 0, total, file->modified(), encoding}};
   try {
-    for (const std::uint64_t cut : find_cuts(file, size)) {
+    for (const std::uint64_t cut : find_cuts(file, size, options, !encoding.empty())) {
       slices.back().end = cut;
-      slices.push_back({path, total, cut, total});
+      slices.push_back({path, total, cut, total, file->modified(), encoding});
     }
   } catch (const Error& error) {
-    throw Error(path + ": " + error.what());
+    throw Failure(diagnostic_of(error).at({path}));
   }
   return slices;
 }
 
 SliceSources::SliceSources(const Slice& slice)
     : slice_(slice), file_(std::make_shared<InputFile>(slice.path)) {
-  if (file_->size().value_or(0) != slice.file_size) {
+  if (file_->size().value_or(0) != slice.file_size || file_->modified() != slice.modified) {
     throw Error(slice.path + " has changed since the job began");
   }
   if (!slice.is_whole_file()) {
@@ -117,7 +136,7 @@ SliceSources::SliceSources(const Slice& slice)
     }
     extent_ = {slice.begin, slice.end};
   }
-  unpacker_.emplace(slice.path, stream_from_file(file_), skipped_, file_);
+  unpacker_.emplace(slice.path, stream_from_file(file_), skipped_, file_, slice.encoding);
 }
 
 std::optional<double> SliceSources::share_read() const {

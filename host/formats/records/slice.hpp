@@ -10,6 +10,7 @@
 
 #include "host/formats/bytes/unpacker.hpp"
 #include "host/formats/input.hpp"
+#include "host/formats/records/records.hpp"
 
 namespace gridmate::formats {
 
@@ -18,19 +19,24 @@ struct Slice {
   std::uint64_t file_size = 0;
   std::uint64_t begin = 0;  ///< these two count the file's bytes as they are stored
   std::uint64_t end = 0;
+  std::int64_t modified = 0;
+  std::string encoding{};  ///< as for an Unpacker
 
   std::uint64_t size() const { return end - begin; }
   bool is_whole_file() const { return begin == 0 && end == file_size; }
 };
 
-/// Slices of about `size` bytes, in order. Only plain text, and text in several zstd frames, can be
-/// cut; any other file is one slice.
-std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size);
+/// Slices of about `size` bytes, in order. Only plain text, text in several zstd frames, and the
+/// groups of Parquet and Arrow IPC files can be cut; any other file is one slice. So is a JSON
+/// array, and a text with an `encoding`.
+std::vector<Slice> cut_into_slices(const std::string& path, std::uint64_t size,
+                                   const ReadOptions& options = {},
+                                   const std::string& encoding = {});
 
 /// The text of a slice, or the texts of an archive.
 class SliceSources final : public Sources {
  public:
-  /// Throws if the file is no longer the size that it was.
+  /// Throws if the file has changed.
   explicit SliceSources(const Slice& slice);
   SliceSources(const SliceSources&) = delete;
   SliceSources& operator=(const SliceSources&) = delete;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/board.hpp"
+#include "core/diagnostic.hpp"
 
 namespace gridmate::jobs {
 
@@ -27,5 +28,8 @@ class Tablebase {
  private:
   std::string folder_;
 };
+
+/// For a board that probe() had no answer for: a warning, unless no Syzygy table could have one.
+Diagnostics why_no_wdl(const Board& board);
 
 }  // namespace gridmate::jobs

@@ -120,7 +120,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
 
   context.advance({});
   const Shard shard = request.shard.value_or(Shard{});
-  const PartPlan plan = plan_parts(request.inputs, request.part_size, request.output.path);
+  const PartPlan plan = plan_parts(request);
   const store::PartRange range = plan.share_of(shard);
   const store::PartFiles files = part_files(request.output, plan.parts.size());
   const formats::Schema schema = Labeller(request, plan.several_sources).schema();

@@ -44,6 +44,9 @@ store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
   }
 
   add(OptionName{"fen_column"}, request.fen_column);
+  // A manifest from before these two has no line for them.
+  if (!request.moves_column.empty()) add(OptionName{"moves_column"}, request.moves_column);
+  if (!request.encoding.empty()) add(OptionName{"encoding"}, request.encoding);
   add(OptionName{"chess960"}, request.chess960);
   add(OptionName{"per_ply"}, request.per_ply);
   add(OptionName{"winnability"}, kWinnabilityNames[static_cast<std::size_t>(request.winnability)]);

@@ -21,7 +21,8 @@ struct PartTask {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end);
+    archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end,
+            slice.modified, slice.encoding);
   }
 };
 

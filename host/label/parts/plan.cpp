@@ -65,19 +65,22 @@ std::vector<formats::Slice> PartPlan::joined(store::PartRange range) const {
   return slices;
 }
 
-PartPlan plan_parts(const std::vector<std::string>& inputs, std::uint64_t part_size,
-                    const std::string& output) {
-  for (const std::string& input : inputs) {
+PartPlan plan_parts(const LabelRequest& request) {
+  const std::string& output = request.output.path;
+  for (const std::string& input : request.inputs) {
     require_file_or_folder(input);
     forbid_writing_into(input, output);
   }
-  const formats::Inputs files(inputs);
+  const formats::Inputs files(request.inputs, request.encoding);
   files.forbid_overwriting(output);
-  PartPlan plan{.part_size = part_size != 0 ? part_size : usual_part_size(files.paths()),
-                .several_sources = files.has_several_sources(),
-                .skipped = files.skipped()};
+  PartPlan plan{
+      .part_size = request.part_size != 0 ? request.part_size : usual_part_size(files.paths()),
+      .several_sources = files.has_several_sources(),
+      .skipped = files.skipped()};
   for (const std::string& path : files.paths()) {
-    const std::vector<formats::Slice> slices = formats::cut_into_slices(path, plan.part_size);
+    const std::vector<formats::Slice> slices = formats::cut_into_slices(
+        path, plan.part_size,
+        {.fen_column = request.fen_column, .moves_column = request.moves_column}, request.encoding);
     plan.parts.insert(plan.parts.end(), slices.begin(), slices.end());
   }
   return plan;

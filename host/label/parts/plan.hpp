@@ -6,6 +6,7 @@
 
 #include "host/cluster/shard.hpp"
 #include "host/formats/records/slice.hpp"
+#include "host/label/request.hpp"
 #include "host/store/part_files.hpp"
 
 namespace gridmate::jobs {
@@ -25,8 +26,7 @@ struct PartPlan {
 };
 
 /// A `part_size` of 0 suits the size of the inputs. Throws if one of them is no file or folder, or
-/// if writing to `output` would change them.
-PartPlan plan_parts(const std::vector<std::string>& inputs, std::uint64_t part_size,
-                    const std::string& output);
+/// if writing the output would change them.
+PartPlan plan_parts(const LabelRequest& request);
 
 }  // namespace gridmate::jobs

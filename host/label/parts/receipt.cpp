@@ -13,7 +13,7 @@ namespace gridmate::jobs {
 namespace {
 
 /// Goes up with any change to transfer(), or to Diagnostic's fields.
-constexpr int kFindingsVersion = 2;
+constexpr int kFindingsVersion = 3;
 
 /// What a summary says of single records. Version 1 has a line of text for each Diagnostic.
 template <class Message>
@@ -38,11 +38,12 @@ Diagnostic diagnostic_from(Diagnostic stored) { return stored; }
 Diagnostic diagnostic_from(std::string stored) { return {.cause = std::move(stored)}; }
 
 template <class Message>
-LabelSummary read(std::istream& bytes) {
-  LabelSummary summary;
+LabelSummary read(std::istream& bytes, bool knows_tags) {
+  LabelSummary summary{.tags_seen = UINT64_MAX};
   Messages<Message> messages;
   cereal::PortableBinaryInputArchive archive(bytes);
   transfer(archive, summary, messages);
+  if (knows_tags) archive(summary.tags_seen);
   for (const auto& [code, kind] : messages.errors)
     summary.errors[code] = {kind.first, diagnostic_from(kind.second)};
   for (const auto& [code, kind] : messages.warnings)
@@ -63,6 +64,7 @@ store::Findings to_findings(LabelSummary summary) {
   std::ostringstream bytes;
   cereal::PortableBinaryOutputArchive archive(bytes);
   transfer(archive, summary, messages);
+  archive(summary.tags_seen);
   return {kFindingsVersion, bytes.str()};
 }
 
@@ -71,8 +73,9 @@ std::optional<LabelSummary> to_summary(const store::Findings& findings) {
   // order.
   std::istringstream bytes((findings.version == 1 ? "\1" : "") + findings.bytes);
   try {
-    if (findings.version == 1) return read<std::string>(bytes);
-    if (findings.version == kFindingsVersion) return read<Diagnostic>(bytes);
+    if (findings.version == 1) return read<std::string>(bytes, false);
+    if (findings.version == 2) return read<Diagnostic>(bytes, false);
+    if (findings.version == kFindingsVersion) return read<Diagnostic>(bytes, true);
   } catch (const cereal::Exception&) {
     return std::nullopt;
   }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/position.hpp"
-#include "host/formats/records/table_rows.hpp"
+#include "host/formats/tables/table_rows.hpp"
 
 namespace gridmate::jobs {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/records/table_rows.hpp"
+#include "host/formats/tables/table_rows.hpp"
 #include "host/perft/figures.hpp"
 #include "host/system/checksum.hpp"
 

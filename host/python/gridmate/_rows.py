@@ -68,7 +68,8 @@ class Labels(Rows):
 def label(source: Source, **options: Any) -> Labels:
     """Labels games and positions: a row for each, in order.
 
-    `source` is a path, several paths, or FENs: one, a list, or an Arrow, pandas or Polars column.
+    `source` is a path; several paths; an Arrow, pandas or Polars table; or FENs or movetexts: one,
+    a list, or a column.
     A bad record, or a missing value, gets a row with `error` filled in.
 
     >>> pyarrow.table(gridmate.label("games.pgn.zst", tags=["White", "Black"]))  # doctest: +SKIP

@@ -1,4 +1,4 @@
-"""Tells files from FENs, and takes columns from other libraries."""
+"""Tells files from FENs and games, and takes columns and tables from other libraries."""
 
 import os
 import re
@@ -22,6 +22,7 @@ Source: TypeAlias = Path | Iterable[object] | ArrowArray | ArrowStream
 
 # Eight ranks, or any board with a side to move. A path may have as many slashes as a FEN.
 _FEN = re.compile(rb"(?:[1-8pnbrqk]{1,8}/){7}[1-8pnbrqk]|/\w+\s+[wb](?:\s|\Z)", re.IGNORECASE)
+_GAME = re.compile(rb'\A\s*(?:\[\w+ "|(?:\d+\.+ ?)?[NBRQK]?[a-h][1-8](?:[a-h][1-8])?(?:\s|\Z))')
 _PATH = re.compile(rb"\A(?:/\w|\.\.?/|~/)|\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
 
 
@@ -36,10 +37,11 @@ def _encoded(text: Path) -> bytes:
         return str(text).encode(errors="replace")
 
 
-def _is_fen(item: object) -> bool:
-    """Whether an item can belong only to a column of FENs."""
+def _is_record(item: object) -> bool:
+    """Whether an item can belong only to a column of FENs or games."""
     if isinstance(item, str | bytes):
-        return _FEN.search(_encoded(item)) is not None and not os.path.lexists(_encoded(item))
+        text = _encoded(item)
+        return bool(_FEN.search(text) or _GAME.search(text)) and not os.path.lexists(text)
     return not isinstance(item, os.PathLike)
 
 
@@ -47,7 +49,7 @@ def _are_paths(items: list[Any]) -> bool:
     """Junk alone is a column of bad FENs, but a mistyped file name is a missing file."""
     if any(isinstance(item, os.PathLike) for item in items[:1]):
         return True
-    if not items or any(map(_is_fen, items)):
+    if not items or any(map(_is_record, items)):
         return False
     names = [_encoded(item) for item in items]
     return all(map(_PATH.search, names)) or any(map(os.path.lexists, names))
@@ -79,16 +81,16 @@ def fens_of(column: Any) -> _native.Fens:
     if hasattr(column, "read"):
         raise TypeError("give the path of a file, not the open file")
     if isinstance(column, Mapping | bytes) or getattr(column, "ndim", 1) != 1:
-        raise TypeError(f"expected one column of FENs, not this {type(column).__name__}")
+        raise TypeError(f"expected a table or one column, not this {type(column).__name__}")
     if not isinstance(column, Iterable):
-        raise TypeError(f"expected FENs as text, not {type(column).__name__}")
+        raise TypeError(f"expected FENs or games as text, not {type(column).__name__}")
     return _native.fens_from_items(column)
 
 
 def resolve(source: Source) -> list[bytes] | _native.Fens:
-    """The paths that a source names, or the FENs that it holds."""
+    """The paths that a source names, or the records that it holds."""
     if isinstance(source, str | bytes | os.PathLike):
-        return fens_of([source]) if _is_fen(source) else [_checked(source)]
+        return fens_of([source]) if _is_record(source) else [_checked(source)]
     is_column = _is_arrow(source) or isinstance(source, Mapping) or hasattr(source, "read")
     if is_column or getattr(source, "ndim", 1) != 1 or not isinstance(source, Iterable):
         return fens_of(source)

@@ -1,7 +1,7 @@
 #pragma once
 
 // Arrow and the libraries behind it take long to load, so they are linked into a module that is
-// loaded only to write Parquet. This is all that passes between the two.
+// loaded only when it is needed. This is all that passes between the two for writing.
 
 #include <string>
 

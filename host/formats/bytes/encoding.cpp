@@ -1,4 +1,4 @@
-#include "host/formats/bytes/utf16.hpp"
+#include "host/formats/bytes/encoding.hpp"
 
 #include <algorithm>
 
@@ -9,6 +9,7 @@ namespace gridmate::formats {
 namespace {
 
 constexpr char32_t kByteOrderMark = 0xfeff;
+constexpr std::size_t kLongestCharacter = 8;
 
 char32_t unit_at(std::string_view bytes, std::size_t offset, std::endian order) {
   const char32_t first = static_cast<unsigned char>(bytes[offset]);
@@ -16,14 +17,16 @@ char32_t unit_at(std::string_view bytes, std::size_t offset, std::endian order) 
   return order == std::endian::little ? second << 8 | first : first << 8 | second;
 }
 
-class Utf16Stream final : public ByteStream {
+class DecodedStream final : public ByteStream {
  public:
-  Utf16Stream(Reader input, std::endian order)
+  DecodedStream(Reader input, std::string encoding, std::size_t unit_size)
       : input_(std::move(input)),
-        decoder_(order == std::endian::little ? "UTF-16LE" : "UTF-16BE", 2) {}
+        encoding_(std::move(encoding)),
+        unit_size_(unit_size),
+        decoder_(encoding_, unit_size) {}
 
   std::size_t read_some(std::span<char> buffer) override {
-    if (taken_ == text_.size()) convert_more();
+    while (taken_ == text_.size() && !input_.peek().empty()) convert_more();
     const std::size_t count = text_.view().copy(buffer.data(), buffer.size(), taken_);
     taken_ += count;
     return count;
@@ -31,23 +34,25 @@ class Utf16Stream final : public ByteStream {
 
  private:
   void convert_more() {
-    const std::string_view bytes = input_.peek(4);
-    if (bytes.size() == 1) {
+    const std::string_view bytes = input_.peek(kLongestCharacter);
+    if (bytes.size() < unit_size_) {
       input_.skip(1);
       input_.peek();  // throws if damage further down is the cause
-      throw Error("the UTF-16 text is truncated in the middle of a character");
+      throw Error("the " + encoding_ + " text is truncated in the middle of a character");
     }
     text_.clear();
     taken_ = 0;
     std::size_t count = decoder_.append(bytes, text_);
-    if (count == 0 && !bytes.empty()) {  // the text ends in half a surrogate pair
+    if (count == 0) {  // the text ends within a character, such as half a surrogate pair
       text_.append(system::kReplacementCharacter);
-      count = 2;
+      count = unit_size_;
     }
     input_.skip(count);
   }
 
   Reader input_;
+  std::string encoding_;
+  std::size_t unit_size_;
   system::Decoder decoder_;
   ByteBuffer text_;
   std::size_t taken_ = 0;
@@ -70,7 +75,12 @@ std::optional<std::endian> utf16_order(std::string_view first_bytes) {
 }
 
 std::unique_ptr<ByteStream> utf16_to_utf8(Reader input, std::endian order) {
-  return std::make_unique<Utf16Stream>(std::move(input), order);
+  return std::make_unique<DecodedStream>(std::move(input),
+                                         order == std::endian::little ? "UTF-16LE" : "UTF-16BE", 2);
+}
+
+std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding) {
+  return std::make_unique<DecodedStream>(std::move(input), encoding, 1);
 }
 
 }  // namespace gridmate::formats

@@ -14,4 +14,7 @@ std::optional<std::endian> utf16_order(std::string_view first_bytes);
 
 std::unique_ptr<ByteStream> utf16_to_utf8(Reader input, std::endian order);
 
+/// `encoding` is iconv's name for that of the input.
+std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding);
+
 }  // namespace gridmate::formats

@@ -6,6 +6,9 @@
 
 extern "C" {
 
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
 struct ArrowSchema {
   const char* format;
   const char* name;
@@ -31,6 +34,10 @@ struct ArrowArray {
   void* private_data;
 };
 
+#endif
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
 struct ArrowArrayStream {
   int (*get_schema)(ArrowArrayStream*, ArrowSchema* out);
   int (*get_next)(ArrowArrayStream*, ArrowArray* out);
@@ -38,20 +45,13 @@ struct ArrowArrayStream {
   void (*release)(ArrowArrayStream*);
   void* private_data;
 };
+
+#endif
 }
 
-namespace gridmate::python {
+namespace gridmate::formats {
 
 inline constexpr std::int64_t kArrowNullable = 2;
-
-template <class Struct>
-inline constexpr const char* kCapsuleName = nullptr;
-template <>
-inline constexpr const char* kCapsuleName<ArrowSchema> = "arrow_schema";
-template <>
-inline constexpr const char* kCapsuleName<ArrowArray> = "arrow_array";
-template <>
-inline constexpr const char* kCapsuleName<ArrowArrayStream> = "arrow_array_stream";
 
 /// One of the three structs, which is released unless it has been moved out.
 template <class Struct>
@@ -65,4 +65,4 @@ struct Owned : Struct {
   }
 };
 
-}  // namespace gridmate::python
+}  // namespace gridmate::formats

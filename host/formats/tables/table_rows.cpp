@@ -1,4 +1,4 @@
-#include "host/formats/records/table_rows.hpp"
+#include "host/formats/tables/table_rows.hpp"
 
 #include "host/formats/records/chunks.hpp"
 #include "host/formats/text.hpp"
@@ -30,7 +30,7 @@ std::string_view TableRow::operator[](std::string_view name) const {
 void for_each_row(Inputs& inputs, const std::function<void(const TableRow&)>& visit) {
   Numbering number;
   while (const std::shared_ptr<Source> source = inputs.next()) {
-    Chunker chunker(source, {.all_cells = true}, kTableChunkBytes);
+    Chunker chunker(source, {.wants_positions = true, .all_cells = true}, kTableChunkBytes);
     const std::vector<std::string>& names = chunker.column_names();
     while (std::optional<Chunk> chunk = chunker.next()) {
       RecordBatch batch = std::move(*chunk).parse();

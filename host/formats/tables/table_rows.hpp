@@ -23,7 +23,7 @@ struct TableRow {
   std::string_view operator[](std::string_view name) const;
 };
 
-/// Throws for an input that holds anything but CSV, TSV or JSON Lines with named columns.
+/// Throws for an input that holds anything but a table with named columns.
 void for_each_row(Inputs& inputs, const std::function<void(const TableRow&)>& visit);
 
 /// A count, also as spreadsheets and data frames write it again: "8,902" or "8902.0". Nothing for

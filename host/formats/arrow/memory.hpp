@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "host/formats/arrow/table.hpp"
+#include "host/formats/input.hpp"
+
+namespace gridmate::formats {
+
+/// Arrays that something else has made, each of which is a group. Unless they are structs, they are
+/// one column of moves.
+class MemoryTable final : public ArrowTable {
+ public:
+  explicit MemoryTable(Owned<ArrowSchema> type) : type_(std::move(type)) { column_.name = "moves"; }
+  MemoryTable(const MemoryTable&) = delete;
+  MemoryTable& operator=(const MemoryTable&) = delete;
+
+  bool is_one_column() const { return std::string_view(type_.format) != "+s"; }
+
+  void add(Owned<ArrowArray> rows) {
+    batches_.push_back(std::make_shared<Owned<ArrowArray>>(std::move(rows)));
+  }
+
+  const ArrowSchema& schema() const override {
+    if (is_one_column()) return around_column_;
+    return type_;
+  }
+  std::size_t group_count() const override { return batches_.size(); }
+
+  NextBlock read(std::size_t group, std::vector<int> columns) const override {
+    const std::shared_ptr<const ArrowArray>& rows = batches_[group];
+    return [block = std::optional(is_one_column() ? ArrowBlock{rows, {rows.get()}, 0, rows->length}
+                                                  : block_of(rows, columns))]() mutable {
+      return std::exchange(block, std::nullopt);
+    };
+  }
+
+  std::uint64_t row_count() const {
+    std::uint64_t rows = 0;
+    for (const auto& batch : batches_) rows += batch->length;
+    return rows;
+  }
+
+ private:
+  Owned<ArrowSchema> type_;
+  ArrowSchema column_ = type_;
+  ArrowSchema* children_ = &column_;
+  ArrowSchema around_column_{.format = "+s", .n_children = 1, .children = &children_};
+  std::vector<std::shared_ptr<const ArrowArray>> batches_;
+};
+
+/// One table, as the input of a job.
+class TableSources final : public Sources {
+ public:
+  explicit TableSources(std::shared_ptr<const ArrowTable> table)
+      : source_(make_table_source("table", std::move(table))) {}
+
+  std::unique_ptr<Source> next() override { return std::move(source_); }
+  std::optional<double> share_read() const override { return std::nullopt; }
+
+ private:
+  std::unique_ptr<Source> source_;
+};
+
+}  // namespace gridmate::formats

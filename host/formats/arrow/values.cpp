@@ -1,0 +1,179 @@
+#include "host/formats/arrow/values.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "host/formats/simd.hpp"
+#include "host/formats/text.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+using MaybeText = std::optional<std::string_view>;
+
+constexpr std::int64_t kSecondsPerDay = 86'400;
+
+/// Arrow does not promise that buffers are aligned. An array's own offset is counted in here.
+template <class Element>
+Element element(const ArrowArray& array, std::int64_t index, int buffer = 1) {
+  return load<Element>(static_cast<const char*>(array.buffers[buffer]) +
+                       (array.offset + index) * sizeof(Element));
+}
+
+bool bit_of(const ArrowArray& array, int buffer, std::int64_t index) {
+  const std::int64_t slot = array.offset + index;
+  return (static_cast<const std::uint8_t*>(array.buffers[buffer])[slot / 8] >> slot % 8 & 1) != 0;
+}
+
+bool is_null(const ArrowArray& array, std::int64_t index) {
+  return array.null_count != 0 && array.buffers[0] != nullptr && !bit_of(array, 0, index);
+}
+
+/// Gives `make(Integer{})` for the integer type of this format, or else an empty result.
+template <class Make>
+auto for_integer(std::string_view format, Make make) -> decltype(make(0)) {
+  if (format == "c") return make(std::int8_t{});
+  if (format == "C") return make(std::uint8_t{});
+  if (format == "s") return make(std::int16_t{});
+  if (format == "S") return make(std::uint16_t{});
+  if (format == "i") return make(std::int32_t{});
+  if (format == "I") return make(std::uint32_t{});
+  if (format == "l") return make(std::int64_t{});
+  if (format == "L") return make(std::uint64_t{});
+  return {};
+}
+
+/// `function` is a viewer or a writer of the dictionary's values.
+template <class Function>
+Function through_dictionary(std::string_view format, const Function& function) {
+  if (!function) return {};
+  return for_integer(format, [&]<class Index>(Index) -> Function {
+    return [function](const ArrowArray& array, std::int64_t row, auto&... out) ->
+           typename Function::result_type {
+             if (is_null(array, row)) return {};
+             const auto index = element<Index>(array, row);
+             if (std::cmp_less(index, 0) || std::cmp_greater_equal(index, array.dictionary->length))
+               throw Error("an index of an Arrow column lies outside its dictionary");
+             return function(*array.dictionary, static_cast<std::int64_t>(index), out...);
+           };
+  });
+}
+
+template <class Offset>
+MaybeText view_string(const ArrowArray& array, std::int64_t row) {
+  if (is_null(array, row)) return std::nullopt;
+  const auto* bytes = static_cast<const char*>(array.buffers[2]);
+  return std::string_view(bytes + element<Offset>(array, row),
+                          bytes + element<Offset>(array, row + 1));
+}
+
+MaybeText view_string_view(const ArrowArray& array, std::int64_t row) {
+  struct View {
+    std::int32_t size, prefix, buffer, offset;
+  };
+  constexpr int kMostInlineBytes = 12;
+  if (is_null(array, row)) return std::nullopt;
+  const auto view = element<View>(array, row);
+  const char* start = view.size <= kMostInlineBytes
+                          ? static_cast<const char*>(array.buffers[1]) +
+                                (array.offset + row) * sizeof view + sizeof view.size
+                          : static_cast<const char*>(array.buffers[2 + view.buffer]) + view.offset;
+  return std::string_view(start, view.size);
+}
+
+/// `spell(element)` gives the text of a value.
+template <class Element, class Spell>
+WriteValue spelling(Spell spell) {
+  return [spell](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
+    if (is_null(array, row)) return false;
+    const auto value = element<Element>(array, row);
+    if constexpr (std::is_floating_point_v<Element>) {
+      if (std::isnan(value)) return false;  // pandas's null
+    }
+    out.append(spell(value));
+    return true;
+  };
+}
+
+template <class Number>
+WriteValue numbers(Number /*type*/) {
+  return spelling<Number>([](Number number) { return fmt::to_string(number); });
+}
+
+/// ISO 8601, in UTC. `pattern` is strftime's, and `unit` is Arrow's letter for it, or 'D' for days.
+template <class Ticks>
+WriteValue times(const char* pattern, char unit) {
+  const int digits = unit == 'm' ? 3 : unit == 'u' ? 6 : unit == 'n' ? 9 : 0;
+  const auto per_second = static_cast<std::int64_t>(std::pow(10, digits));
+  return spelling<Ticks>([=](std::int64_t ticks) {
+    const std::int64_t part = (ticks % per_second + per_second) % per_second;
+    const std::time_t seconds =
+        unit == 'D' ? ticks * kSecondsPerDay : ticks / per_second - (ticks % per_second < 0);
+    std::tm time{};
+    if (gmtime_r(&seconds, &time) == nullptr) return fmt::to_string(ticks);
+    const std::string whole = fmt::format(fmt::runtime(pattern), time);
+    return part == 0 ? whole : fmt::format("{}.{:0{}}", whole, part, digits);
+  });
+}
+
+template <class Offset>
+WriteValue lists(const ArrowSchema& type) {
+  const WriteValue write = writer_for(*type.children[0]);
+  if (!write) return {};
+  return [write](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
+    if (is_null(array, row)) return false;
+    const auto first = element<Offset>(array, row);
+    for (auto item = first; item < element<Offset>(array, row + 1); ++item) {
+      if (item != first) out.append(" ");
+      if (!write(*array.children[0], item, out)) out.append("null");
+    }
+    return true;
+  };
+}
+
+}  // namespace
+
+ViewValue viewer_for(const ArrowSchema& type) {
+  const std::string_view format = type.format;
+  if (type.dictionary != nullptr) return through_dictionary(format, viewer_for(*type.dictionary));
+  if (format == "u" || format == "z") return view_string<std::int32_t>;
+  if (format == "U" || format == "Z") return view_string<std::int64_t>;
+  if (format == "vu" || format == "vz") return view_string_view;
+  if (format != "n") return {};
+  return [](const ArrowArray& /*array*/, std::int64_t /*row*/) { return MaybeText(); };
+}
+
+WriteValue writer_for(const ArrowSchema& type) {
+  if (const ViewValue view = viewer_for(type)) {
+    return [view](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
+      const MaybeText text = view(array, row);
+      if (text) out.append(*text);
+      return text.has_value();
+    };
+  }
+  std::string_view format = type.format;
+  if (type.dictionary != nullptr) return through_dictionary(format, writer_for(*type.dictionary));
+  if (format == "b") {
+    return [](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
+      if (is_null(array, row)) return false;
+      out.append(bit_of(array, 1, row) ? "true" : "false");
+      return true;
+    };
+  }
+  if (format == "f") return numbers(float{});
+  if (format == "g") return numbers(double{});
+  if (format == "+l") return lists<std::int32_t>(type);
+  if (format == "+L") return lists<std::int64_t>(type);
+  if (format == "tdD") return times<std::int32_t>("{:%Y-%m-%d}", 'D');
+  if (format == "tdm") return times<std::int64_t>("{:%Y-%m-%d}", 'm');
+  if (format == "tts" || format == "ttm") return times<std::int32_t>("{:%H:%M:%S}", format[2]);
+  if (format == "ttu" || format == "ttn") return times<std::int64_t>("{:%H:%M:%S}", format[2]);
+  if (consume(format, "ts")) return times<std::int64_t>("{:%Y-%m-%d %H:%M:%S}", format[0]);
+  return for_integer(format, [](auto integer) { return numbers(integer); });
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,27 @@
+#pragma once
+
+// The values of Arrow arrays, as text.
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "host/formats/arrow/abi.hpp"
+#include "host/system/byte_buffer.hpp"
+
+namespace gridmate::formats {
+
+/// Gives a value where it lies, or nothing for a null.
+using ViewValue = std::function<std::optional<std::string_view>(const ArrowArray&, std::int64_t)>;
+
+/// Appends a value, or says false for a null.
+using WriteValue = std::function<bool(const ArrowArray&, std::int64_t, ByteBuffer&)>;
+
+/// Empty unless the type is strings or bytes, in any layout, or a dictionary of those.
+ViewValue viewer_for(const ArrowSchema& type);
+
+/// Also for numbers, dates and times, and for lists, whose items it joins with spaces. Empty for
+/// other types.
+WriteValue writer_for(const ArrowSchema& type);
+
+}  // namespace gridmate::formats

@@ -1,0 +1,48 @@
+#pragma once
+
+// Which columns of a table hold its games or positions. The rule is the same for every kind.
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/formats/records/records.hpp"
+
+namespace gridmate::formats {
+
+struct TableLayout {
+  /// The column that fills one cell of a row: see core/plain/cells.hpp.
+  struct Slot {
+    std::string name;  ///< empty if nothing does, or the table has no names
+    std::optional<std::size_t> column;
+  };
+
+  bool holds_games = false;
+  std::vector<Slot> slots;  ///< the roles, then ReadOptions::tags, then ReadOptions::cells
+  std::string note;         ///< what the user should know of the choice
+};
+
+/// Whether the first rows of a column hold a position.
+using HoldsFens = std::function<bool(std::size_t column)>;
+
+/// The column with this name, or else with this number, counted from 1.
+std::optional<std::size_t> find_column(std::span<const std::string> names,
+                                       std::string_view name_or_number);
+
+/// Whether a column of this name is taken for games without being asked for.
+bool names_moves(std::string_view name);
+
+/// Gives nothing if the table has neither games nor positions, or lacks a column that `options`
+/// name. The names of a table without a header are empty.
+std::optional<TableLayout> choose_layout(std::span<const std::string> names,
+                                         const HoldsFens& holds_fens, const ReadOptions& options);
+
+/// Of one column of games, without a name.
+TableLayout layout_of_moves_alone(const ReadOptions& options);
+
+/// Says why choose_layout() gave nothing. `names` may be empty.
+Phrase why_no_layout(std::span<const std::string> names, const ReadOptions& options);
+
+}  // namespace gridmate::formats

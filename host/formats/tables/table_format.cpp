@@ -1,0 +1,74 @@
+#include "host/formats/tables/table_format.hpp"
+
+#include "host/formats/excerpt.hpp"
+#include "host/formats/pgn/parser.hpp"
+#include "host/formats/plain/scanner.hpp"
+
+namespace gridmate::formats {
+
+Cells TableFormat::gather(std::string_view /*text*/) const {
+  throw Error("this table is not written as text");
+}
+
+std::optional<Syntax> TableFormat::syntax() const {
+  // A device keeps no further cells.
+  if (layout_.slots.size() > plain::kRoles + options_.tags.size()) return std::nullopt;
+  return Syntax{holds_games() ? plain::Kind::kGameCells : plain::Kind::kPositionCells};
+}
+
+void TableFormat::read(const Cells& cells, RecordBatch& batch) const {
+  batch.storage.push_back(cells.text);
+  if (holds_games()) batch.text = cells.text->view();
+  read(cells, 0, cells.row_count(), batch);
+  batch.line_count += cells.lines.back();
+}
+
+void TableFormat::read(const Cells& cells, std::size_t first, std::size_t end,
+                       RecordBatch& batch) const {
+  batch.holds_games = holds_games();
+  batch.is_in_cells = true;
+  const char* const text = holds_games() ? batch.text.data() : cells.text->data();
+  const plain::Role needed = holds_games() ? plain::kMovesCell : plain::kFenCell;
+  for (std::size_t number = first; number < end; ++number) {
+    const plain::CellRow row = cells.row(text, number);
+    const std::uint32_t line = batch.line_count + cells.lines[number];
+    if (const auto error = cells.errors.find(number); error != cells.errors.end()) {
+      batch.add_error(error->second, line);
+      continue;
+    }
+    if (holds_games() ? row[needed].data() == nullptr : trim(row[needed]).empty()) {
+      batch.records.push_back({.line = line, .error_line = line, .errors = {nothing_in(needed)}});
+    } else if (!holds_games()) {
+      add_position(row, line, batch);
+    } else {
+      if (!batch.plain_first || !take_plain_row(row, line, options_, batch))
+        parse_game_in_row(row, line, options_, batch);
+      continue;
+    }
+
+    std::size_t cell = plain::kRoles;
+    for (Column& tag : batch.tags) append_tag(tag, value_of(row[cell++]));
+    if (cell < cells.width) batch.cells.resize(batch.records.size());
+    for (; cell < cells.width; ++cell) batch.cells.back().emplace_back(row[cell]);
+  }
+}
+
+void TableFormat::add_position(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const {
+  const std::string_view name = trim(row[plain::kVariantCell]);
+  const Variant variant = variant_of_position(name);
+  if (variant == Variant::kUnsupported) {
+    batch.records.push_back({.line = line, .errors = {{"unsupported_variant", excerpt(name)}}});
+  } else {
+    batch.add_position(trim(row[plain::kFenCell]), line,
+                       options_.chess960 || variant == Variant::kChess960);
+  }
+}
+
+Diagnostic TableFormat::nothing_in(plain::Role role) const {
+  const auto& [name, column] = layout_.slots[role];
+  return {role == plain::kFenCell ? "missing_fen" : "missing_moves",
+          "nothing in column " +
+              (name.empty() ? std::to_string(column.value_or(0) + 1) : excerpt(name))};
+}
+
+}  // namespace gridmate::formats

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "host/formats/records/record_format.hpp"
+#include "host/formats/tables/cells.hpp"
+#include "host/formats/tables/layout.hpp"
+
+namespace gridmate::formats {
+
+/// Makes records of the cells of any table. Those that are written as text derive from it.
+class TableFormat : public RecordFormat {
+ public:
+  TableFormat(TableLayout layout, ReadOptions options)
+      : layout_(std::move(layout)), options_(std::move(options)) {}
+
+  const TableLayout& layout() const { return layout_; }
+  Cells empty_cells() const { return Cells(layout_.slots.size()); }
+
+  /// The rows of a text that starts and ends at a boundary.
+  virtual Cells gather(std::string_view text) const;
+
+  /// Adds the records of the rows from `first` up to `end`. For games, the batch's text must be
+  /// that of the cells, or a copy.
+  void read(const Cells& cells, std::size_t first, std::size_t end, RecordBatch& batch) const;
+
+  /// Adds all, and leaves their text with the batch.
+  void read(const Cells& cells, RecordBatch& batch) const;
+
+  void parse(RecordBatch& batch, std::string_view part) const final { read(gather(part), batch); }
+  bool holds_games() const final { return layout_.holds_games; }
+  std::optional<Syntax> syntax() const override;
+  const TableFormat* as_table() const final { return this; }
+
+ protected:
+  const ReadOptions& options() const { return options_; }
+
+ private:
+  void add_position(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const;
+  Diagnostic nothing_in(plain::Role role) const;
+
+  TableLayout layout_;
+  ReadOptions options_;
+};
+
+}  // namespace gridmate::formats
