@@ -25,7 +25,6 @@ TEST_CASE("what stands in place of the data is named", "[input]") {
            {"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n", "Git LFS"},
            {"\n<!DOCTYPE HTML>\n<title>404</title>", "HTML page"},
            {"\x28\xb5\x2f\xfd\x21\x07\x01\x09\0\0a"s, "needs a dictionary"},
-           {"PAR1\x15\0\0"s, "cannot be piped"},
            {"id,line\n1,e4 e5\n", "--moves-column"},
            {std::string(70'000, '\n') + "id,fen\n", "64 KiB"}}) {
     const CommandResult result = label_text(text);

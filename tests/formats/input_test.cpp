@@ -180,8 +180,8 @@ TEST_CASE("UTF-16 becomes UTF-8", "[input]") {
   CHECK(reads_as(frames(".gz", "\xff\xfe" + little, 33'333), "\ufeff" + text));
   CHECK(reads_as("\xff\xfe\x3d\xd8z\0\x3d\xd8"s, "\ufeff\ufffdz\ufffd"));
   CHECK(reads_as("\xfe\xff\xde\x00\xd8\x3d\xd8\x3d\xde\x00"s, "\ufeff\ufffd\ufffd😀"));
-  CHECK_THAT(read_bytes(little + "\x3d\xd8x").error, has_text("UTF-16 text is truncated"));
-  CHECK_THAT(read_bytes(little + "x").error, has_text("UTF-16 text is truncated"));
+  CHECK_THAT(read_bytes(little + "\x3d\xd8x").error, has_text("UTF-16LE text is truncated"));
+  CHECK_THAT(read_bytes(little + "x").error, has_text("UTF-16LE text is truncated"));
 }
 
 TEST_CASE("each member of an archive is a source", "[input]") {

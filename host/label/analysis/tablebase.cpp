@@ -35,7 +35,7 @@ Diagnostics why_no_wdl(const Board& board) {
   for (const Bitboard side : {board.pieces<Side::kMover>(), board.pieces<Side::kWaiter>()}) {
     if (!name.empty()) name += 'v';
     for (const char letter : "KQRBNP"sv)
-      name.append(popcount(pieces_of_kind(board, piece_of(letter)) & side), letter);
+      name.append(popcount(detail::pieces_of_kind(board, piece_of(letter)) & side), letter);
   }
   return {{"no_table", "wdl is empty: " + OptionName{"syzygy"} + " lacks the table for " + name +
                            ", or for what a capture leaves of it"}};
