@@ -40,7 +40,7 @@ gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} 
 gridmate_layer(store host/store gridmate_system cereal::cereal)
 gridmate_layer(cluster host/cluster gridmate_system gridmate_cpu gridmate_reference cereal::cereal)
 gridmate_layer(stream host/stream gridmate_formats gridmate_cpu)
-gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store)
+gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store taocpp::pegtl)
 gridmate_layer(perft host/perft gridmate_stream gridmate_cluster gridmate_store)
 gridmate_layer(benchmark host/bench gridmate_formats gridmate_cluster nlohmann_json::nlohmann_json)
 gridmate_layer(engine_check host/engine_check gridmate_formats gridmate_cluster)

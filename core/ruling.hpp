@@ -65,6 +65,27 @@ GM_INLINE bool cannot_mate(Color player, const Position& position,
 
 }  // namespace detail
 
+/// All that ending_of() and audit_of() give, each with a space after it.
+inline constexpr std::size_t kVerdictWordCount = 18;
+constexpr std::string_view verdict_words() {
+  return "checkmate stalemate insufficient_material dead_position seventyfive_moves "
+         "fivefold_repetition threefold_repetition fifty_moves resignation agreement timeout "
+         "abandoned adjudication unfinished unknown ok wrong_result unwinnable_win "sv;
+}
+
+/// The first of those words that is an audit.
+inline constexpr std::size_t kFirstAudit = 15;
+
+/// The place of one among them.
+GM_OUTLINED std::size_t place_of_verdict(std::string_view word) {
+  std::size_t place = 0;
+  for (const char* at = verdict_words().data(); !stands_at(at, word); ++place) {
+    while (*at++ != ' ') {
+    }
+  }
+  return place;
+}
+
 /// The `ending` of a game whose last position has these labels.
 GM_SHARED std::string_view ending_of(const Labels& last, const Statement& statement) {
   if (last.outcome != Outcome::kOngoing) return name_of(last.outcome);

@@ -13,6 +13,7 @@
 #include "core/plain/kind.hpp"
 #include "core/plain/suite.hpp"
 #include "core/rows/column.hpp"
+#include "core/rows/filter.hpp"
 #include "core/rows/labels.hpp"
 
 namespace gridmate {
@@ -36,6 +37,9 @@ struct StreamPlan {
   std::vector<Column> columns;
   std::optional<char> separator;  ///< for lines of text; without it, columns in Arrow's layout
   std::vector<std::string> tags;
+  RowRules rules{};
+  std::vector<FilterStep> filter{};  ///< which rows are kept; without steps, all
+  bool traces = false;               ///< whether something needs a GameTrace
   bool chess960 = false;
   bool per_ply = false;
   bool annotations = false;
@@ -77,11 +81,13 @@ struct Placing {
   std::vector<Gap> gaps;
 };
 
-/// Sums over the records outside the gaps.
+/// Sums over the records outside the gaps. Labels count only for those that have kept a row.
 struct StreamTally {
   using Sum = unsigned long long;
 
   std::array<Sum, kOutcomeCount> outcomes{};
+  std::array<Sum, kVerdictWordCount> verdicts{};
+  Sum dropped_rows = 0;
   Sum plies = 0;
   Sum cases = 0;
   Sum matches = 0;
@@ -94,6 +100,7 @@ struct Spelt {
   std::span<char> lines;
   std::span<const std::uint64_t> row_offsets;  ///< in `lines`, and their end; only with stretches
   std::vector<ColumnView> columns;             ///< the rows within gaps mean nothing
+  std::span<const std::uint8_t> kept;          ///< for each row of those, if there is a filter
 };
 
 /// One text on its way through a device. The calls come in this order, from any one thread at a

@@ -10,6 +10,7 @@
 
 #include "core/backend.hpp"
 #include "core/device_info.hpp"
+#include "core/gpu_array.hpp"
 #include "core/memory_probe.hpp"
 
 namespace gridmate::cuda {
@@ -25,6 +26,8 @@ std::optional<std::string> try_to_start(const DeviceInfo& gpu);
 std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memory);
 
 std::unique_ptr<MemoryProbe> make_memory_probe(const DeviceInfo& info, std::size_t memory);
+
+std::unique_ptr<GpuArrayMaker> make_array_maker(const DeviceInfo& info);
 
 inline std::string description_of(const DeviceInfo& device) { return "cuda (" + device.name + ")"; }
 

@@ -17,6 +17,10 @@ struct Cell {
     kFen,
     kUci,
     kSan,
+    kCastlingField,
+    kEnPassantField,
+    kMaterial,
+    kHex,  ///< of the bytes of `text`
   };
 
   Kind kind = kNull;
@@ -45,15 +49,23 @@ GM_INLINE void spell(Out& out, const Cell& cell, Type type) {
     case Cell::kFen: return spell_fen(out, *cell.position);
     case Cell::kUci: return spell_uci(out, *cell.position, cell.move);
     case Cell::kSan: return spell_san(out, *cell.position, cell.move);
+    case Cell::kCastlingField: return spell_castling(out, *cell.position);
+    case Cell::kEnPassantField: return spell_en_passant(out, *cell.position);
+    case Cell::kMaterial: return spell_material(out, *cell.position);
+    case Cell::kHex:
+      for (const char byte : cell.text) {
+        for (int shift = 4; shift >= 0; shift -= 4) out.put("0123456789abcdef"[byte >> shift & 15]);
+      }
+      return;
     case Cell::kNumber: break;
     default: return out.put(cell.text);
   }
   const auto bits = static_cast<std::uint64_t>(cell.number);
   if (type == Type::kBool) return out.put(bits ? "true"sv : "false"sv);
-  if (type == Type::kReal) return spell_thousandths(out, bits);
-  const bool negative = type == Type::kInt && cell.number < 0;
+  const bool negative = type != Type::kUint && cell.number < 0;
   const std::uint64_t magnitude = negative ? 0 - bits : bits;
   out.put_if(negative, '-');
+  if (type == Type::kReal) return spell_thousandths(out, magnitude);
   if (magnitude >> 32) return spell_number(out, magnitude);
   spell_number(out, static_cast<std::uint32_t>(magnitude));  // a GPU divides this much faster
 }

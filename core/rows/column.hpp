@@ -12,9 +12,10 @@ enum class Type : std::uint8_t {
   kReal,   ///< a finite double
   kText,   ///< valid UTF-8
   kCount,  ///< up to 128 bits, held as its digits: bare in CSV, a string in JSON and Parquet
+  kList,   ///< of numbers below 2^15, held as their digits with spaces between, as CSV shows them
 };
 
-constexpr bool holds_characters(Type type) { return type == Type::kText || type == Type::kCount; }
+constexpr bool holds_characters(Type type) { return type >= Type::kText; }
 
 /// A column in Apache Arrow's layout, which someone else owns. Bitmaps are in whole words.
 struct ColumnView {

@@ -3,6 +3,9 @@
 // The values of label's columns, on the host and on a device.
 
 #include "core/rows/cell.hpp"
+#include "core/rows/planes.hpp"
+#include "core/rows/rules.hpp"
+#include "core/rows/time_control.hpp"
 #include "core/ruling.hpp"
 
 namespace gridmate {
@@ -17,6 +20,8 @@ enum class Fact : std::uint8_t {
   kLine,
   kSource,
   kTag,  ///< `which` is its place among those that are read
+  kRating,  ///< these two, and the clock's, are read from such a tag
+  kSpeed,
 
   kFen,
   kPly,
@@ -28,18 +33,34 @@ enum class Fact : std::uint8_t {
   kFiftyMoveClaim,
   kCanMate,  ///< `which` is a Color
   kPieces,   ///< `which` is a Piece, plus kBlackPieces
+  kTurn,
+  kCastling,
+  kEnPassant,
+  kHalfmoveClock,
+  kFullmove,
+  kMen,
+  kMaterial,
+  kKey,
+  kLc0Plane,  ///< `which` is its number
+  kSplit,
+  kLot,  ///< for sampling
+  kMeetsSought,
 
   kPlies,
   kDeclared,
   kEnding,
   kAudit,
   kEndedAt,
+  kGameKey,
 
   kUci,
   kSan,
   kClock,
   kCentipawns,
   kMateDistance,
+  kClockBefore,
+  kTimeSpent,
+  kMoveIndex,
 
   kDepth,  ///< these are perft's
   kNodes,
@@ -72,6 +93,81 @@ GM_INLINE Bitboard squares_of(const Position& position, std::uint16_t pieces) {
 
 GM_INLINE Cell annotated(std::int64_t value) {
   return value == Annotation::kNone ? Cell{} : Cell::of(value);
+}
+
+template <class Row>
+GM_INLINE std::string_view tag_of(Subject subject, const Row& row) {
+  const std::optional<std::string_view> tag = row.tag(subject.which);
+  return tag ? *tag : std::string_view();
+}
+
+/// The mover's clock when the turn began, in milliseconds.
+template <class Row>
+GM_INLINE std::int64_t clock_before(const Row& row, const TimeControl& control) {
+  if (row.ply() >= 2) return row.annotation(row.ply() - 2).clock;
+  const bool is_known = control.kind == TimeControl::kOnePeriod || control.kind == TimeControl::kPeriods;
+  return is_known ? std::int64_t{1000} * control.seconds : Annotation::kNone;
+}
+
+template <class Row>
+GM_INLINE Cell time_spent(const Row& row, const TimeControl& control) {
+  const std::int64_t before = clock_before(row, control);
+  const std::int64_t after = row.annotation(row.ply()).clock;
+  if (control.kind != TimeControl::kOnePeriod || before == Annotation::kNone || after == Annotation::kNone)
+    return {};
+  // Lichess starts a clock only after its player's first move.
+  return Cell::of(row.ply() < 2 && after == before ? 0 : before + control.increment - after);
+}
+
+/// It decides a row's share, and with another `round` its place in a sample.
+template <class Row>
+GM_INLINE std::int64_t lot_of(const Row& row, std::uint64_t round) {
+  const bool of_game = row.scope() >= Scope::kGame;
+  return draw_lot(row.rules().seed, of_game ? row.trace().key.low : polyglot_key(row.position()), round);
+}
+
+/// The facts that only selecting and training ask for. They stand apart, so that the usual columns
+/// keep their small code.
+template <class Row>
+GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
+  const auto spelt = [&](Cell::Kind kind) { return Cell{.kind = kind, .position = &row.position()}; };
+  const RowRules& rules = row.rules();
+  switch (subject.fact) {
+    case Fact::kRating: {
+      const std::uint32_t rating = rating_in(tag_of(subject, row));
+      return rating == 0 ? Cell{} : Cell::of(rating);
+    }
+    case Fact::kSpeed: return Cell::word(speed_of(time_control_in(tag_of(subject, row))));
+    case Fact::kTurn: return Cell::word(row.position().turn == Color::kWhite ? "white"sv : "black"sv);
+    case Fact::kCastling: return spelt(Cell::kCastlingField);
+    case Fact::kEnPassant: return spelt(Cell::kEnPassantField);
+    case Fact::kHalfmoveClock: return Cell::of(row.position().halfmove_clock);
+    case Fact::kFullmove: return Cell::of(row.position().fullmove_number);
+    case Fact::kMen: return Cell::of(popcount(row.position().board.occupied()));
+    case Fact::kMaterial: return spelt(Cell::kMaterial);
+    case Fact::kKey: return Cell::of(polyglot_key(row.position()));
+    case Fact::kLc0Plane: return Cell::of(lc0_plane(&row.position(), row.history(), subject.which));
+    case Fact::kSplit: {
+      const SplitShare* share = rules.shares;
+      for (const std::int64_t lot = lot_of(row, 0); lot >= share->end;) ++share;
+      return Cell::word(share->name);
+    }
+    case Fact::kLot: {
+      const Position& position = row.position();
+      return Cell::of(lot_of(row, (std::uint64_t{position.fullmove_number} << 32 |
+                                   std::uint64_t{position.halfmove_clock} << 16 | row.ply()) + 1));
+    }
+    case Fact::kMeetsSought:
+      return Cell::of(row.scope() >= Scope::kGame ? row.trace().meets_sought
+                                                  : is_same_position(row.position(), rules.sought));
+    case Fact::kGameKey:
+      return {.kind = Cell::kHex, .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
+    case Fact::kClockBefore: return annotated(clock_before(row, time_control_in(tag_of(subject, row))));
+    case Fact::kTimeSpent: return time_spent(row, time_control_in(tag_of(subject, row)));
+    case Fact::kMoveIndex:
+      return row.move() == kNullMove ? Cell{} : Cell::of(move_index(rules.move_space, row.position(), row.move()));
+    default: return {};
+  }
 }
 
 }  // namespace detail
@@ -110,10 +206,11 @@ GM_INLINE Cell label_cell(Subject subject, const Row& row) {
       return row.replay().ended_by == Outcome::kOngoing ? Cell{} : Cell::of(row.replay().ended_at);
     case Fact::kUci: return {.kind = Cell::kUci, .move = row.move(), .position = &row.position()};
     case Fact::kSan: return {.kind = Cell::kSan, .move = row.move(), .position = &row.position()};
-    case Fact::kClock: return detail::annotated(row.annotation().clock);
-    case Fact::kCentipawns: return detail::annotated(row.annotation().centipawns);
-    case Fact::kMateDistance: return detail::annotated(row.annotation().mate);
-    default: return {};
+    case Fact::kClock: return detail::annotated(row.annotation(row.ply()).clock);
+    case Fact::kCentipawns: return detail::annotated(row.annotation(row.ply()).centipawns);
+    case Fact::kMateDistance: return detail::annotated(row.annotation(row.ply()).mate);
+    case Fact::kNothing: return {};
+    default: return detail::dataset_cell(subject, row);
   }
 }
 

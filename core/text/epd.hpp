@@ -12,6 +12,15 @@ struct EpdOperation {
   std::string_view operands;  ///< without their quotes, if they are one string; with escapes
 };
 
+/// A backslash in a string hides the next character, but for a quote that ends the operation, as in
+/// "C:\"; then the quote after that opens another string.
+constexpr bool is_escape(const char* at, const char* end) {
+  if (end - at <= 2) return false;
+  if (!stands_at(at + 1, "\";"sv)) return true;
+  for (at += 3; at != end && *at != '"';) ++at;
+  return at != end && (!is_blank(at[-1]) || at + 1 == end || at[1] == ';');
+}
+
 /// Removes the first operation from `operations`. Gives nothing when none is left.
 constexpr std::optional<EpdOperation> next_operation(std::string_view& operations) {
   const char* const end = end_of(operations);
@@ -21,8 +30,7 @@ constexpr std::optional<EpdOperation> next_operation(std::string_view& operation
   int quotes = 0;
   for (; stop != end && (quotes % 2 != 0 || *stop != ';'); ++stop) {
     quotes += *stop == '"';
-    // A backslash hides the next character, but for a quote that ends the operation: "C:\";
-    if (*stop == '\\' && quotes % 2 != 0 && end - stop > 2 && !stands_at(stop + 1, "\";"sv)) ++stop;
+    if (*stop == '\\' && quotes % 2 != 0 && is_escape(stop, end)) ++stop;
   }
   operations = text_between(stop, end);
   if (start == end) return std::nullopt;
@@ -30,7 +38,7 @@ constexpr std::optional<EpdOperation> next_operation(std::string_view& operation
   const char* blank = start;
   while (blank != stop && !is_blank(*blank)) ++blank;
   std::string_view operands = trim(text_between(blank, stop));
-  if (quotes == 2 && operands.front() == '"' && operands.back() == '"') {
+  if (quotes == 2 && operands.size() >= 2 && operands.front() == '"' && operands.back() == '"') {
     operands = {operands.data() + 1, operands.size() - 2};
   }
   return EpdOperation{text_between(start, blank), operands};

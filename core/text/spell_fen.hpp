@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/notation.hpp"
 #include "core/position.hpp"
 #include "core/text/letters.hpp"
 #include "core/text/pen.hpp"
@@ -28,8 +29,12 @@ GM_INLINE void spell_placement(Out& out, const Board& board) {
   while (row < 8) finish_row();
 }
 
+}  // namespace detail
+
 template <class Out>
-GM_INLINE void spell_castling(Out& out, Bitboard rooks, bool chess960) {
+GM_INLINE void spell_castling(Out& out, const Position& position) {
+  const Bitboard rooks = position.oriented_set(position.board.castling_rooks());
+  const bool chess960 = position.chess960;
   if (!rooks) return out.put('-');
   const auto spell_side = [&](Bitboard own, char a) {
     const auto spell = [&](Bitboard rook) {
@@ -43,7 +48,25 @@ GM_INLINE void spell_castling(Out& out, Bitboard rooks, bool chess960) {
   spell_side(rooks & kRank8, 'a');
 }
 
-}  // namespace detail
+template <class Out>
+GM_INLINE void spell_en_passant(Out& out, const Position& position) {
+  const Bitboard target = position.board.en_passant();
+  if (!target) return out.put('-');
+  spell_square(out, position.oriented(first_square(target)));
+}
+
+/// As in "KRPvKR".
+template <class Out>
+GM_INLINE void spell_material(Out& out, const Position& position) {
+  const Board& board = position.board;
+  const Bitboard white = position.turn == Color::kWhite ? board.mover : ~board.mover;
+  Bitboard own = white;
+  for (const char letter : "KQRBNPvKQRBNP"sv) {
+    if (letter == 'v') own = ~white;
+    const int count = letter == 'v' ? 1 : popcount(detail::pieces_of_kind(board, piece_of(letter)) & own);
+    for (int man = 0; man < count; ++man) out.put(letter);
+  }
+}
 
 /// The room that spell_fen() needs.
 inline constexpr std::size_t kMaxFenLength = 104;
@@ -56,13 +79,9 @@ GM_INLINE void spell_fen(Out& out, const Position& position) {
   detail::spell_placement(out, board);
   out.put(white ? 'w' : 'b');
   out.put(' ');
-  detail::spell_castling(out, board.castling_rooks(), position.chess960);
+  spell_castling(out, position);
   out.put(' ');
-  if (const Bitboard target = position.board.en_passant()) {
-    spell_square(out, position.oriented(first_square(target)));
-  } else {
-    out.put('-');
-  }
+  spell_en_passant(out, position);
   out.put(' ');
   spell_number(out, unsigned{position.halfmove_clock});
   out.put(' ');

@@ -106,6 +106,10 @@ class Chunk final : public StreamChunk {
     }
     spell_rows(view_, wants_lines(), stream());
     output.download();
+    if (shows_kept()) {
+      space_->kept.reserve(roomy(view_.row_count, space_->kept.size()));
+      copy_async(space_->kept.data(), view_.kept, view_.row_count, stream());
+    }
     if (wants_lines() && itemised_) {
       space_->row_offsets.reserve(roomy(view_.row_count + 1, space_->row_offsets.size()));
       copy_async(space_->row_offsets.data(), view_.pieces, view_.row_count + 1, stream());
@@ -122,6 +126,8 @@ class Chunk final : public StreamChunk {
       rows.row_offsets = {space_->row_offsets.data(), view_.row_count + 1};
       require_sound(rises_to(rows.row_offsets, starts.back()));
     }
+    require_sound(rows.tally.dropped_rows <= view_.row_count);
+    if (shows_kept()) rows.kept = {space_->kept.data(), view_.row_count};
     const std::uint64_t* start = starts.data();
     for (const ColumnStore& store : stores_) {
       const ColumnView column{reinterpret_cast<const std::uint64_t*>(output.twin(store.validity)),
@@ -138,6 +144,7 @@ class Chunk final : public StreamChunk {
  private:
   const Stream& stream() const { return space_->stream; }
   bool wants_lines() const { return plan_.separator.has_value(); }
+  bool shows_kept() const { return !wants_lines() && view_.kept != nullptr; }
   const Totals& totals() const { return *space_->totals.twin(view_.totals); }
 
   std::span<const std::uint64_t> strand_starts() const {
@@ -159,6 +166,12 @@ class Chunk final : public StreamChunk {
     std::size_t word_bytes = order.source.size();
     for (const std::string& tag : plan_.tags) word_bytes += tag.size();
     for (const StreamPlan::Column& column : plan_.columns) word_bytes += column.lead.size();
+    const std::span<const SplitShare> shares(plan_.rules.shares, plan_.rules.share_count);
+    for (const SplitShare& share : shares) word_bytes += share.name.size();
+    for (const FilterStep& step : plan_.filter) word_bytes += step.constant.text.size();
+    view_.filter_size = static_cast<std::uint32_t>(plan_.filter.size());
+    view_.traces = plan_.traces;
+    RowRules rules = plan_.rules;
     plain::Grammar& grammar = view_.grammar;
     grammar = {syntax.kind, plan_.chess960, syntax.delimiter, syntax.fen_column,
                static_cast<std::uint32_t>(plan_.tags.size())};
@@ -170,6 +183,9 @@ class Chunk final : public StreamChunk {
       input.take(words, word_bytes);
       input.take(grammar.tag_names, grammar.tag_count);
       input.take(grammar.tag_columns, syntax.tag_columns.size());
+      input.take(view_.rules, 1);
+      input.take(rules.shares, shares.size());
+      input.take(view_.filter, view_.filter_size);
       input.take(view_.cell_starts, order.cell_starts.size());
       input.take(view_.row_lines, order.row_lines.size());
       input.take(view_.columns, view_.column_count);
@@ -181,6 +197,14 @@ class Chunk final : public StreamChunk {
       return std::string_view(std::exchange(words, words + word.size()), word.size());
     };
     view_.source = on_device(order.source);
+    *input.twin(view_.rules) = rules;
+    std::transform(shares.begin(), shares.end(), input.twin(rules.shares),
+                   [&](const SplitShare& share) { return SplitShare{on_device(share.name), share.end}; });
+    std::transform(plan_.filter.begin(), plan_.filter.end(), input.twin(view_.filter),
+                   [&](FilterStep step) {
+                     step.constant.text = on_device(step.constant.text);
+                     return step;
+                   });
     std::transform(plan_.tags.begin(), plan_.tags.end(), input.twin(grammar.tag_names), on_device);
     std::copy(syntax.tag_columns.begin(), syntax.tag_columns.end(),
               input.twin(grammar.tag_columns));
@@ -258,6 +282,8 @@ class Chunk final : public StreamChunk {
       rows.take(view_.labels, plan_.suite ? 0 : count);
       rows.take(view_.verdicts, plan_.winnability ? count : 0);
       rows.take(view_.doubtful, plan_.winnability ? count : 0);
+      rows.take(view_.kept, plan_.filter.empty() ? 0 : count);
+      rows.take(view_.keeps_a_row, plan_.filter.empty() ? 0 : view_.stretch_count);
       rows.take(view_.pieces, (count + 1) * view_.strand_count);
     });
   }
@@ -313,7 +339,7 @@ std::size_t memory_per_byte(const StreamPlan& plan) {
     const bool is_users = subject.fact == Fact::kTag || subject.fact == Fact::kSource;
     row += lead.size() + kLongestWord +
            (is_users                     ? 2 * plain::kLongestText
-            : subject.fact == Fact::kFen ? kMaxFenLength
+            : subject.fact == Fact::kFen || subject.fact == Fact::kMaterial || subject.fact == Fact::kGameKey ? kMaxFenLength
                                          : 0);
   }
   const std::size_t stretch = kForEachStretch + plan.tags.size() * sizeof(std::string_view);

@@ -24,6 +24,7 @@ struct Workspace {
   Arena output{Arena::kTwinned, stream};
   PinnedBuffer<Stretch> stretches;
   PinnedBuffer<std::uint64_t> row_offsets;
+  PinnedBuffer<std::uint8_t> kept;
 };
 
 /// The most device memory that a chunk takes for each byte of its text.

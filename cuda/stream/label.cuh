@@ -85,17 +85,65 @@ __device__ void add_to(StreamTally::Sum& sum, StreamTally::Sum own) {
   if (lane_index() == 0 && own != 0) atomicAdd(&sum, own);
 }
 
+__global__ void trace_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (!is_outside_gaps(view, stretch)) return;
+  Game& game = view.games[stretch];
+  game.trace = trace_game(view.positions[stretch], view.tokens + view.first_ply(stretch), game.length,
+                          view.rules->sought);
+}
+
+/// `room` takes the characters of a cell that has none yet.
+__device__ Term term_of(const Cell& cell, Type type, char* room) {
+  if (cell.kind == Cell::kNull) return {};
+  if (cell.kind == Cell::kWord || cell.kind == Cell::kText) return Term::words(cell.text);
+  if (type == Type::kUint) return Term::whole(cell.number);
+  if (cell.kind == Cell::kNumber)
+    return Term::of(type == Type::kReal ? cell.real() : static_cast<double>(cell.number));
+  Pen pen{room};
+  spell(pen, cell, type);
+  return Term::words(text_between(room, pen.at));
+}
+
+__global__ void filter_rows(View view) {
+  const std::uint32_t number = thread_index();
+  const Row row(view, min(number, view.row_count - 1));
+  const bool exists = number < view.row_count && !row.is_in_gap();
+  Term stack[kDeepestFilter];
+  char rooms[kMostFilterColumns][kMaxFenLength];
+  const bool kept = exists && passes(view.filter, view.filter + view.filter_size, stack,
+                                     [&](const FilterStep& step) {
+                                       return term_of(row.cell(step.subject), step.type, rooms[step.detail]);
+                                     });
+  if (number < view.row_count) view.kept[number] = kept;
+  if (kept) view.keeps_a_row[view.stretch_of[number]] = 1;
+  add_to(view.totals->tally.dropped_rows, exists && !kept);
+}
+
+/// Adds 1 to the sum at `place`, unless that is negative. The whole warp must make this call.
+__device__ void count_at(StreamTally::Sum* sums, int place) {
+  const unsigned alike = __match_any_sync(kAllLanes, place);
+  if (place >= 0 && lane_index() == __ffs(alike) - 1) atomicAdd(&sums[place], __popc(alike));
+}
+
 __global__ void tally_labels(View view) {
   const std::uint32_t stretch = thread_index();
-  const bool counts = is_outside_gaps(view, stretch);
+  const bool exists = is_outside_gaps(view, stretch);
+  const bool counts = exists && (!view.kept || view.keeps_a_row[stretch]);
   const int own = counts ? static_cast<int>(view.labels[last_row(view, stretch)].outcome) : -1;
   StreamTally& tally = view.totals->tally;
-  const unsigned alike = __match_any_sync(kAllLanes, own);
-  if (counts && lane_index() == __ffs(alike) - 1) atomicAdd(&tally.outcomes[own], __popc(alike));
-  if (view.games) add_to(tally.plies, counts ? view.games[stretch].length : 0);
+  count_at(tally.outcomes.data(), own);
+  if (view.games) {
+    const auto place = [](std::string_view word) {
+      return word.empty() ? -1 : static_cast<int>(place_of_verdict(word));
+    };
+    count_at(tally.verdicts.data(), counts ? place(view.games[stretch].ending) : -1);
+    count_at(tally.verdicts.data(), counts ? place(view.games[stretch].audit) : -1);
+    add_to(tally.plies, counts ? view.games[stretch].length : 0);
+  }
   for (std::uint32_t tag = 0; tag < min(view.grammar.tag_count, 64U); ++tag) {
     const bool has =
-        counts && view.tags[std::size_t{stretch} * view.grammar.tag_count + tag].data();
+        exists && view.tags[std::size_t{stretch} * view.grammar.tag_count + tag].data();
     if (__any_sync(kAllLanes, has) && lane_index() == 0) atomicOr(&tally.tags_seen, 1ULL << tag);
   }
 }
@@ -123,6 +171,11 @@ void label_rows(const View& view, const Stream& stream) {
     if (view.games) launch(backdate_dead_games, view.stretch_count, kGameBlock, stream, view);
   }
   if (view.games) launch(rule_on_games, view.stretch_count, kGameBlock, stream, view);
+  if (view.games && view.traces) launch(trace_games, view.stretch_count, kGameBlock, stream, view);
+  if (view.kept) {
+    zero_async(view.keeps_a_row, view.stretch_count, stream);
+    launch(filter_rows, view.row_count, kRowBlock, stream, view);
+  }
   launch(view.cases ? tally_cases : tally_labels, view.stretch_count, kRowBlock, stream, view);
 }
 

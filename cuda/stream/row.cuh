@@ -37,6 +37,8 @@ class Row {
   /// Then it has nothing but a hole.
   __device__ bool is_in_gap() const { return gap_ && stretch_ < gap_->end; }
 
+  __device__ bool is_shown() const { return !is_in_gap() && (!view_.kept || view_.kept[row_]); }
+
   /// The bytes to leave for the host's lines.
   __device__ std::uint64_t hole() const {
     return stretch_ == gap_->first && ordinal_ == 0 ? gap_->bytes : 0;
@@ -87,8 +89,12 @@ class Row {
   __device__ std::string_view ending() const { return game().ending; }
   __device__ std::string_view audit() const { return game().audit; }
   __device__ Move move() const { return view_.moves[view_.first_ply(stretch_) + ply()]; }
-  __device__ const Annotation& annotation() const {
-    return view_.annotations[view_.first_ply(stretch_) + ply()];
+  __device__ const GameTrace& trace() const { return game().trace; }
+  __device__ const RowRules& rules() const { return *view_.rules; }
+  __device__ int history() const { return view_.per_ply ? static_cast<int>(ordinal_) : 0; }
+
+  __device__ const Annotation& annotation(std::uint32_t ply) const {
+    return view_.annotations[view_.first_ply(stretch_) + ply];
   }
 
  private:

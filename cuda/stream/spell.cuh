@@ -26,7 +26,7 @@ __global__ void measure_lines(View view) {
   if (number >= view.row_count) return;
   const Row row(view, number);
   Ruler ruler;
-  if (!row.is_in_gap()) spell_line(ruler, view, row);
+  if (row.is_shown()) spell_line(ruler, view, row);
   view.pieces[number] = row.is_in_gap() ? row.hole() : ruler.size;
 }
 
@@ -35,7 +35,7 @@ __global__ void write_lines(View view) {
   if (number >= view.row_count) return;
   const Row row(view, number);
   Pen pen{view.lines + view.pieces[number]};
-  if (!row.is_in_gap()) spell_line(pen, view, row);
+  if (row.is_shown()) spell_line(pen, view, row);
 }
 
 /// Calls `visit(column, cell, strand)` for each cell of this thread's row. Past the last row and
@@ -43,7 +43,7 @@ __global__ void write_lines(View view) {
 template <class Visit>
 __device__ void for_each_cell(const View& view, Visit visit) {
   const Row row(view, min(thread_index(), view.row_count - 1));
-  const bool exists = thread_index() < view.row_count && !row.is_in_gap();
+  const bool exists = thread_index() < view.row_count && row.is_shown();
   std::uint64_t* strand = view.pieces;
   for (std::uint32_t number = 0; number < view.column_count; ++number) {
     const Column& column = view.columns[number];

@@ -38,6 +38,7 @@ struct Game {
   std::uint32_t length;
   Statement statement;
   Replay replay;
+  GameTrace trace;
   std::string_view ending;
   std::string_view audit;
 };
@@ -64,6 +65,10 @@ struct ColumnStore {
 struct View {
   plain::Grammar grammar;
   plain::SuiteDepth depth;
+  const RowRules* rules;
+  const FilterStep* filter;
+  std::uint32_t filter_size;
+  bool traces;
   bool per_ply;  ///< and the text holds games
   std::string_view source;
   std::string_view text;  ///< in whole tiles, and one more
@@ -108,6 +113,8 @@ struct View {
   Labels* labels;
   winnability::Verdicts* verdicts;
   std::uint32_t* doubtful;
+  std::uint8_t* kept;
+  std::uint8_t* keeps_a_row;  ///< by stretch
 
   // A strand is a run of characters with a piece from each row: all lines, or one text column.
   std::uint32_t column_count;

@@ -1,5 +1,6 @@
 #include "host/api/options.hpp"
 
+#include <cmath>
 #include <iterator>
 #include <sstream>
 
@@ -44,6 +45,25 @@ Shard parse_shard(std::string_view text) {
   const std::uint64_t count = parse_whole_number(text.substr(slash + 1), 1, kMostShards);
   const std::uint64_t number = parse_whole_number(text.substr(0, slash), 1, count);
   return {static_cast<std::uint32_t>(number - 1), static_cast<std::uint32_t>(count)};
+}
+
+std::vector<std::pair<std::string, double>> parse_split(const std::string& text) {
+  constexpr std::size_t kLongestName = 24;
+  const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  std::vector<std::pair<std::string, double>> shares;
+  double sum = 0;
+  std::istringstream items(text);
+  for (std::string item; std::getline(items, item, ',');) {
+    const std::size_t sign = item.find('=');
+    const std::string name(trim(std::string_view(item).substr(0, sign)));
+    if (sign == std::string::npos || name.empty() || name.size() > kLongestName ||
+        !std::ranges::all_of(name, is_of_name) || std::ranges::count(shares, name, &decltype(shares)::value_type::first) > 0) {
+      system::reject_value(item, "a new name of up to 24 letters and digits with its share, as in test=0.2");
+    }
+    sum += shares.emplace_back(name, system::parse_tolerance(trim(std::string_view(item).substr(sign + 1)))).second;
+  }
+  if (std::abs(sum - 1) > 1e-6) system::reject_value(text, "shares that add up to 1");
+  return shares;
 }
 
 void add_output(OptionTable& table, formats::OutputOptions& output) {
@@ -121,6 +141,21 @@ OptionTable options_of(jobs::LabelRequest& request) {
                    "or an, unless the table has positions");
   table.add_switch("per_ply", request.per_ply, "A row for every position of every game");
   table.add_switch("unique", request.unique, "A row for each distinct position, and a count");
+  table.add_switch("unique_games", request.unique_games,
+                   "Keep the first of the games that have one start and the same moves");
+  table.add_parsed("where", "EXPR", request.where, as_it_is,
+                   "Keep the rows for which this holds, as in \"in_check and white_elo >= 2000\"");
+  table.add_parsed("position", "FEN", request.position, as_it_is,
+                   "Keep the games that pass through this position");
+  table.add_parsed("sample", "FRACTION", request.sample, system::parse_share,
+                   "Keep that share of the rows");
+  table.add_parsed("split", "train=0.8,test=0.2", request.split, parse_split,
+                   "Add the column split, which is the same for all rows of a game");
+  table.add_number("seed", request.seed, 0, UINT64_MAX, "For the sample and the split. Default: 0");
+  table.add_choice<MoveSpace>("move_space", request.move_space, kMoveSpaceNames,
+                              "How move_index and legal_indices number moves");
+  table.add_path("scratch", "DIR", request.scratch,
+                 "Where work past the memory goes. Default: the temporary folder");
   table.add_choice<jobs::WinnabilityMode>(
       "winnability", request.winnability, jobs::kWinnabilityNames,
       "Prove which sides can no longer mate; full also finds a mating line for those that can");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include <map>
 
 #include "host/cli/commands.hpp"
@@ -23,9 +25,10 @@ std::string declined_text(std::uint64_t count, std::string_view noun) {
 void chart_outcomes(const jobs::LabelSummary& summary, Console& console) {
   constexpr int kBarWidth = 24;
   const std::size_t digits = with_commas(summary.records()).size();
+  const std::uint64_t kept = std::accumulate(summary.outcomes.begin(), summary.outcomes.end(), summary.bad_records);
   const auto chart = [&](std::string_view name, std::uint64_t count) {
     if (count == 0) return;
-    const double share = static_cast<double>(count) / static_cast<double>(summary.records());
+    const double share = static_cast<double>(count) / static_cast<double>(kept);
     console.summarise(fmt::format("  {:<21} {} {:>{}} {:5.1f}%", name, bar(share, kBarWidth),
                                   with_commas(count), digits, 100 * share));
   };
@@ -33,6 +36,16 @@ void chart_outcomes(const jobs::LabelSummary& summary, Console& console) {
     chart(name_of(static_cast<Outcome>(outcome)), summary.outcomes[outcome]);
   }
   chart("error", summary.bad_records);
+
+  std::string_view words = verdict_words();
+  std::string_view heading = "endings";
+  for (std::size_t place = 0; place < summary.verdicts.size(); ++place) {
+    if (place == kFirstAudit) heading = "audits";
+    const std::string_view word = words.substr(0, words.find(' '));
+    words.remove_prefix(word.size() + 1);
+    if (summary.verdicts[place] > 0 && !heading.empty()) console.summarise(std::string(std::exchange(heading, {})));
+    chart(word, summary.verdicts[place]);
+  }
 }
 
 void summarise(const jobs::LabelReport& report, Console& console) {

@@ -81,6 +81,12 @@ std::vector<DeviceInfo> list_devices() {
   throw Error(std::string("no usable GPU: ") + kBuiltWithoutCuda);
 }
 
+std::unique_ptr<GpuArrayMaker> open_array_maker(int gpu) {
+  const DeviceInfo info = chosen_gpus({.devices = {gpu}}).front();
+  if constexpr (kHasCuda) return cuda::make_array_maker(info);
+  throw Error(kBuiltWithoutCuda);
+}
+
 std::string host_name() {
   std::array<char, HOST_NAME_MAX + 1> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";

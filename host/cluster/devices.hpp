@@ -12,6 +12,7 @@
 
 #include "core/backend.hpp"
 #include "core/device_info.hpp"
+#include "core/gpu_array.hpp"
 #include "core/memory_probe.hpp"
 #include "host/system/job_context.hpp"
 
@@ -83,7 +84,10 @@ std::vector<std::optional<std::string>> start_gpus(const std::vector<DeviceInfo>
 std::vector<Device> choose_devices(const BackendOptions& options, const JobContext& context = {},
                                    bool worth_a_gpu = true);
 
-/// The first of those.
+/// Throws if there is no such GPU, or it cannot start.
+std::unique_ptr<GpuArrayMaker> open_array_maker(int gpu);
+
+/// The first of those that choose_devices() gives.
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, const JobContext& context = {},
                                       bool worth_a_gpu = true);
 

@@ -146,6 +146,23 @@ class Column {
   ByteBuffer values_;
 };
 
+/// The numbers in a column of lists, in Arrow's layout.
+struct ListItems {
+  explicit ListItems(const Column& lists) {
+    for (std::size_t row = 0; row < lists.size(); ++row) {
+      bool starts_item = true;
+      for (const char c : lists.text_at(row)) {
+        if (std::exchange(starts_item, c == ' ')) items.push_back(0);
+        if (c != ' ') items.back() = static_cast<std::int16_t>(10 * items.back() + (c - '0'));
+      }
+      offsets.push_back(static_cast<std::int32_t>(items.size()));
+    }
+  }
+
+  std::vector<std::int32_t> offsets{0};
+  std::vector<std::int16_t> items;
+};
+
 /// A batch of rows: a column for each field of a schema. Fill all of them to the same length.
 class Table {
  public:

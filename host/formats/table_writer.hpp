@@ -14,13 +14,14 @@
 
 namespace gridmate::formats {
 
-enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet };
+enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet, kPgn, kEpd, kFen };
 
 /// Both are in the order of Format.
-inline constexpr std::array<std::string_view, 5> kFormatNames = {"table", "csv", "tsv", "jsonl",
-                                                                 "parquet"};
-inline constexpr std::array<std::string_view, 5> kFormatExtensions = {".txt", ".csv", ".tsv",
-                                                                      ".jsonl", ".parquet"};
+inline constexpr std::array<std::string_view, 8> kFormatNames = {"table", "csv", "tsv", "jsonl", "parquet", "pgn", "epd", "fen"};
+inline constexpr std::array<std::string_view, 8> kFormatExtensions = {".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".pgn", ".epd", ".fen"};
+
+/// The one column of a table that is written as PGN.
+inline constexpr std::string_view kPgnColumn = "pgn";
 
 /// For one in lower case, as in ".csv".
 std::optional<Format> format_for_extension(std::string_view extension);
@@ -33,6 +34,9 @@ struct OutputOptions {
   bool syncs = true;  ///< whether a file is on the disk before it takes its name
 
   bool to_file() const { return !path.empty() && path != "-"; }
+
+  /// The format that is named, or else that of the extension of the file or folder.
+  std::optional<Format> stated_format() const;
 };
 
 /// Rows that are ready to be written: as bytes, or still as a table if the format needs them so.
@@ -74,6 +78,9 @@ class TableWriter {
 
   void append(const Table& table) { write(encode(table)); }
 };
+
+/// The bytes of a Parquet file without rows.
+std::string empty_parquet(const Schema& schema);
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema);
 

@@ -32,6 +32,7 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
 
   for (std::uint32_t number = 0; number < input.records.size(); ++number) {
     formats::Record& record = input.records[number];
+    if (record.errors.empty() && record.item == formats::Record::kNoItem) continue;
     if (record.errors.empty() && batch.replays[record.item].fault != MoveFault::kNone) {
       formats::report_fault(input, batch.replays[record.item], record);
     }
@@ -51,6 +52,19 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> LabelledBatch::slots_in_use(bool games_too) const {
+  std::vector<std::uint32_t> slots;
+  for (std::size_t number = 0; number < rows.size(); ++number) {
+    const Row row = rows[number];
+    if (row.slot == Row::kNoSlot) continue;
+    slots.push_back(row.slot);
+    const bool closes_record = number + 1 == rows.size() || opens_record(number + 1);
+    if (games_too && input.holds_games && closes_record && !is_last_of_game(row))
+      slots.push_back(last_slot(row));
+  }
+  return slots;
+}
 
 LabelledBatch label_batch(formats::RecordBatch input, LabelEngine& engine, bool per_ply) {
   LabelledBatch batch{std::move(input)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/rows/rules.hpp"
 #include "host/formats/records/records.hpp"
 #include "host/label/analysis/analysis.hpp"
 
@@ -29,7 +31,10 @@ struct LabelledBatch {
   std::vector<Position> positions;  ///< these have one entry for each row that is no error
   std::vector<Labels> labels;
   std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
+  std::vector<GameTrace> traces;  ///< one for each of input.games, if they are needed
+  std::vector<std::array<std::uint64_t, 4>> counts;  ///< of `unique` in parts, for each position
   Analysis analysis;
+  const RowRules* rules = nullptr;
 
   const formats::Record& record(Row row) const { return input.records[row.record]; }
   std::uint64_t index(Row row) const { return input.index_of(row.record); }
@@ -41,10 +46,18 @@ struct LabelledBatch {
   bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
   std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
 
+  bool opens_record(std::size_t number) const {
+    return number == 0 || rows[number - 1].record != rows[number].record;
+  }
+
+  /// Those of the rows, and with `games_too` the last of each game that has a row. They rise.
+  std::vector<std::uint32_t> slots_in_use(bool games_too) const;
+
   Place place(Row row) const { return {input.source, line(row)}; }
 };
 
-/// Labels numbered records. A game with a move that cannot be played becomes an error.
+/// Labels numbered records. A game with a move that cannot be played becomes an error, and a record
+/// with neither an item nor an error has no row.
 LabelledBatch label_batch(formats::RecordBatch input, LabelEngine& engine, bool per_ply);
 
 }  // namespace gridmate::jobs

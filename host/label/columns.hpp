@@ -1,46 +1,48 @@
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/rows/labels.hpp"
-#include "host/formats/table.hpp"
-#include "host/label/batch.hpp"
-#include "host/label/request.hpp"
+#include "core/stream.hpp"
+#include "host/label/catalogue.hpp"
+#include "host/label/select/selection.hpp"
 
 namespace gridmate::jobs {
 
-/// The columns that a job gives, and how to fill them.
+/// The columns that a job gives and the rows that it keeps, and how to make them.
 class LabelColumns {
  public:
-  /// Throws if a column is unknown, or needs an option that is not set.
-  LabelColumns(const LabelRequest& options, bool several_sources);
+  /// Throws if a column is unknown or needs an option that is not set, or a test makes no sense.
+  LabelColumns(const LabelRequest& request, bool several_sources);
 
   const formats::Schema& schema() const { return schema_; }
+  const Selection& selection() const { return *selection_; }
 
-  /// What the readers must keep for these columns.
+  /// What the readers must keep for these.
   const formats::ReadOptions& read_options() const { return read_options_; }
+  std::uint64_t named_tags() const { return named_tags_; }
 
-  /// `count` is left null. Any number of threads may call this at once.
+  /// Lends a batch the job's rules, and traces its games if need be. It must come before the rest.
+  void prepare(LabelledBatch& batch) const;
+
+  /// Any number of threads may call this at once.
   formats::Table tabulate(const LabelledBatch& batch) const;
 
-  /// What each shows of a plain record. Nothing if a device cannot make them all.
-  const std::optional<std::vector<Subject>>& subjects() const { return subjects_; }
-
-  using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
+  /// Nothing unless a device can make all columns and tests. Its views last as long as this.
+  const std::optional<StreamPlan>& stream_plan() const { return plan_; }
 
  private:
-  void add(const std::string& name, const LabelRequest& options);
+  void add(const std::string& name, ColumnRecipe recipe);
+  void choose(Catalogue& catalogue, const LabelRequest& request, bool several_sources);
+  void plan_stream(const LabelRequest& request);
 
   formats::Schema schema_;
-  std::vector<Fill> fills_;
-  std::optional<std::vector<Subject>> subjects_{std::in_place};
+  std::vector<ColumnRecipe> recipes_;
+  std::shared_ptr<const Selection> selection_;
   formats::ReadOptions read_options_;
+  std::uint64_t named_tags_ = 0;
+  bool traces_ = false;
+  std::optional<StreamPlan> plan_;
 };
-
-inline constexpr std::string_view kCountColumn = "count";
 
 }  // namespace gridmate::jobs

@@ -44,11 +44,9 @@ std::uintmax_t likely_bytes(const LabelRequest& request) {
          (are_games(*request.fens) ? kUsualGameBytes : formats::kUsualFenBytes);
 }
 
-void warn_of_absent_tags(std::span<const std::string> tags, std::uint64_t seen,
-                         const JobContext& context) {
-  for (std::size_t tag = 0; tag < std::min<std::size_t>(tags.size(), 64); ++tag) {
-    if ((seen >> tag & 1) == 0) context.warn(formats::absent_tag_warning(tags[tag]));
-  }
+void warn_of_absent_tags(const LabelColumns& columns, std::uint64_t seen, const JobContext& context) {
+  for (const int tag : Squares(columns.named_tags() & ~seen))
+    context.warn(formats::absent_tag_warning(columns.read_options().tags[tag]));
 }
 
 /// One diagnostic for each kind: its first case, and how many more there are.
@@ -83,9 +81,9 @@ bool LabelJob::saves_work(const Cluster& cluster) const {
 void LabelJob::check_sharing(const Cluster& cluster) const {
   const bool folder = saves_work(cluster);
   const auto refuse = [](Phrase why) { throw Failure<BadArgument>(std::move(why)); };
-  if (request.unique && (folder || request.shard || cluster.size() > 1)) {
-    refuse(OptionName{"unique"} +
-           " compares all positions, so it needs one process and one output file");
+  if ((request.unique || request.unique_games) && request.shard) {
+    refuse(OptionName{request.unique ? "unique" : "unique_games"} +
+           " compares all rows, so it cannot be done in shards: use ranks");
   }
   if (!folder && cluster.size() > 1) {
     refuse(
@@ -121,7 +119,9 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
 
   std::optional<PartPlan> plan;
   if (request.shard) plan = plan_parts(request);
-  const Labeller& labeller = whole();
+  whole();
+  // The library asks for the schema before it says in which format it saves.
+  const Labeller& labeller = whole_.emplace(request, inputs_ && inputs_->has_several_sources());
   if (inputs_) inputs_->forbid_overwriting(request.output.path);
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);
@@ -161,7 +161,7 @@ void LabelJob::conclude(const LabelReport& report, const JobContext& context) co
   if (summary.notes.size() > kMostNotes)
     context.tell(Severity::kNote, "and " + counted(summary.notes.size() - kMostNotes, "more note"));
   if (report.parts == report.all_parts && summary.records() > summary.bad_records)
-    warn_of_absent_tags(LabelColumns(request, false).read_options().tags, summary.tags_seen,
+    warn_of_absent_tags(LabelColumns(request, false), summary.tags_seen,
                         context);
   if (report.parts < report.all_parts) {
     const Phrase hint =

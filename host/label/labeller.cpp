@@ -8,7 +8,8 @@
 #include "host/cluster/roster.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/formats/records/chunks.hpp"
-#include "host/label/unique.hpp"
+#include "host/label/select/seen_games.hpp"
+#include "host/label/select/unique.hpp"
 #include "host/label/verify.hpp"
 #include "host/reference/backend.hpp"
 #include "host/reference/label.hpp"
@@ -20,58 +21,58 @@ namespace {
 /// Labels records that the host has read, on one backend.
 class BatchLabeller {
  public:
-  BatchLabeller(Backend& backend, const LabelRequest& request, Analyst analyst,
-                system::MemoryAllowance& memory)
-      : request_(request), engine_(backend.label_engine()), analyst_(std::move(analyst)) {
+  BatchLabeller(Backend& backend, const LabelRequest& request, const LabelColumns& columns,
+                Analyst analyst, system::MemoryAllowance& memory)
+      : request_(request), columns_(columns), engine_(backend.label_engine()), analyst_(std::move(analyst)) {
     analyst_.attach(backend, *engine_, memory);
   }
 
   std::size_t chunk_bytes() const { return engine_->chunk_bytes(); }
 
-  /// `advance` hears each further share of the batch that the searches have finished.
-  LabelledBatch label(formats::RecordBatch records, Verification& verification,
-                      const std::function<void(double)>& advance) const {
+  /// Checks that `share` of the records on the reference.
+  LabelledBatch label(formats::RecordBatch records, double share, Verification& verification) const {
     const Roster::Visit visit;
+    // A game that is not wanted still makes its later copies repeats.
+    if (!request_.unique_games) columns_.selection().skip_games(records);
     LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
-    const auto on_progress =
-        [&, all = std::max<double>(1, batch.positions.size())](std::size_t finished) {
-          advance(static_cast<double>(finished) / all);
-        };
-    if (request_.verify > 0) verification = verify(batch, request_.verify, *checker_);
-    analyst_.analyse(batch, on_progress);
-    if (request_.verify > 0) analyst_.verify(batch, request_.verify, verification, on_progress);
+    if (share > 0) verification = verify(batch, share, *checker_);
     verification.blame(visit.devices());
+    columns_.prepare(batch);
     return batch;
   }
 
-  /// For the reference itself: only the proofs of winnability are not its own work.
-  LabelledBatch label_to_compare(formats::RecordBatch records, Verification& verification,
-                                 const JobContext& context) const {
-    const auto pulse = [&](std::size_t /*finished*/) { context.throw_if_stopped(); };
-    LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
-    analyst_.analyse(batch, pulse);
-    analyst_.verify(batch, 1, verification, pulse);
-    return batch;
+  /// Drops the rows that are not wanted, each as early as it can, and searches the rest. `advance`
+  /// hears each further share of the batch that the searches have finished.
+  void select(LabelledBatch& batch, double share, Verification& verification,
+              const std::function<void(double)>& advance) const {
+    const Roster::Visit visit;
+    const Selection& selection = columns_.selection();
+    selection.drop_rows(batch, Stage::kRead);
+    selection.drop_rows(batch, Stage::kLabelled);
+    const auto on_progress = [&, all = std::max<double>(1, batch.rows.size())](std::size_t finished) {
+      advance(static_cast<double>(finished) / all);
+    };
+    analyst_.analyse(batch, on_progress);
+    if (share > 0) {
+      Verification of_searches;
+      analyst_.verify(batch, share, of_searches, on_progress);
+      of_searches.blame(visit.devices());
+      verification.add(of_searches);
+    }
+    selection.drop_rows(batch, Stage::kSearched);
   }
 
  private:
   const LabelRequest& request_;
+  const LabelColumns& columns_;
   std::unique_ptr<LabelEngine> engine_;
   std::unique_ptr<LabelEngine> checker_ = reference::make_label_engine();
   Analyst analyst_;
 };
 
-std::optional<StreamPlan> plan_for(const LabelRequest& request, const LabelColumns& columns) {
-  const std::optional<std::vector<Subject>>& subjects = columns.subjects();
-  if (!subjects || request.winnability == WinnabilityMode::kFull) return std::nullopt;
-  StreamPlan plan{.tags = columns.read_options().tags,
-                  .chess960 = request.chess960,
-                  .per_ply = request.per_ply,
-                  .annotations = columns.read_options().annotations,
-                  .winnability = request.winnability == WinnabilityMode::kQuick,
-                  .itemised = request.verify > 0};
-  for (const Subject subject : *subjects) plan.columns.push_back({subject});
-  return plan;
+void keep_a_row_a_record(LabelledBatch& batch) {
+  const auto of_one_record = [](Row a, Row b) { return a.record == b.record; };
+  batch.rows.erase(std::unique(batch.rows.begin(), batch.rows.end(), of_one_record), batch.rows.end());
 }
 
 HostRows rows_of(const LabelledBatch& batch, const LabelColumns& columns) {
@@ -116,9 +117,11 @@ void tabulate(StreamWork& work, LabelledBatch& batch, const LabelColumns& column
 Verification verify_rows(DeviceChunk& chunk, double share, const BatchLabeller& reference,
                          const LabelColumns& columns, const JobContext& context) {
   Verification verification;
-  const LabelledBatch sample = reference.label_to_compare(
-      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }),
-      verification, context);
+  // Only the proofs of winnability are not the reference's own work.
+  LabelledBatch sample = reference.label(
+      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }), 0,
+      verification);
+  reference.select(sample, 1, verification, [&](double /*share*/) { context.throw_if_stopped(); });
   verification.checked = sample.input.records.size();
   for (const auto& [place, found, expected] :
        chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
@@ -131,21 +134,22 @@ Verification verify_rows(DeviceChunk& chunk, double share, const BatchLabeller& 
 LabelSummary summary_of_plain(const DeviceChunk& chunk) {
   LabelSummary summary{.plies = chunk.tally().plies};
   (chunk.holds_games() ? summary.games : summary.positions) = chunk.plain_count();
+  std::ranges::copy(chunk.tally().verdicts, summary.verdicts.begin());
   summary.tags_seen = chunk.tally().tags_seen;
   std::ranges::copy(chunk.tally().outcomes, summary.outcomes.begin());
   return summary;
 }
 
-std::uint64_t write_tables(std::vector<formats::Table> tables, const Streamer& streamer) {
+std::uint64_t write_tables(UniqueRows& unique, const Streamer& streamer, const JobContext& context) {
   std::uint64_t rows = 0;
-  auto table = tables.begin();
   Pipeline<StreamWork> pipeline;
   streamer.add_writing(pipeline);
   pipeline.run(
       [&]() -> std::unique_ptr<StreamWork> {
-        if (table == tables.end()) return nullptr;
+        std::optional<formats::Table> table = unique.next(context);
+        if (!table) return nullptr;
         rows += table->row_count();
-        return std::make_unique<StreamWork>(StreamWork{.rows = {std::move(*table++)}});
+        return std::make_unique<StreamWork>(StreamWork{.rows = {std::move(*table)}});
       },
       streamer.most_active());
   return rows;
@@ -166,15 +170,18 @@ struct Labeller::Work : StreamWork {
   bool holds_games = false;
   std::atomic<double> told = 0;
   LabelledBatch batch;
+  Verification verification;
   LabelSummary summary;
 };
 
 Labeller::Labeller(LabelRequest request, bool several_sources)
-    : request_(std::move(request)), columns_(request_, several_sources), analyst_(request_) {}
+    : request_(std::move(request)), columns_(request_, several_sources), analyst_(request_) {
+  if (!request_.scratch.empty()) system::DiskFile::scratch(request_.scratch);  // to fail before the work
+}
 
 LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
-                           std::size_t most_bytes) const {
+                           std::size_t most_bytes, Repeats* repeats) const {
   std::optional<formats::InputChunks> chunks;
   const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
     if (!chunks) chunks.emplace(sources, columns_.read_options(), std::min(bytes, most_bytes));
@@ -184,7 +191,7 @@ LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
     meter.take(work->bytes = static_cast<double>(work->chunk->size), sources.share_read());
     return work;
   };
-  LabelSummary summary = run(next, plan_for(request_, columns_), backend, writer, context);
+  LabelSummary summary = run(next, columns_.stream_plan(), backend, writer, context, repeats);
   if (chunks) summary.notes = chunks->notes();
   return summary;
 }
@@ -202,7 +209,7 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
     return work;
   };
   if (are_games(fens))
-    return run(next_games, plan_for(request_, columns_), backend, writer, context);
+    return run(next_games, columns_.stream_plan(), backend, writer, context);
 
   const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
     const std::size_t begin = end;
@@ -218,17 +225,20 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
 }
 
 LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
-                           formats::TableWriter& writer, const JobContext& context) const {
+                           formats::TableWriter& writer, const JobContext& context, Repeats* repeats) const {
+  const double checked = repeats != nullptr && repeats->only_looks() ? 0 : request_.verify;
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
   Streamer streamer(backend, std::move(plan), schema(), writer, memory.batches);
-  const BatchLabeller on_backend(backend, request_, analyst_, for_searches);
+  const BatchLabeller on_backend(backend, request_, columns_, analyst_, for_searches);
   // A few declined records are labelled sooner than they would have reached a device.
-  const BatchLabeller on_cpu(*cpu::make_backend(context.memory), request_, analyst_, for_searches);
-  const BatchLabeller reference(*reference::make_backend(context.memory), request_, analyst_,
+  const BatchLabeller on_cpu(*cpu::make_backend(context.memory), request_, columns_, analyst_, for_searches);
+  const BatchLabeller reference(*reference::make_backend(context.memory), request_, columns_, analyst_,
                                 for_searches);
   std::optional<UniqueRows> unique;
-  if (request_.unique) unique.emplace(schema(), memory.each_of_the_rest);
+  if (request_.unique && repeats == nullptr) unique.emplace(schema(), memory.each_of_the_rest, request_.scratch);
+  SeenGames seen_games(memory.each_of_the_rest, request_.scratch);
+  const bool writes_games = request_.output.stated_format() == formats::Format::kPgn;
   LabelSummary summary{.streamed = streamer.has_device()};
   Meter meter(context);
 
@@ -238,15 +248,28 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     work.holds_games = work.records.holds_games;
     work.record_count = static_cast<double>(work.on_device ? work.on_device->record_count()
                                                            : work.records.records.size());
-    Verification verification;
     work.batch = (work.on_device ? on_cpu : on_backend)
-                     .label(std::move(work.records), verification,
-                            [&](double share) { work.advance(meter, share); });
-    work.summary = summarise(work.batch);
-    work.summary.verification = std::move(verification);
-    if (streamer.has_device()) work.summary.declined = work.summary.records();
+                     .label(std::move(work.records), checked, work.verification);
   });
-  if (unique) pipeline.in_order([&](Work& work) { unique->drop_repeats(work.batch); });
+  if (request_.unique_games) {
+    pipeline.in_order([&](Work& work) {
+      repeats != nullptr ? repeats->drop_games(work.batch) : seen_games.drop_repeats(work.batch);
+    });
+  }
+  pipeline.in_parallel([&](Work& work) {
+    (work.on_device ? on_cpu : on_backend)
+        .select(work.batch, checked, work.verification,
+                [&](double share) { work.advance(meter, share); });
+    work.summary = summarise(work.batch);
+    work.summary.verification = std::move(work.verification);
+    if (streamer.has_device()) work.summary.declined = work.summary.records();
+    if (writes_games) keep_a_row_a_record(work.batch);
+  });
+  if (request_.unique) {
+    pipeline.in_order([&](Work& work) {
+      unique ? unique->drop_repeats(work.batch) : repeats->drop_positions(work.batch);
+    });
+  }
   pipeline.in_parallel(
       [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);
@@ -287,7 +310,7 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
                                 ? request_.chunk_bytes
                                 : streamer.chunk_bytes(on_backend.chunk_bytes(), request_.per_ply);
   pipeline.run([&] { return next(bytes, meter); }, streamer.most_active());
-  if (unique) summary.rows = write_tables(unique->finish(), streamer);
+  if (unique) summary.rows = write_tables(*unique, streamer, context);
   return summary;
 }
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/keys/move_space.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/cluster/shard.hpp"
 #include "host/formats/arrow/memory.hpp"
@@ -39,6 +40,14 @@ struct LabelRequest {
   bool chess960 = false;
   bool per_ply = false;
   bool unique = false;
+  bool unique_games = false;
+  std::optional<std::string> where;
+  std::optional<std::string> position;
+  std::optional<double> sample;
+  std::vector<std::pair<std::string, double>> split;
+  std::uint64_t seed = 0;
+  MoveSpace move_space = MoveSpace::kNone;
+  std::string scratch;
   double verify = 0;
   WinnabilityMode winnability = WinnabilityMode::kOff;
   std::optional<std::uint32_t> budget;
@@ -60,7 +69,7 @@ struct LabelRequest {
 struct MemoryShares {
   MemoryShares(const LabelRequest& request, std::size_t memory) {
     const int others =
-        (request.unique ? 1 : 0) + (request.winnability == WinnabilityMode::kFull ? 1 : 0);
+        (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) + (request.winnability == WinnabilityMode::kFull ? 1 : 0);
     batches = std::min(memory / (others > 0 ? 8 : 4), std::size_t{2} << 30);
     output = std::min(memory / (others > 0 ? 8 : 2), formats::OutputOptions().memory);
     each_of_the_rest = (memory - batches - output) / std::max(others, 1);
@@ -68,7 +77,7 @@ struct MemoryShares {
 
   std::size_t batches;
   std::size_t output;
-  std::size_t each_of_the_rest;  ///< the searches for helpmates, and the rows of `unique`
+  std::size_t each_of_the_rest;  ///< the searches for helpmates, `unique` and `unique_games`
 };
 
 }  // namespace gridmate::jobs

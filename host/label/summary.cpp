@@ -5,6 +5,7 @@
 
 #include "host/formats/excerpt.hpp"
 #include "host/label/analysis/tablebase.hpp"
+#include "host/label/host_row.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -31,6 +32,15 @@ void Verification::add_mismatch(Place place, std::uint64_t index, const std::str
       {.cause = fmt::format("record {}: {}", index, difference), .place = std::move(place)});
 }
 
+void Verification::add(const Verification& later) {
+  checked += later.checked;
+  mismatches += later.mismatches;
+  for (const Diagnostic& example : later.examples) {
+    if (examples.size() < kMostExamples) examples.push_back(example);
+  }
+  devices.insert(later.devices.begin(), later.devices.end());
+}
+
 void Verification::blame(const std::vector<std::string>& names) {
   if (mismatches == 0 || names.empty()) return;
   devices.insert(names.begin(), names.end());
@@ -49,15 +59,10 @@ void LabelSummary::add(const LabelSummary& later) {
   streamed |= later.streamed;
   declined += later.declined;
   for (std::size_t i = 0; i < outcomes.size(); ++i) outcomes[i] += later.outcomes[i];
+  for (std::size_t i = 0; i < verdicts.size(); ++i) verdicts[i] += later.verdicts[i];
   merge(errors, later.errors);
   merge(warnings, later.warnings);
-  verification.checked += later.verification.checked;
-  verification.mismatches += later.verification.mismatches;
-  for (const Diagnostic& example : later.verification.examples) {
-    if (verification.examples.size() < Verification::kMostExamples)
-      verification.examples.push_back(example);
-  }
-  verification.devices.insert(later.verification.devices.begin(), later.verification.devices.end());
+  verification.add(later.verification);
   notes.insert(notes.end(), later.notes.begin(), later.notes.end());
   skipped.insert(skipped.end(), later.skipped.begin(), later.skipped.end());
 }
@@ -70,19 +75,25 @@ LabelSummary summarise(const LabelledBatch& batch) {
     const formats::Column& values = batch.input.tags[tag];
     summary.tags_seen |= std::uint64_t{values.null_count() < values.size()} << tag;
   }
-  for (const Row row : batch.rows) {
-    if (row.slot != Row::kNoSlot && !batch.analysis.wdl.empty() && !batch.analysis.wdl[row.slot])
-      tally(summary.warnings, why_no_wdl(batch.positions[row.slot].board), batch, row);
-    if (row.slot == Row::kNoSlot) {
-      ++summary.bad_records;
-      tally(summary.errors, batch.record(row).errors, batch, row);
-    } else if (!games || batch.is_last_of_game(row)) {
-      summary.plies += row.ply;
-      ++summary.outcomes[static_cast<std::size_t>(batch.labels[row.slot].outcome)];
-    } else {
-      continue;
+  for (std::uint32_t number = 0; number < batch.input.records.size(); ++number) {
+    const formats::Record& record = batch.input.records[number];
+    summary.bad_records += !record.errors.empty();
+    tally(summary.errors, record.errors, batch, {number});
+    tally(summary.warnings, record.warnings, batch, {number});
+  }
+  for (std::size_t number = 0; number < batch.rows.size(); ++number) {
+    const Row row = batch.rows[number];
+    if (row.slot == Row::kNoSlot) continue;
+    if (!batch.analysis.wdl.empty() && !batch.analysis.wdl[row.slot])
+      tally(summary.warnings, why_no_wdl(batch.positions[row.slot]), batch, row);
+    if (!batch.opens_record(number)) continue;
+    ++summary.outcomes[static_cast<std::size_t>(batch.labels[games ? batch.last_slot(row) : row.slot].outcome)];
+    if (!games) continue;
+    summary.plies += batch.replay(row).plies;
+    const HostRow game(batch, row);
+    for (const std::string_view word : {game.ending(), game.audit()}) {
+      if (!word.empty()) ++summary.verdicts[place_of_verdict(word)];
     }
-    tally(summary.warnings, batch.record(row).warnings, batch, row);
   }
   return summary;
 }

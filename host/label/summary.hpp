@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/ruling.hpp"
 #include "host/label/batch.hpp"
 
 namespace gridmate::jobs {
@@ -29,6 +30,8 @@ struct Verification {
 
   void add_mismatch(Place place, std::uint64_t index, const std::string& difference);
 
+  void add(const Verification& later);
+
   /// Says where the mismatches so far were computed.
   void blame(const std::vector<std::string>& names);
 };
@@ -38,12 +41,13 @@ struct LabelSummary {
   std::uint64_t games = 0;  ///< records, the bad ones included
   std::uint64_t positions = 0;
   std::uint64_t bad_records = 0;
-  std::uint64_t plies = 0;
+  std::uint64_t plies = 0;  ///< like outcomes and verdicts, of the records that have kept a row
   std::uint64_t rows = 0;  ///< those that were written
   std::uint64_t lines = 0;
   bool streamed = false;       ///< whether text went to a device
   std::uint64_t declined = 0;  ///< then, the records that the host had to read
-  std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< of the records
+  std::array<std::uint64_t, kOutcomeCount> outcomes{};
+  std::array<std::uint64_t, kVerdictWordCount> verdicts{};
   std::uint64_t tags_seen = 0;  ///< a bit for each of the first 64 that some record has
   Problems errors;
   Problems warnings;

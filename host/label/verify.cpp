@@ -75,8 +75,7 @@ Verification verify(const LabelledBatch& batch, double share, LabelEngine& refer
   Verification verification;
   for (std::size_t number = 0; number < batch.rows.size(); ++number) {
     const Row row = batch.rows[number];
-    const bool opens_record = number == 0 || batch.rows[number - 1].record != row.record;
-    if (!opens_record || batch.record(row).item == formats::Record::kNoItem ||
+    if (!batch.opens_record(number) || batch.record(row).item == formats::Record::kNoItem ||
         !is_sampled(batch.index(row), share)) {
       continue;
     }

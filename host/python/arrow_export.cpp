@@ -14,6 +14,7 @@ template <class Struct>
 struct Holdings {
   std::string name;
   std::shared_ptr<const formats::Table> table;
+  std::shared_ptr<const formats::ListItems> lists;
   std::vector<const void*> buffers;
   std::deque<Owned<Struct>> children;
   std::vector<Struct*> child_pointers;
@@ -39,6 +40,7 @@ const char* format_of(Type type) {
     case Type::kInt: return "l";
     case Type::kUint: return "L";
     case Type::kReal: return "g";
+    case Type::kList: return "+l";
     case Type::kText:
     case Type::kCount: break;
   }
@@ -48,6 +50,10 @@ const char* format_of(Type type) {
 ArrowSchema export_field(const formats::Field& field) {
   auto holdings = std::make_unique<Holdings<ArrowSchema>>();
   holdings->name = field.name;
+  if (field.type == Type::kList) {
+    holdings->adopt(hand_over(ArrowSchema{.format = "s", .name = "item", .flags = kArrowNullable},
+                              std::make_unique<Holdings<ArrowSchema>>()));
+  }
   const ArrowSchema schema{
       .format = format_of(field.type), .name = holdings->name.c_str(), .flags = kArrowNullable};
   return hand_over(schema, std::move(holdings));
@@ -70,6 +76,15 @@ ArrowArray export_column(const Column& column, std::shared_ptr<const formats::Ta
   holdings->table = std::move(table);
   std::vector<const void*>& buffers = holdings->buffers;
   buffers.push_back(column.null_count() == 0 ? nullptr : column.validity().data());
+  if (column.type() == Type::kList) {
+    const auto lists = holdings->lists = std::make_shared<formats::ListItems>(column);
+    auto items = std::make_unique<Holdings<ArrowArray>>();
+    items->lists = lists;
+    items->buffers = {nullptr, or_nothing(lists->items.data())};
+    holdings->adopt(export_array(lists->items.size(), 0, std::move(items)));
+    buffers.push_back(lists->offsets.data());
+    return export_array(column.size(), column.null_count(), std::move(holdings));
+  }
   if (column.holds_characters()) buffers.push_back(column.offsets().data());
   buffers.push_back(column.type() == Type::kBool ? or_nothing(column.bools().data())
                                                  : or_nothing(column.values().data()));

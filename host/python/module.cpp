@@ -14,6 +14,7 @@
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
 #include "host/formats/excerpt.hpp"
+#include "host/python/arrays.hpp"
 #include "host/python/arrow_export.hpp"
 #include "host/python/arrow_import.hpp"
 #include "host/python/arrow_stream.hpp"
@@ -53,6 +54,12 @@ nb::object int_of(NodeCount count) {
   return count.high == 0 ? nb::int_(count.low) : nb::int_(nb::cast(to_string(count)));
 }
 
+nb::object numbers_in(nb::handle text) {
+  nb::list numbers;
+  for (const nb::handle word : text.attr("split")()) numbers.append(nb::int_(word));
+  return numbers;
+}
+
 struct RowBatch {
   formats::Schema schema;
   std::shared_ptr<const formats::Table> table;
@@ -62,7 +69,9 @@ struct RowBatch {
     for (std::size_t column = 0; column < schema.size(); ++column) {
       nb::list values;
       for (std::size_t row = 0; row < table->row_count(); ++row) {
-        values.append(api::value_at((*table)[column], row));
+        const nb::object value = nb::cast(api::value_at((*table)[column], row));
+        const bool is_list = schema[column].type == Type::kList && !value.is_none();
+        values.append(is_list ? numbers_in(value) : value);
       }
       columns[nb::cast(schema[column].name)] = values;
     }
@@ -189,6 +198,9 @@ void bind_batches(nb::module_& module) {
           },
           nb::arg("requested_schema") = nb::none())
       .def("to_pydict", &RowBatch::to_pydict, "Each column as a list, by its name.");
+  module.def("buffers", [](const RowBatch& batch, std::size_t column) {
+    return buffers_of(batch.table->columns().at(column));
+  });
   nb::class_<api::TableStream>(module, "Reader").def("next", next_batch);
 }
 
@@ -252,6 +264,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   python::bind_counts(module);
   python::bind_batches(module);
   python::bind_jobs(module);
+  python::bind_gpu_arrays(module);
   module.def("devices", python::describe_devices);
   module.attr("START") = gridmate::kStartFen;
   module.attr("VERSION") = gridmate::version();

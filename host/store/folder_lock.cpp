@@ -20,6 +20,16 @@ Phrase describe(const std::optional<Change>& change) {
   return change->name + " has changed from " + change->stored + " to " + change->wanted;
 }
 
+/// The one that is there, whichever job has left it.
+std::string manifest_path(const PartFiles& files) {
+  const std::string bare = files.folder() + ".gridmate-manifest";
+  const std::string wrapped = bare + std::string(Wrapping::kExtension);
+  std::error_code reported_later;
+  const bool is_bare = fs::exists(bare, reported_later) ||
+                       (files.wrapping().is_bare() && !fs::exists(wrapped, reported_later));
+  return is_bare ? bare : wrapped;
+}
+
 std::vector<std::string> names_in(const std::string& folder) {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
@@ -28,11 +38,12 @@ std::vector<std::string> names_in(const std::string& folder) {
 
 }  // namespace
 
-FolderLock::FolderLock(const std::string& folder, const Identity& identity, PartRange range,
+FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRange range,
                        const JobContext& context)
-    : manifest_file_(system::DiskFile::lasting(folder + ".gridmate-manifest")) {
+    : manifest_file_(system::DiskFile::lasting(manifest_path(files))) {
+  const std::string& folder = files.folder();
   manifest_file_.lock(kDoor);
-  const std::string stored = manifest_file_.read();
+  const std::string stored = Wrapping::unwrapped(manifest_file_.read());
   const std::string manifest = encode(identity, kManifest);
   continues_ = stored == manifest;
   const Phrase change = describe(first_change(stored, identity, kManifest));
@@ -58,7 +69,8 @@ FolderLock::FolderLock(const std::string& folder, const Identity& identity, Part
   // A kill can tear the manifest, but only while there are no parts, and then it is written anew.
   if (!continues_) {
     manifest_file_.truncate(0);
-    manifest_file_.append(manifest);
+    const bool is_wrapped = manifest_file_.path().ends_with(Wrapping::kExtension);
+    manifest_file_.append(is_wrapped ? files.wrapping().wrapped(manifest) : manifest);
   }
   manifest_file_.sync();
   manifest_file_.unlock(kDoor);

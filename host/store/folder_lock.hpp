@@ -12,9 +12,9 @@ namespace gridmate::store {
 /// parts of the same folder side by side. The folder's manifest holds the job's identity.
 class FolderLock {
  public:
-  /// Makes the folder, whose name ends in a slash, if need be. Throws if it holds parts of another
+  /// Makes the folder if need be. Throws if it holds parts of another
   /// job, or if another run has locked any of `range`.
-  FolderLock(const std::string& folder, const Identity& identity, PartRange range,
+  FolderLock(const PartFiles& files, const Identity& identity, PartRange range,
              const JobContext& context);
 
   /// Whether an earlier run has begun the same job there.

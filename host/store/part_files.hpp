@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "host/store/wrapping.hpp"
+
 namespace gridmate::store {
 
 /// The parts from `begin` up to `end`, counted from 0.
@@ -24,7 +26,7 @@ struct Findings {
 
 /// The files of the parts in a folder. `part-00003.csv` is complete if it is the file that the
 /// receipt `.part-00003.done` describes. Until then it is `.part-00003.*.draft`. Readers of
-/// datasets pass over names that start with a dot.
+/// datasets pass over names that start with a dot, or else see a Wrapping.
 class PartFiles {
  public:
   /// The file of a part under way. Unless it is saved it is removed, so that a full disk gets its
@@ -45,10 +47,13 @@ class PartFiles {
   };
 
   /// `extension` is as in ".csv.zst". Drafts end in it too.
-  PartFiles(const std::string& folder, std::string extension, std::size_t part_count);
+  PartFiles(const std::string& folder, std::string extension, std::size_t part_count,
+ Wrapping wrapping = Wrapping());
 
   const std::string& folder() const { return folder_; }
   const std::string& extension() const { return extension_; }
+
+  const Wrapping& wrapping() const { return wrapping_; }
 
   /// Nothing unless the part is complete.
   std::optional<Findings> find(std::size_t part) const;
@@ -67,11 +72,12 @@ class PartFiles {
  private:
   std::string stem(std::size_t part) const;
   std::string part_path(std::size_t part) const;
-  std::string receipt_path(std::size_t part) const;
+  std::string receipt_path(std::size_t part, bool bare) const;
 
   std::string folder_;  ///< ends in a slash
   std::string extension_;
   std::size_t digits_;
+  Wrapping wrapping_;
 };
 
 }  // namespace gridmate::store

@@ -161,9 +161,18 @@ void DeviceChunk::finish() {
 }
 
 std::uint64_t DeviceChunk::row_count() const {
-  std::uint64_t rows = scanned_.row_count + host_table_.row_count();
+  std::uint64_t rows = scanned_.row_count + host_table_.row_count() - tally().dropped_rows;
   for (const Gap& gap : placing_.gaps) rows -= first_row(gap.end) - first_row(gap.first);
   return rows;
+}
+
+void DeviceChunk::append_kept(formats::Table& table, std::size_t first, std::size_t end) const {
+  if (spelt_.kept.empty()) return table.append_rows(spelt_.columns, first, end);
+  const std::uint8_t* const flags = spelt_.kept.data();
+  while ((first = std::find(flags + first, flags + end, 1) - flags) != end) {
+    const std::size_t stop = std::find(flags + first, flags + end, 0) - flags;
+    table.append_rows(spelt_.columns, std::exchange(first, stop), stop);
+  }
 }
 
 formats::Table DeviceChunk::table(const formats::Schema& schema) const {
@@ -171,11 +180,11 @@ formats::Table DeviceChunk::table(const formats::Schema& schema) const {
   const std::vector<ColumnView> host_columns = host_table_.views();
   std::size_t device_row = 0;
   for (std::size_t gap = 0, row = 0; gap < gap_ends_.size(); row = gap_ends_[gap++].row) {
-    table.append_rows(spelt_.columns, device_row, first_row(placing_.gaps[gap].first));
+    append_kept(table, device_row, first_row(placing_.gaps[gap].first));
     table.append_rows(host_columns, row, gap_ends_[gap].row);
     device_row = first_row(placing_.gaps[gap].end);
   }
-  table.append_rows(spelt_.columns, device_row, scanned_.row_count);
+  append_kept(table, device_row, scanned_.row_count);
   return table;
 }
 
@@ -216,11 +225,11 @@ std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::
   const formats::RowEncoder json(schema, formats::JsonEscape{});
   const auto device_lines = [&](std::uint32_t first, std::uint32_t end) {
     if (encoder_ != nullptr) {
-      return std::string(&lines()[spelt_.row_offsets[first]],
+      return std::string(lines().data() + spelt_.row_offsets[first],
                          spelt_.row_offsets[end] - spelt_.row_offsets[first]);
     }
     formats::Table rows(schema);
-    rows.append_rows(spelt_.columns, first, end);
+    append_kept(rows, first, end);
     return std::string(json.encode(rows).view());
   };
 

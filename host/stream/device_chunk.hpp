@@ -78,6 +78,7 @@ class DeviceChunk {
   };
 
   StreamOrder order(const StreamPlan& plan) const;
+  void append_kept(formats::Table& table, std::size_t first, std::size_t end) const;
   formats::RecordBatch empty_batch() const;
   std::uint32_t end_of_gap(std::uint32_t first) const;
   void read(formats::RecordBatch& batch, std::uint32_t first, std::uint32_t end,

@@ -57,13 +57,15 @@ DiskFile DiskFile::lasting(const std::string& path) {
   return file;
 }
 
-DiskFile DiskFile::scratch() {
+DiskFile DiskFile::scratch(const std::string& folder) {
   const std::string name = fmt::format("gridmate-{}-{:08x}", getpid(), std::random_device()());
   std::error_code failure;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(failure);
+  const std::filesystem::path home =
+ folder.empty() ? std::filesystem::temp_directory_path(failure) : std::filesystem::path(folder);
   if (failure) throw Error("cannot use the temporary folder, TMPDIR: " + failure.message());
-  DiskFile file(folder / name, O_RDWR | O_CREAT | O_EXCL);
+  DiskFile file(home / name, O_RDWR | O_CREAT | O_EXCL);
   unlink(file.path_.c_str());
+  file.path_ = "a scratch file in " + home.string();
   return file;
 }
 
@@ -115,6 +117,17 @@ void DiskFile::append(std::string_view bytes) const {
         uninterrupted([&] { return write(descriptor_.get(), bytes.data(), bytes.size()); });
     if (count < 0) throw_system_error("cannot write " + path_);
     bytes.remove_prefix(count);
+  }
+}
+
+void DiskFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = uninterrupted([&] {
+      return pwrite(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    });
+    if (count < 0) throw_system_error("cannot write " + path_);
+    bytes = bytes.subspan(count);
+    offset += count;
   }
 }
 

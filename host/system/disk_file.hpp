@@ -20,8 +20,8 @@ class DiskFile {
   /// A file to read and append to. It is made, and its folder too, if need be.
   static DiskFile lasting(const std::string& path);
 
-  /// A new file in the temporary folder. It has no name, so no crash can leave it behind.
-  static DiskFile scratch();
+  /// A new file in `folder`, or else in the temporary one. It has no name, so no crash can leave it behind.
+  static DiskFile scratch(const std::string& folder = {});
 
   const std::string& path() const { return path_; }
   std::uint64_t size() const;
@@ -31,6 +31,7 @@ class DiskFile {
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
 
   void append(std::string_view bytes) const;
+  void write_at(std::uint64_t offset, std::span<const std::byte> bytes) const;
   void truncate(std::uint64_t size) const;
 
   /// Waits until all is on the disk.

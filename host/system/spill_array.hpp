@@ -17,14 +17,17 @@ class SpillArray {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  explicit SpillArray(std::size_t memory) : most_held_(memory / sizeof(T)) {}
+  /// `folder` is as for DiskFile::scratch().
+  explicit SpillArray(std::size_t memory, std::string folder = {})
+ : most_held_(memory / sizeof(T)), folder_(std::move(folder)) {}
 
   std::size_t size() const { return spilt_ + held_.size(); }
 
   void append(std::span<const T> values) {
     const std::size_t wanted = held_.size() + values.size();
     if (wanted > most_held_) {
-      spill(std::exchange(held_, {}));
+      spill(held_);
+      held_.clear();
       return spill(values);
     }
     if (wanted > held_.capacity()) held_.reserve(std::min(2 * wanted, most_held_));
@@ -45,12 +48,13 @@ class SpillArray {
 
  private:
   void spill(std::span<const T> values) {
-    if (!file_) file_ = DiskFile::scratch();
+    if (!file_) file_ = DiskFile::scratch(folder_);
     file_->append({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     spilt_ += values.size();
   }
 
   std::size_t most_held_;
+  std::string folder_;
   std::optional<DiskFile> file_;
   std::size_t spilt_ = 0;
   std::vector<T> held_;  ///< those after the ones in the file

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ std::string with_commas(std::uint64_t number);
 
 /// "1 game" or "1,234 games".
 std::string counted(std::uint64_t count, std::string_view noun);
+
+/// The one of `known`, which are some, that the fewest slips of the finger make `word` of.
+std::string_view nearest(std::string_view word, std::span<const std::string_view> known);
 
 /// "950", "12.3 k" or "4.56 G".
 std::string abbreviated(double number);

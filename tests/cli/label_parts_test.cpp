@@ -226,7 +226,6 @@ TEST_CASE("what cannot be done in parts is refused", "[parts][cli]") {
   const std::string out = job.scratch.path("out/");
   check_refusal(run_gridmate({"label", "-", "-o", out}), "standard input");
   check_refusal(run_gridmate({"label", job.scratch.path(), "-o", out}), "in the input folder");
-  check_refusal(run_gridmate(job.into("out/") + Words{"--unique"}), "--unique");
   check_refusal(run_gridmate(job.words + Words{"--unique", "--shard", "1/2"}), "--unique");
   check_refusal(run_gridmate(job.words + Words{"--part-size", "1M"}), "--part-size needs");
   CHECK(!job.scratch.has("out"));
@@ -286,6 +285,21 @@ TEST_CASE("one rank and three write the same parts", "[parts][mpi]") {
   CHECK((job.files("one") == job.files("three")));
   CHECK((job.rows("three") == job.rows_of_single_run()));
   check_refusal(run_on_ranks(2, job.into("rows.csv")), "name a folder");
+}
+
+TEST_CASE("repeats are dropped across parts and ranks", "[parts][mpi]") {
+  Job job;
+  job.scratch.write("games.pgn", games() + "\n" + to_pgn(random_games(6, 40, 30)) + games());
+  job.words = {"label", job.input, "--backend", "cpu", "--per-ply", "--unique", "--unique-games",
+               "--columns", "fen,ply,draws", "--where", "ply < 40 or ply is null", "--memory", "1M"};
+  const Files whole = job.finish("out");
+  CHECK((job.rows("out") == job.rows_of_single_run()));
+  CHECK_FALSE(job.scratch.has("out/.gridmate-survey"));
+  fs::remove(job.scratch.path("out/part-00002.csv"));
+  CHECK((job.finish("out") == whole));
+  if (!has_mpi()) return;
+  CHECK(run_on_ranks(3, job.into("three")).status == 0);
+  CHECK((job.files("three") == whole));
 }
 
 TEST_CASE("a folder of version 1 is resumed", "[parts][cli]") {

@@ -108,6 +108,17 @@ def test_a_folder_is_read_but_for_the_output(table, tmp_path):
     assert pyarrow.parquet.read_metadata(tmp_path / "out.parquet").num_rows == 2 * len(GAMES)
 
 
+def test_a_folder_of_parts_opens_in_polars(pgn, tmp_path):
+    job = ["label", pgn, "--format", "parquet", "-o", f"{tmp_path}/parts/", "--move-space", "lc0"]
+    assert run(*job).returncode == 0
+    frame = polars.read_parquet(tmp_path / "parts")
+    assert frame.height == pyarrow.parquet.read_table(tmp_path / "parts").num_rows == len(GAMES)
+    assert frame["legal_indices"].list.len().to_list() == frame["legal_moves"].to_list()
+    (tmp_path / "parts/part-00001.parquet").unlink()
+    left = len(list((tmp_path / "parts").glob("part-*")))
+    assert f"resumed {left} of {left + 1} parts" in run(*job).stderr.decode()
+
+
 def test_positions_lists_and_nulls(tmp_path):
     path = tmp_path / "table.parquet"
     pyarrow.parquet.write_table(pyarrow.table({"n": [1.5, None], "board": [KINGS, None]}), path)

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <numeric>
 
 #include "host/label/labeller.hpp"
@@ -92,10 +93,19 @@ TEST_CASE("verification names the record and both answers", "[label]") {
   }
 }
 
-TEST_CASE("unique positions that outgrow their memory are an error", "[label]") {
-  CHECK_THROWS_AS(run_job(to_pgn(random_games(4, 20)), {.per_ply = true, .unique = true},
-                          *open_backend({BackendKind::kCpu}), {.memory = 50'000}),
-                  Error);
+TEST_CASE("distinct positions and games are the same in any memory", "[label]") {
+  const ScratchFolder scratch;
+  const auto backend = open_backend({BackendKind::kCpu});
+  const std::string some = to_pgn(random_games(4, 250, 60));
+  const std::string text = some + kGames + to_pgn(random_games(5, 600, 4)) + some;
+  for (const jobs::LabelRequest& request :
+       {jobs::LabelRequest{.columns = {"fen", "in_check", "draws", "error"}, .per_ply = true, .unique = true, .scratch = scratch.path()},
+        {.unique_games = true, .scratch = scratch.path()}}) {
+    const Run small = run_job(text, request, *backend, {.memory = 20'000});
+    CHECK(small.csv == run_job(text, request, *backend).csv);
+    CHECK(small.summary.rows > 600);
+  }
+  CHECK(std::filesystem::is_empty(scratch.path()));
 }
 
 BACKEND_TEST_CASE("rows that repeat a long tag are made in turns", "[label]") {

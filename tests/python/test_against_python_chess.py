@@ -97,12 +97,12 @@ def test_moves_and_counts(chess960: bool) -> None:
         assert gridmate.legal_moves(fen, chess960=chess960) == sorted(expected)
 
 
-def test_the_planes_example(games: list[chess.Board], pgn: Path, tmp_path: Path) -> None:
+def test_planes(games: list[chess.Board], pgn: Path, tmp_path: Path) -> None:
     bad = tmp_path / "bad.pgn"
     bad.write_text("1. e5 *\n")
-    examples = runpy.run_path(str(ROOT / "examples/planes.py"))["examples"]
+    batches = gridmate.batches([bad, pgn], columns="uci")
     with pytest.warns(gridmate.DataWarning, match="illegal_move"):
-        found = [pair for batch in examples([bad, pgn]) for pair in zip(*batch, strict=True)]
+        found = [pair for b in batches for pair in zip(b["planes"], b["uci"], strict=True)]
     played = ((board, move) for game in games for board, move in plies(game) if move is not None)
     for (planes, uci), (board, move) in zip(found, played, strict=True):
         assert uci == move.uci()

@@ -76,7 +76,7 @@ jobs::LabelSummary check_against_cpu(const std::string& text, const jobs::LabelR
   const Labelled found = label(files, options, format, gpu);
   const auto counts = [](const jobs::LabelSummary& s) {
     return std::tuple(s.games, s.positions, s.bad_records, s.plies, s.rows, s.lines, s.outcomes,
-                      s.tags_seen, s.verification.checked);
+                      s.tags_seen, s.verdicts, s.verification.checked);
   };
   CHECK(found.rows == expected.rows);
   CHECK((counts(found.summary) == counts(expected.summary)));
@@ -115,6 +115,35 @@ TEST_CASE("a device's rows are the host's, around any gaps", "[stream][gpu]") {
   }
   CHECK(declined > 0);
   CHECK(declined < records / 2);
+}
+
+TEST_CASE("a device keeps the rows that the host does", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  const std::vector<jobs::LabelRequest> jobs = {
+      {.columns = {"index", "turn", "castling", "en_passant", "halfmove_clock", "fullmove", "pieces",
+                   "key", "game_key", "white_elo", "speed"},
+       .where = "key % 3 > 0 and (material like '%Q%v%' or tag_White in ('one', 'é')) or plies / 2 < 3",
+       .split = {{"a", 0.5}, {"b", 0.5}},
+       .verify = 1},
+      {.columns = {"ply", "material", "move_index", "clock_before", "time_spent", "_lc0_25", "_lc0_14"},
+       .per_ply = true,
+       .sample = 0.5,
+       .seed = 7,
+       .move_space = MoveSpace::kAlphaZero,
+       .verify = 1},
+      {.where = "tag_White is not null", .position = "startpos"}};
+  std::uint64_t seed = 0;
+  std::uint64_t rows = 0;
+  for (const auto make : {games_text, table_text}) {
+    for (const jobs::LabelRequest& options : jobs) {
+      for (const Format format : {Format::kCsv, Format::kParquet}) {
+        ++seed;
+        rows += check_against_cpu(mangled(make(seed, 16), seed, 3), options, format, *gpu).rows;
+      }
+    }
+  }
+  CHECK(rows > 100);
 }
 
 TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream][gpu]") {

@@ -31,7 +31,11 @@ std::optional<ReadRecord> scan_as_device(Stretch text, const Syntax& syntax,
                                syntax.tag_columns.data()};
   std::vector<std::string_view> tags(names.size());
   ReadRecord read;
-  read.tokens.resize(kMaxPlies);
+  if constexpr (std::is_same_v<Stretch, plain::CellRow>) {
+    read.tokens.resize(text.moves().size() / plain::kShortestMove + 1);
+  } else {
+    read.tokens.resize(text.size() / plain::kShortestMove);
+  }
   read.annotations.resize(options.annotations ? read.tokens.size() : 0);
   plain::RecordScanner scanner(
       grammar, tags.data(),

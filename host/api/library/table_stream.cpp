@@ -66,6 +66,7 @@ Value value_at(const formats::Column& column, std::size_t row) {
     case kUint: return column.uint_at(row);
     case kReal: return column.real_at(row);
     case kText:
+    case kList:
     case kCount: break;
   }
   return column.text_at(row);

@@ -50,6 +50,8 @@ class ParquetWriter final : public TableWriter {
 
 }  // namespace
 
+std::string empty_parquet(const Schema& schema) { return load_encoder(schema, 0)->close(); }
+
 std::unique_ptr<TableWriter> make_parquet_writer(const OutputOptions& options,
                                                  const Schema& schema) {
   return std::make_unique<ParquetWriter>(options, schema);

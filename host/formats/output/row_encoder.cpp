@@ -47,6 +47,7 @@ GM_INLINE char* write_value(const Column& column, std::size_t row, char* out) {
     case Type::kUint: return std::to_chars(out, out + kLongestScalar, column.uint_at(row)).ptr;
     case Type::kReal: return fmt::format_to(out, "{}", column.real_at(row));
     case Type::kText:
+    case Type::kList:
     case Type::kCount: break;
   }
   return copy_padded(column.text_at(row), out);
@@ -129,6 +130,12 @@ ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys,
       out = std::copy(keys[index].begin(), keys[index].end(), out);
       if (column.is_null(row)) {
         out = std::copy_n("null", 4, out);
+        continue;
+      }
+      if (column.type() == Type::kList) {
+        *out++ = '[';
+        out = std::ranges::replace_copy(column.text_at(row), out, ' ', ',').out;
+        *out++ = ']';
         continue;
       }
       if (column.holds_characters()) *out++ = '"';

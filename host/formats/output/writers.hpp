@@ -17,6 +17,10 @@ std::unique_ptr<TableWriter> make_line_writer(system::OutputFile file, const Cod
 std::unique_ptr<TableWriter> make_aligned_writer(system::OutputFile file, const Codec* codec,
                                                  const Schema& schema);
 
+/// For PGN, EPD and FEN. Throws, before it opens the file, if the schema does not suit the format.
+std::unique_ptr<TableWriter> make_chess_writer(const OutputOptions& options, Format format,
+                                               const Codec* codec, const Schema& schema);
+
 /// Opens the file only once Arrow has been found.
 std::unique_ptr<TableWriter> make_parquet_writer(const OutputOptions& options,
                                                  const Schema& schema);

@@ -53,7 +53,7 @@ class PgnParser {
       start += text_.size();
       while (!text_.empty()) read_element();
     }
-    draft_.finish();
+    finish_game();
   }
 
  private:
@@ -69,9 +69,16 @@ class PgnParser {
       batch_.add_error(too_long_error(), line_here());
     } else {
       while (!text_.empty()) read_element();
-      draft_.finish();
+      finish_game();
     }
     return size;
+  }
+
+  void note_end() { draft_.record.size = offset_here() - draft_.record.offset; }
+
+  void finish_game() {
+    note_end();
+    draft_.finish();
   }
 
   /// A row is one record, whatever else its cell holds.
@@ -79,7 +86,7 @@ class PgnParser {
     if (row_line_) {
       row_game_has_ended_ |= draft_.in_movetext;
     } else {
-      draft_.finish();
+      finish_game();
     }
   }
 
@@ -203,7 +210,10 @@ class PgnParser {
     if (row_line_ && (row_game_has_ended_ || draft_.has_opening_tag(tag)))
       return fail_on_next_game();
     if (!row_line_ && draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name)))
-      draft_.finish_bare_tags();
+      {
+ note_end();
+ draft_.finish_bare_tags();
+}
     begin_game();
     draft_.keep(tag);
   }

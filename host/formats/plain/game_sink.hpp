@@ -35,13 +35,14 @@ class GameSink {
   }
 
   /// `line` is that of the game's first tag or move.
-  void keep(const plain::PlainGame& game, std::uint32_t line,
+  void keep(const plain::PlainGame& game, const char* end, std::uint32_t line,
             const std::optional<plain::CellRow>& row = {}) {
     append(batch_.games.tokens, moves_.tokens.data(), game.plies);
     append(batch_.move_offsets, moves_.offsets.data(), game.plies);
     if (annotates_) append(batch_.annotations, moves_.annotations.data(), game.plies);
     batch_.records.push_back({.item = static_cast<std::uint32_t>(batch_.games.size()),
                               .offset = static_cast<std::uint32_t>(game.first - origin_),
+                              .size = static_cast<std::uint32_t>(end - game.first),
                               .line = line});
     batch_.games.finish_game(game.start);
     batch_.statements.push_back(game.statement);

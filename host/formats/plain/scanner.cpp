@@ -94,7 +94,7 @@ HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options,
         plain::GameScanner<Vectors, GameSink>(text, options.chess960, sink).scan(game);
     if (end == nullptr) return;
     batch.line_count += Vectors::count_lines({text.data(), game.first});
-    sink.keep(game, batch.line_count);
+    sink.keep(game, end, batch.line_count);
     batch.line_count += Vectors::count_lines({game.first, end});
     text = {end, end_of(text)};
   }
@@ -107,7 +107,7 @@ HWY_FLATTEN bool take_row(plain::CellRow row, std::uint32_t line, const ReadOpti
   if (!plain::GameScanner<Vectors, GameSink>(row.moves(), options.chess960, sink)
            .scan_row(row, game))
     return false;
-  sink.keep(game, line, row);
+  sink.keep(game, end_of(row.moves()), line, row);
   return true;
 }
 

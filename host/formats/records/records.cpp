@@ -36,6 +36,25 @@ void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOp
   }
 }
 
+void RecordBatch::keep_games(const std::vector<bool>& wanted) {
+  Games kept;
+  for (std::size_t number = 0; number < records.size(); ++number) {
+    const std::uint32_t game = std::exchange(records[number].item, Record::kNoItem);
+    if (game == Record::kNoItem || !wanted[number]) continue;
+    const auto move_down = [&](auto& by_token) {
+      if (by_token.empty() || games.offsets[game] == kept.tokens.size()) return;
+      std::copy_n(by_token.data() + games.offsets[game], games.length(game), by_token.data() + kept.tokens.size());
+    };
+    move_down(move_offsets);
+    move_down(annotations);
+    records[number].item = static_cast<std::uint32_t>(kept.size());
+    statements[kept.size()] = statements[game];
+    kept.tokens.insert(kept.tokens.end(), games.moves(game).begin(), games.moves(game).end());
+    kept.finish_game(games.starts[game]);
+  }
+  games = std::move(kept);
+}
+
 void RecordBatch::add_error(Diagnostic error, std::uint32_t line) {
   records.push_back({.line = line, .error_line = line, .errors = {std::move(error)}});
   for (Column& tag : tags) tag.append_null();

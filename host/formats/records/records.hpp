@@ -39,6 +39,7 @@ struct Record {
 
   std::uint32_t item = kNoItem;  ///< its place among the batch's games or positions
   std::uint32_t offset = 0;      ///< where it starts in the batch's text
+  std::uint32_t size = 0;        ///< of a game's text
   std::uint32_t line = 0;        ///< the lines before it in the batch's text
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
   std::uint32_t left_out = 0;    ///< the records before it in the text that its batch does not hold
@@ -87,6 +88,9 @@ struct RecordBatch {
   std::span<const std::string> cells_of(std::size_t record) const {
     return record < cells.size() ? cells[record] : std::span<const std::string>();
   }
+
+  /// Takes the games out of the records that have no error and are not `wanted`.
+  void keep_games(const std::vector<bool>& wanted);
 
   /// Adds a record that has nothing but an error, and no tags.
   void add_error(Diagnostic error, std::uint32_t line);

@@ -10,7 +10,7 @@
 namespace gridmate::formats {
 namespace {
 
-using Place = std::optional<std::size_t>;
+using MaybeColumn = std::optional<std::size_t>;
 
 constexpr OptionName kFenColumn{"fen_column"};
 constexpr OptionName kMovesColumn{"moves_column"};
@@ -30,12 +30,12 @@ class Chooser {
     const bool asks_for_fens = !options_.fen_column.empty();
     if (asks_for_fens && !find(options_.fen_column)) return std::nullopt;
     if (!options_.moves_column.empty()) {
-      const Place moves = find(options_.moves_column);
+      const MaybeColumn moves = find(options_.moves_column);
       return moves ? std::optional(games(moves)) : std::nullopt;
     }
-    const Place moves = first_of(kMovesNames);
-    const Place start = moves && !options_.wants_positions ? find(kInitialFen) : std::nullopt;
-    const Place fen = asks_for_fens ? find(options_.fen_column) : first_fens_but(start);
+    const MaybeColumn moves = first_of(kMovesNames);
+    const MaybeColumn start = moves && !options_.wants_positions ? find(kInitialFen) : std::nullopt;
+    const MaybeColumn fen = asks_for_fens ? find(options_.fen_column) : first_fens_but(start);
     if (!fen) return moves ? std::optional(games(moves)) : std::nullopt;
 
     TableLayout layout = with_tags({.slots = {slot_at(fen), slot("variant")}});
@@ -50,20 +50,20 @@ class Chooser {
  private:
   using Slot = TableLayout::Slot;
 
-  Place find(std::string_view name) const {
-    const Place column = find_column(names_, name);
+  MaybeColumn find(std::string_view name) const {
+    const MaybeColumn column = find_column(names_, name);
     return column < names_.size() ? column : std::nullopt;
   }
 
-  Place first_of(std::span<const std::string_view> wanted) const {
+  MaybeColumn first_of(std::span<const std::string_view> wanted) const {
     for (const std::string_view name : wanted) {
-      if (const Place column = find(name)) return column;
+      if (const MaybeColumn column = find(name)) return column;
     }
     return std::nullopt;
   }
 
-  Place first_fens_but(Place start) const {
-    if (const Place named = find("fen")) return named;
+  MaybeColumn first_fens_but(MaybeColumn start) const {
+    if (const MaybeColumn named = find("fen")) return named;
     for (std::size_t column = 0; column < names_.size(); ++column) {
       if (column != start && holds_fens_(column)) return column;
     }
@@ -72,10 +72,10 @@ class Chooser {
 
   /// It has its name even without a column, since a later JSON object may have such a field.
   Slot slot(std::string_view name) const { return {std::string(name), find_column(names_, name)}; }
-  Slot slot_at(Place column) const { return {names_[column.value_or(0)], column}; }
+  Slot slot_at(MaybeColumn column) const { return {names_[column.value_or(0)], column}; }
 
-  TableLayout games(Place moves) const {
-    const Place fen =
+  TableLayout games(MaybeColumn moves) const {
+    const MaybeColumn fen =
         options_.fen_column.empty() ? first_of(kStartNames) : find(options_.fen_column);
     return with_tags({true,
                       {fen ? slot_at(fen) : slot(kInitialFen), slot("variant"), slot("result"),

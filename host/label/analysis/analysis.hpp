@@ -11,6 +11,7 @@
 namespace gridmate::jobs {
 
 /// What an Analyst adds to a batch. Each is empty, or has an entry for each of its positions.
+/// Only those of its rows mean something, and for winnability those that end their games.
 struct Analysis {
   std::vector<Screening> screenings;
   std::vector<winnability::Winnability> winnability;

@@ -19,6 +19,21 @@ using winnability::Verdict;
 /// The positions in which the reference looks for a mate that was proved impossible.
 constexpr std::size_t kRefutationBudget = 500;
 
+std::vector<Position> positions_at(const LabelledBatch& batch, std::span<const std::uint32_t> slots) {
+  std::vector<Position> positions(slots.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) positions[i] = batch.positions[slots[i]];
+  return positions;
+}
+
+/// Spreads the answers for those positions over all of the batch's.
+template <class Answer>
+std::vector<Answer> at_slots(const LabelledBatch& batch, std::span<const std::uint32_t> slots,
+                             const std::vector<Answer>& answers) {
+  std::vector<Answer> all(batch.positions.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) all[slots[i]] = answers[i];
+  return all;
+}
+
 std::string describe(const Position& position, ForcedMate mate) {
   if (mate.moves == 0) return "no forced mate";
   return fmt::format("mate in {} by {}", mate.moves, formats::to_uci(position, mate.move));
@@ -82,12 +97,16 @@ void Analyst::analyse(LabelledBatch& batch, const SearchProgress& on_progress) c
     decide_winnability(batch, mate_moves_ > 0 ? pulse : on_progress);
     if (batch.input.holds_games) backdate_dead_games(batch, pulse);
   }
-  if (mate_moves_ > 0)
-    batch.analysis.mates = engine_->find_mates(batch.positions, mate_moves_, on_progress);
-  if (!tablebase_) return;
-  for (const Position& position : batch.positions) {
-    batch.analysis.wdl.push_back(tablebase_->probe(position.board));
+  if (mate_moves_ == 0 && !tablebase_) return;
+  const std::vector<std::uint32_t> slots = batch.slots_in_use(false);
+  if (mate_moves_ > 0) {
+    batch.analysis.mates = at_slots(
+        batch, slots, engine_->find_mates(positions_at(batch, slots), mate_moves_, on_progress));
   }
+  if (!tablebase_) return;
+  batch.analysis.wdl.resize(batch.positions.size());
+  for (const std::uint32_t slot : slots)
+    batch.analysis.wdl[slot] = tablebase_->probe(batch.positions[slot].board);
 }
 
 /// A search first gets one thread's share of the memory, and starts anew with more if it fills
@@ -115,11 +134,11 @@ winnability::Winnability Analyst::decide(const Position& position, Screening scr
 
 void Analyst::decide_winnability(LabelledBatch& batch, const SearchProgress& on_progress) const {
   Analysis& analysis = batch.analysis;
-  const std::size_t count = batch.positions.size();
-  analysis.screenings = engine_->screen(batch.positions);
-  analysis.winnability.resize(count);
-  cpu::for_each_range(count, budget_ > 0 ? 1 : 1024, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t slot = begin; slot < end; ++slot) {
+  const std::vector<std::uint32_t> slots = batch.slots_in_use(true);
+  analysis.screenings = at_slots(batch, slots, engine_->screen(positions_at(batch, slots)));
+  analysis.winnability.resize(batch.positions.size());
+  cpu::for_each_range(slots.size(), budget_ > 0 ? 1 : 1024, [&](std::size_t begin, std::size_t end) {
+    for (const std::uint32_t slot : std::span(slots).subspan(begin, end - begin)) {
       auto& found = analysis.winnability[slot];
       found = decide(batch.positions[slot], analysis.screenings[slot], on_progress);
       if (found.verdicts().dead()) winnability::mark_dead(batch.labels[slot]);
@@ -132,9 +151,10 @@ void Analyst::backdate_dead_games(LabelledBatch& batch, const SearchProgress& on
   const Games& all = batch.input.games;
   Games dead;
   std::vector<Replay*> replays;
-  for (const Row row : batch.rows) {
-    if (row.slot == Row::kNoSlot || !batch.is_last_of_game(row) ||
-        !batch.analysis.winnability[row.slot].verdicts().dead()) {
+  for (std::size_t number = 0; number < batch.rows.size(); ++number) {
+    const Row row = batch.rows[number];
+    if (row.slot == Row::kNoSlot || !batch.opens_record(number) ||
+        !batch.analysis.winnability[batch.last_slot(row)].verdicts().dead()) {
       continue;
     }
     const std::uint32_t game = batch.record(row).item;

@@ -10,8 +10,7 @@
 #include <mutex>
 #include <utility>
 
-#include "core/notation.hpp"
-#include "core/text/letters.hpp"
+#include "core/text/spell_fen.hpp"
 #include "host/label/analysis/syzygy_file.hpp"
 
 #ifdef GRIDMATE_HAS_FATHOM
@@ -28,15 +27,13 @@ std::string_view name_of(Wdl wdl) {
 
 constexpr int kMostMen = 7;
 
-Diagnostics why_no_wdl(const Board& board) {
-  const int men = popcount(board.occupied());
-  if (men > kMostMen || board.castling_rooks()) return {};
-  std::string name;
-  for (const Bitboard side : {board.pieces<Side::kMover>(), board.pieces<Side::kWaiter>()}) {
-    if (!name.empty()) name += 'v';
-    for (const char letter : "KQRBNP"sv)
-      name.append(popcount(detail::pieces_of_kind(board, piece_of(letter)) & side), letter);
-  }
+Diagnostics why_no_wdl(const Position& position) {
+  const Board& board = position.board;
+  if (popcount(board.occupied()) > kMostMen || board.castling_rooks()) return {};
+  std::array<char, kMostMen + 1> letters{};
+  Pen pen{letters.data()};
+  spell_material(pen, position);
+  const std::string name(letters.data(), pen.at);
   return {{"no_table", "wdl is empty: " + OptionName{"syzygy"} + " lacks the table for " + name +
                            ", or for what a capture leaves of it"}};
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/board.hpp"
 #include "core/diagnostic.hpp"
+#include "core/position.hpp"
 
 namespace gridmate::jobs {
 
@@ -29,7 +29,7 @@ class Tablebase {
   std::string folder_;
 };
 
-/// For a board that probe() had no answer for: a warning, unless no Syzygy table could have one.
-Diagnostics why_no_wdl(const Board& board);
+/// For a position that probe() had no answer for: a warning, unless no Syzygy table could have one.
+Diagnostics why_no_wdl(const Position& position);
 
 }  // namespace gridmate::jobs

@@ -22,12 +22,13 @@ namespace {
 
 class PartSchedule final : public Schedule {
  public:
-  PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files,
+  /// A survey takes in all parts, also those that are complete.
+  PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files, Pass pass,
                const JobContext& context)
-      : plan_(plan), range_(range), context_(context), summaries_(range.size()) {
+      : plan_(plan), range_(range), pass_(pass), context_(context), summaries_(range.size()) {
     for (std::size_t part = range.begin; part < range.end; ++part) {
       context.throw_if_stopped();
-      const std::optional<store::Findings> findings = files.find(part);
+      const std::optional<store::Findings> findings = pass == Pass::kRows ? files.find(part) : std::nullopt;
       std::optional<LabelSummary> summary = findings ? to_summary(*findings) : std::nullopt;
       if (summary && summary->verification.mismatches == 0) {
         summaries_[part - range.begin] = std::move(*summary);
@@ -52,7 +53,7 @@ class PartSchedule final : public Schedule {
     const std::size_t part = waiting_.front();
     waiting_.pop_front();
     under_way_[member] = {part};
-    return pack(PartTask{part, plan_.parts.size(), plan_.several_sources, plan_.parts[part]});
+    return pack(PartTask{part, plan_.parts.size(), plan_.several_sources, plan_.parts[part], pass_});
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
@@ -95,6 +96,7 @@ class PartSchedule final : public Schedule {
 
   const PartPlan& plan_;
   store::PartRange range_;
+  Pass pass_;
   const JobContext& context_;
   std::vector<LabelSummary> summaries_;
   std::deque<std::size_t> waiting_;
@@ -122,12 +124,12 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const Shard shard = request.shard.value_or(Shard{});
   const PartPlan plan = plan_parts(request);
   const store::PartRange range = plan.share_of(shard);
-  const store::PartFiles files = part_files(request.output, plan.parts.size());
   const formats::Schema schema = Labeller(request, plan.several_sources).schema();
+  const store::PartFiles files = part_files(request.output, plan.parts.size(), schema);
   const store::FolderLock lock(
-      files.folder(), identity_of(plan, request, schema, files.extension()), range, context);
+      files, identity_of(plan, request, schema, files.extension()), range, context);
 
-  PartSchedule schedule(plan, range, files, context);
+  PartSchedule schedule(plan, range, files, Pass::kRows, context);
   if (schedule.complete() > 0 || (lock.continues() && shard.is_whole())) {
     context.tell(Severity::kStatus,
                  fmt::format("resumed {} of {} parts", schedule.complete(), range.size()));
@@ -135,6 +137,15 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const std::uint64_t resumed_records = schedule.summary().records();
 
   Crew crew(cluster, {worker}, context);
+  std::optional<Survey> survey;
+  if (request.unique || request.unique_games) survey.emplace(request);
+  for (const Pass pass : {Pass::kGames, Pass::kPositions}) {
+    if (!survey || schedule.finished() || !(pass == Pass::kGames ? request.unique_games : request.unique)) continue;
+    context.tell(Severity::kStatus, std::string("looking for repeated ") + (pass == Pass::kGames ? "games" : "positions") + " in all parts");
+    PartSchedule looking(plan, range, files, pass, context);
+    crew.run(looking);
+    survey->settle(pass, plan.parts.size(), context);
+  }
   crew.run(schedule);
   if (!system::sync_folder(files.folder()))
     system::throw_system_error("cannot write " + files.folder());

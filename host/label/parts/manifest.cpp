@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -44,9 +45,19 @@ store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
   }
 
   add(OptionName{"fen_column"}, request.fen_column);
-  // A manifest from before these two has no line for them.
+  // A manifest from before these options has no line for them.
   if (!request.moves_column.empty()) add(OptionName{"moves_column"}, request.moves_column);
   if (!request.encoding.empty()) add(OptionName{"encoding"}, request.encoding);
+  if (request.unique) add(OptionName{"unique"}, true);
+  if (request.unique_games) add(OptionName{"unique_games"}, true);
+  if (request.where) add(OptionName{"where"}, *request.where);
+  if (request.position) add(OptionName{"position"}, *request.position);
+  if (request.sample) add(OptionName{"sample"}, *request.sample);
+  for (const auto& [name, share] : request.split) add(OptionName{"split"} + " " + name, share);
+  if (request.seed != 0) add(OptionName{"seed"}, request.seed);
+  if (request.move_space != MoveSpace::kNone)
+    add(OptionName{"move_space"}, kMoveSpaceNames[static_cast<std::size_t>(request.move_space)]);
+  if (extension.starts_with(".pgn")) add(OptionName{"tags"}, fmt::join(request.tags, ","));
   add(OptionName{"chess960"}, request.chess960);
   add(OptionName{"per_ply"}, request.per_ply);
   add(OptionName{"winnability"}, kWinnabilityNames[static_cast<std::size_t>(request.winnability)]);

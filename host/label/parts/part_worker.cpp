@@ -8,6 +8,13 @@
 namespace gridmate::jobs {
 namespace {
 
+class NoWriter final : public formats::TableWriter {
+ public:
+  formats::EncodedRows encode(const formats::Table& /*table*/) const override { return {}; }
+  void write(formats::EncodedRows /*rows*/) override {}
+  void finish() override {}
+};
+
 std::string without_slashes(const std::string& folder) {
   return folder.substr(0, folder.find_last_not_of('/') + 1);
 }
@@ -22,15 +29,14 @@ std::string_view compression_of(const std::string& folder) {
 }  // namespace
 
 formats::Format part_format(const formats::OutputOptions& output) {
-  std::string name = without_slashes(output.path);
-  name.resize(name.size() - compression_of(name).size());
-  return output.format.value_or(
-      formats::format_for_extension(formats::extension_of(name)).value_or(formats::Format::kCsv));
+  return output.stated_format().value_or(formats::Format::kCsv);
 }
 
-store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count) {
+store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
+ const formats::Schema& schema) {
   std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
-  return {output.path, extension.append(compression_of(output.path)), part_count};
+  return {output.path, extension.append(compression_of(output.path)), part_count,
+ store::Wrapping(part_format(output) == formats::Format::kParquet ? empty_parquet(schema) : "")};
 }
 
 Worker PartWorker::as_worker(std::string name) {
@@ -53,12 +59,19 @@ Bytes PartWorker::work(const Bytes& task, const JobContext& context) {
 PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
   const Labeller& labeller =
       labeller_ ? *labeller_ : labeller_.emplace(request_, task.several_sources);
-  const store::PartFiles files = part_files(request_.output, task.part_count);
+  const std::unique_ptr<PartRepeats> repeats = make_part_repeats(request_, task.pass, task.part, context.memory);
+  if (repeats->only_looks()) {
+    NoWriter nowhere;
+    label_part(labeller, task.slice, pool_, nowhere, context, repeats.get());
+    repeats->finish();
+    return {to_findings({})};
+  }
+  const store::PartFiles files = part_files(request_.output, task.part_count, labeller.schema());
   store::PartFiles::Draft draft = files.draft(task.part);
   const auto writer = formats::open_table_writer(
       {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
       labeller.schema());
-  const LabelSummary summary = label_part(labeller, task.slice, pool_, *writer, context);
+  const LabelSummary summary = label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
   writer->finish();
   PartAnswer answer{to_findings(summary), summary.streamed, summary.declined};
   await_saving();

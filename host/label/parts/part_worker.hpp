@@ -8,6 +8,7 @@
 #include "host/cluster/worker.hpp"
 #include "host/formats/records/slice.hpp"
 #include "host/label/labeller.hpp"
+#include "host/label/parts/survey.hpp"
 #include "host/store/part_files.hpp"
 
 namespace gridmate::jobs {
@@ -18,11 +19,12 @@ struct PartTask {
   std::size_t part_count = 0;
   bool several_sources = false;
   formats::Slice slice;
+  Pass pass = Pass::kRows;
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end,
-            slice.modified, slice.encoding);
+            slice.modified, slice.encoding, pass);
   }
 };
 
@@ -39,7 +41,7 @@ struct PartAnswer {
 
 /// `output.path` is the folder. Without a format, its extensions tell, as those of a file do.
 formats::Format part_format(const formats::OutputOptions& output);
-store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count);
+store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count, const formats::Schema& schema);
 
 /// Labels a part at a time, with all threads and devices of its rank.
 ///

@@ -38,12 +38,12 @@ Diagnostic diagnostic_from(Diagnostic stored) { return stored; }
 Diagnostic diagnostic_from(std::string stored) { return {.cause = std::move(stored)}; }
 
 template <class Message>
-LabelSummary read(std::istream& bytes, bool knows_tags) {
+LabelSummary read(std::istream& bytes, bool is_current) {
   LabelSummary summary{.tags_seen = UINT64_MAX};
   Messages<Message> messages;
   cereal::PortableBinaryInputArchive archive(bytes);
   transfer(archive, summary, messages);
-  if (knows_tags) archive(summary.tags_seen);
+  if (is_current) archive(summary.tags_seen, summary.verdicts);
   for (const auto& [code, kind] : messages.errors)
     summary.errors[code] = {kind.first, diagnostic_from(kind.second)};
   for (const auto& [code, kind] : messages.warnings)
@@ -64,7 +64,7 @@ store::Findings to_findings(LabelSummary summary) {
   std::ostringstream bytes;
   cereal::PortableBinaryOutputArchive archive(bytes);
   transfer(archive, summary, messages);
-  archive(summary.tags_seen);
+  archive(summary.tags_seen, summary.verdicts);
   return {kFindingsVersion, bytes.str()};
 }
 

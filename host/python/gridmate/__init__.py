@@ -12,6 +12,7 @@ try:
 except ImportError as _error:
     raise _errors.explain_failed_import(_error) from None
 
+from ._batches import Batches, batches
 from ._devices import Device, devices
 from ._errors import BadArgument, CheckFailed, DataWarning, Error
 from ._native import START, Batch
@@ -25,6 +26,7 @@ __all__ = [
     "START",
     "BadArgument",
     "Batch",
+    "Batches",
     "CheckFailed",
     "DataWarning",
     "Device",
@@ -33,6 +35,7 @@ __all__ = [
     "Rows",
     "RunOptions",
     "Summary",
+    "batches",
     "devices",
     "divide",
     "label",

@@ -52,6 +52,8 @@ def _in_the_commands_form(name: str, value: Any) -> Any:
         return "all" if value else 0
     if name == "threads":
         return min(whole(name, value), _MOST_THREADS)
+    if name == "split" and isinstance(value, Mapping):
+        return ",".join(f"{part}={share}" for part, share in value.items())
     if name == "moves":
         return " ".join(words(name, value, None))
     if name == "devices":
@@ -65,6 +67,8 @@ def _in_the_commands_form(name: str, value: Any) -> Any:
 def _values(name: str, kind: str, value: Any) -> list[bytes | int]:
     if kind == "switch":
         return [b"true" if value else b"false"]
+    if name == "seed":
+        return [str(operator.index(value)).encode()]
     if kind == "number":
         return [whole(name, value)]
     if kind == "path":

@@ -32,6 +32,7 @@ std::shared_ptr<arrow::DataType> arrow_type(Type type) {
     case Type::kInt: return arrow::int64();
     case Type::kUint: return arrow::uint64();
     case Type::kReal: return arrow::float64();
+    case Type::kList: return arrow::list(arrow::int16());
     case Type::kText:
     case Type::kCount: break;
   }
@@ -44,6 +45,15 @@ std::shared_ptr<arrow::ArrayData> borrow(const Column& column) {
     return arrow::Buffer::Wrap(bitmap.data(), (bitmap.size() + 63) / 64);
   };
   arrow::BufferVector buffers{bits(column.validity())};
+  if (column.type() == Type::kList) {
+    ListItems lists(column);
+    const std::int64_t count = std::ssize(lists.items);
+    buffers.push_back(arrow::Buffer::FromVector(std::move(lists.offsets)));
+    return arrow::ArrayData::Make(
+        arrow_type(Type::kList), static_cast<std::int64_t>(column.size()), std::move(buffers),
+        {arrow::ArrayData::Make(arrow::int16(), count, {nullptr, arrow::Buffer::FromVector(std::move(lists.items))}, 0)},
+        static_cast<std::int64_t>(column.null_count()));
+  }
   if (column.holds_characters()) buffers.push_back(arrow::Buffer::Wrap(column.offsets()));
   const std::string_view values = column.values().empty() ? "" : column.values();
   buffers.push_back(column.type() == Type::kBool ? bits(column.bools())

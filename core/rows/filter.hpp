@@ -1,0 +1,212 @@
+#pragma once
+
+// A test on a row, as steps on a stack, with SQL's nulls. The host has checked the types.
+
+#include <array>
+#include <cmath>
+
+#include "core/rows/labels.hpp"
+
+namespace gridmate {
+
+struct Term {
+  enum Kind : std::uint8_t {
+    kNull,
+    kNumber,  ///< also a truth, as 0 or 1
+    kBits,    ///< a whole number too large for `number` to be exact
+    kText,
+  };
+
+  Kind kind = kNull;
+  double number = 0;
+  std::uint64_t bits = 0;
+  std::string_view text;
+
+  GM_INLINE static Term of(double value) { return {kNumber, value}; }
+  GM_INLINE static Term truth(bool holds) { return {kNumber, holds ? 1.0 : 0.0}; }
+  GM_INLINE static Term words(std::string_view value) { return {.kind = kText, .text = value}; }
+  GM_INLINE static Term whole(std::uint64_t value) {
+    return {value >> 53 ? kBits : kNumber, static_cast<double>(value), value};
+  }
+
+  GM_INLINE bool is_true() const { return kind != kNull && number != 0; }
+  GM_INLINE bool is_false() const { return kind != kNull && number == 0; }
+};
+
+struct FilterStep {
+  /// They stand in the order of how many terms they take.
+  enum Action : std::uint8_t {
+    kConstant,
+    kColumn,
+
+    kToNumber,
+    kNot,
+    kIsNull,
+
+    kAnd,
+    kOr,
+    kCompare,  ///< `detail` has a bit for each of less, equal and greater
+    kLike,     ///< `detail` is 1 if case does not count
+    kArithmetic,  ///< `detail` is its sign
+    kDropUnder,
+
+    kOrEqual,  ///< of a value, a truth and an item; it leaves the value. This makes `in`
+    kBetween,
+  };
+
+  Action action = kConstant;
+  std::uint32_t detail = 0;  ///< of a column, its number in the filter
+  Term constant{};
+  Subject subject{};  ///< these two are of a column, for a device
+  Type type = Type::kText;
+
+  /// How it changes the height of the stack.
+  constexpr int growth() const { return action <= kColumn ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2; }
+};
+
+inline constexpr int kDeepestFilter = 16;
+
+/// A device has room to spell this many columns of a filter, such as `fen` or `material`.
+inline constexpr std::uint32_t kMostFilterColumns = 8;
+
+/// A decimal without an exponent, or else a null.
+GM_OUTLINED Term number_in(std::string_view text) {
+  text = trim(text);
+  const bool negative = !text.empty() && text[0] == '-';
+  if (negative || (!text.empty() && text[0] == '+')) text.remove_prefix(1);
+  std::uint64_t digits = 0;
+  double scale = 0;  // until the point
+  bool has_digit = false;
+  for (const char c : text) {
+    if (c == '.' && scale == 0) {
+      scale = 1;
+    } else if (!is_digit(c) || (scale == 0 && digits > (UINT64_MAX - (c - '0')) / 10)) {
+      return {};
+    } else if (scale == 0 || digits < std::uint64_t{1} << 49) {
+      digits = 10 * digits + (c - '0');
+      scale *= 10;
+    }
+    has_digit |= c != '.';
+  }
+  if (!has_digit) return {};
+  if (!negative && scale <= 1) return Term::whole(digits);
+  return Term::of((negative ? -1.0 : 1.0) * (static_cast<double>(digits) / (scale == 0 ? 1 : scale)));
+}
+
+namespace detail {
+
+/// 0, 1 or 2 for less, equal or greater. Texts are ordered by their bytes.
+GM_INLINE int order_of(const Term& a, const Term& b) {
+  const auto order = [](auto x, auto y) { return x < y ? 0 : x == y ? 1 : 2; };
+  if (a.kind == Term::kBits && b.kind == Term::kBits) return order(a.bits, b.bits);
+  if (a.kind != Term::kText) return order(a.number, b.number);
+  for (std::size_t i = 0; i < a.text.size() && i < b.text.size(); ++i) {
+    if (a.text[i] != b.text[i])
+      return order(static_cast<unsigned char>(a.text[i]), static_cast<unsigned char>(b.text[i]));
+  }
+  return order(a.text.size(), b.text.size());
+}
+
+GM_OUTLINED Term compared(const Term& a, const Term& b, std::uint32_t orders) {
+  if (a.kind == Term::kNull || b.kind == Term::kNull) return {};
+  return Term::truth((orders >> order_of(a, b) & 1) != 0);
+}
+
+GM_INLINE Term both(const Term& a, const Term& b) {
+  if (a.is_false() || b.is_false()) return Term::truth(false);
+  return a.is_true() ? b : Term{};
+}
+
+GM_INLINE Term either(const Term& a, const Term& b) {
+  if (a.is_true() || b.is_true()) return Term::truth(true);
+  return a.is_false() ? b : Term{};
+}
+
+/// "%" is any text, and "_" one character. Only the last "%" ever needs to take more.
+GM_INLINE bool is_like(std::string_view text, std::string_view pattern, bool any_case) {
+  const auto after_character = [text](std::size_t at) {
+    while (++at < text.size() && (text[at] & 0xc0) == 0x80) {
+    }
+    return at;
+  };
+  std::size_t at = 0;
+  std::size_t in_pattern = 0;
+  std::size_t after_percent = 0;
+  std::size_t taken_to = 0;
+  while (at < text.size()) {
+    const bool has_more = in_pattern < pattern.size();
+    const char c = has_more ? pattern[in_pattern++] : '\0';
+    if (c == '%') {
+      after_percent = in_pattern;
+      taken_to = at;
+    } else if (c == '_') {
+      at = after_character(at);
+    } else if (has_more && (any_case ? to_lower(c) == to_lower(text[at]) : c == text[at])) {
+      ++at;
+    } else if (after_percent == 0) {
+      return false;
+    } else {
+      in_pattern = after_percent;
+      at = taken_to = after_character(taken_to);
+    }
+  }
+  while (in_pattern < pattern.size() && pattern[in_pattern] == '%') ++in_pattern;
+  return in_pattern == pattern.size();
+}
+
+GM_INLINE Term calculated(const Term& a, const Term& b, char sign) {
+  const double x = a.number;
+  const double y = b.number;
+  if (sign != '/' && sign != '%') return Term::of(sign == '+' ? x + y : sign == '-' ? x - y : x * y);
+  if (y == 0) return {};
+  if (sign == '/') return Term::of(x / y);
+  if (a.kind == Term::kBits && (b.kind == Term::kBits || (y > 0 && y < 0x1p53 && y == floor(y))))
+    return Term::whole(a.bits % (b.kind == Term::kBits ? b.bits : static_cast<std::uint64_t>(y)));
+  return Term::of(fmod(x, y));
+}
+
+GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
+  switch (step.action) {
+    case FilterStep::kAnd: return both(a, b);
+    case FilterStep::kOr: return either(a, b);
+    case FilterStep::kCompare: return compared(a, b, step.detail);
+    case FilterStep::kDropUnder: return b;
+    default: break;
+  }
+  if (a.kind == Term::kNull || b.kind == Term::kNull) return {};
+  if (step.action == FilterStep::kLike) return Term::truth(is_like(a.text, b.text, step.detail != 0));
+  return calculated(a, b, static_cast<char>(step.detail));
+}
+
+}  // namespace detail
+
+/// Runs the steps, with room for kDeepestFilter terms. `load(step)` gives the row's value of a
+/// column.
+template <class Load>
+GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack, Load load) {
+  constexpr std::uint32_t kLess = 1;
+  constexpr std::uint32_t kEqual = 2;
+  constexpr std::uint32_t kGreater = 4;
+  for (int height = 0; step != end; ++step) {
+    height += step->growth();
+    Term* const top = stack + height - 1;
+    switch (step->action) {
+      case FilterStep::kConstant: *top = step->constant; break;
+      case FilterStep::kColumn: *top = load(*step); break;
+      case FilterStep::kToNumber: *top = number_in(top->text); break;
+      case FilterStep::kNot: top->number = top->number == 0 ? 1 : 0; break;
+      case FilterStep::kIsNull: *top = Term::truth(top->kind == Term::kNull); break;
+      case FilterStep::kOrEqual:
+        *top = detail::either(*top, detail::compared(top[-1], top[1], kEqual));
+        break;
+      case FilterStep::kBetween:
+        *top = detail::both(detail::compared(*top, top[1], kEqual | kGreater),
+                            detail::compared(*top, top[2], kLess | kEqual));
+        break;
+      default: *top = detail::combined(*step, *top, top[1]);
+    }
+  }
+  return stack[0].is_true();
+}
+
+}  // namespace gridmate

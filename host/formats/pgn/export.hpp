@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "host/formats/records/records.hpp"
+
+namespace gridmate::formats {
+
+/// A record as PGN, with its last line end: a game's own text, and a result if it lacks one. A row
+/// of a table gets the tags that its other cells stand for, and the `shown` ones, which are the
+/// first of the batch's. Empty if there is no such text.
+std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
+                   std::span<const std::string> shown);
+
+}  // namespace gridmate::formats

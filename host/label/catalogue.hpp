@@ -1,0 +1,62 @@
+#pragma once
+
+// Every column that `label` can show or test.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/rows/labels.hpp"
+#include "host/label/batch.hpp"
+#include "host/label/request.hpp"
+
+namespace gridmate::jobs {
+
+inline constexpr std::string_view kTagPrefix = "tag_";
+
+/// The columns that `unique` fills: the count, and then those of the three results.
+inline constexpr std::array<std::string_view, 4> kUniqueColumns = {"count", "white_wins", "draws",
+                                                                   "black_wins"};
+
+/// When a column's values are known.
+enum class Stage : std::uint8_t { kRead, kLabelled, kSearched, kCounted };
+
+struct ColumnRecipe {
+  using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
+
+  Type type = Type::kText;
+  Fill fill;
+  std::optional<Subject> subject;  ///< what it shows on a device, if one can make it
+  Stage stage = Stage::kLabelled;
+  bool is_tag = false;
+};
+
+/// Gives the columns of one job, and notes what they need.
+class Catalogue {
+ public:
+  explicit Catalogue(const LabelRequest& request);
+
+  /// Throws if the column is unknown, or needs an option that is not set.
+  ColumnRecipe recipe(const std::string& name);
+
+  /// For kLot and kMeetsSought, which no column shows.
+  ColumnRecipe recipe(Fact shown, Type type);
+
+  /// The game of each record, for the format PGN. It must be asked for first.
+  ColumnRecipe pgn();
+
+  /// What is shown when no column is named, if `usual`, and what the options compute.
+  std::vector<std::string> shown_unasked(bool usual, bool with_source) const;
+
+  formats::ReadOptions read_options;
+  std::uint64_t named_tags = 0;  ///< a bit for each of the first 64 that the user has asked for
+  bool traces = false;
+
+ private:
+  std::uint16_t place_of_tag(const std::string& name);
+
+  const LabelRequest& request_;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/rows/labels.hpp"
+#include "host/label/batch.hpp"
+
+namespace gridmate::jobs {
+
+/// A row, as label_cell() reads it.
+class HostRow {
+ public:
+  HostRow(const LabelledBatch& batch, Row row) : batch_(batch), row_(row) {}
+
+  Scope scope() const {
+    if (row_.slot == Row::kNoSlot) return Scope::kRecord;
+    if (!batch_.input.holds_games) return Scope::kPosition;
+    return batch_.is_last_of_game(row_) ? Scope::kGame : Scope::kMove;
+  }
+
+  std::uint64_t index() const { return batch_.index(row_); }
+  std::uint64_t line() const { return batch_.line(row_); }
+  std::string_view source() const { return batch_.input.source; }
+  std::uint32_t ply() const { return row_.ply; }
+  const Position& position() const { return batch_.positions[row_.slot]; }
+  const Labels& labels() const { return batch_.labels[row_.slot]; }
+  winnability::Verdicts verdicts() const { return verdicts_at(row_.slot); }
+  const Replay& replay() const { return batch_.replay(row_); }
+  const Statement& statement() const { return batch_.statement(row_); }
+  const GameTrace& trace() const { return batch_.traces[batch_.record(row_).item]; }
+  const RowRules& rules() const { return *batch_.rules; }
+  int history() const { return batch_.moves.empty() ? 0 : static_cast<int>(row_.ply); }
+  Move move() const { return batch_.moves[row_.slot]; }
+
+  std::optional<std::string_view> tag(std::size_t which) const {
+    const formats::Column& values = batch_.input.tags[which];
+    return values.is_null(row_.record) ? std::nullopt : std::optional(values.text_at(row_.record));
+  }
+
+  std::string_view ending() const {
+    return ending_of(batch_.labels[batch_.last_slot(row_)], statement());
+  }
+
+  std::string_view audit() const {
+    if (batch_.analysis.winnability.empty()) return audit_of(replay(), statement(), nullptr);
+    const winnability::Verdicts proofs = verdicts_at(batch_.last_slot(row_));
+    return audit_of(replay(), statement(), &proofs);
+  }
+
+  const Annotation& annotation(std::uint32_t ply) const {
+    const formats::RecordBatch& input = batch_.input;
+    return input.annotations[input.games.offsets[batch_.record(row_).item] + ply];
+  }
+
+ private:
+  winnability::Verdicts verdicts_at(std::uint32_t slot) const {
+    return batch_.analysis.winnability[slot].verdicts();
+  }
+
+  const LabelledBatch& batch_;
+  Row row_;
+};
+
+}  // namespace gridmate::jobs

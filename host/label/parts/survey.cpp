@@ -1,0 +1,170 @@
+#include "host/label/parts/survey.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "host/label/select/position_census.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+/// A row's number has its part above these bits.
+constexpr int kRowBits = 40;
+constexpr std::size_t kSightingsAtOnce = 1024;
+
+std::string survey_folder(const LabelRequest& request) { return request.output.path + "/.gridmate-survey"; }
+
+std::string survey_file(const LabelRequest& request, Pass pass, std::size_t part, const char* kind) {
+  return fmt::format("{}/{}-{}.{}", survey_folder(request), pass == Pass::kGames ? "games" : "positions", part + 1, kind);
+}
+
+/// Writes `sighting` and those after it, up to the first of a later part.
+void write_sightings(const std::string& path, std::size_t part, std::optional<Sighting>& sighting,
+                     const Census::Next& next) {
+  const system::DiskFile file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  std::vector<Sighting> block;
+  do {
+    block.clear();
+    for (; sighting && sighting->row >> kRowBits == part && block.size() < kSightingsAtOnce; sighting = next())
+      block.push_back(*sighting);
+    file.append({reinterpret_cast<const char*>(block.data()), block.size() * sizeof(Sighting)});
+  } while (!block.empty());
+}
+
+class SightingFile {
+ public:
+  explicit SightingFile(const std::string& path) : file_(path, O_RDONLY) {}
+
+  /// Null at the end.
+  const Sighting* peek() {
+    if (taken_ == block_.size()) {
+      block_.resize(std::min<std::uint64_t>(kSightingsAtOnce, (size_ - offset_) / sizeof(Sighting)));
+      file_.read_at(offset_, std::as_writable_bytes(std::span(block_)));
+      offset_ += block_.size() * sizeof(Sighting);
+      taken_ = 0;
+    }
+    return block_.empty() ? nullptr : &block_[taken_];
+  }
+
+  const Sighting* take() {
+    const Sighting* const sighting = peek();
+    taken_ += sighting != nullptr;
+    return sighting;
+  }
+
+  const Sighting* take_if_of(std::uint64_t row) {
+    return peek() != nullptr && peek()->row == row ? take() : nullptr;
+  }
+
+ private:
+  system::DiskFile file_;
+  std::uint64_t size_ = file_.size();
+  std::uint64_t offset_ = 0;
+  std::vector<Sighting> block_;
+  std::size_t taken_ = 0;
+};
+
+class SurveyedPart final : public PartRepeats {
+ public:
+  SurveyedPart(const LabelRequest& request, Pass pass, std::size_t part, std::size_t memory)
+      : request_(request), pass_(pass), part_(part), games_(memory, request.scratch), positions_(memory, request.scratch) {
+    if (request.unique_games && pass > Pass::kGames) first_games_.emplace(survey_file(request, Pass::kGames, part, "first"));
+    if (request.unique && pass > Pass::kPositions) first_rows_.emplace(survey_file(request, Pass::kPositions, part, "first"));
+  }
+
+  bool only_looks() const override { return pass_ != Pass::kRows; }
+
+  void drop_games(LabelledBatch& batch) override {
+    std::vector<Row> kept;
+    bool is_first = false;
+    for (std::size_t place = 0; place < batch.rows.size(); ++place) {
+      const Row row = batch.rows[place];
+      if (batch.opens_record(place)) {
+        is_first = first_games_ && first_games_->take_if_of(game_) != nullptr;
+        if (!first_games_) games_.add(sighting_of_game(batch, row));
+        ++game_;
+      }
+      if (is_first) kept.push_back(row);
+    }
+    batch.rows = std::move(kept);
+  }
+
+  void drop_positions(LabelledBatch& batch) override {
+    std::vector<Row> kept;
+    if (first_rows_) batch.counts.resize(batch.positions.size());
+    for (std::size_t place = 0; place < batch.rows.size(); ++place, ++row_) {
+      if (!first_rows_) {
+        positions_.enter(batch, place, row_);
+      } else if (const Sighting* first = first_rows_->take_if_of(row_)) {
+        const Row row = kept.emplace_back(batch.rows[place]);
+        if (row.slot != Row::kNoSlot) batch.counts[row.slot] = first->counts;
+      }
+    }
+    batch.rows = std::move(kept);
+  }
+
+  void finish() override {
+    if (!only_looks()) return;
+    const Census::Next next = pass_ == Pass::kGames ? games_.finish() : positions_.finish();
+    std::optional<Sighting> first = next();
+    write_sightings(survey_file(request_, pass_, part_, "seen"), part_, first, next);
+  }
+
+ private:
+  /// Its key stands in for a board.
+  Sighting sighting_of_game(const LabelledBatch& batch, Row row) const {
+    Sighting sighting = lone_sighting(game_);
+    if (row.slot == Row::kNoSlot || !batch.input.holds_games) return sighting;
+    const GameKey key = batch.traces[batch.record(row).item].key;
+    sighting.board = {.straight = key.low, .diagonal = key.high};
+    return sighting;
+  }
+
+  const LabelRequest& request_;
+  Pass pass_;
+  std::size_t part_;
+  std::uint64_t game_ = std::uint64_t{part_} << kRowBits;
+  std::uint64_t row_ = game_;
+  Census games_;
+  PositionCensus positions_;
+  std::optional<SightingFile> first_games_;
+  std::optional<SightingFile> first_rows_;
+};
+
+}  // namespace
+
+Survey::Survey(const LabelRequest& request) : request_(request) {
+  std::error_code failure;
+  std::filesystem::create_directory(survey_folder(request), failure);
+  if (failure) throw Error("cannot make " + survey_folder(request) + ": " + failure.message());
+}
+
+Survey::~Survey() {
+  std::error_code left_for_the_next_run;
+  std::filesystem::remove_all(survey_folder(request_), left_for_the_next_run);
+}
+
+void Survey::settle(Pass pass, std::size_t part_count, const JobContext& context) const {
+  Census census(MemoryShares(request_, context.memory).each_of_the_rest, request_.scratch);
+  for (std::size_t part = 0; part < part_count; ++part) {
+    const std::string path = survey_file(request_, pass, part, "seen");
+    for (SightingFile seen(path); const Sighting* sighting = seen.take();) census.add(*sighting);
+    unlink(path.c_str());
+    context.advance({});
+  }
+  const Census::Next next = census.finish(context);
+  std::optional<Sighting> first = next();
+  for (std::size_t part = 0; part < part_count; ++part) {
+    write_sightings(survey_file(request_, pass, part, "first"), part, first, next);
+    context.advance({});
+  }
+}
+
+std::unique_ptr<PartRepeats> make_part_repeats(const LabelRequest& request, Pass pass,
+                                               std::size_t part, std::size_t memory) {
+  return std::make_unique<SurveyedPart>(request, pass, part, MemoryShares(request, memory).each_of_the_rest);
+}
+
+}  // namespace gridmate::jobs

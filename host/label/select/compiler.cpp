@@ -1,0 +1,209 @@
+#include "host/label/select/compiler.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+namespace gridmate::jobs {
+namespace {
+
+using Action = FilterStep::Action;
+using Parts = std::span<const Expression>;
+
+/// A tag is text, unless it meets a number.
+enum class Sort : std::uint8_t { kNull, kTruth, kNumber, kText, kTag };
+
+struct Code : RowTest {
+  Sort sort = Sort::kNull;
+  std::size_t offset = 0;
+
+  void add(Action action, std::uint32_t detail = 0) { steps.push_back({action, detail}); }
+
+  void add(const Code& more) {
+    steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+    stage = std::max(stage, more.stage);
+  }
+};
+
+Code constant(Sort sort, Term value, std::size_t offset) {
+  return {{{{.constant = value}}}, sort, offset};
+}
+
+bool is_sign(const Expression& part, std::string_view text) {
+  return part.kind == Expression::kSign && part.text == text;
+}
+
+class Compiler {
+ public:
+  Compiler(std::string_view text, Catalogue& catalogue, TestMaterial& material)
+      : text_(text), catalogue_(catalogue), material_(material) {}
+
+  void add_tests(const Expression& whole, std::vector<RowTest>& tests) {
+    if (whole.parts.size() > 1 && is_sign(whole.parts[1], "and")) {
+      for (std::size_t i = 0; i < whole.parts.size(); i += 2) add_tests(whole.parts[i], tests);
+      return;
+    }
+    Code code = compile(whole, Sort::kTruth);
+    int height = 1;  // the tests before it have left a truth
+    for (const FilterStep& step : code.steps) {
+      if ((height += step.growth()) > kDeepestFilter) reject(whole.offset, "this is nested too deeply");
+    }
+    tests.push_back({std::move(code.steps), code.stage});
+  }
+
+ private:
+  [[noreturn]] void reject(std::size_t offset, const Phrase& cause) const {
+    reject_expression(text_, offset, cause);
+  }
+
+  void convert(Code& code, Sort wanted) const {
+    static constexpr std::array kNames = {"null", "true or false", "a number", "text", "text"};
+    if (code.sort == Sort::kTag && wanted == Sort::kNumber) {
+      code.add(Action::kToNumber);
+    } else if (code.sort != Sort::kNull && code.sort != wanted &&
+               !(code.sort == Sort::kTag && wanted == Sort::kText)) {
+      reject(code.offset, std::string("expected ") + kNames[static_cast<std::size_t>(wanted)] +
+                              ", but this is " + kNames[static_cast<std::size_t>(code.sort)]);
+    }
+    code.sort = wanted;
+  }
+
+  Code compile(const Expression& part, Sort wanted) {
+    Code code = compile(part);
+    convert(code, wanted);
+    return code;
+  }
+
+  Code compile(const Expression& part) {
+    switch (part.kind) {
+      case Expression::kNumber: {
+        const Term number = number_in(part.text);
+        if (number.kind == Term::kNull) reject(part.offset, "this number needs more than 64 bits");
+        return constant(Sort::kNumber, number, part.offset);
+      }
+      case Expression::kString:
+        return constant(Sort::kText, Term::words(material_.texts.emplace_back(part.text)), part.offset);
+      case Expression::kKeyword:
+        if (part.text == "null") return constant(Sort::kNull, {}, part.offset);
+        return constant(Sort::kTruth, Term::truth(part.text == "true"), part.offset);
+      case Expression::kName: return column(part);
+      default: break;
+    }
+    if (part.parts[0].kind == Expression::kSign) return prefixed(part.parts);
+    const std::string& sign = part.parts[1].text;
+    if (sign == "and" || sign == "or") return joined(part.parts, Sort::kTruth);
+    if (sign.find_first_of("+-*/%") == 0) return joined(part.parts, Sort::kNumber);
+    return test(part.parts);
+  }
+
+  Code column(const Expression& name) {
+    auto known = columns_.find(name.text);
+    if (known == columns_.end()) {
+      try {
+        known = columns_.emplace(name.text, material_.add_column(catalogue_.recipe(name.text))).first;
+      } catch (const BadArgument& error) {
+        const bool is_quoted = text_[name.offset] == '"';
+        reject(name.offset, (is_quoted ? "text stands in single quotes; " : "") + diagnostic_of(error).cause);
+      }
+    }
+    const ColumnRecipe& recipe = material_.columns[known->second.detail];
+    if (recipe.stage == Stage::kCounted)
+      reject(name.offset, "rows are tested before " + OptionName{"unique"} + " counts them");
+    const Sort sort = recipe.is_tag                   ? Sort::kTag
+                      : recipe.type == Type::kBool    ? Sort::kTruth
+                      : holds_characters(recipe.type) ? Sort::kText
+                                                      : Sort::kNumber;
+    return {{{known->second}, recipe.stage}, sort, name.offset};
+  }
+
+  /// All signs are "not", or all are "-".
+  Code prefixed(Parts parts) {
+    const bool negates = parts[0].text == "not";
+    Code code = compile(parts.back(), negates ? Sort::kTruth : Sort::kNumber);
+    if (parts.size() % 2 != 0) return code;
+    if (negates) {
+      code.add(Action::kNot);
+    } else {
+      code.add(constant(Sort::kNumber, Term::of(-1), 0));
+      code.add(Action::kArithmetic, '*');
+    }
+    return code;
+  }
+
+  Code joined(Parts parts, Sort sort) {
+    Code code = compile(parts[0], sort);
+    for (std::size_t i = 1; i < parts.size(); i += 2) {
+      const std::string& sign = parts[i].text;
+      code.add(compile(parts[i + 1], sort));
+      code.add(sort == Sort::kNumber ? Action::kArithmetic : sign == "and" ? Action::kAnd : Action::kOr, sign[0]);
+    }
+    return code;
+  }
+
+  /// The operands of a test, all of the sort of the first that has one of its own.
+  std::vector<Code> operands_of(Parts parts, bool are_texts) {
+    std::vector<Code> operands;
+    for (const Expression& part : parts) {
+      if (part.kind != Expression::kSign) operands.push_back(compile(part));
+    }
+    const auto first = std::ranges::find_if(
+        operands, [](const Code& code) { return code.sort != Sort::kNull && code.sort != Sort::kTag; });
+    const Sort sort = are_texts || first == operands.end() ? Sort::kText : first->sort;
+    for (Code& operand : operands) convert(operand, sort);
+    return operands;
+  }
+
+  Code test(Parts parts) {
+    const bool negated = std::ranges::any_of(parts, [](const Expression& part) { return is_sign(part, "not"); });
+    const std::string& sign = parts[is_sign(parts[1], "not") ? 2 : 1].text;
+    const std::vector<Code> operands = operands_of(parts, sign.ends_with("like"));
+    Code code = operands[0];
+    if (sign == "in") code.add(constant(Sort::kTruth, Term::truth(false), 0));
+    for (const Code& operand : std::span(operands).subspan(1)) {
+      code.add(operand);
+      if (sign == "in") code.add(Action::kOrEqual);
+    }
+    if (sign == "in") {
+      code.add(Action::kDropUnder);
+    } else if (sign == "is" || sign == "between") {
+      code.add(sign == "is" ? Action::kIsNull : Action::kBetween);
+    } else if (sign.ends_with("like")) {
+      code.add(Action::kLike, sign == "ilike");
+    } else {
+      code.add(Action::kCompare, orders_of(sign));
+    }
+    if (negated) code.add(Action::kNot);
+    code.sort = Sort::kTruth;
+    return code;
+  }
+
+  static std::uint32_t orders_of(std::string_view sign) {
+    if (sign == "!=") sign = "<>";
+    std::uint32_t orders = 0;
+    for (const char c : sign) orders |= 1U << "<=>"sv.find(c);
+    return orders;
+  }
+
+  std::string_view text_;
+  Catalogue& catalogue_;
+  TestMaterial& material_;
+  std::map<std::string, FilterStep> columns_;
+};
+
+}  // namespace
+
+FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
+  const ColumnRecipe& added = columns.emplace_back(std::move(recipe));
+  return {.action = Action::kColumn,
+          .detail = static_cast<std::uint32_t>(columns.size() - 1),
+          .subject = added.subject.value_or(Subject{}),
+          .type = added.type};
+}
+
+std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue, TestMaterial& material) {
+  std::vector<RowTest> tests;
+  Compiler(text, catalogue, material).add_tests(parse_expression(text), tests);
+  return tests;
+}
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/label/batch.hpp"
+#include "host/system/disk_file.hpp"
+
+namespace gridmate::jobs {
+
+/// The keys of the games so far, in a hash table that moves to a scratch file when it outgrows the
+/// memory.
+class SeenGames {
+ public:
+  SeenGames(std::size_t memory, std::string scratch);
+
+  /// Removes the rows of the games that were seen before. Batches come one at a time, in order.
+  void drop_repeats(LabelledBatch& batch);
+
+ private:
+  /// A key's first bits say where its search starts, so a larger table is filled from front to back.
+  struct Slots {
+    int bits = 0;
+    std::vector<GameKey> held;
+    std::optional<system::DiskFile> file;
+
+    std::uint64_t size() const { return std::uint64_t{1} << bits; }
+    void read(std::uint64_t first, std::span<GameKey> keys) const;
+    bool insert(GameKey key);
+  };
+
+  Slots make_slots(int bits) const;
+  void grow();
+
+  std::size_t memory_;
+  std::string scratch_;
+  Slots slots_;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "host/label/select/compiler.hpp"
+
+namespace gridmate::jobs {
+
+/// The rows that `where`, `position` and `sample` keep. Any number of threads may use one at once.
+class Selection {
+ public:
+  /// Throws if one of those makes no sense.
+  Selection(const LabelRequest& request, Catalogue& catalogue);
+  Selection(const Selection&) = delete;
+  Selection& operator=(const Selection&) = delete;
+
+  const RowRules& rules() const { return rules_; }
+
+  /// Takes out the games that their tags rule out, so that they are not replayed.
+  void skip_games(formats::RecordBatch& records) const;
+
+  /// Drops the rows that fail a test of this stage.
+  void drop_rows(LabelledBatch& batch, Stage stage) const;
+
+  /// All tests as one. Nothing if a device cannot make them.
+  std::optional<std::vector<FilterStep>> for_device() const;
+
+ private:
+  void add_shares(const LabelRequest& request);
+  void apply(const RowTest& test, LabelledBatch& batch) const;
+
+  TestMaterial material_;
+  std::vector<RowTest> tests_;
+  std::vector<SplitShare> shares_;
+  RowRules rules_;
+};
+
+}  // namespace gridmate::jobs

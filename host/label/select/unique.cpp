@@ -1,0 +1,100 @@
+#include "host/label/select/unique.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "host/label/catalogue.hpp"
+
+namespace gridmate::jobs {
+namespace {
+
+using Words = std::vector<std::uint64_t>;
+
+/// Its length in words, and then its bytes.
+void pack_buffer(Words& words, const void* bytes, std::size_t size) {
+  const std::size_t count = (size + 7) / 8;
+  words.push_back(count);
+  words.resize(words.size() + count);
+  if (size > 0) std::memcpy(&words[words.size() - count], bytes, size);
+}
+
+const std::uint64_t* unpack_buffer(const std::uint64_t*& at) {
+  return std::exchange(at, at + 1 + *at) + 1;
+}
+
+}  // namespace
+
+UniqueRows::UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch)
+    : schema_(std::move(schema)),
+      census_(memory / 4 * 3, scratch),
+      tables_(memory / 6, scratch) {}
+
+void UniqueRows::drop_repeats(LabelledBatch& batch) {
+  std::vector<Row> kept;
+  for (std::size_t place = 0; place < batch.rows.size(); ++place) {
+    if (census_.enter(batch, place, rows_ + kept.size())) kept.push_back(batch.rows[place]);
+  }
+  rows_ += kept.size();
+  batch.rows = std::move(kept);
+}
+
+void UniqueRows::keep(const formats::Table& table) {
+  const std::size_t rows = table.row_count();
+  if (rows == 0) return;
+  const std::size_t bitmap_bytes = (rows + 63) / 64 * 8;
+  Words words = {0, rows};
+  for (const formats::Column& column : table.columns()) {
+    const ColumnView view = column.view();
+    pack_buffer(words, view.validity, bitmap_bytes);
+    pack_buffer(words, view.offsets, column.offsets().size() * sizeof(std::int32_t));
+    pack_buffer(words, view.values, column.type() == Type::kBool ? bitmap_bytes : column.values().size());
+  }
+  words[0] = words.size();
+  tables_.append(words);
+}
+
+std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
+  context.throw_if_stopped();
+  if (!next_sighting_) sighting_ = (next_sighting_ = census_.finish(context))();
+  if (words_taken_ == tables_.size()) return std::nullopt;
+  const std::size_t size = tables_.read(words_taken_, words_taken_ + 1)[0];
+  const Words words = tables_.read(words_taken_, words_taken_ + size);
+  words_taken_ += size;
+  std::vector<ColumnView> views(schema_.size());
+  const std::uint64_t* at = &words[2];
+  for (ColumnView& view : views) {
+    view.validity = unpack_buffer(at);
+    view.offsets = reinterpret_cast<const std::int32_t*>(unpack_buffer(at));
+    view.values = reinterpret_cast<const char*>(unpack_buffer(at));
+  }
+
+  const std::uint64_t first = std::exchange(rows_taken_, rows_taken_ + words[1]);
+  std::vector<Sighting> sightings;
+  for (; sighting_ && sighting_->row < rows_taken_; sighting_ = next_sighting_()) sightings.push_back(*sighting_);
+  formats::Table table(schema_);
+  for (std::size_t begin = 0, end = 0; begin < sightings.size(); begin = end) {
+    const std::uint64_t row = sightings[begin].row;
+    while (++end < sightings.size() && sightings[end].row == row + end - begin) {
+    }
+    table.append_rows(views, row - first, row - first + end - begin);
+  }
+  append_counts(table, sightings);
+  return table;
+}
+
+void UniqueRows::append_counts(formats::Table& table, const std::vector<Sighting>& sightings) const {
+  for (std::size_t column = 0; column < schema_.size(); ++column) {
+    const std::size_t place = std::ranges::find(kUniqueColumns, schema_[column].name) - kUniqueColumns.begin();
+    if (place == kUniqueColumns.size()) continue;
+    formats::Column& counts = table[column] = formats::Column(Type::kInt);
+    for (const Sighting& sighting : sightings) {
+      if (sighting.counts[0] == 0) {
+        counts.append_null();
+      } else {
+        counts.append_int(static_cast<std::int64_t>(sighting.counts[place]));
+      }
+    }
+  }
+}
+
+}  // namespace gridmate::jobs

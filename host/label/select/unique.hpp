@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "host/formats/table.hpp"
+#include "host/label/batch.hpp"
+#include "host/label/select/position_census.hpp"
+
+namespace gridmate::jobs {
+
+/// Keeps the first row of each distinct position, and counts them all. Rows of errors are kept too.
+/// What passes the memory goes to scratch files.
+class UniqueRows {
+ public:
+  UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch);
+
+  /// Removes rows whose position is known to have been seen. Batches come one at a time, in order.
+  void drop_repeats(LabelledBatch& batch);
+
+  /// Takes the table of a batch that has been through drop_repeats(), likewise in order. It may
+  /// run while that does.
+  void keep(const formats::Table& table);
+
+  /// After all those: the first rows with their counts, a table at a time, and then nothing.
+  std::optional<formats::Table> next(const JobContext& context);
+
+ private:
+  void append_counts(formats::Table& table, const std::vector<Sighting>& sightings) const;
+
+  formats::Schema schema_;
+  PositionCensus census_;
+  std::uint64_t rows_ = 0;            ///< that were not dropped
+
+  system::SpillArray<std::uint64_t> tables_;  ///< each is its size in words, and then its buffers
+  std::size_t words_taken_ = 0;
+  std::uint64_t rows_taken_ = 0;
+  Census::Next next_sighting_;
+  std::optional<Sighting> sighting_;
+};
+
+}  // namespace gridmate::jobs
