@@ -58,7 +58,10 @@ def main(gridmate: str, games: str, threads: str = "1") -> None:
             )
         for paths in (
             [pgn, folder / "games.csv", folder / "none.parquet"],
-            [*(compressed(p, folder) for p in (pgn, folder / "games.csv")), folder / "zstd.parquet"],
+            [
+                *(compressed(p, folder) for p in (pgn, folder / "games.csv")),
+                folder / "zstd.parquet",
+            ],
         ):
             job = [gridmate, "label", "--quiet", "--backend", "cpu", "--threads", threads]
             trials = [[seconds([*job, str(path)]) for path in paths] for _ in range(TRIALS)]

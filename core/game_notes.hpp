@@ -45,9 +45,10 @@ GM_SHARED Variant variant_named(std::string_view name) {
                                "lightning untimed "sv)) {
     return Variant::kStandard;
   }
-  return is_among(name,
-                  "chess960 960 fischerandom fischerrandom fischerandomchess fischerrandomchess "
-                  "fischer frc dfrc doublefischerrandom wildfr chess9lx freestyle freestylechess "sv)
+  return is_among(
+             name,
+             "chess960 960 fischerandom fischerrandom fischerandomchess fischerrandomchess "
+             "fischer frc dfrc doublefischerrandom wildfr chess9lx freestyle freestylechess "sv)
              ? Variant::kChess960
              : Variant::kUnsupported;
 }

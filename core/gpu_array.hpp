@@ -24,13 +24,14 @@ class GpuArrayMaker {
 
   virtual std::unique_ptr<GpuArray> copy(std::span<const std::byte> bytes) = 0;
 
-  /// A byte for each bit of the words, which come in rows of `planes`. The word at `number_plane` in
-  /// a row, if there is one, is a number for all its 64 bytes.
+  /// A byte for each bit of the words, which come in rows of `planes`. The word at `number_plane`
+  /// in a row, if there is one, is a number for all its 64 bytes.
   virtual std::unique_ptr<GpuArray> spread(std::span<const std::uint64_t> words, int planes,
                                            int number_plane) = 0;
 
   /// `size` zeros, but for ones at these places.
-  virtual std::unique_ptr<GpuArray> mark(std::span<const std::uint32_t> places, std::size_t size) = 0;
+  virtual std::unique_ptr<GpuArray> mark(std::span<const std::uint32_t> places,
+                                         std::size_t size) = 0;
 };
 
 }  // namespace gridmate

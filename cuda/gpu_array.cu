@@ -15,7 +15,8 @@ __global__ void spread_words(const std::uint64_t* words, std::uint32_t count, in
   if (place >= count) return;
   const std::uint64_t word = words[place];
   // Byte i keeps bit i of the rank, and a sum carries that to its top.
-  const std::uint64_t own_bits = (word >> 8 * (thread_index() % 8) & 0xff) * kOnes & 0x8040201008040201;
+  const std::uint64_t own_bits =
+      (word >> 8 * (thread_index() % 8) & 0xff) * kOnes & 0x8040201008040201;
   ranks[thread_index()] = static_cast<int>(place % planes) == number_plane
                               ? (word < 0xff ? word : 0xff) * kOnes
                               : (own_bits + 0x7f * kOnes) >> 7 & kOnes;
@@ -74,8 +75,9 @@ class Maker final : public GpuArrayMaker {
     const std::unique_ptr<Array> input = uploaded(std::as_bytes(words));
     auto output = std::make_unique<Array>(64 * words.size());
     launch(spread_words, 8 * words.size(), kArrayBlock, cudaStreamPerThread,
-           static_cast<const std::uint64_t*>(input->data()), static_cast<std::uint32_t>(words.size()),
-           planes, number_plane, static_cast<std::uint64_t*>(output->data()));
+           static_cast<const std::uint64_t*>(input->data()),
+           static_cast<std::uint32_t>(words.size()), planes, number_plane,
+           static_cast<std::uint64_t*>(output->data()));
     return finished(std::move(output));
   }
 
@@ -86,14 +88,16 @@ class Maker final : public GpuArrayMaker {
     auto* const marks = static_cast<std::uint8_t*>(output->data());
     zero_async(marks, size, cudaStreamPerThread);
     launch(mark_places, places.size(), kArrayBlock, cudaStreamPerThread,
-           static_cast<const std::uint32_t*>(input->data()), static_cast<std::uint32_t>(places.size()), marks);
+           static_cast<const std::uint32_t*>(input->data()),
+           static_cast<std::uint32_t>(places.size()), marks);
     return finished(std::move(output));
   }
 
  private:
   static std::unique_ptr<Array> uploaded(std::span<const std::byte> bytes) {
     auto array = std::make_unique<Array>(bytes.size());
-    copy_async(static_cast<std::byte*>(array->data()), bytes.data(), bytes.size(), cudaStreamPerThread);
+    copy_async(static_cast<std::byte*>(array->data()), bytes.data(), bytes.size(),
+               cudaStreamPerThread);
     return array;
   }
 

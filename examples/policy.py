@@ -22,7 +22,9 @@ def train(paths: list[str]) -> Iterator[float]:
     first = random.standard_normal((12 * 64, HIDDEN), numpy.float32) * 0.2
     second = numpy.zeros((HIDDEN, 1858), numpy.float32)
     # Leela's first twelve planes see the board from the mover's side, as her move numbers do.
-    data = gridmate.batches(paths, 512, planes="lc0", where="move_index is not null", shuffle=20_000)
+    data = gridmate.batches(
+        paths, 512, planes="lc0", where="move_index is not null", shuffle=20_000
+    )
     for epoch in itertools.count():
         data.set_epoch(epoch)
         for batch in data:

@@ -38,7 +38,9 @@ GM_OUTLINED int steps_before(Square from) {
   return kSums[from];
 }
 
-GM_INLINE Bitboard queen_steps(Square from) { return rook_attacks(from, 0) | bishop_attacks(from, 0); }
+GM_INLINE Bitboard queen_steps(Square from) {
+  return rook_attacks(from, 0) | bishop_attacks(from, 0);
+}
 
 /// Queen, rook, bishop and knight are 0 to 3.
 GM_INLINE int promotion_order(Piece piece) {
@@ -47,7 +49,8 @@ GM_INLINE int promotion_order(Piece piece) {
 
 GM_INLINE int lc0_index(Square from, Square to, Piece promotion) {
   if (promotion != Piece::kNone && promotion != Piece::kKnight)
-    return kQueenAndKnightSteps + 3 * (2 * file_of(from) + file_of(to)) + promotion_order(promotion);
+    return kQueenAndKnightSteps + 3 * (2 * file_of(from) + file_of(to)) +
+           promotion_order(promotion);
   return steps_before(from) + popcount((queen_steps(from) | knight_attacks(from)) & (bit(to) - 1));
 }
 
@@ -56,25 +59,33 @@ GM_INLINE int searchless_index(Square from, Square to, Piece promotion) {
     const int file = file_of(from);
     const int aside = file_of(to) - file;
     const int step = file == 0 ? aside : 3 * file - 1 + (aside == 0 ? 0 : aside < 0 ? 1 : 2);
-    return kQueenAndKnightSteps + (rank_of(to) == 7 ? 88 : 0) + 4 * step + promotion_order(promotion);
+    return kQueenAndKnightSteps + (rank_of(to) == 7 ? 88 : 0) + 4 * step +
+           promotion_order(promotion);
   }
   const Bitboard queen = queen_steps(from);
-  return steps_before(from) + (contains(queen, to)
-                                   ? popcount(queen & (bit(to) - 1))
-                                   : popcount(queen) + popcount(knight_attacks(from) & (bit(to) - 1)));
+  return steps_before(from) +
+         (contains(queen, to) ? popcount(queen & (bit(to) - 1))
+                              : popcount(queen) + popcount(knight_attacks(from) & (bit(to) - 1)));
 }
 
 GM_INLINE int alphazero_index(Square from, Square to, Piece promotion) {
   const int x = file_of(to) - file_of(from);
   const int y = rank_of(to) - rank_of(from);
-  const auto along = [](int line, int distance) { return 9 + 14 * line + distance + (distance < 0 ? 7 : 6); };
+  const auto along = [](int line, int distance) {
+    return 9 + 14 * line + distance + (distance < 0 ? 7 : 6);
+  };
   const bool underpromotes = promotion != Piece::kNone && promotion != Piece::kQueen;
   const int plane = underpromotes ? 3 * (promotion_order(promotion) - 1) + (x + 3) % 3
                     : x == 0      ? along(0, y)
                     : y == 0      ? along(1, x)
                     : x == y      ? along(2, x)
                     : x == -y     ? along(3, x)
-                                  : 65 + (x == -2 ? 0 : x == -1 ? 2 : x == 2 ? 4 : 6) + (y > 0);
+                                  : 65 +
+                                    (x == -2   ? 0
+                                     : x == -1 ? 2
+                                     : x == 2  ? 4
+                                               : 6) +
+                                    (y > 0);
   return 73 * (8 * file_of(from) + rank_of(from)) + plane;
 }
 
@@ -85,7 +96,8 @@ GM_OUTLINED int move_index(MoveSpace space, const Position& position, Move move)
   if (space == MoveSpace::kLc0) return detail::lc0_index(move.from(), move.to(), move.promotion());
   const bool two_steps = !position.chess960 && is_castling(position.board, move);
   const Square to = two_steps ? Castling{move.from(), move.to()}.king_to() : move.to();
-  if (space == MoveSpace::kAlphaZero) return detail::alphazero_index(move.from(), to, move.promotion());
+  if (space == MoveSpace::kAlphaZero)
+    return detail::alphazero_index(move.from(), to, move.promotion());
   return detail::searchless_index(position.oriented(move.from()), position.oriented(to),
                                   move.promotion());
 }

@@ -9,7 +9,12 @@ namespace gridmate {
 /// In the order pawn, knight, bishop, rook, queen, king, which networks and books have in common.
 GM_INLINE constexpr Piece piece_by_value(int order) {
   using enum Piece;
-  return order == 0 ? kPawn : order == 1 ? kKnight : order == 2 ? kBishop : order == 3 ? kRook : order == 4 ? kQueen : kKing;
+  return order == 0   ? kPawn
+         : order == 1 ? kKnight
+         : order == 2 ? kBishop
+         : order == 3 ? kRook
+         : order == 4 ? kQueen
+                      : kKing;
 }
 
 /// Whether the owner of these men may still castle on that side of the king.
@@ -31,7 +36,8 @@ GM_OUTLINED std::uint64_t polyglot_key(const Position& position) {
       key ^= polyglot_number(128 * order + 64 * contains(white, square) + square);
   }
   for (int right = 0; right < 4; ++right) {
-    if (has_castling_right(board, right < 2 ? white : board.pieces<Side::kWaiter>(), right % 2 == 0))
+    if (has_castling_right(board, right < 2 ? white : board.pieces<Side::kWaiter>(),
+                           right % 2 == 0))
       key ^= polyglot_number(kFirstRight + right);
   }
   if (const Bitboard target = position.board.en_passant())

@@ -10,7 +10,14 @@
 namespace gridmate::plain {
 
 /// The cells of a row, in their order. The wanted tags follow.
-enum Role : std::uint8_t { kFenCell, kVariantCell, kResultCell, kTerminationCell, kMovesCell, kRoles };
+enum Role : std::uint8_t {
+  kFenCell,
+  kVariantCell,
+  kResultCell,
+  kTerminationCell,
+  kMovesCell,
+  kRoles
+};
 
 /// Set in the start of a cell that is null, or of a column that the table lacks.
 inline constexpr std::uint32_t kNullCell = std::uint32_t{1} << 31;

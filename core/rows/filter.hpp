@@ -45,8 +45,8 @@ struct FilterStep {
 
     kAnd,
     kOr,
-    kCompare,  ///< `detail` has a bit for each of less, equal and greater
-    kLike,     ///< `detail` is 1 if case does not count
+    kCompare,     ///< `detail` has a bit for each of less, equal and greater
+    kLike,        ///< `detail` is 1 if case does not count
     kArithmetic,  ///< `detail` is its sign
     kDropUnder,
 
@@ -61,7 +61,9 @@ struct FilterStep {
   Type type = Type::kText;
 
   /// How it changes the height of the stack.
-  constexpr int growth() const { return action <= kColumn ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2; }
+  constexpr int growth() const {
+    return action <= kColumn ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2;
+  }
 };
 
 inline constexpr int kDeepestFilter = 16;
@@ -90,7 +92,8 @@ GM_OUTLINED Term number_in(std::string_view text) {
   }
   if (!has_digit) return {};
   if (!negative && scale <= 1) return Term::whole(digits);
-  return Term::of((negative ? -1.0 : 1.0) * (static_cast<double>(digits) / (scale == 0 ? 1 : scale)));
+  return Term::of((negative ? -1.0 : 1.0) *
+                  (static_cast<double>(digits) / (scale == 0 ? 1 : scale)));
 }
 
 namespace detail {
@@ -157,7 +160,8 @@ GM_INLINE bool is_like(std::string_view text, std::string_view pattern, bool any
 GM_INLINE Term calculated(const Term& a, const Term& b, char sign) {
   const double x = a.number;
   const double y = b.number;
-  if (sign != '/' && sign != '%') return Term::of(sign == '+' ? x + y : sign == '-' ? x - y : x * y);
+  if (sign != '/' && sign != '%')
+    return Term::of(sign == '+' ? x + y : sign == '-' ? x - y : x * y);
   if (y == 0) return {};
   if (sign == '/') return Term::of(x / y);
   if (a.kind == Term::kBits && (b.kind == Term::kBits || (y > 0 && y < 0x1p53 && y == floor(y))))
@@ -174,7 +178,8 @@ GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
     default: break;
   }
   if (a.kind == Term::kNull || b.kind == Term::kNull) return {};
-  if (step.action == FilterStep::kLike) return Term::truth(is_like(a.text, b.text, step.detail != 0));
+  if (step.action == FilterStep::kLike)
+    return Term::truth(is_like(a.text, b.text, step.detail != 0));
   return calculated(a, b, static_cast<char>(step.detail));
 }
 

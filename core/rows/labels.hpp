@@ -19,7 +19,7 @@ enum class Fact : std::uint8_t {
   kIndex,
   kLine,
   kSource,
-  kTag,  ///< `which` is its place among those that are read
+  kTag,     ///< `which` is its place among those that are read
   kRating,  ///< these two, and the clock's, are read from such a tag
   kSpeed,
 
@@ -105,7 +105,8 @@ GM_INLINE std::string_view tag_of(Subject subject, const Row& row) {
 template <class Row>
 GM_INLINE std::int64_t clock_before(const Row& row, const TimeControl& control) {
   if (row.ply() >= 2) return row.annotation(row.ply() - 2).clock;
-  const bool is_known = control.kind == TimeControl::kOnePeriod || control.kind == TimeControl::kPeriods;
+  const bool is_known =
+      control.kind == TimeControl::kOnePeriod || control.kind == TimeControl::kPeriods;
   return is_known ? std::int64_t{1000} * control.seconds : Annotation::kNone;
 }
 
@@ -113,7 +114,8 @@ template <class Row>
 GM_INLINE Cell time_spent(const Row& row, const TimeControl& control) {
   const std::int64_t before = clock_before(row, control);
   const std::int64_t after = row.annotation(row.ply()).clock;
-  if (control.kind != TimeControl::kOnePeriod || before == Annotation::kNone || after == Annotation::kNone)
+  if (control.kind != TimeControl::kOnePeriod || before == Annotation::kNone ||
+      after == Annotation::kNone)
     return {};
   // Lichess starts a clock only after its player's first move.
   return Cell::of(row.ply() < 2 && after == before ? 0 : before + control.increment - after);
@@ -123,14 +125,17 @@ GM_INLINE Cell time_spent(const Row& row, const TimeControl& control) {
 template <class Row>
 GM_INLINE std::int64_t lot_of(const Row& row, std::uint64_t round) {
   const bool of_game = row.scope() >= Scope::kGame;
-  return draw_lot(row.rules().seed, of_game ? row.trace().key.low : polyglot_key(row.position()), round);
+  return draw_lot(row.rules().seed, of_game ? row.trace().key.low : polyglot_key(row.position()),
+                  round);
 }
 
 /// The facts that only selecting and training ask for. They stand apart, so that the usual columns
 /// keep their small code.
 template <class Row>
 GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
-  const auto spelt = [&](Cell::Kind kind) { return Cell{.kind = kind, .position = &row.position()}; };
+  const auto spelt = [&](Cell::Kind kind) {
+    return Cell{.kind = kind, .position = &row.position()};
+  };
   const RowRules& rules = row.rules();
   switch (subject.fact) {
     case Fact::kRating: {
@@ -138,7 +143,8 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
       return rating == 0 ? Cell{} : Cell::of(rating);
     }
     case Fact::kSpeed: return Cell::word(speed_of(time_control_in(tag_of(subject, row))));
-    case Fact::kTurn: return Cell::word(row.position().turn == Color::kWhite ? "white"sv : "black"sv);
+    case Fact::kTurn:
+      return Cell::word(row.position().turn == Color::kWhite ? "white"sv : "black"sv);
     case Fact::kCastling: return spelt(Cell::kCastlingField);
     case Fact::kEnPassant: return spelt(Cell::kEnPassantField);
     case Fact::kHalfmoveClock: return Cell::of(row.position().halfmove_clock);
@@ -155,17 +161,22 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kLot: {
       const Position& position = row.position();
       return Cell::of(lot_of(row, (std::uint64_t{position.fullmove_number} << 32 |
-                                   std::uint64_t{position.halfmove_clock} << 16 | row.ply()) + 1));
+                                   std::uint64_t{position.halfmove_clock} << 16 | row.ply()) +
+                                      1));
     }
     case Fact::kMeetsSought:
       return Cell::of(row.scope() >= Scope::kGame ? row.trace().meets_sought
                                                   : is_same_position(row.position(), rules.sought));
     case Fact::kGameKey:
-      return {.kind = Cell::kHex, .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
-    case Fact::kClockBefore: return annotated(clock_before(row, time_control_in(tag_of(subject, row))));
+      return {.kind = Cell::kHex,
+              .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
+    case Fact::kClockBefore:
+      return annotated(clock_before(row, time_control_in(tag_of(subject, row))));
     case Fact::kTimeSpent: return time_spent(row, time_control_in(tag_of(subject, row)));
     case Fact::kMoveIndex:
-      return row.move() == kNullMove ? Cell{} : Cell::of(move_index(rules.move_space, row.position(), row.move()));
+      return row.move() == kNullMove
+                 ? Cell{}
+                 : Cell::of(move_index(rules.move_space, row.position(), row.move()));
     default: return {};
   }
 }

@@ -22,7 +22,8 @@ GM_OUTLINED Bitboard lc0_plane(const Position* now, int history, int plane) {
   if (plane == kLc0ClockPlane - 1) return all_if(now->turn == Color::kBlack);
   if (plane >= kFirstRight) {
     const Board& board = now->board;
-    const Bitboard own = plane < kFirstRight + 2 ? board.pieces<Side::kMover>() : board.pieces<Side::kWaiter>();
+    const Bitboard own =
+        plane < kFirstRight + 2 ? board.pieces<Side::kMover>() : board.pieces<Side::kWaiter>();
     return all_if(has_castling_right(board, own, plane % 2 != 0));
   }
   const int ago = plane / kPlanesOfAPosition;
@@ -31,7 +32,8 @@ GM_OUTLINED Bitboard lc0_plane(const Position* now, int history, int plane) {
   if (which == 12) return all_if(occurrences(now - history, history - ago) > 1);
   const Board& board = now[-ago].board;
   const bool of_mover = (which < 6) == (ago % 2 == 0);
-  const Bitboard set = detail::pieces_of_kind(board, piece_by_value(which % 6)) & (of_mover ? board.mover : ~board.mover);
+  const Bitboard set = detail::pieces_of_kind(board, piece_by_value(which % 6)) &
+                       (of_mover ? board.mover : ~board.mover);
   return ago % 2 == 0 ? set : mirror(set);
 }
 

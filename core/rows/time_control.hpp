@@ -21,14 +21,16 @@ constexpr bool take_whole(std::string_view& text, std::uint32_t& number) {
 constexpr std::uint32_t rating_in(std::string_view tag) {
   tag = trim(tag);
   std::uint32_t rating = 0;
-  return take_whole(tag, rating) && (tag.empty() || equal(tag, ".0"sv) || equal(tag, "?"sv)) ? rating : 0;
+  return take_whole(tag, rating) && (tag.empty() || equal(tag, ".0"sv) || equal(tag, "?"sv))
+             ? rating
+             : 0;
 }
 
 struct TimeControl {
   enum Kind : std::uint8_t { kUnknown, kOnePeriod, kPeriods, kCorrespondence };
 
   Kind kind = kUnknown;
-  std::uint32_t seconds = 0;    ///< of the first period
+  std::uint32_t seconds = 0;   ///< of the first period
   std::int64_t increment = 0;  ///< in milliseconds
 };
 

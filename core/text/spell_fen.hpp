@@ -63,7 +63,8 @@ GM_INLINE void spell_material(Out& out, const Position& position) {
   Bitboard own = white;
   for (const char letter : "KQRBNPvKQRBNP"sv) {
     if (letter == 'v') own = ~white;
-    const int count = letter == 'v' ? 1 : popcount(detail::pieces_of_kind(board, piece_of(letter)) & own);
+    const int count =
+        letter == 'v' ? 1 : popcount(detail::pieces_of_kind(board, piece_of(letter)) & own);
     for (int man = 0; man < count; ++man) out.put(letter);
   }
 }

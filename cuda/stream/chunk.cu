@@ -199,7 +199,9 @@ class Chunk final : public StreamChunk {
     view_.source = on_device(order.source);
     *input.twin(view_.rules) = rules;
     std::transform(shares.begin(), shares.end(), input.twin(rules.shares),
-                   [&](const SplitShare& share) { return SplitShare{on_device(share.name), share.end}; });
+                   [&](const SplitShare& share) {
+                     return SplitShare{on_device(share.name), share.end};
+                   });
     std::transform(plan_.filter.begin(), plan_.filter.end(), input.twin(view_.filter),
                    [&](FilterStep step) {
                      step.constant.text = on_device(step.constant.text);
@@ -338,9 +340,11 @@ std::size_t memory_per_byte(const StreamPlan& plan) {
   for (const auto& [subject, type, lead] : plan.columns) {
     const bool is_users = subject.fact == Fact::kTag || subject.fact == Fact::kSource;
     row += lead.size() + kLongestWord +
-           (is_users                     ? 2 * plain::kLongestText
-            : subject.fact == Fact::kFen || subject.fact == Fact::kMaterial || subject.fact == Fact::kGameKey ? kMaxFenLength
-                                         : 0);
+           (is_users ? 2 * plain::kLongestText
+            : subject.fact == Fact::kFen || subject.fact == Fact::kMaterial ||
+                    subject.fact == Fact::kGameKey
+                ? kMaxFenLength
+                : 0);
   }
   const std::size_t stretch = kForEachStretch + plan.tags.size() * sizeof(std::string_view);
   const std::size_t rows = plan.per_ply

@@ -89,8 +89,8 @@ __global__ void trace_games(View view) {
   const std::uint32_t stretch = thread_index();
   if (!is_outside_gaps(view, stretch)) return;
   Game& game = view.games[stretch];
-  game.trace = trace_game(view.positions[stretch], view.tokens + view.first_ply(stretch), game.length,
-                          view.rules->sought);
+  game.trace = trace_game(view.positions[stretch], view.tokens + view.first_ply(stretch),
+                          game.length, view.rules->sought);
 }
 
 /// `room` takes the characters of a cell that has none yet.
@@ -111,10 +111,11 @@ __global__ void filter_rows(View view) {
   const bool exists = number < view.row_count && !row.is_in_gap();
   Term stack[kDeepestFilter];
   char rooms[kMostFilterColumns][kMaxFenLength];
-  const bool kept = exists && passes(view.filter, view.filter + view.filter_size, stack,
-                                     [&](const FilterStep& step) {
-                                       return term_of(row.cell(step.subject), step.type, rooms[step.detail]);
-                                     });
+  const bool kept =
+      exists &&
+      passes(view.filter, view.filter + view.filter_size, stack, [&](const FilterStep& step) {
+        return term_of(row.cell(step.subject), step.type, rooms[step.detail]);
+      });
   if (number < view.row_count) view.kept[number] = kept;
   if (kept) view.keeps_a_row[view.stretch_of[number]] = 1;
   add_to(view.totals->tally.dropped_rows, exists && !kept);

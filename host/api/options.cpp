@@ -57,10 +57,15 @@ std::vector<std::pair<std::string, double>> parse_split(const std::string& text)
     const std::size_t sign = item.find('=');
     const std::string name(trim(std::string_view(item).substr(0, sign)));
     if (sign == std::string::npos || name.empty() || name.size() > kLongestName ||
-        !std::ranges::all_of(name, is_of_name) || std::ranges::count(shares, name, &decltype(shares)::value_type::first) > 0) {
-      system::reject_value(item, "a new name of up to 24 letters and digits with its share, as in test=0.2");
+        !std::ranges::all_of(name, is_of_name) ||
+        std::ranges::count(shares, name, &decltype(shares)::value_type::first) > 0) {
+      system::reject_value(
+          item, "a new name of up to 24 letters and digits with its share, as in test=0.2");
     }
-    sum += shares.emplace_back(name, system::parse_tolerance(trim(std::string_view(item).substr(sign + 1)))).second;
+    sum += shares
+               .emplace_back(name,
+                             system::parse_tolerance(trim(std::string_view(item).substr(sign + 1))))
+               .second;
   }
   if (std::abs(sum - 1) > 1e-6) system::reject_value(text, "shares that add up to 1");
   return shares;

@@ -25,7 +25,8 @@ std::string declined_text(std::uint64_t count, std::string_view noun) {
 void chart_outcomes(const jobs::LabelSummary& summary, Console& console) {
   constexpr int kBarWidth = 24;
   const std::size_t digits = with_commas(summary.records()).size();
-  const std::uint64_t kept = std::accumulate(summary.outcomes.begin(), summary.outcomes.end(), summary.bad_records);
+  const std::uint64_t kept =
+      std::accumulate(summary.outcomes.begin(), summary.outcomes.end(), summary.bad_records);
   const auto chart = [&](std::string_view name, std::uint64_t count) {
     if (count == 0) return;
     const double share = static_cast<double>(count) / static_cast<double>(kept);
@@ -43,7 +44,8 @@ void chart_outcomes(const jobs::LabelSummary& summary, Console& console) {
     if (place == kFirstAudit) heading = "audits";
     const std::string_view word = words.substr(0, words.find(' '));
     words.remove_prefix(word.size() + 1);
-    if (summary.verdicts[place] > 0 && !heading.empty()) console.summarise(std::string(std::exchange(heading, {})));
+    if (summary.verdicts[place] > 0 && !heading.empty())
+      console.summarise(std::string(std::exchange(heading, {})));
     chart(word, summary.verdicts[place]);
   }
 }

@@ -35,7 +35,8 @@ std::optional<Format> format_for_extension(std::string_view extension) {
 std::optional<Format> OutputOptions::stated_format() const {
   if (format) return format;
   std::string_view name = std::string_view(path).substr(0, path.find_last_not_of('/') + 1);
-  if (const Codec* codec = codec_for_extension(extension_of(name))) name.remove_suffix(codec->extension.size());
+  if (const Codec* codec = codec_for_extension(extension_of(name)))
+    name.remove_suffix(codec->extension.size());
   return format_for_extension(extension_of(name));
 }
 

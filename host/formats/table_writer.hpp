@@ -17,8 +17,10 @@ namespace gridmate::formats {
 enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet, kPgn, kEpd, kFen };
 
 /// Both are in the order of Format.
-inline constexpr std::array<std::string_view, 8> kFormatNames = {"table", "csv", "tsv", "jsonl", "parquet", "pgn", "epd", "fen"};
-inline constexpr std::array<std::string_view, 8> kFormatExtensions = {".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".pgn", ".epd", ".fen"};
+inline constexpr std::array<std::string_view, 8> kFormatNames = {"table",   "csv", "tsv", "jsonl",
+                                                                 "parquet", "pgn", "epd", "fen"};
+inline constexpr std::array<std::string_view, 8> kFormatExtensions = {
+    ".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".pgn", ".epd", ".fen"};
 
 /// The one column of a table that is written as PGN.
 inline constexpr std::string_view kPgnColumn = "pgn";

@@ -109,7 +109,8 @@ void append_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
 void append_white_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
   const std::optional<Wdl> wdl = batch.analysis.wdl[slot];
   if (!wdl || batch.positions[slot].turn == Color::kWhite) return append_wdl(column, batch, slot);
-  column.append_ascii(name_of(static_cast<Wdl>(static_cast<int>(Wdl::kWin) - static_cast<int>(*wdl))));
+  column.append_ascii(
+      name_of(static_cast<Wdl>(static_cast<int>(Wdl::kWin) - static_cast<int>(*wdl))));
 }
 
 void append_legal_indices(Column& column, const Batch& batch, std::uint32_t slot) {
@@ -146,7 +147,8 @@ constexpr Needs kWinnability{"winnability", [](const LabelRequest& options) {
 constexpr Needs kMate{"mate", [](const LabelRequest& options) { return options.mate > 0; }};
 constexpr Needs kSyzygy{"syzygy",
                         [](const LabelRequest& options) { return options.syzygy.has_value(); }};
-constexpr Needs kSplitOption{"split", [](const LabelRequest& options) { return !options.split.empty(); }};
+constexpr Needs kSplitOption{"split",
+                             [](const LabelRequest& options) { return !options.split.empty(); }};
 constexpr Needs kMoveSpace{"move_space", [](const LabelRequest& options) {
                              return options.move_space != MoveSpace::kNone;
                            }};
@@ -238,7 +240,8 @@ std::vector<Entry> make_catalogue() {
       {"time_spent", kReal, {}, kOnRequest, kPerPly, "TimeControl", fact<kTimeSpent>},
   };
   for (std::size_t place = 1; place < kUniqueColumns.size(); ++place)
-    entries.push_back({std::string(kUniqueColumns[place]), kInt, census_count(place), kOnRequest, kUnique});
+    entries.push_back(
+        {std::string(kUniqueColumns[place]), kInt, census_count(place), kOnRequest, kUnique});
   add_bitboards(entries);
   return entries;
 }
@@ -251,8 +254,9 @@ const std::vector<Entry>& catalogue() {
 [[noreturn]] void throw_unknown_column(const std::string& name) {
   std::vector<std::string_view> names;
   for (const Entry& entry : catalogue()) names.push_back(entry.name);
-  throw Failure<BadArgument>(fmt::format("there is no column {}; the nearest is {}. There are {}, and tags as in tag_White",
-                                         formats::excerpt(name), system::nearest(name, names), fmt::join(names, ", ")));
+  throw Failure<BadArgument>(fmt::format(
+      "there is no column {}; the nearest is {}. There are {}, and tags as in tag_White",
+      formats::excerpt(name), system::nearest(name, names), fmt::join(names, ", ")));
 }
 
 Stage stage_of(const Entry& entry, const Values& values, const LabelRequest& request) {
@@ -303,7 +307,8 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
     if (!needs.is_set(request_))
       throw Failure<BadArgument>("the column " + name + " needs " + OptionName{needs.option});
   }
-  const Values values = entry->tag != nullptr ? entry->values_by_tag(place_of_tag(entry->tag)) : entry->values;
+  const Values values =
+      entry->tag != nullptr ? entry->values_by_tag(place_of_tag(entry->tag)) : entry->values;
   const Fact shown = values.subject.value_or(Subject{}).fact;
   read_options.annotations |= shown >= Fact::kClock && shown <= Fact::kTimeSpent;
   traces |= shown == Fact::kGameKey || shown == Fact::kSplit;
@@ -320,9 +325,11 @@ ColumnRecipe Catalogue::pgn() {
   for (const std::string& tag : request_.tags) recipe(std::string(kTagPrefix) + tag);
   return {Type::kText, [shown = read_options.tags](Column& column, const Batch& batch) {
             for (const Row row : batch.rows) {
-              const Position* position = row.slot != Row::kNoSlot ? &batch.positions[row.slot] : nullptr;
+              const Position* position =
+                  row.slot != Row::kNoSlot ? &batch.positions[row.slot] : nullptr;
               const std::string text = to_pgn(batch.input, row.record, position, shown);
-              append_tag(column, text.empty() ? std::nullopt : std::optional<std::string_view>(text));
+              append_tag(column,
+                         text.empty() ? std::nullopt : std::optional<std::string_view>(text));
             }
           }};
 }
@@ -332,7 +339,8 @@ std::vector<std::string> Catalogue::shown_unasked(bool usual, bool with_source) 
   for (const Entry& entry : catalogue()) {
     // An option that computes a column also shows it. per_ply only changes what a row is.
     const bool computed = !entry.needs.option.empty() && entry.needs.option != kPerPly.option;
-    const bool numbers_moves = entry.needs.option == kMoveSpace.option && request_.columns.empty() &&
+    const bool numbers_moves = entry.needs.option == kMoveSpace.option &&
+                               request_.columns.empty() &&
                                entry.name == (request_.per_ply ? "move_index" : "legal_indices");
     if (entry.needs.is_set(request_) &&
         (numbers_moves || (entry.shown == Shown::kByDefault &&

@@ -18,11 +18,11 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
   using enum formats::Format;
   const std::optional<formats::Format> format = request.output.stated_format();
   if (format == kPgn || format == kFen) {
-    const std::string_view unshown = !request.columns.empty()                ? "columns"
-                                     : !request.split.empty()                ? "split"
-                                     : format == kPgn && request.unique      ? "unique"
+    const std::string_view unshown = !request.columns.empty()                  ? "columns"
+                                     : !request.split.empty()                  ? "split"
+                                     : format == kPgn && request.unique        ? "unique"
                                      : format == kFen && !request.tags.empty() ? "tags"
-                                                                             : "";
+                                                                               : "";
     if (!unshown.empty()) {
       throw Failure<BadArgument>(OptionName{unshown} + " cannot be shown in " +
                                  (format == kPgn ? "PGN" : "FEN") + "; EPD and the tables can");
@@ -32,10 +32,12 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
   }
   std::vector<std::string> names = request.columns;
   if (format == kEpd) names.emplace_back("fen");
-  std::ranges::copy(catalogue.shown_unasked(names.empty(), several_sources), std::back_inserter(names));
+  std::ranges::copy(catalogue.shown_unasked(names.empty(), several_sources),
+                    std::back_inserter(names));
   for (const std::string& tag : request.tags) names.push_back(std::string(kTagPrefix) + tag);
   for (const std::string& name : names) {
-    if (std::ranges::count(schema_, name, &formats::Field::name) == 0) add(name, catalogue.recipe(name));
+    if (std::ranges::count(schema_, name, &formats::Field::name) == 0)
+      add(name, catalogue.recipe(name));
   }
 }
 

@@ -44,7 +44,8 @@ std::uintmax_t likely_bytes(const LabelRequest& request) {
          (are_games(*request.fens) ? kUsualGameBytes : formats::kUsualFenBytes);
 }
 
-void warn_of_absent_tags(const LabelColumns& columns, std::uint64_t seen, const JobContext& context) {
+void warn_of_absent_tags(const LabelColumns& columns, std::uint64_t seen,
+                         const JobContext& context) {
   for (const int tag : Squares(columns.named_tags() & ~seen))
     context.warn(formats::absent_tag_warning(columns.read_options().tags[tag]));
 }
@@ -161,8 +162,7 @@ void LabelJob::conclude(const LabelReport& report, const JobContext& context) co
   if (summary.notes.size() > kMostNotes)
     context.tell(Severity::kNote, "and " + counted(summary.notes.size() - kMostNotes, "more note"));
   if (report.parts == report.all_parts && summary.records() > summary.bad_records)
-    warn_of_absent_tags(LabelColumns(request, false), summary.tags_seen,
-                        context);
+    warn_of_absent_tags(LabelColumns(request, false), summary.tags_seen, context);
   if (report.parts < report.all_parts) {
     const Phrase hint =
         report.parts == 0 ? "; a lower " + OptionName{"part_size"} + " may make more" : "";

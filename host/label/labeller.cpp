@@ -23,14 +23,18 @@ class BatchLabeller {
  public:
   BatchLabeller(Backend& backend, const LabelRequest& request, const LabelColumns& columns,
                 Analyst analyst, system::MemoryAllowance& memory)
-      : request_(request), columns_(columns), engine_(backend.label_engine()), analyst_(std::move(analyst)) {
+      : request_(request),
+        columns_(columns),
+        engine_(backend.label_engine()),
+        analyst_(std::move(analyst)) {
     analyst_.attach(backend, *engine_, memory);
   }
 
   std::size_t chunk_bytes() const { return engine_->chunk_bytes(); }
 
   /// Checks that `share` of the records on the reference.
-  LabelledBatch label(formats::RecordBatch records, double share, Verification& verification) const {
+  LabelledBatch label(formats::RecordBatch records, double share,
+                      Verification& verification) const {
     const Roster::Visit visit;
     // A game that is not wanted still makes its later copies repeats.
     if (!request_.unique_games) columns_.selection().skip_games(records);
@@ -49,7 +53,8 @@ class BatchLabeller {
     const Selection& selection = columns_.selection();
     selection.drop_rows(batch, Stage::kRead);
     selection.drop_rows(batch, Stage::kLabelled);
-    const auto on_progress = [&, all = std::max<double>(1, batch.rows.size())](std::size_t finished) {
+    const auto on_progress = [&,
+                              all = std::max<double>(1, batch.rows.size())](std::size_t finished) {
       advance(static_cast<double>(finished) / all);
     };
     analyst_.analyse(batch, on_progress);
@@ -72,7 +77,8 @@ class BatchLabeller {
 
 void keep_a_row_a_record(LabelledBatch& batch) {
   const auto of_one_record = [](Row a, Row b) { return a.record == b.record; };
-  batch.rows.erase(std::unique(batch.rows.begin(), batch.rows.end(), of_one_record), batch.rows.end());
+  batch.rows.erase(std::unique(batch.rows.begin(), batch.rows.end(), of_one_record),
+                   batch.rows.end());
 }
 
 HostRows rows_of(const LabelledBatch& batch, const LabelColumns& columns) {
@@ -140,7 +146,8 @@ LabelSummary summary_of_plain(const DeviceChunk& chunk) {
   return summary;
 }
 
-std::uint64_t write_tables(UniqueRows& unique, const Streamer& streamer, const JobContext& context) {
+std::uint64_t write_tables(UniqueRows& unique, const Streamer& streamer,
+                           const JobContext& context) {
   std::uint64_t rows = 0;
   Pipeline<StreamWork> pipeline;
   streamer.add_writing(pipeline);
@@ -176,7 +183,8 @@ struct Labeller::Work : StreamWork {
 
 Labeller::Labeller(LabelRequest request, bool several_sources)
     : request_(std::move(request)), columns_(request_, several_sources), analyst_(request_) {
-  if (!request_.scratch.empty()) system::DiskFile::scratch(request_.scratch);  // to fail before the work
+  if (!request_.scratch.empty())
+    system::DiskFile::scratch(request_.scratch);  // to fail before the work
 }
 
 LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
@@ -208,8 +216,7 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
                static_cast<double>(end) / static_cast<double>(fens.size()));
     return work;
   };
-  if (are_games(fens))
-    return run(next_games, columns_.stream_plan(), backend, writer, context);
+  if (are_games(fens)) return run(next_games, columns_.stream_plan(), backend, writer, context);
 
   const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
     const std::size_t begin = end;
@@ -225,18 +232,21 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
 }
 
 LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
-                           formats::TableWriter& writer, const JobContext& context, Repeats* repeats) const {
+                           formats::TableWriter& writer, const JobContext& context,
+                           Repeats* repeats) const {
   const double checked = repeats != nullptr && repeats->only_looks() ? 0 : request_.verify;
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
   Streamer streamer(backend, std::move(plan), schema(), writer, memory.batches);
   const BatchLabeller on_backend(backend, request_, columns_, analyst_, for_searches);
   // A few declined records are labelled sooner than they would have reached a device.
-  const BatchLabeller on_cpu(*cpu::make_backend(context.memory), request_, columns_, analyst_, for_searches);
-  const BatchLabeller reference(*reference::make_backend(context.memory), request_, columns_, analyst_,
-                                for_searches);
+  const BatchLabeller on_cpu(*cpu::make_backend(context.memory), request_, columns_, analyst_,
+                             for_searches);
+  const BatchLabeller reference(*reference::make_backend(context.memory), request_, columns_,
+                                analyst_, for_searches);
   std::optional<UniqueRows> unique;
-  if (request_.unique && repeats == nullptr) unique.emplace(schema(), memory.each_of_the_rest, request_.scratch);
+  if (request_.unique && repeats == nullptr)
+    unique.emplace(schema(), memory.each_of_the_rest, request_.scratch);
   SeenGames seen_games(memory.each_of_the_rest, request_.scratch);
   const bool writes_games = request_.output.stated_format() == formats::Format::kPgn;
   LabelSummary summary{.streamed = streamer.has_device()};

@@ -22,7 +22,8 @@ class Labeller {
   /// to be damaged, the rows before the damage are written and then the error is thrown. Chunks
   /// have about `most_bytes` or less.
   LabelSummary run(formats::Sources& sources, Backend& backend, formats::TableWriter& writer,
-                   const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX, Repeats* repeats = nullptr) const;
+                   const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX,
+                   Repeats* repeats = nullptr) const;
   LabelSummary run(const formats::Fens& fens, Backend& backend, formats::TableWriter& writer,
                    const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX) const;
 
@@ -33,7 +34,8 @@ class Labeller {
   using Next = std::function<std::unique_ptr<Work>(std::size_t bytes, Meter& meter)>;
 
   LabelSummary run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
-                   formats::TableWriter& writer, const JobContext& context, Repeats* repeats = nullptr) const;
+                   formats::TableWriter& writer, const JobContext& context,
+                   Repeats* repeats = nullptr) const;
 
   LabelRequest request_;
   LabelColumns columns_;

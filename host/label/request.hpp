@@ -68,8 +68,8 @@ struct LabelRequest {
 /// How a label job divides its memory.
 struct MemoryShares {
   MemoryShares(const LabelRequest& request, std::size_t memory) {
-    const int others =
-        (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) + (request.winnability == WinnabilityMode::kFull ? 1 : 0);
+    const int others = (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) +
+                       (request.winnability == WinnabilityMode::kFull ? 1 : 0);
     batches = std::min(memory / (others > 0 ? 8 : 4), std::size_t{2} << 30);
     output = std::min(memory / (others > 0 ? 8 : 2), formats::OutputOptions().memory);
     each_of_the_rest = (memory - batches - output) / std::max(others, 1);

@@ -87,7 +87,8 @@ LabelSummary summarise(const LabelledBatch& batch) {
     if (!batch.analysis.wdl.empty() && !batch.analysis.wdl[row.slot])
       tally(summary.warnings, why_no_wdl(batch.positions[row.slot]), batch, row);
     if (!batch.opens_record(number)) continue;
-    ++summary.outcomes[static_cast<std::size_t>(batch.labels[games ? batch.last_slot(row) : row.slot].outcome)];
+    ++summary.outcomes[static_cast<std::size_t>(
+        batch.labels[games ? batch.last_slot(row) : row.slot].outcome)];
     if (!games) continue;
     summary.plies += batch.replay(row).plies;
     const HostRow game(batch, row);

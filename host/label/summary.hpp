@@ -42,7 +42,7 @@ struct LabelSummary {
   std::uint64_t positions = 0;
   std::uint64_t bad_records = 0;
   std::uint64_t plies = 0;  ///< like outcomes and verdicts, of the records that have kept a row
-  std::uint64_t rows = 0;  ///< those that were written
+  std::uint64_t rows = 0;   ///< those that were written
   std::uint64_t lines = 0;
   bool streamed = false;       ///< whether text went to a device
   std::uint64_t declined = 0;  ///< then, the records that the host had to read

@@ -25,8 +25,8 @@ void list_ways(Cell from, IsWay is_way, std::vector<Ply>& all) {
   }
 }
 
-void list_promotions(int rank, std::initializer_list<int> sideways, std::initializer_list<Kind> kinds,
-                     std::vector<Ply>& all) {
+void list_promotions(int rank, std::initializer_list<int> sideways,
+                     std::initializer_list<Kind> kinds, std::vector<Ply>& all) {
   for (int file = 0; file < 8; ++file) {
     for (const int aside : sideways) {
       const Cell to{file + aside, rank == 6 ? 7 : 0};
@@ -40,7 +40,8 @@ void list_promotions(int rank, std::initializer_list<int> sideways, std::initial
 std::vector<Ply> lc0_plies() {
   std::vector<Ply> all;
   for (const Cell from : kCells)
-    list_ways(from, [](Cell a, Cell b) { return is_queens_way(a, b) || is_knights_way(a, b); }, all);
+    list_ways(
+        from, [](Cell a, Cell b) { return is_queens_way(a, b) || is_knights_way(a, b); }, all);
   list_promotions(6, {-1, 0, 1}, {Kind::kQueen, Kind::kRook, Kind::kBishop}, all);
   return all;
 }
@@ -52,7 +53,8 @@ std::vector<Ply> searchless_plies() {
     list_ways(from, is_knights_way, all);
   }
   for (const int rank : {1, 6})
-    list_promotions(rank, {0, -1, 1}, {Kind::kQueen, Kind::kRook, Kind::kBishop, Kind::kKnight}, all);
+    list_promotions(rank, {0, -1, 1}, {Kind::kQueen, Kind::kRook, Kind::kBishop, Kind::kKnight},
+                    all);
   return all;
 }
 
@@ -70,7 +72,8 @@ std::vector<Ply> alphazero_plies() {
       }
     }
     for (const int files : {-2, -1, 2, 1}) {
-      for (const int up : {-1, 1}) all.push_back({from, from + Cell{files, up * (3 - std::abs(files))}});
+      for (const int up : {-1, 1})
+        all.push_back({from, from + Cell{files, up * (3 - std::abs(files))}});
     }
   }
   return all;
@@ -97,19 +100,24 @@ std::uint64_t polyglot_key_of(const Mailbox& board) {
     const Man man = board[cell];
     if (man.empty()) continue;
     const int white = man.color == Color::kWhite ? 1 : 0;
-    key ^= polyglot_number(64 * (2 * (static_cast<int>(man.kind) - 1) + white) + 8 * cell.rank + cell.file);
+    key ^= polyglot_number(64 * (2 * (static_cast<int>(man.kind) - 1) + white) + 8 * cell.rank +
+                           cell.file);
     if (board.may_castle_with(cell))
-      key ^= polyglot_number(768 + 2 * (1 - white) + (cell.file < board.king(man.color).file ? 1 : 0));
+      key ^=
+          polyglot_number(768 + 2 * (1 - white) + (cell.file < board.king(man.color).file ? 1 : 0));
   }
-  if (const std::optional<Cell> crossed = board.en_passant()) key ^= polyglot_number(772 + crossed->file);
+  if (const std::optional<Cell> crossed = board.en_passant())
+    key ^= polyglot_number(772 + crossed->file);
   return key;
 }
 
 int index_of(MoveSpace space, const Mailbox& board, Ply ply, bool chess960) {
-  static const std::array kLists = {std::vector<Ply>(), lc0_plies(), searchless_plies(), alphazero_plies()};
+  static const std::array kLists = {std::vector<Ply>(), lc0_plies(), searchless_plies(),
+                                    alphazero_plies()};
   if (board.is_castling(ply) && !chess960 && space != MoveSpace::kLc0) ply.to = castled_king(ply);
   if (space != MoveSpace::kSearchless) {
-    if (ply.promotion == (space == MoveSpace::kLc0 ? Kind::kKnight : Kind::kQueen)) ply.promotion = Kind::kNone;
+    if (ply.promotion == (space == MoveSpace::kLc0 ? Kind::kKnight : Kind::kQueen))
+      ply.promotion = Kind::kNone;
     if (board.turn() == Color::kBlack) {
       ply.from.rank = 7 - ply.from.rank;
       ply.to.rank = 7 - ply.to.rank;

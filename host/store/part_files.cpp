@@ -64,15 +64,19 @@ PartFiles::Draft::~Draft() {
   unlink((path_ + ".partial").c_str());
 }
 
-PartFiles::PartFiles(const std::string& folder, std::string extension, std::size_t part_count, Wrapping wrapping)
+PartFiles::PartFiles(const std::string& folder, std::string extension, std::size_t part_count,
+                     Wrapping wrapping)
     : folder_(folder.substr(0, folder.find_last_not_of('/') + 1) + '/'),
       extension_(std::move(extension)),
-      digits_(std::max(kFewestDigits, std::to_string(part_count).size())), wrapping_(std::move(wrapping)) {}
+      digits_(std::max(kFewestDigits, std::to_string(part_count).size())),
+      wrapping_(std::move(wrapping)) {}
 
 std::optional<Findings> PartFiles::find(std::size_t part) const {
   std::string path = receipt_path(part, wrapping_.is_bare());
-  if (!std::filesystem::exists(path)) path = receipt_path(part, true);  // that of an earlier release
-  if (!std::filesystem::exists(part_path(part)) || !std::filesystem::exists(path)) return std::nullopt;
+  if (!std::filesystem::exists(path))
+    path = receipt_path(part, true);  // that of an earlier release
+  if (!std::filesystem::exists(part_path(part)) || !std::filesystem::exists(path))
+    return std::nullopt;
   std::optional<Receipt> receipt = decode(Wrapping::unwrapped(DiskFile(path, O_RDONLY).read()));
   const DiskFile file(part_path(part), O_RDONLY);
   if (!receipt || file.size() != receipt->size) return std::nullopt;

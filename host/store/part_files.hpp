@@ -48,7 +48,7 @@ class PartFiles {
 
   /// `extension` is as in ".csv.zst". Drafts end in it too.
   PartFiles(const std::string& folder, std::string extension, std::size_t part_count,
- Wrapping wrapping = Wrapping());
+            Wrapping wrapping = Wrapping());
 
   const std::string& folder() const { return folder_; }
   const std::string& extension() const { return extension_; }

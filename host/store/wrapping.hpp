@@ -23,11 +23,14 @@ class Wrapping {
   /// The footer's size stands in the four bytes before its magic.
   static std::string unwrapped(const std::string& stored) {
     constexpr std::size_t kFrame = 2 * kMagic.size() + 4;
-    if (stored.size() < kFrame || !stored.starts_with(kMagic) || !stored.ends_with(kMagic)) return stored;
+    if (stored.size() < kFrame || !stored.starts_with(kMagic) || !stored.ends_with(kMagic))
+      return stored;
     std::size_t footer = 0;
     for (std::size_t i = 1; i <= 4; ++i)
       footer = footer << 8 | static_cast<unsigned char>(stored[stored.size() - kMagic.size() - i]);
-    return footer > stored.size() - kFrame ? "" : stored.substr(kMagic.size(), stored.size() - kFrame - footer);
+    return footer > stored.size() - kFrame
+               ? ""
+               : stored.substr(kMagic.size(), stored.size() - kFrame - footer);
   }
 
  private:

@@ -60,8 +60,8 @@ DiskFile DiskFile::lasting(const std::string& path) {
 DiskFile DiskFile::scratch(const std::string& folder) {
   const std::string name = fmt::format("gridmate-{}-{:08x}", getpid(), std::random_device()());
   std::error_code failure;
-  const std::filesystem::path home =
- folder.empty() ? std::filesystem::temp_directory_path(failure) : std::filesystem::path(folder);
+  const std::filesystem::path home = folder.empty() ? std::filesystem::temp_directory_path(failure)
+                                                    : std::filesystem::path(folder);
   if (failure) throw Error("cannot use the temporary folder, TMPDIR: " + failure.message());
   DiskFile file(home / name, O_RDWR | O_CREAT | O_EXCL);
   unlink(file.path_.c_str());

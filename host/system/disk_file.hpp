@@ -20,7 +20,8 @@ class DiskFile {
   /// A file to read and append to. It is made, and its folder too, if need be.
   static DiskFile lasting(const std::string& path);
 
-  /// A new file in `folder`, or else in the temporary one. It has no name, so no crash can leave it behind.
+  /// A new file in `folder`, or else in the temporary one. It has no name, so no crash can leave it
+  /// behind.
   static DiskFile scratch(const std::string& folder = {});
 
   const std::string& path() const { return path_; }

@@ -19,7 +19,7 @@ class SpillArray {
  public:
   /// `folder` is as for DiskFile::scratch().
   explicit SpillArray(std::size_t memory, std::string folder = {})
- : most_held_(memory / sizeof(T)), folder_(std::move(folder)) {}
+      : most_held_(memory / sizeof(T)), folder_(std::move(folder)) {}
 
   std::size_t size() const { return spilt_ + held_.size(); }
 

@@ -290,8 +290,19 @@ TEST_CASE("one rank and three write the same parts", "[parts][mpi]") {
 TEST_CASE("repeats are dropped across parts and ranks", "[parts][mpi]") {
   Job job;
   job.scratch.write("games.pgn", games() + "\n" + to_pgn(random_games(6, 40, 30)) + games());
-  job.words = {"label", job.input, "--backend", "cpu", "--per-ply", "--unique", "--unique-games",
-               "--columns", "fen,ply,draws", "--where", "ply < 40 or ply is null", "--memory", "1M"};
+  job.words = {"label",
+               job.input,
+               "--backend",
+               "cpu",
+               "--per-ply",
+               "--unique",
+               "--unique-games",
+               "--columns",
+               "fen,ply,draws",
+               "--where",
+               "ply < 40 or ply is null",
+               "--memory",
+               "1M"};
   const Files whole = job.finish("out");
   CHECK((job.rows("out") == job.rows_of_single_run()));
   CHECK_FALSE(job.scratch.has("out/.gridmate-survey"));

@@ -56,7 +56,8 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
 
 TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
   for (const auto& [expression, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"plies > 1 and in_chek", "character 15, 'in_chek': there is no column 'in_chek'; the nearest is in_check"},
+           {"plies > 1 and in_chek",
+            "character 15, 'in_chek': there is no column 'in_chek'; the nearest is in_check"},
            {"plies >", "at the end: expected a value"},
            {"(plies > 1", "expected )"},
            {"plies > 1 2", "expected an operator"},
@@ -80,19 +81,21 @@ TEST_CASE("the columns for datasets have their published meanings", "[select]") 
   CHECK(selected({"--columns", "white_elo,speed"}) == "2100,blitz , 950,correspondence ");
   CHECK(selected({"--per-ply", "--columns", "clock_before,time_spent", "--where", "index = 1"}) ==
         "180,0 180,1 180,6.5 , ");
-  CHECK(selected({"--per-ply", "--unique", "--columns", "count,white_wins,draws,black_wins", "--where", "ply < 2"},
+  CHECK(selected({"--per-ply", "--unique", "--columns", "count,white_wins,draws,black_wins",
+                  "--where", "ply < 2"},
                  kThreeGames + "\n1. Nf3 1-0\n") == "4,2,1,1 2,1,1,0 1,0,0,1 1,1,0,0 ");
-  CHECK(selected({"--per-ply", "--unique", "--columns", "count,white_wins"}, "1. Nf3 Nf6 2. Ng1 Ng8 1-0")
+  CHECK(selected({"--per-ply", "--unique", "--columns", "count,white_wins"},
+                 "1. Nf3 Nf6 2. Ng1 Ng8 1-0")
             .starts_with("2,1 "));
 }
 
 TEST_CASE("games are kept by their moves and their positions", "[select]") {
   CHECK(selected({"--columns", "index", "--unique-games"}) == "1 2 ");
   CHECK(selected({"--columns", "index", "--unique-games", "--where", "white_elo < 1000"}).empty());
-  CHECK(selected({"--columns", "index", "--position", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 5 5"}) ==
-        "1 3 ");
-  CHECK(selected({"--per-ply", "--columns", "ply,audit", "--mate", "1", "--winnability", "quick", "--where",
-                  "ply > 1 and mate_in = 1"}) == "3,ok,unknown,unknown,,,1,d8h4 ");
+  CHECK(selected({"--columns", "index", "--position",
+                  "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 5 5"}) == "1 3 ");
+  CHECK(selected({"--per-ply", "--columns", "ply,audit", "--mate", "1", "--winnability", "quick",
+                  "--where", "ply > 1 and mate_in = 1"}) == "3,ok,unknown,unknown,,,1,d8h4 ");
 }
 
 TEST_CASE("a sample and a split depend on the seed alone", "[select]") {
@@ -100,8 +103,8 @@ TEST_CASE("a sample and a split depend on the seed alone", "[select]") {
   const std::string path = folder.write("games.pgn", to_pgn(random_games(3, 100, 40)));
   const auto sample = [&](const std::string& seed, const std::string& shard) {
     const std::string rows = output_of(run_gridmate(
-        {"label", path, "--backend", "cpu", "--per-ply", "--columns", "game_key,ply", "--sample", "0.25",
-         "--split", "a=0.5,b=50%", "--seed", seed, "--shard", shard, "--part-size", "2K"}));
+        {"label", path, "--backend", "cpu", "--per-ply", "--columns", "game_key,ply", "--sample",
+         "0.25", "--split", "a=0.5,b=50%", "--seed", seed, "--shard", shard, "--part-size", "2K"}));
     return rows.substr(rows.find('\n') + 1);
   };
   const std::string all = sample("1", "1/1");
@@ -114,20 +117,25 @@ TEST_CASE("a sample and a split depend on the seed alone", "[select]") {
 TEST_CASE("what is written as PGN, EPD or FEN reads back", "[select]") {
   const Flags facts = {"--columns", "fen,plies,declared,ending,tag_White"};
   const std::string table =
-      "White,initialFen,moves,Result,Termination\n\"a \"\"b\"\"\",4k3/8/8/8/8/8/7R/4K3 b - - 0 7,Kd7 ;x,1-0,Normal\n"
+      "White,initialFen,moves,Result,Termination\n\"a \"\"b\"\"\",4k3/8/8/8/8/8/7R/4K3 b - - 0 "
+      "7,Kd7 ;x,1-0,Normal\n"
       "c,,,*,\n";
   for (const std::string& input : {kThreeGames, table}) {
-    const std::string pgn = output_of(labelled(input, {"--format", "pgn", "--per-ply", "--tags", "White"}));
+    const std::string pgn =
+        output_of(labelled(input, {"--format", "pgn", "--per-ply", "--tags", "White"}));
     CHECK(selected(facts, pgn) == selected(facts, input));
   }
   CHECK(output_of(labelled(kThreeGames, {"--format", "pgn", "--where", "in_check"})) ==
         "[White \"bo\"]\n[WhiteElo \"?\"]\n[Result \"0-1\"]\n\n1. f3 e5 2. g4 Qh4#\n0-1\n\n");
 
-  const std::string epd = output_of(labelled(kThreeGames, {"--format", "epd", "--columns", "tag_White,plies"}));
-  CHECK(selected({"--columns", "fen,tag_tag_White,tag_plies"}, epd) == selected({"--columns", "fen,tag_White,plies"}));
+  const std::string epd =
+      output_of(labelled(kThreeGames, {"--format", "epd", "--columns", "tag_White,plies"}));
+  CHECK(selected({"--columns", "fen,tag_tag_White,tag_plies"}, epd) ==
+        selected({"--columns", "fen,tag_White,plies"}));
   CHECK(selected({"--columns", "fen"}, output_of(labelled(kThreeGames, {"--format", "fen"}))) ==
         selected({"--columns", "fen"}));
-  CHECK(output_of(run_gridmate({"perft", "--max-depth", "2", "--format", "epd"})).ends_with(" 0 1 ;D1 20 ;D2 400\n"));
+  CHECK(output_of(run_gridmate({"perft", "--max-depth", "2", "--format", "epd"}))
+            .ends_with(" 0 1 ;D1 20 ;D2 400\n"));
   CHECK(run_gridmate({"perft", "--depth", "1", "--divide", "--format", "epd"}).status == 2);
 }
 

@@ -99,7 +99,10 @@ TEST_CASE("distinct positions and games are the same in any memory", "[label]") 
   const std::string some = to_pgn(random_games(4, 250, 60));
   const std::string text = some + kGames + to_pgn(random_games(5, 600, 4)) + some;
   for (const jobs::LabelRequest& request :
-       {jobs::LabelRequest{.columns = {"fen", "in_check", "draws", "error"}, .per_ply = true, .unique = true, .scratch = scratch.path()},
+       {jobs::LabelRequest{.columns = {"fen", "in_check", "draws", "error"},
+       .per_ply = true,
+       .unique = true,
+       .scratch = scratch.path()},
         {.unique_games = true, .scratch = scratch.path()}}) {
     const Run small = run_job(text, request, *backend, {.memory = 20'000});
     CHECK(small.csv == run_job(text, request, *backend).csv);

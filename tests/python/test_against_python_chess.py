@@ -1,11 +1,10 @@
-import runpy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import chess
 import pytest
-from support import KIWIPETE, ROOT, random_game, rows_of
+from support import KIWIPETE, random_game, rows_of
 
 import gridmate
 

@@ -121,12 +121,14 @@ TEST_CASE("a device keeps the rows that the host does", "[stream][gpu]") {
   if (!gpu_available()) return;
   const auto gpu = open_backend({BackendKind::kCuda});
   const std::vector<jobs::LabelRequest> jobs = {
-      {.columns = {"index", "turn", "castling", "en_passant", "halfmove_clock", "fullmove", "pieces",
-                   "key", "game_key", "white_elo", "speed"},
-       .where = "key % 3 > 0 and (material like '%Q%v%' or tag_White in ('one', 'é')) or plies / 2 < 3",
+      {.columns = {"index", "turn", "castling", "en_passant", "halfmove_clock", "fullmove",
+                   "pieces", "key", "game_key", "white_elo", "speed"},
+       .where =
+           "key % 3 > 0 and (material like '%Q%v%' or tag_White in ('one', 'é')) or plies / 2 < 3",
        .split = {{"a", 0.5}, {"b", 0.5}},
        .verify = 1},
-      {.columns = {"ply", "material", "move_index", "clock_before", "time_spent", "_lc0_25", "_lc0_14"},
+      {.columns = {"ply", "material", "move_index", "clock_before", "time_spent", "_lc0_25",
+                   "_lc0_14"},
        .per_ply = true,
        .sample = 0.5,
        .seed = 7,

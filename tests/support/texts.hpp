@@ -13,7 +13,8 @@ namespace gridmate::test {
 /// A game each as Lichess, chess.com and TWIC export them.
 inline const std::string kSiteGames =
     "[Event \"Rated Blitz game\"]\n[Site \"https://lichess.org/abcdefgh\"]\n[White \"one\"]\n"
-    "[Result \"0-1\"]\n[WhiteElo \"1500\"]\n[TimeControl \"180+1\"]\n[Opening \"Grünfeld Defense: Exchange, \"]\n[Termination \"Time "
+    "[Result \"0-1\"]\n[WhiteElo \"1500\"]\n[TimeControl \"180+1\"]\n[Opening \"Grünfeld Defense: "
+    "Exchange, \"]\n[Termination \"Time "
     "forfeit\"]\n\n"
     "1. f3?! { [%eval -0.58] [%clk 0:03:00] } 1... e5 { [%eval -0.6] [%clk 0:03:00] } "
     "2. g4?? { [%eval #-1] [%clk 0:02:58] } 2... Qh4# { [%clk 0:02:59] } 0-1\n\n"

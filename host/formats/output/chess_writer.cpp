@@ -24,7 +24,8 @@ std::pair<std::string_view, std::string_view> split_fen(std::string_view fen) {
 /// Other readers take a bare word for a move, so all but numbers stand in quotes.
 std::string operand_of(const Column& column, std::size_t row) {
   std::string text = cell_text(column, row);
-  if (column.type() != Type::kText && column.type() != Type::kBool && column.type() != Type::kList) return text;
+  if (column.type() != Type::kText && column.type() != Type::kBool && column.type() != Type::kList)
+    return text;
   std::string quoted = "\"";
   for (const char c : system::printable(text)) {
     if (c == '"' || c == '\\') quoted += '\\';
@@ -36,9 +37,13 @@ std::string operand_of(const Column& column, std::size_t row) {
 class ChessWriter final : public TableWriter {
  public:
   ChessWriter(const OutputOptions& options, Format format, const Codec* codec, Schema schema)
-      : format_(format), codec_(codec), schema_(std::move(schema)), file_(options.path, options.syncs) {
+      : format_(format),
+        codec_(codec),
+        schema_(std::move(schema)),
+        file_(options.path, options.syncs) {
     for (Field& field : schema_)
-      std::ranges::replace_if(field.name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+      std::ranges::replace_if(
+          field.name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
   }
 
   EncodedRows encode(const Table& table) const override {
@@ -113,9 +118,11 @@ class ChessWriter final : public TableWriter {
 
 std::unique_ptr<TableWriter> make_chess_writer(const OutputOptions& options, Format format,
                                                const Codec* codec, const Schema& schema) {
-  const auto has = [&](std::string_view name) { return column_named(schema, name) < schema.size(); };
-  const bool is_suite = format == Format::kEpd && has("nodes") && has("depth") && !has("move") && !has("job") &&
-                        !has("multiplicity") && !has("captures") && !has("unique");
+  const auto has = [&](std::string_view name) {
+    return column_named(schema, name) < schema.size();
+  };
+  const bool is_suite = format == Format::kEpd && has("nodes") && has("depth") && !has("move") &&
+                        !has("job") && !has("multiplicity") && !has("captures") && !has("unique");
   if (!has(format == Format::kPgn ? kPgnColumn : "fen") || (has("depth") && !is_suite)) {
     throw Failure<BadArgument>("these rows cannot be written as " +
                                std::string(kFormatNames[static_cast<std::size_t>(format)]) +

@@ -22,7 +22,8 @@ class NewTags {
   }
 
   void add(std::string name, std::string_view value) {
-    std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+    std::ranges::replace_if(
+        name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     if (!is_letter(name[0])) name.insert(0, "Column");
     const auto is_it = [&](std::string_view known) { return equal_ignoring_case(known, name); };
     if (value.empty() || std::ranges::any_of(names_, is_it)) return;
@@ -55,7 +56,8 @@ std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position*
                    std::span<const std::string> shown) {
   const Record& found = batch.records[record];
   const bool is_game = batch.holds_games && found.item != Record::kNoItem;
-  const std::string_view own = found.size == 0 ? "" : trim(batch.text.substr(found.offset, found.size));
+  const std::string_view own =
+      found.size == 0 ? "" : trim(batch.text.substr(found.offset, found.size));
   if (own.empty() && !is_game && position == nullptr) return {};
   const Statement statement = is_game ? batch.statements[found.item] : Statement{};
 
@@ -64,8 +66,10 @@ std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position*
     NewTags tags(own);
     if (statement.tag_result) tags.add("Result", name_of(*statement.tag_result));
     tags.add("Termination", statement.termination);
-    if (is_game || position != nullptr) tags.add_start(is_game ? batch.games.starts[found.item] : *position);
-    for (std::size_t tag = 0; tag < shown.size(); ++tag) tags.add(shown[tag], batch.tags[tag].text_at(record));
+    if (is_game || position != nullptr)
+      tags.add_start(is_game ? batch.games.starts[found.item] : *position);
+    for (std::size_t tag = 0; tag < shown.size(); ++tag)
+      tags.add(shown[tag], batch.tags[tag].text_at(record));
     text = tags.text();
   }
   text += own;

@@ -209,11 +209,10 @@ class PgnParser {
     if (draft_.in_movetext) end_game();
     if (row_line_ && (row_game_has_ended_ || draft_.has_opening_tag(tag)))
       return fail_on_next_game();
-    if (!row_line_ && draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name)))
-      {
- note_end();
- draft_.finish_bare_tags();
-}
+    if (!row_line_ && draft_.begun && (draft_.has_opening_tag(tag) || repeats_tags(tag.name))) {
+      note_end();
+      draft_.finish_bare_tags();
+    }
     begin_game();
     draft_.keep(tag);
   }

@@ -43,7 +43,8 @@ void RecordBatch::keep_games(const std::vector<bool>& wanted) {
     if (game == Record::kNoItem || !wanted[number]) continue;
     const auto move_down = [&](auto& by_token) {
       if (by_token.empty() || games.offsets[game] == kept.tokens.size()) return;
-      std::copy_n(by_token.data() + games.offsets[game], games.length(game), by_token.data() + kept.tokens.size());
+      std::copy_n(by_token.data() + games.offsets[game], games.length(game),
+                  by_token.data() + kept.tokens.size());
     };
     move_down(move_offsets);
     move_down(annotations);

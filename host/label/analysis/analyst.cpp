@@ -19,7 +19,8 @@ using winnability::Verdict;
 /// The positions in which the reference looks for a mate that was proved impossible.
 constexpr std::size_t kRefutationBudget = 500;
 
-std::vector<Position> positions_at(const LabelledBatch& batch, std::span<const std::uint32_t> slots) {
+std::vector<Position> positions_at(const LabelledBatch& batch,
+                                   std::span<const std::uint32_t> slots) {
   std::vector<Position> positions(slots.size());
   for (std::size_t i = 0; i < slots.size(); ++i) positions[i] = batch.positions[slots[i]];
   return positions;
@@ -137,14 +138,15 @@ void Analyst::decide_winnability(LabelledBatch& batch, const SearchProgress& on_
   const std::vector<std::uint32_t> slots = batch.slots_in_use(true);
   analysis.screenings = at_slots(batch, slots, engine_->screen(positions_at(batch, slots)));
   analysis.winnability.resize(batch.positions.size());
-  cpu::for_each_range(slots.size(), budget_ > 0 ? 1 : 1024, [&](std::size_t begin, std::size_t end) {
-    for (const std::uint32_t slot : std::span(slots).subspan(begin, end - begin)) {
-      auto& found = analysis.winnability[slot];
-      found = decide(batch.positions[slot], analysis.screenings[slot], on_progress);
-      if (found.verdicts().dead()) winnability::mark_dead(batch.labels[slot]);
-    }
-    on_progress(end - begin);
-  });
+  cpu::for_each_range(
+      slots.size(), budget_ > 0 ? 1 : 1024, [&](std::size_t begin, std::size_t end) {
+        for (const std::uint32_t slot : std::span(slots).subspan(begin, end - begin)) {
+          auto& found = analysis.winnability[slot];
+          found = decide(batch.positions[slot], analysis.screenings[slot], on_progress);
+          if (found.verdicts().dead()) winnability::mark_dead(batch.labels[slot]);
+        }
+        on_progress(end - begin);
+      });
 }
 
 void Analyst::backdate_dead_games(LabelledBatch& batch, const SearchProgress& on_progress) const {

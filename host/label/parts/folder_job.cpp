@@ -23,12 +23,13 @@ namespace {
 class PartSchedule final : public Schedule {
  public:
   /// A survey takes in all parts, also those that are complete.
-  PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files, Pass pass,
-               const JobContext& context)
+  PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files,
+               Pass pass, const JobContext& context)
       : plan_(plan), range_(range), pass_(pass), context_(context), summaries_(range.size()) {
     for (std::size_t part = range.begin; part < range.end; ++part) {
       context.throw_if_stopped();
-      const std::optional<store::Findings> findings = pass == Pass::kRows ? files.find(part) : std::nullopt;
+      const std::optional<store::Findings> findings =
+          pass == Pass::kRows ? files.find(part) : std::nullopt;
       std::optional<LabelSummary> summary = findings ? to_summary(*findings) : std::nullopt;
       if (summary && summary->verification.mismatches == 0) {
         summaries_[part - range.begin] = std::move(*summary);
@@ -53,7 +54,8 @@ class PartSchedule final : public Schedule {
     const std::size_t part = waiting_.front();
     waiting_.pop_front();
     under_way_[member] = {part};
-    return pack(PartTask{part, plan_.parts.size(), plan_.several_sources, plan_.parts[part], pass_});
+    return pack(
+        PartTask{part, plan_.parts.size(), plan_.several_sources, plan_.parts[part], pass_});
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
@@ -126,8 +128,8 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const store::PartRange range = plan.share_of(shard);
   const formats::Schema schema = Labeller(request, plan.several_sources).schema();
   const store::PartFiles files = part_files(request.output, plan.parts.size(), schema);
-  const store::FolderLock lock(
-      files, identity_of(plan, request, schema, files.extension()), range, context);
+  const store::FolderLock lock(files, identity_of(plan, request, schema, files.extension()), range,
+                               context);
 
   PartSchedule schedule(plan, range, files, Pass::kRows, context);
   if (schedule.complete() > 0 || (lock.continues() && shard.is_whole())) {
@@ -140,8 +142,12 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   std::optional<Survey> survey;
   if (request.unique || request.unique_games) survey.emplace(request);
   for (const Pass pass : {Pass::kGames, Pass::kPositions}) {
-    if (!survey || schedule.finished() || !(pass == Pass::kGames ? request.unique_games : request.unique)) continue;
-    context.tell(Severity::kStatus, std::string("looking for repeated ") + (pass == Pass::kGames ? "games" : "positions") + " in all parts");
+    if (!survey || schedule.finished() ||
+        !(pass == Pass::kGames ? request.unique_games : request.unique))
+      continue;
+    context.tell(Severity::kStatus, std::string("looking for repeated ") +
+                                        (pass == Pass::kGames ? "games" : "positions") +
+                                        " in all parts");
     PartSchedule looking(plan, range, files, pass, context);
     crew.run(looking);
     survey->settle(pass, plan.parts.size(), context);

@@ -36,7 +36,8 @@ void place_diagnostics(LabelSummary& summary, const std::string& name,
 LabelSummary label_part(const Labeller& labeller, const formats::Slice& part, Backend& backend,
                         formats::TableWriter& writer, const JobContext& context, Repeats* repeats) {
   formats::SliceSources sources(part);
-  LabelSummary summary = labeller.run(sources, backend, writer, context, chunk_bytes_for(part), repeats);
+  LabelSummary summary =
+      labeller.run(sources, backend, writer, context, chunk_bytes_for(part), repeats);
   summary.skipped = sources.skipped();
   return summary;
 }

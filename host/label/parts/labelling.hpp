@@ -9,7 +9,8 @@ namespace gridmate::jobs {
 
 /// Gives the rows of one part to `writer`. Their `index` and `line` count within it.
 LabelSummary label_part(const Labeller& labeller, const formats::Slice& part, Backend& backend,
-                        formats::TableWriter& writer, const JobContext& context, Repeats* repeats = nullptr);
+                        formats::TableWriter& writer, const JobContext& context,
+                        Repeats* repeats = nullptr);
 
 /// The same for a range of parts. `index` and `line` run on through those of one file.
 LabelSummary label_parts(const Labeller& labeller, const PartPlan& plan, store::PartRange range,

@@ -33,10 +33,11 @@ formats::Format part_format(const formats::OutputOptions& output) {
 }
 
 store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
- const formats::Schema& schema) {
+                            const formats::Schema& schema) {
   std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
   return {output.path, extension.append(compression_of(output.path)), part_count,
- store::Wrapping(part_format(output) == formats::Format::kParquet ? empty_parquet(schema) : "")};
+          store::Wrapping(part_format(output) == formats::Format::kParquet ? empty_parquet(schema)
+                                                                           : "")};
 }
 
 Worker PartWorker::as_worker(std::string name) {
@@ -59,7 +60,8 @@ Bytes PartWorker::work(const Bytes& task, const JobContext& context) {
 PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
   const Labeller& labeller =
       labeller_ ? *labeller_ : labeller_.emplace(request_, task.several_sources);
-  const std::unique_ptr<PartRepeats> repeats = make_part_repeats(request_, task.pass, task.part, context.memory);
+  const std::unique_ptr<PartRepeats> repeats =
+      make_part_repeats(request_, task.pass, task.part, context.memory);
   if (repeats->only_looks()) {
     NoWriter nowhere;
     label_part(labeller, task.slice, pool_, nowhere, context, repeats.get());
@@ -71,7 +73,8 @@ PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
   const auto writer = formats::open_table_writer(
       {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
       labeller.schema());
-  const LabelSummary summary = label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
+  const LabelSummary summary =
+      label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
   writer->finish();
   PartAnswer answer{to_findings(summary), summary.streamed, summary.declined};
   await_saving();

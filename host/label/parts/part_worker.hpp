@@ -41,7 +41,8 @@ struct PartAnswer {
 
 /// `output.path` is the folder. Without a format, its extensions tell, as those of a file do.
 formats::Format part_format(const formats::OutputOptions& output);
-store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count, const formats::Schema& schema);
+store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
+                            const formats::Schema& schema);
 
 /// Labels a part at a time, with all threads and devices of its rank.
 ///

@@ -14,10 +14,14 @@ namespace {
 constexpr int kRowBits = 40;
 constexpr std::size_t kSightingsAtOnce = 1024;
 
-std::string survey_folder(const LabelRequest& request) { return request.output.path + "/.gridmate-survey"; }
+std::string survey_folder(const LabelRequest& request) {
+  return request.output.path + "/.gridmate-survey";
+}
 
-std::string survey_file(const LabelRequest& request, Pass pass, std::size_t part, const char* kind) {
-  return fmt::format("{}/{}-{}.{}", survey_folder(request), pass == Pass::kGames ? "games" : "positions", part + 1, kind);
+std::string survey_file(const LabelRequest& request, Pass pass, std::size_t part,
+                        const char* kind) {
+  return fmt::format("{}/{}-{}.{}", survey_folder(request),
+                     pass == Pass::kGames ? "games" : "positions", part + 1, kind);
 }
 
 /// Writes `sighting` and those after it, up to the first of a later part.
@@ -27,7 +31,8 @@ void write_sightings(const std::string& path, std::size_t part, std::optional<Si
   std::vector<Sighting> block;
   do {
     block.clear();
-    for (; sighting && sighting->row >> kRowBits == part && block.size() < kSightingsAtOnce; sighting = next())
+    for (; sighting && sighting->row >> kRowBits == part && block.size() < kSightingsAtOnce;
+         sighting = next())
       block.push_back(*sighting);
     file.append({reinterpret_cast<const char*>(block.data()), block.size() * sizeof(Sighting)});
   } while (!block.empty());
@@ -40,7 +45,8 @@ class SightingFile {
   /// Null at the end.
   const Sighting* peek() {
     if (taken_ == block_.size()) {
-      block_.resize(std::min<std::uint64_t>(kSightingsAtOnce, (size_ - offset_) / sizeof(Sighting)));
+      block_.resize(
+          std::min<std::uint64_t>(kSightingsAtOnce, (size_ - offset_) / sizeof(Sighting)));
       file_.read_at(offset_, std::as_writable_bytes(std::span(block_)));
       offset_ += block_.size() * sizeof(Sighting);
       taken_ = 0;
@@ -69,9 +75,15 @@ class SightingFile {
 class SurveyedPart final : public PartRepeats {
  public:
   SurveyedPart(const LabelRequest& request, Pass pass, std::size_t part, std::size_t memory)
-      : request_(request), pass_(pass), part_(part), games_(memory, request.scratch), positions_(memory, request.scratch) {
-    if (request.unique_games && pass > Pass::kGames) first_games_.emplace(survey_file(request, Pass::kGames, part, "first"));
-    if (request.unique && pass > Pass::kPositions) first_rows_.emplace(survey_file(request, Pass::kPositions, part, "first"));
+      : request_(request),
+        pass_(pass),
+        part_(part),
+        games_(memory, request.scratch),
+        positions_(memory, request.scratch) {
+    if (request.unique_games && pass > Pass::kGames)
+      first_games_.emplace(survey_file(request, Pass::kGames, part, "first"));
+    if (request.unique && pass > Pass::kPositions)
+      first_rows_.emplace(survey_file(request, Pass::kPositions, part, "first"));
   }
 
   bool only_looks() const override { return pass_ != Pass::kRows; }
@@ -164,7 +176,8 @@ void Survey::settle(Pass pass, std::size_t part_count, const JobContext& context
 
 std::unique_ptr<PartRepeats> make_part_repeats(const LabelRequest& request, Pass pass,
                                                std::size_t part, std::size_t memory) {
-  return std::make_unique<SurveyedPart>(request, pass, part, MemoryShares(request, memory).each_of_the_rest);
+  return std::make_unique<SurveyedPart>(request, pass, part,
+                                        MemoryShares(request, memory).each_of_the_rest);
 }
 
 }  // namespace gridmate::jobs

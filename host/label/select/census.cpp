@@ -21,7 +21,8 @@ std::size_t most_entries(std::size_t memory) {
 
 /// What is held of one run, for writing or for reading.
 std::size_t run_bytes(std::size_t memory) {
-  return std::clamp<std::size_t>(memory / 16 / kRuns, 16 * sizeof(Sighting), std::size_t{256} << 10);
+  return std::clamp<std::size_t>(memory / 16 / kRuns, 16 * sizeof(Sighting),
+                                 std::size_t{256} << 10);
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ Census::Next Census::merge_runs() {
   std::vector<Head> heap;
   readers.reserve(kRuns);
   for (const Run& run : runs_) readers.push_back(reader_of(run));
-  return [readers, firsts, heap, unread = kRuns, last = std::size_t{0}]() mutable -> std::optional<Sighting> {
+  return [readers, firsts, heap, unread = kRuns,
+          last = std::size_t{0}]() mutable -> std::optional<Sighting> {
     // At first from every run, and later from the one that gave the last.
     for (; unread > 0; --unread, ++last) {
       const std::optional<Sighting> next = readers[last]();

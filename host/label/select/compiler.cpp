@@ -46,7 +46,8 @@ class Compiler {
     Code code = compile(whole, Sort::kTruth);
     int height = 1;  // the tests before it have left a truth
     for (const FilterStep& step : code.steps) {
-      if ((height += step.growth()) > kDeepestFilter) reject(whole.offset, "this is nested too deeply");
+      if ((height += step.growth()) > kDeepestFilter)
+        reject(whole.offset, "this is nested too deeply");
     }
     tests.push_back({std::move(code.steps), code.stage});
   }
@@ -82,7 +83,8 @@ class Compiler {
         return constant(Sort::kNumber, number, part.offset);
       }
       case Expression::kString:
-        return constant(Sort::kText, Term::words(material_.texts.emplace_back(part.text)), part.offset);
+        return constant(Sort::kText, Term::words(material_.texts.emplace_back(part.text)),
+                        part.offset);
       case Expression::kKeyword:
         if (part.text == "null") return constant(Sort::kNull, {}, part.offset);
         return constant(Sort::kTruth, Term::truth(part.text == "true"), part.offset);
@@ -100,10 +102,12 @@ class Compiler {
     auto known = columns_.find(name.text);
     if (known == columns_.end()) {
       try {
-        known = columns_.emplace(name.text, material_.add_column(catalogue_.recipe(name.text))).first;
+        known =
+            columns_.emplace(name.text, material_.add_column(catalogue_.recipe(name.text))).first;
       } catch (const BadArgument& error) {
         const bool is_quoted = text_[name.offset] == '"';
-        reject(name.offset, (is_quoted ? "text stands in single quotes; " : "") + diagnostic_of(error).cause);
+        reject(name.offset,
+               (is_quoted ? "text stands in single quotes; " : "") + diagnostic_of(error).cause);
       }
     }
     const ColumnRecipe& recipe = material_.columns[known->second.detail];
@@ -135,7 +139,10 @@ class Compiler {
     for (std::size_t i = 1; i < parts.size(); i += 2) {
       const std::string& sign = parts[i].text;
       code.add(compile(parts[i + 1], sort));
-      code.add(sort == Sort::kNumber ? Action::kArithmetic : sign == "and" ? Action::kAnd : Action::kOr, sign[0]);
+      code.add(sort == Sort::kNumber ? Action::kArithmetic
+               : sign == "and"       ? Action::kAnd
+                                     : Action::kOr,
+               sign[0]);
     }
     return code;
   }
@@ -146,15 +153,17 @@ class Compiler {
     for (const Expression& part : parts) {
       if (part.kind != Expression::kSign) operands.push_back(compile(part));
     }
-    const auto first = std::ranges::find_if(
-        operands, [](const Code& code) { return code.sort != Sort::kNull && code.sort != Sort::kTag; });
+    const auto first = std::ranges::find_if(operands, [](const Code& code) {
+      return code.sort != Sort::kNull && code.sort != Sort::kTag;
+    });
     const Sort sort = are_texts || first == operands.end() ? Sort::kText : first->sort;
     for (Code& operand : operands) convert(operand, sort);
     return operands;
   }
 
   Code test(Parts parts) {
-    const bool negated = std::ranges::any_of(parts, [](const Expression& part) { return is_sign(part, "not"); });
+    const bool negated =
+        std::ranges::any_of(parts, [](const Expression& part) { return is_sign(part, "not"); });
     const std::string& sign = parts[is_sign(parts[1], "not") ? 2 : 1].text;
     const std::vector<Code> operands = operands_of(parts, sign.ends_with("like"));
     Code code = operands[0];
@@ -200,7 +209,8 @@ FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
           .type = added.type};
 }
 
-std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue, TestMaterial& material) {
+std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue,
+                                   TestMaterial& material) {
   std::vector<RowTest> tests;
   Compiler(text, catalogue, material).add_tests(parse_expression(text), tests);
   return tests;

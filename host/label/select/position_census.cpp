@@ -7,7 +7,10 @@ namespace {
 
 /// The place among a sighting's counts, or 0 for none.
 std::size_t place_of_result(std::optional<Result> result) {
-  return result == Result::kWhiteWins ? 1 : result == Result::kDraw ? 2 : result == Result::kBlackWins ? 3 : 0;
+  return result == Result::kWhiteWins   ? 1
+         : result == Result::kDraw      ? 2
+         : result == Result::kBlackWins ? 3
+                                        : 0;
 }
 
 }  // namespace
@@ -28,8 +31,10 @@ bool PositionCensus::enter(const LabelledBatch& batch, std::size_t place, std::u
   if (!batch.input.holds_games) return is_new;
 
   // A game counts once, though it may come back to a position until the next capture or pawn move.
-  const auto since = met_in_game_.end() - std::min<std::ptrdiff_t>(std::ssize(met_in_game_), position.halfmove_clock);
-  const bool is_again = !is_new && std::find(since, met_in_game_.end(), entry) != met_in_game_.end();
+  const auto since = met_in_game_.end() -
+                     std::min<std::ptrdiff_t>(std::ssize(met_in_game_), position.halfmove_clock);
+  const bool is_again =
+      !is_new && std::find(since, met_in_game_.end(), entry) != met_in_game_.end();
   met_in_game_.push_back(entry);
   const std::size_t result = place_of_result(batch.statement(batch.rows[place]).declared());
   if (result != 0 && !is_again) ++entry->counts[result];

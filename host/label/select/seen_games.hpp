@@ -20,7 +20,8 @@ class SeenGames {
   void drop_repeats(LabelledBatch& batch);
 
  private:
-  /// A key's first bits say where its search starts, so a larger table is filled from front to back.
+  /// A key's first bits say where its search starts, so a larger table is filled from front to
+  /// back.
   struct Slots {
     int bits = 0;
     std::vector<GameKey> held;

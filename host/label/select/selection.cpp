@@ -34,23 +34,27 @@ Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
   add_shares(request);
   if (request.position) {
     rules_.sought = sought_position(*request.position, request.chess960);
-    const FilterStep meets = material_.add_column(catalogue.recipe(Fact::kMeetsSought, Type::kBool));
+    const FilterStep meets =
+        material_.add_column(catalogue.recipe(Fact::kMeetsSought, Type::kBool));
     tests_.push_back({{meets}, Stage::kLabelled});
   }
   if (request.sample) {
     constexpr std::uint32_t kLess = 1;
     const FilterStep lot = material_.add_column(catalogue.recipe(Fact::kLot, Type::kInt));
-    tests_.push_back({{lot, {.constant = Term::of(*request.sample * kLots)}, {FilterStep::kCompare, kLess}},
-                      Stage::kLabelled});
+    tests_.push_back(
+        {{lot, {.constant = Term::of(*request.sample * kLots)}, {FilterStep::kCompare, kLess}},
+         Stage::kLabelled});
   }
   if (request.where)
-    std::ranges::move(compile_tests(*request.where, catalogue, material_), std::back_inserter(tests_));
+    std::ranges::move(compile_tests(*request.where, catalogue, material_),
+                      std::back_inserter(tests_));
 }
 
 void Selection::add_shares(const LabelRequest& request) {
   double sum = 0;
   for (const auto& [name, share] : request.split)
-    shares_.push_back({material_.texts.emplace_back(name), static_cast<std::int64_t>((sum += share) * kLots)});
+    shares_.push_back(
+        {material_.texts.emplace_back(name), static_cast<std::int64_t>((sum += share) * kLots)});
   if (shares_.empty()) return;
   shares_.back().end = kLots;
   rules_.shares = shares_.data();
@@ -58,7 +62,8 @@ void Selection::add_shares(const LabelRequest& request) {
 }
 
 void Selection::skip_games(formats::RecordBatch& records) const {
-  if (!records.holds_games || std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0) return;
+  if (!records.holds_games || std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0)
+    return;
   LabelledBatch batch{.input = std::move(records), .rules = &rules_};
   std::vector<bool> wanted(batch.input.records.size());
   for (std::uint32_t record = 0; record < wanted.size(); ++record) batch.rows.push_back({record});
@@ -93,7 +98,8 @@ void Selection::apply(const RowTest& test, LabelledBatch& batch) const {
 
 std::optional<std::vector<FilterStep>> Selection::for_device() const {
   if (material_.columns.size() > kMostFilterColumns ||
-      !std::ranges::all_of(material_.columns, [](const ColumnRecipe& column) { return column.subject.has_value(); })) {
+      !std::ranges::all_of(material_.columns,
+                           [](const ColumnRecipe& column) { return column.subject.has_value(); })) {
     return std::nullopt;
   }
   std::vector<FilterStep> steps;

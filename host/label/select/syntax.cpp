@@ -14,7 +14,8 @@ namespace grammar {
 using namespace tao::pegtl;  // NOLINT(google-build-using-namespace)
 
 enum class Wanted : std::uint8_t { kValue, kQuote, kOpening, kClosing, kNull, kAnd, kEnd };
-constexpr std::array kWanted = {"a value", "a closing quote", "(", ")", "null", "and", "an operator"};
+constexpr std::array kWanted = {"a value", "a closing quote", "(", ")", "null",
+                                "and",     "an operator"};
 
 template <Wanted What>
 struct Complain {
@@ -35,7 +36,8 @@ using Token = seq<Rule, star<space>>;
 template <char... Letters>
 using Word = seq<istring<Letters...>, not_at<identifier_other>>;
 template <char Quote>
-using Quoted = seq<one<Quote>, star<sor<two<Quote>, not_one<Quote>>>, Expect<one<Quote>, Wanted::kQuote>>;
+using Quoted =
+    seq<one<Quote>, star<sor<two<Quote>, not_one<Quote>>>, Expect<one<Quote>, Wanted::kQuote>>;
 
 template <class Rule>
 struct Sign : Rule {};
@@ -54,19 +56,26 @@ struct Name : sor<seq<not_at<sor<And, Or, Not>>, identifier>, Quoted<'"'>> {};
 
 struct Disjunction;
 using Closing = Expect<Token<one<')'>>, Wanted::kClosing>;
-using Value = Expect<sor<Token<sor<Number, String, Keyword, Name>>, seq<Token<one<'('>>, Disjunction, Closing>>,
-                     Wanted::kValue>;
+using Value = Expect<
+    sor<Token<sor<Number, String, Keyword, Name>>, seq<Token<one<'('>>, Disjunction, Closing>>,
+    Wanted::kValue>;
 struct Signed : Chain<star<Token<Sign<one<'-'>>>>, Value> {};
 struct Product : Chain<list<Signed, Token<Sign<one<'*', '/', '%'>>>>> {};
 struct Sum : Chain<list<Product, Token<Sign<one<'+', '-'>>>>> {};
 
-using Comparison = seq<Token<Sign<sor<string<'<', '>'>, string<'!', '='>, seq<one<'<', '>', '='>, opt<one<'='>>>>>>, Sum>;
-using IsNull = seq<Token<Sign<Word<'i', 's'>>>, opt<Token<Sign<Not>>>, Expect<Token<Null>, Wanted::kNull>>;
+using Comparison = seq<
+    Token<Sign<sor<string<'<', '>'>, string<'!', '='>, seq<one<'<', '>', '='>, opt<one<'='>>>>>>,
+    Sum>;
+using IsNull =
+    seq<Token<Sign<Word<'i', 's'>>>, opt<Token<Sign<Not>>>, Expect<Token<Null>, Wanted::kNull>>;
 using In = seq<Token<Sign<Word<'i', 'n'>>>, Expect<Token<one<'('>>, Wanted::kOpening>,
                list<Sum, Token<one<','>>>, Closing>;
-using Between = seq<Token<Sign<Word<'b', 'e', 't', 'w', 'e', 'e', 'n'>>>, Sum, Expect<Token<And>, Wanted::kAnd>, Sum>;
+using Between = seq<Token<Sign<Word<'b', 'e', 't', 'w', 'e', 'e', 'n'>>>, Sum,
+                    Expect<Token<And>, Wanted::kAnd>, Sum>;
 using Like = seq<Token<Sign<seq<opt<istring<'i'>>, Word<'l', 'i', 'k', 'e'>>>>, Sum>;
-struct Test : Chain<Sum, opt<sor<Comparison, IsNull, seq<opt<Token<Sign<Not>>>, sor<In, Between, Like>>>>> {};
+struct Test
+    : Chain<Sum, opt<sor<Comparison, IsNull, seq<opt<Token<Sign<Not>>>, sor<In, Between, Like>>>>> {
+};
 struct Negation : Chain<star<Token<Sign<Not>>>, Test> {};
 struct Conjunction : Chain<list<Negation, Token<Sign<And>>>> {};
 struct Disjunction : Chain<list<Conjunction, Token<Sign<Or>>>> {};
@@ -81,8 +90,9 @@ constexpr bool kIsOneOf = (std::is_same_v<Rule, Others> || ...);
 
 /// Which rules leave a node in the tree.
 template <class Rule>
-struct Kept : std::bool_constant<kIsSign<Rule> || kIsOneOf<Rule, Number, String, Keyword, Name, Signed, Product, Sum,
-                                                           Test, Negation, Conjunction, Disjunction>> {};
+struct Kept : std::bool_constant<kIsSign<Rule> ||
+                                 kIsOneOf<Rule, Number, String, Keyword, Name, Signed, Product, Sum,
+                                          Test, Negation, Conjunction, Disjunction>> {};
 
 }  // namespace grammar
 
@@ -122,7 +132,8 @@ void require_shallow(std::string_view text) {
     const char c = text[at];
     if (quote == 0 ? c == '\'' || c == '"' : c == quote) quote ^= c;
     if (quote == 0 && (depth += (c == '(') - (c == ')')) > kDeepestParentheses)
-      reject_expression(text, at, "more than " + std::to_string(kDeepestParentheses) + " parentheses are open");
+      reject_expression(
+          text, at, "more than " + std::to_string(kDeepestParentheses) + " parentheses are open");
   }
 }
 
@@ -137,10 +148,12 @@ Expression parse_expression(std::string_view text) {
 }
 
 void reject_expression(std::string_view text, std::size_t offset, const Phrase& cause) {
-  const auto characters = std::ranges::count_if(text.substr(0, offset), [](char c) { return (c & 0xc0) != 0x80; });
-  const std::string place = offset == text.size() ? "the end"
-                                                  : "character " + std::to_string(characters + 1) + ", " +
-                                                        formats::excerpt(text.substr(offset));
+  const auto characters =
+      std::ranges::count_if(text.substr(0, offset), [](char c) { return (c & 0xc0) != 0x80; });
+  const std::string place = offset == text.size()
+                                ? "the end"
+                                : "character " + std::to_string(characters + 1) + ", " +
+                                      formats::excerpt(text.substr(offset));
   throw Failure<BadArgument>(OptionName{"where"} + ", at " + place + ": " + cause);
 }
 

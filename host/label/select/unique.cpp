@@ -25,9 +25,7 @@ const std::uint64_t* unpack_buffer(const std::uint64_t*& at) {
 }  // namespace
 
 UniqueRows::UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch)
-    : schema_(std::move(schema)),
-      census_(memory / 4 * 3, scratch),
-      tables_(memory / 6, scratch) {}
+    : schema_(std::move(schema)), census_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
 
 void UniqueRows::drop_repeats(LabelledBatch& batch) {
   std::vector<Row> kept;
@@ -47,7 +45,8 @@ void UniqueRows::keep(const formats::Table& table) {
     const ColumnView view = column.view();
     pack_buffer(words, view.validity, bitmap_bytes);
     pack_buffer(words, view.offsets, column.offsets().size() * sizeof(std::int32_t));
-    pack_buffer(words, view.values, column.type() == Type::kBool ? bitmap_bytes : column.values().size());
+    pack_buffer(words, view.values,
+                column.type() == Type::kBool ? bitmap_bytes : column.values().size());
   }
   words[0] = words.size();
   tables_.append(words);
@@ -70,7 +69,8 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
 
   const std::uint64_t first = std::exchange(rows_taken_, rows_taken_ + words[1]);
   std::vector<Sighting> sightings;
-  for (; sighting_ && sighting_->row < rows_taken_; sighting_ = next_sighting_()) sightings.push_back(*sighting_);
+  for (; sighting_ && sighting_->row < rows_taken_; sighting_ = next_sighting_())
+    sightings.push_back(*sighting_);
   formats::Table table(schema_);
   for (std::size_t begin = 0, end = 0; begin < sightings.size(); begin = end) {
     const std::uint64_t row = sightings[begin].row;
@@ -82,9 +82,11 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
   return table;
 }
 
-void UniqueRows::append_counts(formats::Table& table, const std::vector<Sighting>& sightings) const {
+void UniqueRows::append_counts(formats::Table& table,
+                               const std::vector<Sighting>& sightings) const {
   for (std::size_t column = 0; column < schema_.size(); ++column) {
-    const std::size_t place = std::ranges::find(kUniqueColumns, schema_[column].name) - kUniqueColumns.begin();
+    const std::size_t place =
+        std::ranges::find(kUniqueColumns, schema_[column].name) - kUniqueColumns.begin();
     if (place == kUniqueColumns.size()) continue;
     formats::Column& counts = table[column] = formats::Column(Type::kInt);
     for (const Sighting& sighting : sightings) {

@@ -31,7 +31,7 @@ class UniqueRows {
 
   formats::Schema schema_;
   PositionCensus census_;
-  std::uint64_t rows_ = 0;            ///< that were not dropped
+  std::uint64_t rows_ = 0;  ///< that were not dropped
 
   system::SpillArray<std::uint64_t> tables_;  ///< each is its size in words, and then its buffers
   std::size_t words_taken_ = 0;

@@ -38,7 +38,9 @@ class GpuArray:
         """No stream has to wait, since the array is complete."""
         if copy or dl_device not in (None, self.__dlpack_device__()):
             raise BufferError("this array is shared where it lies: numpy() copies it to the host")
-        return self._data.capsule(list(self.shape), _CODES[self.dtype.kind], 8 * self.dtype.itemsize)
+        return self._data.capsule(
+            list(self.shape), _CODES[self.dtype.kind], 8 * self.dtype.itemsize
+        )
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host."""

@@ -1,4 +1,4 @@
-"""From the rows of a job to arrays. A sample stays packed, a word a plane, until its batch is due."""
+"""From rows to arrays. A sample stays packed, a word a plane, until its batch is due."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -66,7 +66,9 @@ def _samples_of(columns: _Columns, recipe: Recipe) -> tuple[Samples, Array]:
     """With whether each row is one: a bad record and the end of a game are not."""
     size, initial = columns.sizes_and_initials("declared")
     wins = numpy.where(initial == ord("1"), 1, -1)
-    result = numpy.where(size == len("1-0"), wins, numpy.where(size == len("1/2-1/2"), 0, numpy.nan))
+    result = numpy.where(
+        size == len("1-0"), wins, numpy.where(size == len("1/2-1/2"), 0, numpy.nan)
+    )
     samples = {
         "planes": numpy.stack([columns.values(name) for name in recipe.planes], axis=1),
         "white_to_move": columns.sizes_and_initials("turn")[1] == ord("w"),

@@ -51,7 +51,8 @@ std::shared_ptr<arrow::ArrayData> borrow(const Column& column) {
     buffers.push_back(arrow::Buffer::FromVector(std::move(lists.offsets)));
     return arrow::ArrayData::Make(
         arrow_type(Type::kList), static_cast<std::int64_t>(column.size()), std::move(buffers),
-        {arrow::ArrayData::Make(arrow::int16(), count, {nullptr, arrow::Buffer::FromVector(std::move(lists.items))}, 0)},
+        {arrow::ArrayData::Make(arrow::int16(), count,
+                                {nullptr, arrow::Buffer::FromVector(std::move(lists.items))}, 0)},
         static_cast<std::int64_t>(column.null_count()));
   }
   if (column.holds_characters()) buffers.push_back(arrow::Buffer::Wrap(column.offsets()));
