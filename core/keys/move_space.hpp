@@ -68,25 +68,23 @@ GM_INLINE int searchless_index(Square from, Square to, Piece promotion) {
                               : popcount(queen) + popcount(knight_attacks(from) & (bit(to) - 1)));
 }
 
-GM_INLINE int alphazero_index(Square from, Square to, Piece promotion) {
-  const int x = file_of(to) - file_of(from);
-  const int y = rank_of(to) - rank_of(from);
+/// Of a step by so many files and ranks.
+GM_INLINE int alphazero_plane(int x, int y, Piece promotion) {
   const auto along = [](int line, int distance) {
-    return 9 + 14 * line + distance + (distance < 0 ? 7 : 6);
+    return 15 + 14 * line + distance + (distance < 0);
   };
-  const bool underpromotes = promotion != Piece::kNone && promotion != Piece::kQueen;
-  const int plane = underpromotes ? 3 * (promotion_order(promotion) - 1) + (x + 3) % 3
-                    : x == 0      ? along(0, y)
-                    : y == 0      ? along(1, x)
-                    : x == y      ? along(2, x)
-                    : x == -y     ? along(3, x)
-                                  : 65 +
-                                    (x == -2   ? 0
-                                     : x == -1 ? 2
-                                     : x == 2  ? 4
-                                               : 6) +
-                                    (y > 0);
-  return 73 * (8 * file_of(from) + rank_of(from)) + plane;
+  if (promotion != Piece::kNone && promotion != Piece::kQueen)
+    return 3 * (promotion_order(promotion) - 1) + (x + 3) % 3;
+  if (x == 0) return along(0, y);
+  if (y == 0) return along(1, x);
+  if (x == y) return along(2, x);
+  if (x == -y) return along(3, x);
+  return 65 + 2 * (x < 0 ? x + 2 : 4 - x) + (y > 0);  // a knight's, by files -2, -1, 2 and 1
+}
+
+GM_INLINE int alphazero_index(Square from, Square to, Piece promotion) {
+  return 73 * (8 * file_of(from) + rank_of(from)) +
+         alphazero_plane(file_of(to) - file_of(from), rank_of(to) - rank_of(from), promotion);
 }
 
 }  // namespace detail

@@ -75,6 +75,25 @@ class BatchLabeller {
   Analyst analyst_;
 };
 
+/// For a run that sees the whole input.
+struct OwnRepeats final : Repeats {
+  OwnRepeats(const formats::Schema& schema, std::size_t memory, const std::string& scratch)
+      : games(memory, scratch), rows(schema, memory, scratch) {}
+
+  void drop_games(LabelledBatch& batch) override { games.drop_repeats(batch); }
+  void drop_positions(LabelledBatch& batch) override { rows.drop_repeats(batch); }
+  bool only_looks() const override { return false; }
+
+  /// Until their counts are known.
+  void hold(const StreamWork& work) {
+    if (!work.rows_in_turns) return rows.keep(work.rows.table);
+    work.rows_in_turns([this](const formats::Table& table) { rows.keep(table); });
+  }
+
+  SeenGames games;
+  UniqueRows rows;
+};
+
 void keep_a_row_a_record(LabelledBatch& batch) {
   const auto of_one_record = [](Row a, Row b) { return a.record == b.record; };
   batch.rows.erase(std::unique(batch.rows.begin(), batch.rows.end(), of_one_record),
@@ -233,8 +252,7 @@ LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
 
 LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
-                           Repeats* repeats) const {
-  const double checked = repeats != nullptr && repeats->only_looks() ? 0 : request_.verify;
+                           Repeats* of_parts) const {
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
   Streamer streamer(backend, std::move(plan), schema(), writer, memory.batches);
@@ -244,10 +262,10 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
                              for_searches);
   const BatchLabeller reference(*reference::make_backend(context.memory), request_, columns_,
                                 analyst_, for_searches);
-  std::optional<UniqueRows> unique;
-  if (request_.unique && repeats == nullptr)
-    unique.emplace(schema(), memory.each_of_the_rest, request_.scratch);
-  SeenGames seen_games(memory.each_of_the_rest, request_.scratch);
+  OwnRepeats own(schema(), memory.each_of_the_rest, request_.scratch);
+  Repeats& repeats = of_parts != nullptr ? *of_parts : own;
+  const bool holds_rows_back = request_.unique && of_parts == nullptr;
+  const double checked = repeats.only_looks() ? 0 : request_.verify;
   const bool writes_games = request_.output.stated_format() == formats::Format::kPgn;
   LabelSummary summary{.streamed = streamer.has_device()};
   Meter meter(context);
@@ -261,11 +279,7 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     work.batch = (work.on_device ? on_cpu : on_backend)
                      .label(std::move(work.records), checked, work.verification);
   });
-  if (request_.unique_games) {
-    pipeline.in_order([&](Work& work) {
-      repeats != nullptr ? repeats->drop_games(work.batch) : seen_games.drop_repeats(work.batch);
-    });
-  }
+  if (request_.unique_games) pipeline.in_order([&](Work& work) { repeats.drop_games(work.batch); });
   pipeline.in_parallel([&](Work& work) {
     (work.on_device ? on_cpu : on_backend)
         .select(work.batch, checked, work.verification,
@@ -275,11 +289,7 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     if (streamer.has_device()) work.summary.declined = work.summary.records();
     if (writes_games) keep_a_row_a_record(work.batch);
   });
-  if (request_.unique) {
-    pipeline.in_order([&](Work& work) {
-      unique ? unique->drop_repeats(work.batch) : repeats->drop_positions(work.batch);
-    });
-  }
+  if (request_.unique) pipeline.in_order([&](Work& work) { repeats.drop_positions(work.batch); });
   pipeline.in_parallel(
       [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);
@@ -294,15 +304,8 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     plain.verification.blame(visit.devices());
     work.summary.add(plain);
   });
-  if (unique) {
-    const auto keep = [&](const formats::Table& table) { unique->keep(table); };
-    pipeline.in_order([keep](Work& work) {
-      if (work.rows_in_turns) {
-        work.rows_in_turns(keep);
-      } else {
-        keep(work.rows.table);
-      }
-    });
+  if (holds_rows_back) {
+    pipeline.in_order([&](Work& work) { own.hold(work); });
   } else {
     streamer.add_writing(pipeline);
   }
@@ -320,7 +323,7 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
                                 ? request_.chunk_bytes
                                 : streamer.chunk_bytes(on_backend.chunk_bytes(), request_.per_ply);
   pipeline.run([&] { return next(bytes, meter); }, streamer.most_active());
-  if (unique) summary.rows = write_tables(*unique, streamer, context);
+  if (holds_rows_back) summary.rows = write_tables(own.rows, streamer, context);
   return summary;
 }
 

@@ -35,7 +35,7 @@ class Labeller {
 
   LabelSummary run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
                    formats::TableWriter& writer, const JobContext& context,
-                   Repeats* repeats = nullptr) const;
+                   Repeats* of_parts = nullptr) const;
 
   LabelRequest request_;
   LabelColumns columns_;

@@ -87,7 +87,7 @@ struct InMemory {
 
 InMemory from_arrow(nb::handle source) {
   const auto table = table_from_arrow(source);
-  const InMemory found{texts_of(table), table};
+  InMemory found{texts_of(table), table};
   const std::string_view type =
       table->schema().n_children == 1 ? table->schema().children[0]->format : "";
   if (!found.fens && table->is_one_column() && type != "+l" && type != "+L") {

@@ -222,7 +222,7 @@ TEST_CASE("what is no game has no row", "[pgn]") {
   CHECK(outline("1. f3 e5 2. g4 Qh4\n# 0-1\n1. e4") == Words{"4", "1"});
   for (const std::string tag : {"[Site\n\"a b\"]", "[Site \"a\r\nb\"]", "[\nSite \"a b\"\n]"}) {
     INFO(tag);
-    const std::string text = game + "[Event \"a\"]\n" + tag + "\n[White \"c\"]\n1. d4 *\n";
+    const std::string text = (game + "[Event \"a\"]\n").append(tag) + "\n[White \"c\"]\n1. d4 *\n";
     CHECK(outline(text) == Words{"2", "1"});
     CHECK(read_records(text, {.tags = {"Site"}}).at(1).tags == Words{"a b"});
   }

@@ -59,8 +59,7 @@ TEST_CASE("every table of the same games gives the same records", "[table]") {
       "id,moves,Result\na,e4 e5,1-0\nb,d2d4 d7d5 c2c4,\n",
       "sep=;\r\nid;AN\r\na;1. e4 e5 1-0\r\n;\r\nb;\"1. d4 {a; \"\"b\"\"} d5\r\n2. c4\"\r\n",
       "id\tmovetext\tresult\na\t['e4', 'e5']\t1-0\nb\td4 d5 c4\tdraw",
-      "pgn,id\n\"[Result \"\"1-0\"\"]\n\n1. e4 e5\n\",a\n\"[id \"\"b\"\"]\r\r1. d4 d5 ;x\r2. "
-      "c4\",c\n",
+      "pgn,id\n\"[Result \"\"1-0\"\"]\n\n1. e4 e5\n\",a\n\"[id \"\"b\"\"]\r\r1. d4 d5 ;x\rc4\",c",
       first + "\n" + second,
       "\xef\xbb\xbf[" + first + "," + second + "]",
       "[\r\n  " + first + ",\r\n  " + second + "\r\n]\r\n",

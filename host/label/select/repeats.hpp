@@ -4,15 +4,15 @@
 
 namespace gridmate::jobs {
 
-/// Drops repeats from one part of a job, in place of a Labeller's own means, which see no further
-/// than that part. Each function gets one batch at a time, in order.
+/// Drops the rows that `unique_games` and `unique` rule out. Each function gets one batch at a
+/// time, in order.
 class Repeats {
  public:
   virtual ~Repeats() = default;
 
   virtual void drop_games(LabelledBatch& batch) = 0;
 
-  /// Also fills LabelledBatch::counts.
+  /// It fills LabelledBatch::counts, if it knows them already.
   virtual void drop_positions(LabelledBatch& batch) = 0;
 
   /// Then no row is left, and none needs to be verified.
