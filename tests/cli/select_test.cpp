@@ -120,7 +120,8 @@ TEST_CASE("what is written as PGN, EPD or FEN reads back", "[select]") {
       "White,initialFen,moves,Result,Termination\n\"a \"\"b\"\"\",4k3/8/8/8/8/8/7R/4K3 b - - 0 "
       "7,Kd7 ;x,1-0,Normal\n"
       "c,,,*,\n";
-  for (const std::string& input : {kThreeGames, table}) {
+  const std::string odd = "1. e4 e5 2. Sf3\n1. d4 d5 1-0\n[Result \"0-0\"]\n1. e4 e5 0-0\n";
+  for (const std::string& input : {kThreeGames, table, odd}) {
     const std::string pgn =
         output_of(labelled(input, {"--format", "pgn", "--per-ply", "--tags", "White"}));
     CHECK(selected(facts, pgn) == selected(facts, input));

@@ -208,6 +208,9 @@ TEST_CASE("move 1 opens a game only where the game before has had it", "[pgn]") 
   CHECK(outline(black + "1... Ke7\n1. Ke2 Ke8\n2. Ke1 *\n") == Words{"4"});
   CHECK(outline(black + "Ke7 {a}\n1. Ke2 Ke8\n1. e4\n") == Words{"3", "1"});
   CHECK(outline("[FEN \"" + kKings + "\"]\n0. Ke2 Ke7\n1. Ke1 *\n") == Words{"3"});
+  CHECK(outline(black + "1... Ke7\n\n1. d4 d5 *\n") == Words{"1", "2"});
+  CHECK(outline("1. e4 (\n1. d4 {[%eval 0.2]} ) 1... e5 *\n") == Words{"2"});
+  CHECK(outline("1 e4 e5\n1 d4 d5\n") == Words{"2", "2"});
   CHECK(outline("1. e4 e5 1. Nf3 *\n") == Words{"3 first_move_again"});
 }
 
@@ -217,6 +220,7 @@ TEST_CASE("what is no game has no row", "[pgn]") {
   CHECK(outline("[Event \"a\"]\n# b\n[White \"c\"]\n1. e4\n# Two\n" + game) == Words{"1", "2"});
   CHECK(outline("My games\n\n" + game + "Round 2: A - B\n" + game + "\xff") ==
         Words{"2 text_after_result", "2 text_after_result"});
+  CHECK(outline(game + "{") == Words{"2 text_after_result"});
   CHECK(outline(game + "Sf3 Sc6 *\n") == Words{"2", "unknown_move"});
   CHECK(outline("[Event \"a\"]]\n[[White \"b\"]\n1. e4 *\n") == Words{"1 stray_bracket"});
   CHECK(outline("1. f3 e5 2. g4 Qh4\n# 0-1\n1. e4") == Words{"4", "1"});

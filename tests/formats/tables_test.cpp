@@ -60,6 +60,7 @@ TEST_CASE("every table of the same games gives the same records", "[table]") {
       "sep=;\r\nid;AN\r\na;1. e4 e5 1-0\r\n;\r\nb;\"1. d4 {a; \"\"b\"\"} d5\r\n2. c4\"\r\n",
       "id\tmovetext\tresult\na\t['e4', 'e5']\t1-0\nb\td4 d5 c4\tdraw",
       "pgn,id\n\"[Result \"\"1-0\"\"]\n\n1. e4 e5\n\",a\n\"[id \"\"b\"\"]\r\r1. d4 d5 ;x\rc4\",c",
+      "\tmoves\tid\tresult\n0\te4 e5\ta\t1-0\n1\td4 d5 c4\tb\t\n",
       first + "\n" + second,
       "\xef\xbb\xbf[" + first + "," + second + "]",
       "[\r\n  " + first + ",\r\n  " + second + "\r\n]\r\n",
@@ -102,6 +103,10 @@ TEST_CASE("a row is one record, whatever its cell holds", "[table]") {
               "unsupported_variant", "bad_row", "1 text_after_result", "0"});
   CHECK(outline(R"([{"moves":"e4"},7,{"moves":null},{"moves" "e4"},{"moves":"e4"}])") ==
         Words{"1", "bad_json", "missing_moves", "bad_json", "1"});
+  CHECK(outline("id,moves\n1,20\n2,#N/A\n") == Words{"unknown_move", "unknown_move"});
+  CHECK(outline(R"([{"moves":{"0":"e4"}},{"moves":"e4","variant":{"key":"standard"}}])") ==
+        Words{"bad_json", "1"});
+  CHECK(outline(R"({"moves":"e4","rules":"kingofthehill"})") == Words{"unsupported_variant"});
   CHECK_THROWS_WITH(read_records(R"([{"moves":"e4"},{"mo)"), has_text("truncated"));
 
   const std::string long_game =

@@ -98,11 +98,12 @@ def test_workers_and_ranks_share_all_rows(many: Path, monkeypatch: pytest.Monkey
     for source in (many, many.read_text().split("\n\n")[1::2]):
         worker = None
         whole = order_of(gridmate.batches(source, columns="game_key,ply"))
-        ranks = [gridmate.batches(source, columns="game_key,ply", shard=f"{n}/2") for n in (1, 2)]
+        made_before = gridmate.batches(source, columns="game_key,ply", shard="1/2")
         shares = []
         for number in range(3):
             worker = types.SimpleNamespace(id=number, num_workers=3)
-            shares += map(order_of, ranks)
+            made_in_the_worker = gridmate.batches(source, columns="game_key,ply", shard="2/2")
+            shares += [order_of(made_before), order_of(made_in_the_worker)]
         assert sorted(sum(shares, [])) == sorted(whole) and sum(map(bool, shares)) > 3
 
 

@@ -14,12 +14,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kOtherExtensions = std::to_array<std::string_view>(
-    {".cbv", ".crc",  ".db",   ".doc", ".docx", ".exe",     ".gif",     ".htm",  ".html",
-     ".ini", ".jpeg", ".jpg",  ".lnk", ".log",  ".md",      ".partial", ".pdf",  ".png",
-     ".py",  ".rtbw", ".rtbz", ".sh",  ".svg",  ".torrent", ".url",     ".yaml", ".yml"});
+    {".cbv",  ".crc",  ".db",      ".doc",        ".docx", ".exe",  ".gif",
+     ".htm",  ".html", ".ini",     ".identifier", ".jpeg", ".jpg",  ".lnk",
+     ".log",  ".md",   ".partial", ".pdf",        ".png",  ".py",   ".rtbw",
+     ".rtbz", ".sh",   ".svg",     ".torrent",    ".url",  ".yaml", ".yml"});
 constexpr auto kOtherStems = std::to_array<std::string_view>(
     {"copying", "licence", "license", "readme", "sha256sums", "dataset_info", "dataset_infos",
-     "dataset_dict", "_success", "_metadata", "_common_metadata"});
+     "dataset_dict", "_success", "metadata", "_metadata", "_common_metadata"});
 
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

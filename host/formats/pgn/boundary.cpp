@@ -60,8 +60,10 @@ std::string_view last_before_remarks(std::string_view before) {
 bool starts_within_variation(std::string_view text) {
   if (text.find(')') == std::string_view::npos) return false;
   int depth = 0;
+  bool in_comment = false;
   for (const char c : text) {
-    depth += (c == '(') - (c == ')');
+    in_comment = c == '{' || (in_comment && c != '}');
+    if (!in_comment) depth += (c == '(') - (c == ')');
     if (depth < 0) return true;
   }
   return false;
@@ -96,6 +98,13 @@ bool is_past_first_move(std::string_view before) {
          (may_end_a_game(line.back()) || line.back() == ')');
 }
 
+std::string_view up_to_a_tag(std::string_view text) {
+  std::size_t bracket = text.find('[');
+  while (bracket != kNowhere && !starts_with_tag(text.substr(bracket, kGlance)))
+    bracket = text.find('[', bracket + 1);
+  return text.substr(0, bracket);
+}
+
 bool is_boundary(std::string_view text, std::size_t start) {
   const std::size_t behind = std::min(start, kLookBehind);
   const std::string_view before = text.substr(start - behind, behind);
@@ -110,7 +119,7 @@ bool is_boundary(std::string_view text, std::size_t start) {
   const std::string_view gap(previous.data() + previous.size(), after.data());
   if (tag) return std::ranges::count(gap, '\n') > 1 || !is_tag_line(last_before_remarks(before));
   // A tag is a boundary whatever parentheses follow, so a chunk may end there: look no further.
-  return is_past_first_move(before) && !starts_within_variation(after.substr(0, after.find('[')));
+  return is_past_first_move(before) && !starts_within_variation(up_to_a_tag(after));
 }
 
 }  // namespace

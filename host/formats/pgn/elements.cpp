@@ -219,6 +219,7 @@ void read_annotation(std::string_view comment, Annotation& annotation) {
     const std::size_t mark = evaluation->find_first_of(".,");
     const int unit = mark != kNowhere && (*evaluation)[mark] == ',' ? 1 : 100;
     const auto number = take_number(*evaluation);
+    if (!evaluation->empty() && is_letter(evaluation->front())) return;
     if (number && mate) annotation.mate = static_cast<int>(*number);
     if (number && !mate) annotation.centipawns = static_cast<int>(std::lround(*number * unit));
   }

@@ -50,19 +50,38 @@ class NewTags {
   std::string text_;
 };
 
+/// A game without tags is recorded from its first move on, which may have a number before it.
+std::string_view own_text(const RecordBatch& batch, const Record& game) {
+  const std::string_view before = batch.text.substr(0, game.offset);
+  const std::size_t dot = before.find_last_not_of(' ');
+  const bool has_number = dot != kNowhere && before[dot] == '.';
+  const std::size_t start =
+      has_number ? before.find_last_not_of("0123456789.", dot) + 1 : game.offset;
+  return trim(batch.text.substr(start, game.offset + game.size - start));
+}
+
+/// Whether a text that states no result needs none: a double forfeit, whose "0-0" would become
+/// castling, or a bad game that has one.
+bool is_closed(std::string_view text, bool is_game) {
+  std::string_view last = text.substr(text.find_last_of(" \t\n}") + 1);
+  if (last == "0-0") return text.find("\"0-0\"") != kNowhere;
+  return !is_game && take_result(last) && last.empty();
+}
+
 }  // namespace
 
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
                    std::span<const std::string> shown) {
   const Record& found = batch.records[record];
   const bool is_game = batch.holds_games && found.item != Record::kNoItem;
-  const std::string_view own =
-      found.size == 0 ? "" : trim(batch.text.substr(found.offset, found.size));
-  if (own.empty() && !is_game && position == nullptr) return {};
+  const bool is_row = batch.is_in_cells || !batch.holds_games;
+  // Without the cells that it has failed on, a row might read back as a sound game.
+  if (is_row ? !is_game && position == nullptr : found.size == 0) return {};
+  const std::string_view own = batch.holds_games ? own_text(batch, found) : "";
   const Statement statement = is_game ? batch.statements[found.item] : Statement{};
 
   std::string text;
-  if (batch.is_in_cells || !batch.holds_games) {
+  if (is_row) {
     NewTags tags(own);
     if (statement.tag_result) tags.add("Result", name_of(*statement.tag_result));
     tags.add("Termination", statement.termination);
@@ -73,7 +92,7 @@ std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position*
     text = tags.text();
   }
   text += own;
-  if (!statement.movetext_result && (is_game || own.empty())) {
+  if (!statement.movetext_result && !is_closed(own, is_game)) {
     // On a line of its own, since the last may be a remark.
     if (!own.empty()) text += own.ends_with(']') ? "\n\n" : "\n";
     text += name_of(statement.tag_result.value_or(Result::kUndecided));

@@ -9,7 +9,7 @@ namespace gridmate::formats {
 
 /// A record as PGN, with its last line end: a game's own text, and a result if it lacks one. A row
 /// of a table gets the tags that its other cells stand for, and the `shown` ones, which are the
-/// first of the batch's. Empty if there is no such text.
+/// first of the batch's. Empty for a game that was too long, and a row that could not be read.
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
                    std::span<const std::string> shown);
 

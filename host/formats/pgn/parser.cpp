@@ -53,6 +53,12 @@ class PgnParser {
       start += text_.size();
       while (!text_.empty()) read_element();
     }
+    // A count, or a spreadsheet's "#N/A", has passed for a move number or a remark.
+    const std::string_view cell = trim(all_);
+    if (!draft_.in_movetext && !cell.empty() && cell.find_first_of("[{") == kNowhere &&
+        !cell.ends_with('.'))
+      fail({"unknown_move",
+            excerpt(cell) + " holds no move; " + OptionName{"moves_column"} + " names the column"});
     finish_game();
   }
 
@@ -95,8 +101,8 @@ class PgnParser {
   void read_element() {
     const char c = text_[0];
     if (is_blank(c)) return text_.remove_prefix(1);
-    if (c == '{') return read_comment();
     if (is_between_games() && skip_prose()) return;
+    if (c == '{') return read_comment();
     if (is_digit(c) && skip_move_number()) return;
     if (c == '[' && read_bracket()) return;
     if (!read_move()) read_rarity();
@@ -105,12 +111,15 @@ class PgnParser {
   /// The game before it gets the warning.
   bool skip_prose() {
     if (batch_.records.size() == first_record_ && !row_game_has_ended_) return false;
-    if (text_.data() < not_prose_until_ || text_[0] == '(' || is_remark(text_)) return false;
+    if (text_.data() < not_prose_until_ || is_remark(text_)) return false;
+    const bool is_last_byte =
+        text_[0] != '*' && trim(text_.substr(1, 8)).empty() && text_.size() <= 8;
+    if (!is_last_byte && (text_[0] == '(' || text_[0] == '{')) return false;
     const std::string_view line = text_.substr(0, text_.find('\n'));
     not_prose_until_ = end_of(line);
     std::string_view rest = line;
     while (!rest.empty() && take_decoration(rest)) rest = trim(rest);
-    if (rest.empty() || !is_prose(line)) return false;
+    if (rest.empty() || !(is_last_byte || is_prose(line))) return false;
     const Diagnostic warning{"text_after_result", "skipped " + excerpt(trim(line))};
     Diagnostics& warnings = (row_line_ ? draft_.record : batch_.records.back()).warnings;
     if (std::ranges::count(warnings, warning.code, &Diagnostic::code) == 0)
@@ -128,13 +137,22 @@ class PgnParser {
                               !text_.substr(end - text_.data()).starts_with("…")) {
       return false;
     }
-    if (draft_.plies() > 0 && starts_with_first_move(text_) && !draft_.awaits_first_move())
+    const bool is_first =
+        starts_with_first_move(text_) || (text_.starts_with("1 ") && is_letter(text_[2]));
+    if (draft_.plies() > 0 && is_first && (follows_a_paragraph() || !draft_.awaits_first_move()))
       meet_first_move_again();
     draft_.numbers_from_zero = is_zero;
     after_move_ = false;
     while (*end == '.') ++end;
     skip_to(end);
     return true;
+  }
+
+  /// Whether an empty line stands between a move and here.
+  bool follows_a_paragraph() const {
+    const std::string_view before = text_between(all_.data(), text_.data());
+    const std::size_t last = before.find_last_not_of(" \t\r\n");
+    return after_move_ && before[last] != '}' && count_lines(before.substr(last)) > 1;
   }
 
   /// At the start of a line it opens the next game, also after comments. Elsewhere it may be a

@@ -51,7 +51,8 @@ class Recogniser {
     std::string_view rest = sample_;
     for (std::size_t number = 0; !rest.empty(); ++number) {
       const std::string_view from_here = rest;
-      const SampleLine line{content_of(take_line(rest)), number, rest};
+      const std::string_view whole = take_line(rest);
+      const SampleLine line{content_of(whole), whole, number, rest};
       if (line.text.empty()) continue;
       const std::string_view onwards = text_between(line.text.data(), end_of(sample_));
       if (resembles_json(onwards)) return recognise_json(onwards, options_);

@@ -109,7 +109,7 @@ std::optional<Recognition> table_under_header(const SampleLine& line, const Read
     return equal_ignoring_case(name, asked.empty() ? "fen" : asked);
   };
   for (const char delimiter : kDelimiters) {
-    const Texts names = cells_of(line.text, delimiter);
+    const Texts names = cells_of(line.whole, delimiter);
     const bool is_named = std::ranges::any_of(names, is_wanted);
     if (std::ranges::any_of(names, resembles_fen) ||
         !(is_named || (asked.empty() && std::ranges::any_of(names, names_moves)))) {
@@ -135,13 +135,13 @@ std::optional<Recognition> table_with_row(std::string_view text, std::span<const
     if (cells.size() < 2 || !main) continue;
 
     const auto header = std::ranges::find_if(above, [&](const SampleLine& line) {
-      return is_header(cells_of(line.text, delimiter), cells, *main);
+      return is_header(cells_of(line.whole, delimiter), cells, *main);
     });
     const bool has_header = header != above.end();
     if (!has_header && *main == 0 && options.moves_column.empty() && is_epd(cells, delimiter))
       continue;
 
-    const Texts names = has_header ? cells_of(header->text, delimiter) : Texts(cells.size());
+    const Texts names = has_header ? cells_of(header->whole, delimiter) : Texts(cells.size());
     auto layout = choose_layout(
         names, [&](std::size_t column) { return resembles_fen(cells[column]); }, options);
     if (!layout) throw Failure(why_no_layout(names, options));

@@ -14,9 +14,10 @@
 namespace gridmate::formats {
 
 struct SampleLine {
-  std::string_view text;
-  std::size_t number;     ///< from 0
-  std::string_view rest;  ///< of the sample, after it
+  std::string_view text;   ///< without the blanks around it
+  std::string_view whole;  ///< with them, since a tab there may stand for an empty cell
+  std::size_t number;      ///< from 0
+  std::string_view rest;   ///< of the sample, after it
 };
 
 /// The table of which `line` is the header, if that names a column of games or positions.

@@ -24,6 +24,15 @@ const JsonField* field_named(const std::vector<JsonField>& fields, std::string_v
   return name.empty() || found == fields.end() ? nullptr : &*found;
 }
 
+/// Lichess also writes a variant as {"key": "standard", "name": "Standard"}.
+bool append_key(std::string_view object, ByteBuffer& out) {
+  JsonObjectReader reader;
+  const std::vector<JsonField>* fields = reader.read(object);
+  const JsonField* key = fields != nullptr ? field_named(*fields, "key") : nullptr;
+  out.append(key != nullptr ? key->value : object);
+  return true;
+}
+
 class JsonFormat final : public TableFormat {
  public:
   using TableFormat::TableFormat;
@@ -45,9 +54,14 @@ class JsonFormat final : public TableFormat {
     const std::vector<JsonField>* fields = reader.read(text);
     if (fields == nullptr)
       return rows.add_error({"bad_json", excerpt(text) + " is not one whole JSON object"}, line);
+    const JsonField* moves = field_named(*fields, layout().slots[plain::kMovesCell].name);
+    if (moves != nullptr && moves->is_object())
+      return rows.add_error(
+          {"bad_json", "the moves are an object; from pandas, write orient='records'"}, line);
     rows.add_row(line, [&](std::size_t slot, ByteBuffer& out) {
       const JsonField* field = field_named(*fields, layout().slots[slot].name);
       if (field == nullptr || field->is_null()) return false;
+      if (slot == plain::kVariantCell && field->is_object()) return append_key(field->value, out);
       if (field->is_string) {
         out.append(field->value);
       } else {

@@ -17,6 +17,7 @@ class JsonObjectReader {
     std::string_view value;
     bool is_string = false;
 
+    bool is_object() const { return !is_string && value.starts_with('{'); }
     bool is_null() const { return !is_string && (value == "null" || value == "NaN"); }
   };
 

@@ -18,7 +18,8 @@ constexpr std::string_view kInitialFen = "initialFen";
 
 // Each list is in the order of preference. chess.com's `fen` is the last position of a game.
 constexpr auto kMovesNames = std::to_array<std::string_view>({"moves", "movetext", "pgn", "an"});
-constexpr auto kStartNames = std::to_array<std::string_view>({kInitialFen, "initial_setup", "fen"});
+constexpr auto kStartNames = std::to_array<std::string_view>(
+    {kInitialFen, "initial_fen", "initial_setup", "start_fen", "startFen", "starting_fen", "fen"});
 
 class Chooser {
  public:
@@ -39,8 +40,9 @@ class Chooser {
     if (!fen) return moves ? std::optional(games(moves)) : std::nullopt;
 
     TableLayout layout = with_tags({.slots = {slot_at(fen), slot("variant")}});
-    // A puzzle has `moves` besides its position, but these other names are those of whole games.
-    if (moves && moves != fen && !asks_for_fens && moves != find("moves")) {
+    // A puzzle has `fen` and `moves`, but the other names are those of whole games.
+    const bool is_start = fen != find("fen") && fen == first_of(kStartNames);
+    if (moves && moves != fen && !asks_for_fens && (is_start || moves != find("moves"))) {
       layout.note = "the table has both positions and games, and its positions were read; " +
                     spelt(kMovesColumn) + " " + names_[*moves] + " reads games";
     }
@@ -77,9 +79,18 @@ class Chooser {
   TableLayout games(MaybeColumn moves) const {
     const MaybeColumn fen =
         options_.fen_column.empty() ? first_of(kStartNames) : find(options_.fen_column);
-    return with_tags({true,
-                      {fen ? slot_at(fen) : slot(kInitialFen), slot("variant"), slot("result"),
-                       slot("termination"), slot_at(moves)}});
+    // chess.com calls the variant `rules`.
+    const std::string_view variant = !find("variant") && find("rules") ? "rules" : "variant";
+    TableLayout layout = with_tags({true,
+                                    {fen ? slot_at(fen) : slot(kInitialFen), slot(variant),
+                                     slot("result"), slot("termination"), slot_at(moves)}});
+    const MaybeColumn unused =
+        fen || options_.moves_column.empty() ? std::nullopt : first_fens_but(moves);
+    if (unused) {
+      layout.note = "the positions in column " + std::to_string(*unused + 1) +
+                    " were not used; if the games start there, name it with " + spelt(kFenColumn);
+    }
+    return layout;
   }
 
   TableLayout with_tags(TableLayout layout) const {

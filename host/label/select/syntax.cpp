@@ -1,6 +1,7 @@
 #include "host/label/select/syntax.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tao/pegtl.hpp>
 #include <tao/pegtl/contrib/parse_tree.hpp>
 
@@ -14,8 +15,8 @@ namespace grammar {
 using namespace tao::pegtl;  // NOLINT(google-build-using-namespace)
 
 enum class Wanted : std::uint8_t { kValue, kQuote, kOpening, kClosing, kNull, kAnd, kEnd };
-constexpr std::array kWanted = {"a value", "a closing quote", "(", ")", "null",
-                                "and",     "an operator"};
+constexpr std::array<const char*, 7> kWanted = {"a value", "a closing quote", "(", ")", "null",
+                                                "and",     "an operator"};
 
 template <Wanted What>
 struct Complain {

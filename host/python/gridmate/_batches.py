@@ -39,15 +39,20 @@ class Recipe:
         return list(dict.fromkeys([*own, *self.columns]))
 
 
-def _share_of_this_process(shard: str | None) -> tuple[int, int]:
-    """Its number from 0, and how many there are: ranks, times the workers of a DataLoader."""
-    index, count = 0, 1
-    distributed, data = sys.modules.get("torch.distributed"), sys.modules.get("torch.utils.data")
+def _share_of_this_rank(shard: str | None) -> tuple[int, int]:
+    """Its number from 0, and how many there are."""
     if shard is not None:
         number, count = map(int, shard.split("/"))
-        index = number - 1
-    elif distributed and distributed.is_available() and distributed.is_initialized():
-        index, count = distributed.get_rank(), distributed.get_world_size()
+        return number - 1, count
+    distributed = sys.modules.get("torch.distributed")
+    if distributed and distributed.is_available() and distributed.is_initialized():
+        return distributed.get_rank(), distributed.get_world_size()
+    return 0, 1
+
+
+def _share_of_this_worker(shard: str | None) -> tuple[int, int]:
+    index, count = _share_of_this_rank(shard)
+    data = sys.modules.get("torch.utils.data")
     if data and (worker := data.get_worker_info()):
         return index * worker.num_workers + worker.id, count * worker.num_workers
     return index, count
@@ -62,7 +67,7 @@ class Batches:
         self._options = {**options, "per_ply": True, "columns": recipe.names()}
         self._rows({})  # for its errors
         # A worker that is spawned does not know its rank.
-        index, count = _share_of_this_process(options.get("shard"))
+        index, count = _share_of_this_rank(options.get("shard"))
         self._options["shard"] = f"{index + 1}/{count}" if count > 1 else None
         self._epoch = 0
         if data := sys.modules.get("torch.utils.data"):
@@ -79,7 +84,7 @@ class Batches:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         from ._samples import batches_of
 
-        index, count = _share_of_this_process(self._options["shard"])
+        index, count = _share_of_this_worker(self._options["shard"])
         compares_rows = self._options.get("unique") or self._options.get("unique_games")
         in_parts = count > 1 and isinstance(self._source, list) and not compares_rows
         rows = self._rows({"shard": f"{index + 1}/{count}"} if in_parts else {})
