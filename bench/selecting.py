@@ -7,6 +7,7 @@ The peers are pgn-extract, and rust-pgn-reader-python-binding with pyarrow.
 """
 
 import importlib.util
+import resource
 import shutil
 import subprocess
 import sys
@@ -61,7 +62,9 @@ def main(games: str, rating: str) -> None:
         compare(jobs)
 
     unique = (*label, "--per-ply", "--unique", "--columns", "fen", "--memory")
-    compare({f"distinct positions in {size}": command(*unique, size) for size in ("8G", "100M")})
+    command(*unique, "16G")()
+    tenth = f"{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 10}K"
+    compare({f"distinct positions in {size}": command(*unique, size) for size in ("16G", tenth)})
 
     def arrays(legal_mask: bool) -> None:
         for _ in gridmate.batches(games, legal_mask=legal_mask, threads=1, backend="cpu"):

@@ -258,8 +258,8 @@ const std::vector<Entry>& catalogue() {
   std::vector<std::string_view> names;
   for (const Entry& entry : catalogue()) names.push_back(entry.name);
   throw Failure<BadArgument>(fmt::format(
-      "there is no column {}; the nearest is {}. There are {}, and tags as in tag_White",
-      formats::excerpt(name), system::nearest(name, names), fmt::join(names, ", ")));
+      "there is no column {}; there are {}, and tags as in tag_White. The nearest is {}",
+      formats::excerpt(name), fmt::join(names, ", "), system::nearest(name, names)));
 }
 
 Stage stage_of(const Entry& entry, const Values& values, const LabelRequest& request) {

@@ -56,8 +56,8 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
 
 TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
   for (const auto& [expression, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"plies > 1 and in_chek",
-            "character 15, 'in_chek': there is no column 'in_chek'; the nearest is in_check"},
+           {"plies > 1 and in_chek", "character 15, 'in_chek': there is no column"},
+           {"in_chek", "The nearest is in_check"},
            {"plies >", "at the end: expected a value"},
            {"(plies > 1", "expected )"},
            {"plies > 1 2", "expected an operator"},
