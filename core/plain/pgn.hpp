@@ -44,8 +44,17 @@ class GameScanner {
   /// Reads the game that the text starts with, and the blank lines after it. Returns their end, or
   /// null if it declines.
   GM_INLINE const char* scan(PlainGame& game) {
+    return scan_tags(game) ? scan_moves(game) : nullptr;
+  }
+
+  /// The two halves of scan(), which likewise return their ends.
+  GM_INLINE const char* scan_tags(PlainGame& game) {
     if (*at_ == '[') game.first = at_;
-    if (!tags(game, {}, {}) || !movetext(game) || !game.first) return nullptr;
+    return tags(game, {}, {}) ? at_ : nullptr;
+  }
+
+  GM_INLINE const char* scan_moves(PlainGame& game) {
+    if (!movetext(game) || !game.first) return nullptr;
     const char* line = nullptr;
     for (; at_ != end_ && is_blank(*at_); ++at_) line = *at_ == '\n' ? at_ + 1 : line;
     return line;

@@ -9,6 +9,7 @@ LabelColumns::LabelColumns(const LabelRequest& request, bool several_sources) {
   choose(catalogue, request, several_sources);
   selection_ = std::make_shared<Selection>(request, catalogue);
   read_options_ = catalogue.read_options;
+  if (!request.unique_games) read_options_.may_want_game = selection_->tag_test();
   named_tags_ = catalogue.named_tags;
   traces_ = catalogue.traces;
   plan_stream(request);

@@ -34,6 +34,30 @@ TEST_CASE("a plain scanner reads as the tolerant reader does, or declines", "[pl
   CHECK(total.plain < total.records * 9 / 10);
 }
 
+TEST_CASE("passing over unwanted games changes no record's number or line", "[plain]") {
+  std::size_t passed_over = 0;
+  const auto places = [&](const std::string& text, bool wanted) {
+    const formats::ReadOptions options{.may_want_game = [wanted](auto /*tags*/) { return wanted; }};
+    formats::Chunker chunker(std::make_shared<MemorySource>(text, MemorySource::Kind::kFile),
+                             options, text.size());
+    const formats::RecordBatch batch = chunker.next().value().parse();
+    std::vector<std::uint32_t> lines{batch.line_count};
+    for (const formats::Record& record : batch.records) {
+      lines.push_back(record.line);
+      passed_over += record.errors.empty() && record.item == formats::Record::kNoItem;
+    }
+    return lines;
+  };
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const std::string clean = games_text(seed, 12);
+    for (std::uint64_t round = 0; round < 30; ++round) {
+      const std::string text = mangled(clean, 30 * seed + round, 12);
+      if (places(text, false) != places(text, true)) FAIL(text);
+    }
+  }
+  CHECK(passed_over > 3000);
+}
+
 TEST_CASE("a device declines the tags that it could not spell", "[plain]") {
   const auto is_plain = [](const std::string& value, const std::string& wanted) {
     return check_plain("[White \"" + value + "\"]\n\n1. e4 *\n", {.tags = {wanted}}).plain == 1;

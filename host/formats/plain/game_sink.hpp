@@ -46,12 +46,24 @@ class GameSink {
                               .line = line});
     batch_.games.finish_game(game.start);
     batch_.statements.push_back(game.statement);
+    keep_tags(row);
+  }
+
+  /// After the tags of a game.
+  bool may_be_wanted() const { return !options_.may_want_game || options_.may_want_game(tags_); }
+
+  void pass_over(std::uint32_t line) {
+    batch_.records.push_back({.line = line});
+    keep_tags({});
+  }
+
+ private:
+  void keep_tags(const std::optional<plain::CellRow>& row) {
     if (tags_.empty()) return;
     append_game_tags(batch_, tags_, row);
     std::ranges::fill(tags_, std::nullopt);
   }
 
- private:
   /// Room for any game, so that a move is stored without the checks of a growing vector.
   struct Moves {
     std::array<std::uint32_t, kMaxPlies> tokens;  ///< as words, which are copied whole

@@ -6,6 +6,7 @@
 
 #include "core/portable_code.hpp"
 #include "host/formats/notation/placement.hpp"
+#include "host/formats/plain/game_end.hpp"
 #include "host/formats/plain/game_sink.hpp"
 #include "host/formats/plain/move_memo.hpp"
 
@@ -54,6 +55,21 @@ class Vectors {
     return parse_placement(field, board);
   }
 
+  static ByteMarks mark(const char* at) {
+    constexpr Block kBlock;
+    ByteMarks marks{};
+    for (std::size_t first = 0; first < 64; first += hn::Lanes(kBlock)) {
+      const auto bytes = hn::LoadU(kBlock, reinterpret_cast<const std::uint8_t*>(at + first));
+      marks.opening |= bits_of(any_of<'{'>(bytes)) << first;
+      marks.closing |= bits_of(any_of<'}'>(bytes)) << first;
+      marks.line_ends |= bits_of(any_of<'\n'>(bytes)) << first;
+      marks.signs |= bits_of(hn::Or(any_of<'-', '*', '/', ':', '[', ';', '%'>(bytes),
+                                    hn::Gt(bytes, hn::Set(kBlock, 0x7f))))
+                     << first;
+    }
+    return marks;
+  }
+
   static std::uint32_t count_lines(std::string_view text) {
     constexpr hn::ScalableTag<std::uint8_t> kWidest;
     std::size_t lines = 0;
@@ -73,12 +89,21 @@ class Vectors {
   using Lanes = hn::CappedTag<std::uint8_t, ByteBuffer::kPadding>;
   static constexpr Lanes kLanes{};
 
-  template <char First, char... Others>
-  static hn::Mask<Lanes> any_of(hn::Vec<Lanes> bytes) {
-    const auto found = First == plain::kBlank ? hn::Lt(bytes, hn::Set(kLanes, ' ' + 1))
-                                              : hn::Eq(bytes, hn::Set(kLanes, First));
+  using Block = hn::CappedTag<std::uint8_t, 64>;
+
+  template <char First, char... Others, class Bytes>
+  static hn::Mask<hn::DFromV<Bytes>> any_of(Bytes bytes) {
+    constexpr hn::DFromV<Bytes> kOwn;
+    const auto found = First == plain::kBlank ? hn::Lt(bytes, hn::Set(kOwn, ' ' + 1))
+                                              : hn::Eq(bytes, hn::Set(kOwn, First));
     if constexpr (sizeof...(Others) > 0) return hn::Or(found, any_of<Others...>(bytes));
     return found;
+  }
+
+  static std::uint64_t bits_of(hn::Mask<Block> mask) {
+    std::array<std::uint8_t, 8> stored{};
+    hn::StoreMaskBits(Block(), mask, stored.data());
+    return load<std::uint64_t>(stored.data());
   }
 
   MoveMemo& memo_ = MoveMemo::of_this_thread();
@@ -90,11 +115,19 @@ HWY_FLATTEN void take_games(std::string_view& text, const ReadOptions& options,
   GameSink sink(options, batch);
   while (!text.empty()) {
     plain::PlainGame game;
-    const char* end =
-        plain::GameScanner<Vectors, GameSink>(text, options.chess960, sink).scan(game);
-    if (end == nullptr) return;
-    batch.line_count += Vectors::count_lines({text.data(), game.first});
-    sink.keep(game, end, batch.line_count);
+    plain::GameScanner<Vectors, GameSink> scanner(text, options.chess960, sink);
+    const char* const moves = scanner.scan_tags(game);
+    if (moves == nullptr) return;
+    const bool is_unwanted = game.first != nullptr && !sink.may_be_wanted();
+    const char* end = is_unwanted ? find_game_end<Vectors>({moves, end_of(text)}) : nullptr;
+    if (end != nullptr) {
+      sink.pass_over(batch.line_count);
+    } else {
+      end = scanner.scan_moves(game);
+      if (end == nullptr) return;
+      batch.line_count += Vectors::count_lines({text.data(), game.first});
+      sink.keep(game, end, batch.line_count);
+    }
     batch.line_count += Vectors::count_lines({game.first, end});
     text = {end, end_of(text)};
   }

@@ -3,6 +3,7 @@
 // What the readers make of any input: games or positions, and where each came from.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -31,6 +32,10 @@ struct ReadOptions {
   /// Columns to keep as RecordBatch::cells, from tables that have the first of them.
   std::vector<std::string> cells{};
   bool all_cells = false;  ///< in place of those: see Chunker::column_names()
+
+  /// If it says false of the `tags` of a plain game, as they are written, the scanner may pass over
+  /// the moves. That record then has neither an item nor an error.
+  std::function<bool(std::span<const std::optional<std::string_view>>)> may_want_game{};
 };
 
 /// Its views point into the text of its batch.

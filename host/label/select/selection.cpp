@@ -17,6 +17,21 @@ Term term_at(const formats::Column& column, std::size_t row) {
   }
 }
 
+Term term_of_tag(Fact fact, std::optional<std::string_view> tag) {
+  if (!tag) return {};
+  if (fact == Fact::kTag) return Term::words(*tag);
+  if (fact == Fact::kRating) return rating_in(*tag) == 0 ? Term{} : Term::of(rating_in(*tag));
+  const std::string_view speed = speed_of(time_control_in(*tag));
+  return speed.empty() ? Term{} : Term::words(speed);
+}
+
+/// Appends a test to steps that a row must pass as well.
+void require_too(std::vector<FilterStep>& steps, const RowTest& test) {
+  const bool is_first = steps.empty();
+  steps.insert(steps.end(), test.steps.begin(), test.steps.end());
+  if (!is_first) steps.push_back({FilterStep::kAnd});
+}
+
 Position sought_position(const std::string& fen, bool chess960) {
   const formats::ParsedFen parsed = formats::parse_position(fen, chess960);
   // With a right that was dropped or left out, it would be another position.
@@ -61,6 +76,28 @@ void Selection::add_shares(const LabelRequest& request) {
   rules_.share_count = static_cast<std::uint32_t>(shares_.size());
 }
 
+Selection::TagTest Selection::tag_test() const {
+  const auto needs_more = [](const FilterStep& step) {
+    return step.action == FilterStep::kColumn && step.subject.fact < Fact::kTag;
+  };
+  std::vector<FilterStep> steps;
+  for (const RowTest& test : tests_) {
+    if (test.stage == Stage::kRead && std::ranges::none_of(test.steps, needs_more))
+      require_too(steps, test);
+  }
+  if (steps.empty()) return {};
+  return [steps](std::span<const std::optional<std::string_view>> tags) {
+    bool is_as_written = true;  // neither escapes nor another encoding
+    const auto load = [&](const FilterStep& step) {
+      const std::optional<std::string_view> tag = tags[step.subject.which];
+      for (const char c : tag.value_or("")) is_as_written &= c != '\\' && (c & 0x80) == 0;
+      return term_of_tag(step.subject.fact, tag);
+    };
+    std::array<Term, kDeepestFilter> stack;
+    return passes(steps.data(), steps.data() + steps.size(), stack.data(), load) || !is_as_written;
+  };
+}
+
 void Selection::skip_games(formats::RecordBatch& records) const {
   if (!records.holds_games || std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0)
     return;
@@ -103,10 +140,7 @@ std::optional<std::vector<FilterStep>> Selection::for_device() const {
     return std::nullopt;
   }
   std::vector<FilterStep> steps;
-  for (const RowTest& test : tests_) {
-    steps.insert(steps.end(), test.steps.begin(), test.steps.end());
-    if (&test != tests_.data()) steps.push_back({FilterStep::kAnd});
-  }
+  for (const RowTest& test : tests_) require_too(steps, test);
   return steps;
 }
 

@@ -11,12 +11,17 @@ namespace gridmate::jobs {
 /// The rows that `where`, `position` and `sample` keep. Any number of threads may use one at once.
 class Selection {
  public:
+  using TagTest = decltype(formats::ReadOptions::may_want_game);
+
   /// Throws if one of those makes no sense.
   Selection(const LabelRequest& request, Catalogue& catalogue);
   Selection(const Selection&) = delete;
   Selection& operator=(const Selection&) = delete;
 
   const RowRules& rules() const { return rules_; }
+
+  /// For ReadOptions::may_want_game. Empty if no test is on tags alone.
+  TagTest tag_test() const;
 
   /// Takes out the games that their tags rule out, so that they are not replayed.
   void skip_games(formats::RecordBatch& records) const;
