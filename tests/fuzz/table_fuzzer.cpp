@@ -1,4 +1,4 @@
-// Whatever a text is taken for (CSV, TSV, EPD), its records must not depend on the chunks.
+// Whatever a text is taken for (CSV, JSON, EPD), its records must not depend on the chunks.
 
 #include <cstdlib>
 
@@ -6,6 +6,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
-  if (!gridmate::test::reads_the_same_in_pieces(text, {.tags = {"id", "2"}})) std::abort();
+  try {
+    if (!gridmate::test::reads_the_same_in_pieces(text, {.tags = {"id", "2"}})) std::abort();
+  } catch (const gridmate::Error&) {
+    return 0;  // such as JSON that is cut short
+  }
   return 0;
 }

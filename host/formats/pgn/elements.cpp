@@ -164,7 +164,7 @@ std::optional<Result> take_result(std::string_view& text) {
 }
 
 bool is_prose(std::string_view line) {
-  if (line.size() > 1 && line[0] == '[' && is_letter(line[1])) return false;
+  if (line.starts_with('[')) return false;
   if (line.find('{') != kNowhere || line.find("\"]") != kNowhere) return false;
   if (line.starts_with("1.")) return false;
   while (!(line = trim(line)).empty()) {

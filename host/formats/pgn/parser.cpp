@@ -83,6 +83,7 @@ class PgnParser {
   void note_end() { draft_.record.size = offset_here() - draft_.record.offset; }
 
   void finish_game() {
+    after_move_ = false;
     note_end();
     draft_.finish();
   }
@@ -110,16 +111,16 @@ class PgnParser {
 
   /// The game before it gets the warning.
   bool skip_prose() {
-    if (batch_.records.size() == first_record_ && !row_game_has_ended_) return false;
     if (text_.data() < not_prose_until_ || is_remark(text_)) return false;
     const bool is_last_byte =
         text_[0] != '*' && trim(text_.substr(1, 8)).empty() && text_.size() <= 8;
     if (!is_last_byte && (text_[0] == '(' || text_[0] == '{')) return false;
     const std::string_view line = text_.substr(0, text_.find('\n'));
     not_prose_until_ = end_of(line);
+    if (batch_.records.size() == first_record_ && !row_game_has_ended_) return false;
     std::string_view rest = line;
     while (!rest.empty() && take_decoration(rest)) rest = trim(rest);
-    if (rest.empty() || !(is_last_byte || is_prose(line))) return false;
+    if (rest.empty() || !(is_last_byte || (is_prose(line) && is_prose(rest)))) return false;
     const Diagnostic warning{"text_after_result", "skipped " + excerpt(trim(line))};
     Diagnostics& warnings = (row_line_ ? draft_.record : batch_.records.back()).warnings;
     if (std::ranges::count(warnings, warning.code, &Diagnostic::code) == 0)
@@ -216,6 +217,7 @@ class PgnParser {
     for (const std::string_view wrapper : {"[pgn]", "[/pgn]"}) {
       if (!equal_ignoring_case(text_.substr(0, wrapper.size()), wrapper)) continue;
       if (draft_.in_movetext) end_game();
+      if (wrapper == "[pgn]") first_record_ = batch_.records.size();  // no prose stands within
       text_.remove_prefix(wrapper.size());
       return true;
     }
