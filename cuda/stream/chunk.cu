@@ -264,8 +264,10 @@ class Chunk final : public StreamChunk {
     copy_async(buffer.data(), view_.stretches, count, stream());
     wait();
     const std::span<const Stretch> all(buffer.data(), count);
-    const auto out_of_order = [](const Stretch& a, const Stretch& b) {
-      return a.offset >= b.offset || a.line > b.line || a.first_row >= b.first_row;
+    const bool may_share_lines = plain::is_in_cells(view_.grammar.kind);
+    const auto out_of_order = [may_share_lines](const Stretch& a, const Stretch& b) {
+      return a.offset >= b.offset || (may_share_lines ? a.line > b.line : a.line >= b.line) ||
+             a.first_row >= b.first_row;
     };
     require_sound(all.front().offset == 0 && all.front().first_row == 0 &&
                   all.back().offset == view_.text.size() &&
