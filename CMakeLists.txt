@@ -42,7 +42,7 @@ gridmate_layer(cluster host/cluster gridmate_system gridmate_cpu gridmate_refere
 gridmate_layer(stream host/stream gridmate_formats gridmate_cpu)
 gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store taocpp::pegtl)
 gridmate_layer(perft host/perft gridmate_stream gridmate_cluster gridmate_store)
-gridmate_layer(benchmark host/bench gridmate_formats gridmate_cluster nlohmann_json::nlohmann_json)
+gridmate_layer(benchmark host/bench gridmate_label nlohmann_json::nlohmann_json)
 gridmate_layer(engine_check host/engine_check gridmate_formats gridmate_cluster)
 add_library(gridmate_jobs INTERFACE)
 target_link_libraries(gridmate_jobs INTERFACE gridmate_perft gridmate_label gridmate_benchmark

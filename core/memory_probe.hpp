@@ -35,6 +35,9 @@ class MemoryBlock {
   virtual std::span<std::uint64_t> mirror() = 0;
   virtual void upload() = 0;
   virtual void download() = 0;
+
+  /// `other` is as large, and of the same backend. It may be on another GPU.
+  virtual void copy_to(MemoryBlock& other) = 0;
 };
 
 /// Calls, also to its blocks, come from the thread that made it. It must outlive them.

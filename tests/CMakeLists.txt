@@ -15,6 +15,16 @@ add_executable(faulty_engine engine/faulty_engine.cpp)
 target_link_libraries(faulty_engine PRIVATE gridmate_formats gridmate_reference)
 add_dependencies(gridmate_tests gridmate faulty_engine)
 
+foreach(driver new old)
+  add_library(mock_nvml_${driver} MODULE bench/mock_nvml.cpp)
+  set_target_properties(mock_nvml_${driver} PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock_nvml/${driver})
+  # It stands for a library that no sanitizer has seen.
+  target_compile_options(mock_nvml_${driver} PRIVATE -fno-sanitize=all)
+  add_dependencies(gridmate_tests mock_nvml_${driver})
+endforeach()
+target_compile_definitions(mock_nvml_old PRIVATE MOCK_OLD_DRIVER)
+
 # One test for each file, named like label/job, so that CTest can use all cores.
 file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(file IN LISTS test_files)

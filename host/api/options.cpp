@@ -101,6 +101,19 @@ void add_resources(OptionTable& table, BackendOptions& backend) {
                    "a quarter of the host's");
 }
 
+void add_destinations(OptionTable& table, jobs::bench::Destinations& to) {
+  table.add_path("json", "FILE", to.json, "Save the results; FILE may be that of the old run");
+  table.add_path("report", "FILE.html", to.report, "Write a page with charts");
+  table.add_path("prometheus", "FILE.prom", to.prometheus,
+                 "Write metrics for the node exporter's textfile collector");
+  add_output(table, to.table);
+}
+
+void add_timeout(OptionTable& table, std::chrono::milliseconds& timeout) {
+  table.add_parsed("timeout", "TIME", timeout, parse_seconds,
+                   "A device that is silent this long has hung. Default: 60s");
+}
+
 void add_fen_column(OptionTable& table, std::string& column) {
   table.add_parsed("fen_column", "NAME", column, as_it_is,
                    "The name or number of a table's FEN column. Default: found by name or content");
@@ -267,8 +280,11 @@ OptionTable options_of(jobs::EngineCheckRequest& request) {
 
 OptionTable options_of(jobs::bench::BenchRequest& request) {
   OptionTable table;
+  table.add_choice<jobs::bench::Level>(
+      "level", request.level, jobs::bench::kLevelNames,
+      "5 s for a job's prologue; 30 s, the default; or a burn-in of 15 min, for acceptance");
   table.add_parsed("time", "TIME", request.time, parse_seconds,
-                   "How long to measure. Default: 30s");
+                   "How long to measure. Default: that of the level");
   table
       .add_text("burn_in", "TIME",
                 "Also fill and check each device's memory, and go on for this long, as in 10m",
@@ -277,17 +293,43 @@ OptionTable options_of(jobs::bench::BenchRequest& request) {
                   request.burn_in = true;
                 })
       .excludes = "time";
-  table.add_parsed("timeout", "TIME", request.timeout, parse_seconds,
-                   "A device that is silent this long has hung. Default: 60s");
+  add_timeout(table, request.timeout);
   table.add_parsed("tolerance", "FRACTION", request.tolerance, system::parse_tolerance,
                    "How much slower a device may be than its kind, or than it was. Default: 15%");
   table.add_number("expect_devices", request.expected_devices, 1, 1'000'000,
                    "Fail if all ranks together have fewer");
   table.add_path("compare", "OLD.json", request.compare,
                  "Fail if a device is slower than in this result of --json");
-  table.add_path("json", "FILE", request.json, "Save the results; FILE may be OLD.json");
-  table.add_path("report", "FILE.html", request.report, "Write a page with charts");
-  add_output(table, request.output);
+  table.add_path("evidence", "FOLDER", request.evidence,
+                 "Where wrong answers are saved. Default: beside --json, or else here");
+  add_destinations(table, request.to);
+  add_resources(table, request.backend);
+  return table;
+}
+
+OptionTable options_of(jobs::bench::CompareRequest& request) {
+  OptionTable table;
+  table.add_inputs("RUN", request.runs, "Two results of --json: the old, then the new").required =
+      true;
+  table.add_parsed("tolerance", "FRACTION", request.tolerance, system::parse_tolerance,
+                   "How much slower a device may be. Default: as in the new run");
+  add_destinations(table, request.to);
+  return table;
+}
+
+OptionTable options_of(jobs::bench::ReportRequest& request) {
+  OptionTable table;
+  table.add_inputs("RUN", request.runs, "A result of --json").required = true;
+  add_destinations(table, request.to);
+  return table;
+}
+
+OptionTable options_of(jobs::bench::ReplayRequest& request) {
+  OptionTable table;
+  table.add_inputs("FILE", request.runs, "A wrong answer that bench has saved").required = true;
+  table.add_parsed("time", "TIME", request.time, parse_seconds,
+                   "How long to keep trying. Default: 10s");
+  add_timeout(table, request.timeout);
   add_resources(table, request.backend);
   return table;
 }

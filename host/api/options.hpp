@@ -12,6 +12,9 @@ OptionTable options_of(jobs::MergeRequest& request);
 OptionTable options_of(jobs::AuditRequest& request);
 OptionTable options_of(jobs::EngineCheckRequest& request);
 OptionTable options_of(jobs::bench::BenchRequest& request);
+OptionTable options_of(jobs::bench::CompareRequest& request);
+OptionTable options_of(jobs::bench::ReportRequest& request);
+OptionTable options_of(jobs::bench::ReplayRequest& request);
 OptionTable options_of(UciRequest& request);
 OptionTable options_of(DevicesRequest& request);
 

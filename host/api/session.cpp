@@ -74,9 +74,31 @@ std::optional<jobs::AuditSummary> Session::run(jobs::AuditRequest& request) {
 
 std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& request) {
   std::optional<jobs::bench::BenchReport> report;
-  with_resources(request.backend, &request.output,
+  with_resources(request.backend, &request.to.table,
                  [&] { report = run_bench(request, version(), cluster_, context_); });
   return report;
+}
+
+jobs::bench::BenchReport Session::run(jobs::bench::CompareRequest& request) {
+  jobs::bench::BenchReport report;
+  BackendOptions defaults;
+  with_resources(defaults, &request.to.table, [&] { report = compare_runs(request, context_); });
+  return report;
+}
+
+jobs::bench::BenchReport Session::run(jobs::bench::ReportRequest& request) {
+  jobs::bench::BenchReport report;
+  BackendOptions defaults;
+  with_resources(defaults, &request.to.table, [&] { report = report_run(request, context_); });
+  return report;
+}
+
+jobs::bench::Results Session::run(jobs::bench::ReplayRequest& request) {
+  const jobs::bench::DeviceResult culprit = prepare_replay_of(request);
+  jobs::bench::Results results;
+  with_resources(request.backend, nullptr,
+                 [&] { results = replay_mistake(request, culprit, context_); });
+  return results;
 }
 
 jobs::EngineCheckResult Session::run(jobs::EngineCheckRequest& request) {

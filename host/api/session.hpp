@@ -68,6 +68,9 @@ class Session {
   std::optional<jobs::AuditSummary> run(jobs::AuditRequest& request);
 
   std::optional<jobs::bench::BenchReport> run(jobs::bench::BenchRequest& request);
+  jobs::bench::BenchReport run(jobs::bench::CompareRequest& request);
+  jobs::bench::BenchReport run(jobs::bench::ReportRequest& request);
+  jobs::bench::Results run(jobs::bench::ReplayRequest& request);
   jobs::EngineCheckResult run(jobs::EngineCheckRequest& request);
 
   /// Lists the GPUs and the CPU, and says why if there is no GPU.

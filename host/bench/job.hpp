@@ -1,5 +1,7 @@
 #pragma once
 
+// host/api/options.cpp says what each option of these requests means.
+
 #include <chrono>
 #include <optional>
 
@@ -10,17 +12,48 @@
 
 namespace gridmate::jobs::bench {
 
-/// host/api/options.cpp says what each option means.
+enum class Level : std::uint8_t { kQuick, kStandard, kLong };
+
+/// In the order of Level.
+inline constexpr std::array<std::string_view, 3> kLevelNames{"quick", "standard", "long"};
+
+inline constexpr std::chrono::seconds kDefaultTimeout{60};
+
+struct Destinations {
+  std::string json;
+  std::string report;
+  std::string prometheus;
+  formats::OutputOptions table;
+};
+
 struct BenchRequest {
-  std::chrono::milliseconds time = std::chrono::seconds(30);
-  std::chrono::milliseconds timeout = std::chrono::seconds(60);
+  Level level = Level::kStandard;
+  std::optional<std::chrono::milliseconds> time;
+  std::chrono::milliseconds timeout = kDefaultTimeout;
   bool burn_in = false;
   double tolerance = 0.15;
   std::size_t expected_devices = 0;  ///< 0 for any number
-  std::string json;
-  std::string report;
   std::string compare;
-  formats::OutputOptions output;
+  std::string evidence;
+  Destinations to;
+  BackendOptions backend;
+};
+
+struct CompareRequest {
+  std::vector<std::string> runs;  ///< the old and the new
+  std::optional<double> tolerance;
+  Destinations to;
+};
+
+struct ReportRequest {
+  std::vector<std::string> runs;  ///< one
+  Destinations to;
+};
+
+struct ReplayRequest {
+  std::vector<std::string> runs;  ///< one
+  std::chrono::milliseconds time = std::chrono::seconds(10);
+  std::chrono::milliseconds timeout = kDefaultTimeout;
   BackendOptions backend;
 };
 
@@ -33,5 +66,19 @@ struct BenchReport {
 /// call it, and only the lead has a report. `version` is gridmate's.
 std::optional<BenchReport> run_bench(const BenchRequest& request, std::string_view version,
                                      Cluster& cluster, const JobContext& context);
+
+/// Judges a saved run as if it had been made with an older one to compare with.
+BenchReport compare_runs(const CompareRequest& request, const JobContext& context);
+
+/// Shows a saved run with the verdict that it has, which is no failed check now.
+BenchReport report_run(const ReportRequest& request, const JobContext& context);
+
+/// The device of a saved run whose wrong answer is to be replayed. Gives the request the backend,
+/// threads and memory that it had, unless the request has its own.
+DeviceResult prepare_replay_of(ReplayRequest& request);
+
+/// Does that work again and again. A wrong answer is a failed check.
+Results replay_mistake(const ReplayRequest& request, const DeviceResult& culprit,
+                       const JobContext& context);
 
 }  // namespace gridmate::jobs::bench

@@ -4,20 +4,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
+
+#include "host/bench/quantile.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
 
-double quantile(const std::vector<double>& sorted, double share) {
-  const double place = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  const std::size_t above = std::min(below + 1, sorted.size() - 1);
-  return std::lerp(sorted[below], sorted[above], place - static_cast<double>(below));
-}
-
 std::vector<std::string> about(const Identity& device, std::vector<std::string> lines) {
   for (std::string& line : lines) line.insert(0, device.name + ' ');
   return lines;
+}
+
+std::string first_of(const std::vector<std::string>& names, std::string_view other) {
+  return names[0] + (names.size() > 1 ? " and " + system::counted(names.size() - 1, other) : "");
 }
 
 double mebibytes(std::uint64_t bytes) {
@@ -27,6 +29,7 @@ double mebibytes(std::uint64_t bytes) {
 }  // namespace
 
 std::string describe(const MemoryCoverage& memory) {
+  if (memory.free_bytes == 0) return fmt::format("{:g} MiB", mebibytes(memory.checked_bytes));
   return fmt::format("{:g} of {:g} MiB", mebibytes(memory.checked_bytes),
                      mebibytes(memory.free_bytes));
 }
@@ -57,14 +60,28 @@ std::vector<std::string> Results::findings() const {
 
 std::vector<std::string> Results::warnings() const {
   std::vector<std::string> lines = doubts;
+  std::map<std::string, std::vector<std::string>> unread;  // a whole cluster may lack NVML
   for (const DeviceResult& device : devices) {
     std::ranges::move(about(device.identity, device.warnings), std::back_inserter(lines));
+    const std::string& trouble = device.telemetry.trouble;
+    if (!trouble.empty()) unread[trouble].push_back(device.identity.name);
+  }
+  for (const auto& [trouble, names] : unread) {
+    lines.push_back(
+        fmt::format("telemetry is missing for {}: {}", first_of(names, "other GPU"), trouble));
   }
   return lines;
 }
 
-Measurement summarise(std::string_view unit, std::uint64_t size, std::vector<double> rates) {
-  std::ranges::sort(rates);
+RunName Results::name() const {
+  std::set<std::string> hosts;
+  for (const DeviceResult& device : devices) hosts.insert(device.identity.host);
+  std::string text = system::counted(devices.size(), "device");
+  if (!hosts.empty()) text += " on " + first_of({hosts.begin(), hosts.end()}, "other host");
+  return {file, started, program_version, text};
+}
+
+Measurement summarise(std::string_view unit, std::uint64_t size, const std::vector<double>& rates) {
   const double median = quantile(rates, 0.5);
   return {std::string(unit), size, median, (quantile(rates, 0.75) - quantile(rates, 0.25)) / median,
           rates.size()};

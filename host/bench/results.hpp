@@ -4,9 +4,12 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "host/bench/telemetry.hpp"
 
 namespace gridmate::jobs::bench {
 
@@ -51,7 +54,7 @@ struct Measurement {
 
 struct MemoryCoverage {
   std::uint64_t checked_bytes = 0;
-  std::uint64_t free_bytes = 0;
+  std::uint64_t free_bytes = 0;  ///< 0 where a file does not say
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -62,6 +65,36 @@ struct MemoryCoverage {
 /// As in "1986 of 1986 MiB".
 std::string describe(const MemoryCoverage& memory);
 
+/// The first record or word in which an answer differed, as text.
+struct Evidence {
+  std::string input;
+  std::string expected;
+  std::string found;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(input, expected, found);
+  }
+};
+
+/// Stands for a unit where the memory check is meant.
+inline constexpr std::string_view kMemoryCheck = "memory";
+
+/// A wrong answer. All work is seeded, so its unit and size give the whole input again.
+struct Mistake {
+  std::string unit;
+  std::uint64_t size = 0;
+  std::string backend;
+  std::uint64_t threads = 0;
+  std::uint64_t memory = 0;  ///< the option of that name; 0 for its default
+  Evidence evidence{};
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(unit, size, backend, threads, memory, evidence);
+  }
+};
+
 struct DeviceResult {
   Identity identity;
   Status status = Status::kOk;
@@ -69,6 +102,12 @@ struct DeviceResult {
   std::vector<std::string> warnings;
   std::vector<Measurement> measurements;
   MemoryCoverage memory;  ///< of a burn-in's fullest pass
+  Telemetry telemetry;
+  std::optional<Mistake> mistake;
+  std::string peer_name;  ///< of the GPU that it copied to
+  std::string peer_uuid;
+  std::vector<Measurement> old_rates;  ///< those of the old run that it was held to
+  bool too_noisy = false;              ///< to tell whether it is slow
 
   /// Whether it did all its work right, so that its rates may be set beside others.
   bool is_sound() const { return status == Status::kOk || status == Status::kSlow; }
@@ -89,8 +128,17 @@ struct DeviceResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(identity, status, problems, warnings, measurements, memory);
+    archive(identity, status, problems, warnings, measurements, memory, telemetry, mistake,
+            peer_name, peer_uuid, old_rates, too_noisy);
   }
+};
+
+/// What tells a reader which run is meant.
+struct RunName {
+  std::string file;
+  std::string started;
+  std::string program_version;
+  std::string devices;  ///< as in "8 devices on node7"
 };
 
 struct Results {
@@ -102,6 +150,10 @@ struct Results {
   std::vector<DeviceResult> devices;
   std::vector<std::string> problems;  ///< those of no one device
   std::vector<std::string> doubts;    ///< the warnings about no one device
+  std::optional<RunName> old_run;
+  std::string file;  ///< where it was read from, or is saved
+
+  RunName name() const;
 
   /// A line for each problem. The run has passed if there is none.
   std::vector<std::string> findings() const;
@@ -110,6 +162,6 @@ struct Results {
 };
 
 /// The median and spread of some rates, of which there is at least one.
-Measurement summarise(std::string_view unit, std::uint64_t size, std::vector<double> rates);
+Measurement summarise(std::string_view unit, std::uint64_t size, const std::vector<double>& rates);
 
 }  // namespace gridmate::jobs::bench

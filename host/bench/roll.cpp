@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "host/bench/measure/material.hpp"
 #include "host/bench/measure/stopwatch.hpp"
@@ -20,21 +21,26 @@ constexpr double kSecondsOfGrace = 3;
 /// A failure is told at once if the verdict is further off than this.
 constexpr double kLongWaitSeconds = 60;
 
-/// One task for each device. It also watches for a whole rank that falls silent.
+/// One task for each device that is `due`, which takes its results so far. It also watches for a
+/// whole rank that falls silent.
 class EachOnce final : public Schedule {
  public:
-  EachOnce(std::vector<DeviceResult>& roll, const Regimen& regimen, const JobContext& context)
+  EachOnce(std::vector<DeviceResult>& roll, bool (*due)(const DeviceResult&),
+           const Regimen& regimen, const Stopwatch& stopwatch, const JobContext& context)
       : roll_(roll),
         seconds_(regimen.seconds),
         patience_(regimen.patience + kSecondsOfGrace),
-        context_(context) {
-    for (const DeviceResult& device : roll) seats_.push_back({.done = !device.is_sound()});
+        context_(context),
+        stopwatch_(stopwatch) {
+    for (const DeviceResult& device : roll) seats_.push_back({.done = !due(device)});
   }
+
+  bool has_silent_rank() const { return has_silent_rank_; }
 
   bool finished() const override { return std::ranges::all_of(seats_, &Seat::done); }
 
   std::optional<Bytes> next_task(std::size_t member) override {
-    return seats_[member].done ? std::nullopt : std::optional(Bytes());
+    return seats_[member].done ? std::nullopt : std::optional(pack(roll_[member]));
   }
 
   void on_answer(std::size_t member, const Bytes& answer) override {
@@ -55,6 +61,7 @@ class EachOnce final : public Schedule {
       if (seat.done || ++seat.silent_ticks < patience_ * kTicksPerSecond) continue;
       roll_[member].fail(Status::kHung,
                          fmt::format("hung: its rank was silent for {:g} s", patience_));
+      has_silent_rank_ = true;
       finish(member);
     }
     context_.advance({std::min(1.0, stopwatch_.seconds() / seconds_)});
@@ -76,9 +83,43 @@ class EachOnce final : public Schedule {
   double seconds_;
   double patience_;
   const JobContext& context_;
-  Stopwatch stopwatch_;
+  const Stopwatch& stopwatch_;
   std::vector<Seat> seats_;
+  bool has_silent_rank_ = false;
 };
+
+bool is_unharmed(const DeviceResult& device) { return device.is_sound(); }
+bool has_peer(const DeviceResult& device) { return !device.peer_uuid.empty(); }
+
+/// The sound GPUs of each host make a ring, in which each sends to one and hears from one.
+void choose_peers(std::vector<DeviceResult>& roll) {
+  std::map<std::string, std::vector<DeviceResult*>> rings;
+  for (DeviceResult& device : roll) {
+    if (device.is_sound() && device.identity.is_gpu())
+      rings[device.identity.host].push_back(&device);
+  }
+  for (auto& [host, ring] : rings) {
+    // The same paths, however the ranks are laid out.
+    std::ranges::stable_sort(ring, {},
+                             [](const DeviceResult* gpu) { return gpu->identity.pci_address; });
+    for (std::size_t place = 0; ring.size() > 1 && place < ring.size(); ++place) {
+      const Identity& next = ring[(place + 1) % ring.size()]->identity;
+      ring[place]->peer_name = next.name;
+      ring[place]->peer_uuid = next.uuid;
+    }
+  }
+}
+
+Worker worker_for(const Subject& subject, const Regimen& regimen) {
+  const auto work = [&](const Bytes& task, const JobContext& of_task) {
+    Subject so_far = subject;
+    so_far.result = unpack<DeviceResult>(task);
+    const auto while_waiting = [&] { of_task.advance({}); };
+    return pack(has_peer(so_far.result) ? measure_path(so_far, regimen, while_waiting)
+                                        : measure(so_far, regimen, while_waiting));
+  };
+  return {subject.result.identity.name, subject.result.identity.kind, work};
+}
 
 }  // namespace
 
@@ -96,18 +137,23 @@ std::vector<DeviceResult> call_roll(Cluster& cluster, const std::vector<Subject>
 void measure_all(Cluster& cluster, const std::vector<Subject>& subjects, const Regimen& regimen,
                  std::vector<DeviceResult>& roll, const JobContext& context) {
   std::vector<Worker> workers;
-  for (const Subject& subject : subjects) {
-    const Identity& identity = subject.result.identity;
-    workers.push_back({identity.name, identity.kind, [&](const Bytes&, const JobContext& of_task) {
-                         return pack(measure(subject, regimen, [&] { of_task.advance({}); }));
-                       }});
-  }
+  workers.reserve(subjects.size());
+  for (const Subject& subject : subjects) workers.push_back(worker_for(subject, regimen));
   Crew crew(cluster, workers, context);
-  if (cluster.leads()) {
-    EachOnce schedule(roll, regimen, context);
-    crew.run(schedule);
-  } else {
-    crew.serve();
+  if (!cluster.leads()) return crew.serve();
+
+  const Stopwatch stopwatch;
+  EachOnce alone(roll, is_unharmed, regimen, stopwatch, context);
+  crew.run(alone);
+
+  // Copies between GPUs come last, so that they disturb no other unit, and no GPU is blamed for a
+  // broken neighbour.
+  choose_peers(roll);
+  if (!alone.has_silent_rank()) {
+    EachOnce in_rings(roll, has_peer, regimen, stopwatch, context);
+    crew.run(in_rings);
+  } else if (std::ranges::any_of(roll, has_peer)) {
+    context.warn("copies between GPUs were left out, as a rank is silent");
   }
 }
 

@@ -3,70 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
-#include "core/diagnostic.hpp"
-#include "host/bench/measure/units.hpp"
+#include "host/bench/symptoms.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
 
-using Group = std::vector<const DeviceResult*>;
+using Side = std::optional<Comparison> Standing::*;
 
-template <class Predicate>
-Group those_of(std::span<const DeviceResult> devices, const Predicate& belongs) {
-  Group group;
-  for (const DeviceResult& device : devices) {
-    if (belongs(device)) group.push_back(&device);
-  }
-  return group;
+/// Every doubt about speed starts so, in saved runs too.
+constexpr std::string_view kDoubt = "may be slower than";
+
+bool falls_short(const std::optional<Comparison>& comparison, double tolerance) {
+  return comparison && comparison->ratio() < 1 - tolerance;
 }
 
-Group sound_of_kind(const Identity& identity, std::span<const DeviceResult> devices) {
-  return those_of(devices, [&](const DeviceResult& device) {
-    return device.is_sound() && device.identity.kind == identity.kind;
-  });
-}
-
-/// A GPU's name changes with the ranks and with what a scheduler shows them.
-bool is_same_device(const Identity& a, const Identity& b) {
-  return a.host == b.host && a.uuid == b.uuid && (a.is_gpu() || a.name == b.name);
-}
-
-/// The largest size that the device and more than half of the group reached.
-std::uint64_t shared_size(const DeviceResult& device, const Group& group, const Unit& unit) {
-  std::vector<std::uint64_t> sizes;
-  for (const DeviceResult* member : group) sizes.push_back(member->largest_size(unit.name));
-  std::ranges::sort(sizes);
-  const std::uint64_t own = device.largest_size(unit.name);
-  return sizes.empty() ? own : std::min(own, sizes[(sizes.size() - 1) / 2]);
-}
-
-/// The standard is the others' upper quartile. Their median would pass a slow majority, and their
-/// best would let one lucky device among hundreds fail the rest.
-std::optional<Comparison> compare(const DeviceResult& device, const Group& group,
-                                  const Unit& unit) {
-  const std::uint64_t size = shared_size(device, group, unit);
-  std::vector<const Measurement*> rates;
-  for (const DeviceResult* other : group) {
-    const Measurement* theirs = other->find(unit.name, size);
-    if (theirs != nullptr && other != &device) rates.push_back(theirs);
-  }
-  const Measurement* own = device.find(unit.name, size);
-  if (own == nullptr || rates.empty()) return std::nullopt;
-  std::ranges::sort(rates, {}, &Measurement::median);
-  return Comparison{*own, *rates[rates.size() * 3 / 4]};
-}
-
-/// The standard error of a median is about its spread over the root of the number of samples.
-bool is_beyond_noise(const Comparison& comparison) {
-  constexpr double kStandardErrors = 2.5;
-  constexpr double kMostExcusedFactor = 3;  // or an erratic device could be as slow as it likes
-  const auto error = [](const Measurement& one) { return one.spread / std::sqrt(one.samples); };
-  const double noise = std::hypot(error(comparison.own), error(comparison.standard));
-  return comparison.ratio() * std::min(1 + kStandardErrors * noise, kMostExcusedFactor) < 1;
+/// A GPU that heats up in the course of a run has a wide spread, which is no excuse.
+bool is_sure(const Comparison& comparison, const Unit& unit, const std::vector<Symptom>& symptoms) {
+  const auto explains = [&](const Symptom& one) {
+    return one.is_defect && one.bears_on(unit.bound);
+  };
+  return comparison.ratio() * comparison.noise < 1 || std::ranges::any_of(symptoms, explains);
 }
 
 std::string describe(const Comparison& comparison, const Unit& unit) {
@@ -77,123 +35,79 @@ std::string describe(const Comparison& comparison, const Unit& unit) {
 }
 
 /// Gives a device one problem for all the units in which it falls short of `whom`.
-void judge_against(std::string_view whom, std::optional<Comparison> Standing::*side,
-                   double tolerance, DeviceResult& device, std::vector<Standing>& standings) {
+void judge_against(std::string_view whom, Side side, double tolerance, DeviceResult& device,
+                   std::vector<Standing>& standings) {
+  const std::vector<Symptom> symptoms = symptoms_of(device.telemetry);
   std::vector<std::string> shortfalls;
+  std::vector<Bound> bounds;
   std::vector<std::string> doubts;
+  bool compared = false;
+  bool cleared = false;
   for (std::size_t index = 0; index < standings.size(); ++index) {
     const std::optional<Comparison>& comparison = standings[index].*side;
-    if (!comparison || comparison->ratio() >= 1 - tolerance) continue;
-    const bool sure = is_beyond_noise(*comparison);
+    if (!comparison) continue;
+    const Unit& unit = units()[index];
+    compared = true;
+    cleared |= comparison->ratio() / comparison->noise >= 1 - tolerance;
+    if (!falls_short(comparison, tolerance)) continue;
+    const bool sure = is_sure(*comparison, unit, symptoms);
     standings[index].slow |= sure;
-    (sure ? shortfalls : doubts).push_back(describe(*comparison, units()[index]));
+    (sure ? shortfalls : doubts).push_back(describe(*comparison, unit));
+    if (sure) bounds.push_back(unit.bound);
   }
+  if (compared && !cleared && shortfalls.empty() && doubts.empty())
+    doubts.push_back(fmt::format("a loss of {:g}% could hide in every unit", 100 * tolerance));
   if (!doubts.empty()) {
-    device.warnings.push_back(
-        fmt::format("may be slower than {}, but the samples vary too much to tell (try a longer "
-                    "{}): {}",
-                    whom, spelt(OptionName{"time"}), fmt::join(doubts, "; ")));
+    device.too_noisy = true;
+    device.warnings.push_back(fmt::format("{} {}{}, but it is too noisy to tell: {}", kDoubt, whom,
+                                          shortfalls.empty() ? "" : " in other units too",
+                                          fmt::join(doubts, "; ")));
   }
   if (shortfalls.empty()) return;
-  device.fail(Status::kSlow,
-              fmt::format("is slower than {}: {}", whom, fmt::join(shortfalls, "; ")));
+  device.fail(
+      Status::kSlow,
+      fmt::format("is slower than {}: {}{}", whom, fmt::join(shortfalls, "; "),
+                  device.identity.is_gpu() ? ". " + likely_cause(device.telemetry, bounds) : ""));
 }
 
-Group present(std::span<const DeviceResult> devices) {
-  const bool gpus = has_gpu(devices);
-  return those_of(devices, [&](const DeviceResult& device) {
-    return gpus ? device.identity.is_gpu() : !device.identity.kind.empty();
-  });
+void forget_speed(DeviceResult& device) {
+  device.too_noisy = false;
+  std::erase_if(device.warnings, [](const std::string& line) { return line.starts_with(kDoubt); });
+  if (device.status != Status::kSlow) return;
+  device.status = Status::kOk;
+  device.problems.clear();
 }
 
-std::vector<Identity> gone_since(std::span<const DeviceResult> old,
-                                 std::span<const DeviceResult> devices) {
-  std::vector<Identity> gone;
-  for (const DeviceResult* before : present(old)) {
-    const auto is_it = [&](const Identity& now) { return is_same_device(now, before->identity); };
-    if (std::ranges::none_of(devices, is_it, &DeviceResult::identity)) {
-      gone.push_back(before->identity);
-    }
-  }
-  return gone;
-}
-
-/// As in "3 on node7; 4 on each of 15 hosts", with the poorest hosts by name.
-std::string census(std::span<const DeviceResult> devices) {
-  std::map<std::string, int> counts;
-  for (const DeviceResult& device : devices) counts[device.identity.host] = 0;
-  for (const DeviceResult* device : present(devices)) ++counts[device->identity.host];
-  std::map<int, std::vector<std::string>> hosts;
-  for (const auto& [host, count] : counts) hosts[count].push_back(host);
-
-  constexpr std::size_t kFewHosts = 8;
-  std::vector<std::string> parts;
-  for (const auto& [count, names] : hosts) {
-    const bool by_name = names.size() <= kFewHosts || count < hosts.rbegin()->first;
-    parts.push_back(by_name ? fmt::format("{} on {}", count, fmt::join(names, ", "))
-                            : fmt::format("{} on each of {} hosts", count, names.size()));
-  }
-  return fmt::to_string(fmt::join(parts, "; "));
+void judge_device(DeviceResult& device, double tolerance, std::vector<Standing>& standings) {
+  forget_speed(device);
+  judge_against("others of its kind", &Standing::with_peers, tolerance, device, standings);
+  judge_against("in the old run", &Standing::with_old, tolerance, device, standings);
+  if (device.status != Status::kOk) device.too_noisy = false;
 }
 
 }  // namespace
 
-Group counterparts(const Identity& device, std::span<const DeviceResult> old) {
-  const Group itself = those_of(old, [&](const DeviceResult& other) {
-    return other.is_sound() && is_same_device(device, other.identity);
-  });
-  return itself.empty() ? sound_of_kind(device, old) : itself;
-}
-
 Standings judge_speed(Results& results, std::span<const DeviceResult> old) {
-  Standings all;
-  for (DeviceResult& device : results.devices) {
-    const Group peers =
-        device.is_sound() ? sound_of_kind(device.identity, results.devices) : Group();
-    const Group before = device.is_sound() ? counterparts(device.identity, old) : Group();
-    std::vector<Standing>& standings = all.emplace_back();
-    for (const Unit& unit : units()) {
-      const Measurement* shown = device.find(unit.name, shared_size(device, peers, unit));
-      standings.push_back({shown != nullptr ? std::optional(*shown) : std::nullopt,
-                           compare(device, peers, unit), compare(device, before, unit)});
-    }
-    judge_against("others of its kind", &Standing::with_peers, results.tolerance, device,
-                  standings);
-    judge_against("in the old run", &Standing::with_old, results.tolerance, device, standings);
-  }
-  return all;
+  hold_to_old(results, old);
+  Standings standings = standings_of(results);
+  for (std::size_t place = 0; place < standings.size(); ++place)
+    judge_device(results.devices[place], results.tolerance, standings[place]);
+  return standings;
 }
 
-bool has_gpu(std::span<const DeviceResult> devices) {
-  return std::ranges::any_of(devices, &Identity::is_gpu, &DeviceResult::identity);
-}
-
-std::size_t count_present(std::span<const DeviceResult> devices) { return present(devices).size(); }
-
-void judge_presence(Results& results, std::size_t expected, std::span<const DeviceResult> old) {
-  const std::size_t found = count_present(results.devices);
-  if (found < expected) {
-    results.problems.push_back(
-        fmt::format("{} of {} expected devices {} missing: found {}", expected - found, expected,
-                    expected - found == 1 ? "is" : "are", census(results.devices)));
-  }
-  for (const Identity& gone : gone_since(old, results.devices)) {
-    const std::string line =
-        fmt::format("{} of the old run is missing{}", gone.name,
-                    gone.is_gpu() ? fmt::format(": {} at {}", gone.uuid, gone.pci_address) : "");
-    const auto is_neighbour = [&](const Identity& now) { return now.host == gone.host; };
-    if (found < expected) {
-      results.problems.push_back(line);
-    } else if (gone.is_gpu() &&  // the old run may be of a whole cluster, and this of one host
-               std::ranges::any_of(results.devices, is_neighbour, &DeviceResult::identity)) {
-      results.doubts.push_back(line);
+// Another release may have had another rule, so the units are those that its message names.
+Standings recall_standings(const Results& results) {
+  Standings standings = standings_of(results);
+  for (std::size_t place = 0; place < standings.size(); ++place) {
+    const DeviceResult& device = results.devices[place];
+    for (std::size_t index = 0; device.status == Status::kSlow && index < units().size(); ++index) {
+      const std::string mention = fmt::format(" {} (", units()[index].name);
+      standings[place][index].slow = std::ranges::any_of(
+          device.problems,
+          [&](const std::string& line) { return line.find(mention) != std::string::npos; });
     }
   }
-  if (!has_gpu(results.devices)) return;
-  for (DeviceResult& device : results.devices) {
-    if (device.identity.is_gpu() || !device.is_sound()) continue;
-    device.warnings.emplace_back("was measured in place of a GPU, which other ranks have");
-  }
+  return standings;
 }
 
 }  // namespace gridmate::jobs::bench

@@ -62,9 +62,18 @@ CLI::Option* add_flag(CLI::App& command, const std::shared_ptr<api::OptionTable>
   return option.kind == Option::Kind::kList ? flag->delimiter(',')->allow_extra_args(false) : flag;
 }
 
+/// They would be those of another request, and have no effect.
+void refuse_flags_before_subcommand(const CLI::App& command) {
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->count() == 0) continue;
+    throw Error(option->get_name() + " cannot come before `" +
+                command.get_subcommands().front()->get_name() + "`");
+  }
+}
+
 /// The flags of a command are the options of its request.
 template <class Request>
-void add_command(CLI::App& app, Invocation& invocation, const char* name, const char* help) {
+CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, const char* help) {
   CLI::App& command = *app.add_subcommand(name, help);
   const auto request = std::make_shared<Request>();
   const auto table = std::make_shared<api::OptionTable>(api::options_of(*request));
@@ -78,22 +87,31 @@ void add_command(CLI::App& app, Invocation& invocation, const char* name, const 
     command.add_flag("-q,--quiet", invocation.quiet, "Show no progress and no summary")
         ->group(name_of(Option::Group::kOutput));
   }
-  command.callback([&invocation, request] {
+  command.callback([&invocation, &command, request] {
+    if (!command.get_subcommands().empty()) return refuse_flags_before_subcommand(command);
     invocation.run = [request](api::Session& session, Console& console) {
       return run(*request, session, console);
     };
   });
+  return command;
 }
 
 /// See Invocation::job.
 std::optional<std::string> job_of(const CLI::App& command) {
   std::string job = command.get_name();
   if (job != "label" && job != "perft" && job != "bench") return std::nullopt;
+  if (!command.get_subcommands().empty()) return std::nullopt;
   for (const CLI::Option* option : command.get_options()) {
     if (option->get_group() == name_of(Option::Group::kResources)) continue;
     for (const std::string& value : option->results()) job += '\0' + option->get_name() + value;
   }
   return job;
+}
+
+/// As in "gridmate bench compare".
+std::string words_of_command(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return app.get_name() + (chosen.empty() ? "" : " " + words_of_command(*chosen.front()));
 }
 
 Invocation printing(const std::string& text) {
@@ -128,8 +146,14 @@ Invocation parse_arguments(int argc, const char* const* argv) {
                                   "Count a list of subtrees or a checkpoint again");
   add_command<jobs::EngineCheckRequest>(app, invocation, "check-engine",
                                         "Find the bug in another program's move generator");
-  add_command<jobs::bench::BenchRequest>(app, invocation, "bench",
-                                         "Find the devices that are wrong or slow");
+  CLI::App& bench = add_command<jobs::bench::BenchRequest>(
+      app, invocation, "bench", "Find the devices that are wrong or slow");
+  add_command<jobs::bench::CompareRequest>(bench, invocation, "compare",
+                                           "Hold a saved run to an older one");
+  add_command<jobs::bench::ReportRequest>(bench, invocation, "report",
+                                          "Show a saved run as a table, a page or metrics");
+  add_command<jobs::bench::ReplayRequest>(bench, invocation, "replay",
+                                          "Give a device the work of a wrong answer again");
   add_command<api::UciRequest>(app, invocation, "uci",
                                "Answer UCI's `go perft`, as Stockfish does");
   add_command<api::DevicesRequest>(app, invocation, "devices", "List the GPUs and the CPU");
@@ -141,9 +165,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     return printing(app.help());
   } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> chosen = app.get_subcommands();
-    return failing(std::string(error.what()) + "; see `gridmate " +
-                   (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+    return failing(std::string(error.what()) + "; see `" + words_of_command(app) + " --help`");
   } catch (const Error& error) {
     return failing(diagnostic_of(error).text(Spelling::kFlags));
   }

@@ -19,6 +19,9 @@ ExitStatus run(jobs::MergeRequest request, api::Session& session, Console& conso
 ExitStatus run(jobs::AuditRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::EngineCheckRequest request, api::Session& session, Console& console);
 ExitStatus run(jobs::bench::BenchRequest request, api::Session& session, Console& console);
+ExitStatus run(jobs::bench::CompareRequest request, api::Session& session, Console& console);
+ExitStatus run(jobs::bench::ReportRequest request, api::Session& session, Console& console);
+ExitStatus run(jobs::bench::ReplayRequest request, api::Session& session, Console& console);
 ExitStatus run(api::DevicesRequest request, api::Session& session, Console& console);
 
 /// Answers UCI's `go perft` as Stockfish does, for tools that need an engine to compare with.

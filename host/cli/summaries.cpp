@@ -151,22 +151,6 @@ void summarise(const jobs::AuditSummary& summary, Console& console) {
                                       duration_text(console.seconds()), summary.backend));
 }
 
-void summarise(const jobs::bench::Results& results, Console& console) {
-  std::map<jobs::bench::Status, std::size_t> statuses;
-  std::map<std::string, std::size_t> kinds;
-  for (const jobs::bench::DeviceResult& device : results.devices) {
-    ++statuses[device.status];
-    if (!device.identity.kind.empty()) ++kinds[device.identity.kind];
-  }
-  std::string line = fmt::format("{} in {}:", results.findings().empty() ? "passed" : "FAILED",
-                                 duration_text(results.seconds));
-  for (const auto& [status, count] : statuses)
-    line += fmt::format(" {} {},", count, name_of(status));
-  line.pop_back();
-  for (const auto& [kind, count] : kinds) line += fmt::format("; {} x {}", count, kind);
-  console.summarise(line);
-}
-
 }  // namespace
 
 ExitStatus run(jobs::LabelRequest request, api::Session& session, Console& console) {
@@ -197,12 +181,6 @@ ExitStatus run(jobs::AuditRequest request, api::Session& session, Console& conso
   if (!summary) return ExitStatus::kCheckFailed;
   summarise(*summary, console);
   return ExitStatus::kDone;
-}
-
-ExitStatus run(jobs::bench::BenchRequest request, api::Session& session, Console& console) {
-  const std::optional<jobs::bench::BenchReport> report = session.run(request);
-  if (report) summarise(report->results, console);
-  return !report || report->written ? ExitStatus::kDone : ExitStatus::kCannotBeDone;
 }
 
 ExitStatus run(api::DevicesRequest request, api::Session& session, Console& /*console*/) {

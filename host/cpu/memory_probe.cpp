@@ -42,6 +42,10 @@ class HostBlock final : public MemoryBlock {
   void upload() override { std::ranges::copy(mirror(), words_.data()); }
   void download() override { std::copy_n(words_.data(), size_, mirror().data()); }
 
+  void copy_to(MemoryBlock& other) override {
+    std::copy_n(words_.data(), size_, dynamic_cast<HostBlock&>(other).words_.data());
+  }
+
  private:
   std::size_t size_;
   PageArray<std::uint64_t> words_;

@@ -3,13 +3,16 @@
 #include <algorithm>
 
 #include "host/bench/output/json.hpp"
+#include "host/bench/replay.hpp"
+#include "host/cluster/devices.hpp"
+#include "tests/bench/devices.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
 namespace {
 
-using jobs::bench::read_old_run;
+using jobs::bench::read_run;
 using Words = std::vector<std::string>;
 
 /// So short a run on a busy machine has rates of any size, so all but none are tolerated.
@@ -34,11 +37,11 @@ TEST_CASE("bench prints a table, and compares with the file that it replaces", "
       run_gridmate(quick({"--json", json, "--report", folder.path("run.html")}));
   CHECK(first.status == 0);
   CHECK(first.out.starts_with("device,unit,size,rate,median,spread_pct,"));
-  CHECK(std::ranges::count(first.out, '\n') == 7);
+  CHECK(std::ranges::count(first.out, '\n') == 10);
   CHECK_THAT(first.err, has_text("passed in"));
   CHECK_THAT(read_file(folder.path("run.html")), has_text("/cpu <b>ok</b>"));
 
-  jobs::bench::Results faster{.devices = read_old_run(json)};
+  jobs::bench::Results faster = read_run(json);
   for (auto& measurement : faster.devices.at(0).measurements) measurement.median *= 1e12;
   folder.write("run.json", to_json(faster));
   const CommandResult second = run_gridmate(quick({"--json", json, "--compare", json}));
@@ -63,6 +66,72 @@ TEST_CASE("bench refuses before it runs", "[bench][cli]") {
   check_refused({"--burn-in", "10m", "--time", "5"}, "excludes");
   check_refused({"--burn-in", "10 weeks"}, "such as 10m");
   check_refused({"--tolerance", "10"}, "10%");
+  check_refused({"--level", "endless"}, "quick, standard or long");
+  check_refused({"--json", empty, "--prometheus", empty}, "can go to " + empty);
+  check_refused({"compare", empty}, "give the old run and the new one, not 1 file");
+  check_refused({"compare", foreign, empty}, "cannot compare with " + foreign);
+  check_refused({"compare", empty, empty}, "nothing to compare");
+  check_refused({"compare", empty, empty, "--time", "1"}, "see `gridmate bench compare --help`");
+  check_refused({"--tolerance", "1%", "compare", empty, empty},
+                "--tolerance cannot come before `compare`");
+  check_refused({"report", foreign}, "cannot report on " + foreign);
+  check_refused({"replay", empty}, "it has no saved wrong answer");
+}
+
+TEST_CASE("the long level is a burn-in", "[bench][cli]") {
+  CHECK_THAT(run_gridmate(quick({"--level", "long", "--memory", "16M"})).out, has_text(",memory,"));
+  CHECK_THAT(run_gridmate(quick({"--level", "quick"})).out, !has_text(",memory,"));
+}
+
+TEST_CASE("saved runs are compared and reported without running anything", "[bench][cli]") {
+  const ScratchFolder folder;
+  const auto saved = [&](const char* name, const char* started, double speed) {
+    return folder.write(name, to_json(jobs::bench::Results{
+                                  "0.1.0", started, 30, false, 0.15, {made_up_gpu(0, speed)}}));
+  };
+  const std::string fast = saved("fast.json", "2026-01-01T00:00:00Z", 100);
+  const std::string slow = saved("slow.json", "2026-02-02T00:00:00Z", 50);
+  const std::string judged = folder.path("judged.json");
+  const CommandResult compared = run_gridmate(
+      {"bench", "compare", fast, slow, "--json", judged, "--report", folder.path("compared.html")});
+  CHECK(compared.status == 1);
+  CHECK_THAT(compared.out,
+             has_text("node/gpu0,perft,depth 5,5.00 k nodes/s,5000,2.5,9,,50,slow\n"));
+  CHECK_THAT(read_file(folder.path("compared.html")),
+             has_text(fast + " · 2026-01-01") && has_text(slow + " · 2026-02-02"));
+  CHECK(run_gridmate({"bench", "compare", slow, fast}).status == 0);
+  CHECK(run_gridmate({"bench", "compare", fast, slow, "--tolerance", "60%"}).status == 0);
+  CHECK(run_gridmate({"bench", "compare", slow, judged}).status == 0);  // its verdict is made anew
+
+  const CommandResult reported =
+      run_gridmate({"bench", "report", judged, "--prometheus", folder.path("run.prom")});
+  CHECK(reported.status == 0);
+  CHECK(reported.out == compared.out);
+  CHECK(reported.err == compared.err);
+  CHECK_THAT(read_file(folder.path("run.prom")), has_text("\ngridmate_bench_passed 0\n"));
+  CHECK(!folder.has("run.prom.partial"));
+}
+
+TEST_CASE("the printed command replays a wrong answer, whatever the names", "[bench][cli]") {
+  const ScratchFolder folder;
+  jobs::bench::DeviceResult device{{"../'; touch ran; '/cpu", host_name(), "cpu"}};
+  device.fail(jobs::bench::Status::kWrong, "gave a wrong answer");
+  device.mistake = {"perft", 4, "cpu", 1, 0, {"a position", "1 node", "2 nodes"}};
+  jobs::bench::Results results{.devices = {device}};
+  save_mistakes(results, folder.path("it's $(touch ran)"), {});
+
+  const std::string warning = results.warnings().at(0);
+  const std::string arguments = warning.substr(warning.rfind(" bench replay "));
+  const CommandResult replayed =
+      run_program({"sh", "-c", R"(cd "$1" && "$0")" + arguments + " --time 0.001", built_program(),
+                   folder.path()});
+  CHECK(replayed.status == 0);
+  CHECK_THAT(replayed.err, has_text("passed in") && has_text("1 thread"));
+  CHECK(!folder.has("ran"));
+
+  results.devices[0].identity.host = "elsewhere";
+  check_refused({"replay", folder.write("far.json", to_json(results))},
+                "is on elsewhere: run this there");
 }
 
 TEST_CASE("bench says that --devices does nothing on the CPU", "[bench][cli]") {
@@ -72,7 +141,7 @@ TEST_CASE("bench says that --devices does nothing on the CPU", "[bench][cli]") {
 TEST_CASE("bench saves its results when the table cannot be written", "[bench][cli]") {
   const ScratchFolder folder;
   CHECK(run_gridmate(quick({"-o", "/dev/full", "--json", folder.path("run.json")})).status == 2);
-  CHECK(read_old_run(folder.path("run.json")).size() == 1);
+  CHECK(read_run(folder.path("run.json")).devices.size() == 1);
 }
 
 TEST_CASE("bench counts the devices of all ranks", "[bench][mpi]") {
@@ -82,8 +151,8 @@ TEST_CASE("bench counts the devices of all ranks", "[bench][mpi]") {
       run_on_ranks(3, quick({"--expect-devices", "4", "--json", folder.path("run.json")}));
   CHECK(result.status == 1);
   CHECK_THAT(result.err, has_text("1 of 4 expected devices is missing: found 3 on "));
-  CHECK(std::ranges::count(result.out, '\n') == 1 + 3 * 6);
-  CHECK_THAT(read_old_run(folder.path("run.json")).at(2).identity.name, has_text("/rank2/cpu"));
+  CHECK(std::ranges::count(result.out, '\n') == 1 + 3 * 9);
+  CHECK_THAT(read_run(folder.path("run.json")).devices.at(2).identity.name, has_text("/rank2/cpu"));
 }
 
 TEST_CASE("bench names a rank that freezes, and keeps the others' results", "[bench][mpi]") {
@@ -103,7 +172,7 @@ TEST_CASE("bench names a rank that freezes, and keeps the others' results", "[be
   CAPTURE(result.err);
   CHECK(result.status == 1);
   CHECK_THAT(result.err, has_text("/rank1/cpu hung: its rank was silent"));
-  CHECK(read_old_run(folder.path("run.json")).at(0).is_sound());
+  CHECK(read_run(folder.path("run.json")).devices.at(0).is_sound());
 }
 
 }  // namespace

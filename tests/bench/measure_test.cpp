@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <future>
+#include <numeric>
 #include <thread>
 
 #include "host/bench/measure/material.hpp"
 #include "host/bench/measure/memory_check.hpp"
+#include "host/bench/measure/text_job.hpp"
 #include "host/bench/roll.hpp"
 #include "host/bench/verdict.hpp"
 #include "tests/support/backends.hpp"
@@ -14,6 +16,7 @@ namespace gridmate::test {
 namespace {
 
 using jobs::bench::DeviceResult;
+using jobs::bench::Mistake;
 using jobs::bench::Regimen;
 using jobs::bench::Rig;
 using jobs::bench::Status;
@@ -67,16 +70,24 @@ struct FlawedLabels final : LabelEngine {
 struct FlawedBlock final : MemoryBlock {
   std::unique_ptr<MemoryBlock> real;
   Flaw flaw;
+  bool is_large = false;  ///< too large for the copies, in so little memory
+  bool was_uploaded = false;
 
   void write(Pattern pattern) override {
-    if (!flaw("memory")) real->write(pattern);
+    if (!is_large || !flaw("memory")) real->write(pattern);
   }
   void upload() override {
+    was_uploaded = true;
     if (!flaw("copy")) real->upload();
   }
   std::size_t count_matches(Pattern pattern) override { return real->count_matches(pattern); }
   std::span<std::uint64_t> mirror() override { return real->mirror(); }
-  void download() override { real->download(); }
+  void download() override {
+    if (was_uploaded || !flaw("copy_back")) real->download();
+  }
+  void copy_to(MemoryBlock& other) override {
+    if (!flaw("copy_peer")) real->copy_to(*dynamic_cast<FlawedBlock&>(other).real);
+  }
 };
 
 template <class Flawed, class Real>
@@ -93,7 +104,32 @@ struct FlawedMemory final : MemoryProbe {
 
   std::size_t free_bytes() override { return real->free_bytes(); }
   std::unique_ptr<MemoryBlock> allocate(std::size_t words) override {
-    return wrap<FlawedBlock>(real->allocate(words), flaw);
+    auto block = wrap<FlawedBlock>(real->allocate(words), flaw);
+    block->is_large = words * sizeof(std::uint64_t) > kMemory / 8;
+    return block;
+  }
+};
+
+/// Spoils the labels of the last game of a batch, which only the text job asks it for.
+struct FlawedJobs final : Backend, LabelEngine {
+  std::shared_ptr<Backend> real;
+  Flaw flaw;
+
+  std::string description() const override { return real->description(); }
+  std::unique_ptr<PerftEngine> perft_engine() override { return real->perft_engine(); }
+  std::unique_ptr<SearchEngine> search_engine() override { return real->search_engine(); }
+  std::unique_ptr<LabelEngine> label_engine() override {
+    return std::make_unique<FlawedJobs>(*this);
+  }
+
+  std::vector<Labels> label(std::span<const Position> positions) override {
+    return real->label_engine()->label(positions);
+  }
+
+  std::vector<Replay> replay(const Games& games, Plies* plies) override {
+    std::vector<Replay> replays = real->label_engine()->replay(games, plies);
+    if (!replays.empty() && flaw("text")) ++replays.back().labels.legal_moves;
+    return replays;
   }
 };
 
@@ -109,14 +145,25 @@ Subject mock(const std::string& name, const Flaw& flaw) {
     Rig rig = open();
     return Rig{wrap<FlawedPerft>(std::move(rig.perft), flaw),
                wrap<FlawedLabels>(std::move(rig.labels), flaw),
-               wrap<FlawedMemory>(std::move(rig.memory), flaw)};
+               wrap<FlawedMemory>(std::move(rig.memory), flaw), true,
+               wrap<FlawedJobs>(std::move(rig.for_jobs), flaw)};
   };
   return subject;
 }
 
-Subject sound() {
-  return mock("sound", [](std::string_view /*unit*/) { return false; });
+/// Passes for a GPU. Its path leads to memory of its own.
+Subject mock_gpu(const std::string& name, const Flaw& flaw) {
+  Subject subject = mock(name, flaw);
+  subject.result.identity.uuid = "GPU-" + name;
+  subject.open_path = [open = subject.open](const std::string& /*uuid*/) {
+    return Rig{.memory = open().memory, .peer = open().memory};
+  };
+  return subject;
 }
+
+bool no_flaw(std::string_view /*unit*/) { return false; }
+
+Subject sound() { return mock("sound", no_flaw); }
 
 std::vector<DeviceResult> measure_together(const std::vector<Subject>& subjects,
                                            const Regimen& regimen) {
@@ -130,6 +177,7 @@ void check_complete(const DeviceResult& device) {
   CAPTURE(device.problems);
   CHECK(device.status == Status::kOk);
   for (const auto& unit : units()) {
+    if (unit.name == "copy_peer" || (unit.name == "clock" && device.identity.is_gpu())) continue;
     const auto* first = device.find(unit.name, unit.sizes.front());
     REQUIRE(first != nullptr);
     CHECK(first->samples >= 3);
@@ -175,16 +223,65 @@ TEST_CASE("the work of version 1 does not change", "[bench]") {
     digest = digest * 31 + static_cast<std::uint64_t>(count);
   for (const Labels& labels : material.labels) digest = digest * 31 + labels.legal_moves;
   for (const Replay& game : material.replays) digest = digest * 31 + game.labels.legal_moves;
+  std::uint64_t added = 0;
+  for (const std::string& text : material.texts) {
+    for (const char c : text) added = added * 31 + c;
+  }
   for (const auto& unit : units()) {
-    for (const std::uint64_t size : unit.sizes) digest = digest * 31 + size;
+    std::uint64_t& sum = unit.is_in_every_run ? digest : added;
+    for (const std::uint64_t size : unit.sizes) sum = sum * 31 + size;
   }
   CHECK(jobs::bench::kWorkVersion == 1);
   CHECK(digest == 0xa7fdb37f24dbc629);
+  CHECK(added == 0x1);
+}
+
+TEST_CASE("a GPU scans and spells all of the text itself", "[bench][gpu]") {
+  if (!gpu_available()) return;
+  const jobs::bench::Material& material = jobs::bench::material();
+  const auto backend = open_backend({BackendKind::kCuda});
+  const std::string text =
+      std::accumulate(material.texts.begin(), material.texts.end(), std::string());
+  const auto answer = jobs::bench::run_text_job(*backend, text, text.size());
+  CHECK(answer.streamed_games == material.texts.size());
+  CHECK(answer.rows == std::accumulate(material.rows.begin(), material.rows.end(), std::string()));
+}
+
+BACKEND_TEST_CASE("a block is copied to another", "[bench]") {
+  const Rig rig = first_subject(options).open();
+  const auto from = rig.memory->allocate(1001);
+  const auto to = rig.memory->allocate(1001);
+  from->write({.first = 7});
+  from->copy_to(*to);
+  CHECK(to->count_matches({.first = 7}) == 1001);
+}
+
+TEST_CASE("the sound GPUs of a host copy to each other in a ring", "[bench]") {
+  Subject broken = mock_gpu("broken", no_flaw);
+  broken.open = []() -> Rig { throw DeviceFault("it is busy"); };
+  Subject blind = mock_gpu("blind", no_flaw);
+  blind.open_path = [](const std::string& /*uuid*/) -> Rig {
+    throw jobs::bench::OutOfReach("hidden");
+  };
+  const Subject bad = mock_gpu("bad", [](std::string_view unit) { return unit == "copy_peer"; });
+  const auto devices = measure_together({mock_gpu("good", no_flaw), broken, bad, blind}, kQuick);
+  check_complete(devices[0]);
+  CHECK(devices[0].peer_name == "bad");
+  CHECK(devices[0].largest_size("copy_peer") > 0);
+  CHECK(devices[1].peer_name.empty());
+  check_failed(devices[2], Status::kWrong, "in copy_peer (16 KiB) to blind: word 0 went as");
+  check_complete(devices[3]);
+  CHECK(devices[3].warnings == std::vector<std::string>{"could not copy to good: hidden"});
+
+  Subject again = bad;
+  again.result.peer_uuid = devices[2].peer_uuid;
+  CHECK(repeat(again, devices[2].mistake.value_or(Mistake{}), kQuick, [] {}).status ==
+        Status::kWrong);
 }
 
 TEST_CASE("one wrong answer in any unit fails its device and no other", "[bench]") {
-  const std::string spoilt = GENERATE(as<std::string>(), "copy", "perft", "perft_hashed",
-                                      "perft_batch", "label", "replay", "memory");
+  const std::string spoilt = GENERATE(as<std::string>(), "copy", "copy_back", "text", "perft",
+                                      "perft_hashed", "perft_batch", "label", "replay", "memory");
   std::atomic<int> calls = 0;
   const Flaw second_call = [&](std::string_view unit) { return unit == spoilt && ++calls == 2; };
   const auto devices =
@@ -193,6 +290,16 @@ TEST_CASE("one wrong answer in any unit fails its device and no other", "[bench]
                "bad gave a wrong answer in " +
                    (spoilt == "memory" ? "the check of its memory" : spoilt + " ("));
   check_complete(devices[1]);
+
+  const Mistake mistake = devices[0].mistake.value_or(Mistake{});
+  CHECK(mistake.unit == spoilt);
+  CHECK(!mistake.evidence.input.empty());
+  CHECK(mistake.evidence.expected != mistake.evidence.found);
+  CHECK(repeat(sound(), mistake, kQuick, [] {}).status == Status::kOk);
+  calls = 0;
+  const DeviceResult again = repeat(mock("bad", second_call), mistake, kQuick, [] {});
+  CHECK(again.problems == devices[0].problems);
+  CHECK(again.mistake.value_or(Mistake{}).evidence.input == mistake.evidence.input);
 }
 
 TEST_CASE("a device that faults keeps what it had measured", "[bench]") {

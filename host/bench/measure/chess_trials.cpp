@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +9,7 @@
 #include "host/bench/measure/stopwatch.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/cpu/threads.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/formats/table.hpp"
 
 namespace gridmate::jobs::bench {
@@ -29,32 +30,79 @@ std::size_t batch_size(const Rig& rig, std::size_t records, std::size_t record_b
 }
 
 template <class T>
+const T& cyclic(const std::vector<T>& values, std::size_t index) {
+  return values[index % values.size()];
+}
+
+template <class T>
 std::vector<T> repeated(const std::vector<T>& values, std::size_t count) {
   std::vector<T> all(count);
-  for (std::size_t index = 0; index < count; ++index) all[index] = values[index % values.size()];
+  for (std::size_t index = 0; index < count; ++index) all[index] = cyclic(values, index);
   return all;
 }
 
+std::string spelt_answer(Count nodes) { return formats::to_decimal(nodes) + " nodes"; }
+
+/// Numbers stand for the enums, since a wrong answer may hold one that has no name.
+std::string spelt_answer(const Labels& labels) {
+  const auto flag = [](const bool& value) {
+    return *reinterpret_cast<const std::uint8_t*>(&value);
+  };
+  return fmt::format(
+      "legal_moves {}, outcome {}, result {}, in_check {}, threefold {}, fifty_moves {}",
+      labels.legal_moves, static_cast<int>(labels.outcome), static_cast<int>(labels.result),
+      flag(labels.in_check), flag(labels.threefold), flag(labels.fifty_moves));
+}
+
+/// Likewise, its board may be no position at all.
+std::string spelt_answer(const Replay& game) {
+  const std::span last(reinterpret_cast<const std::uint8_t*>(&game.last), sizeof game.last);
+  return fmt::format("plies {}, ended_at {}, ended_by {}, fault {}, {}, last position {:02x}",
+                     game.plies, game.ended_at, static_cast<int>(game.ended_by),
+                     static_cast<int>(game.fault), spelt_answer(game.labels), fmt::join(last, ""));
+}
+
+/// What a batch is made of.
+struct Records {
+  std::string_view noun;
+  std::string (*text_of)(std::size_t index);
+};
+
+constexpr Records kRootRecords{
+    "root", [](std::size_t index) {
+      return fmt::format("{} ;D{}", formats::to_fen(cyclic(material().root_positions, index)),
+                         kBatchDepth);
+    }};
+constexpr Records kPositionRecords{"position", [](std::size_t index) {
+                                     return formats::to_fen(cyclic(material().positions, index));
+                                   }};
+constexpr Records kGameRecords{
+    "game", [](std::size_t index) { return pgn_of(cyclic(material().played, index)); }};
+
 template <class Answer>
 void check_answers(const std::vector<Answer>& answers, const std::vector<Answer>& expected,
-                   std::string_view record) {
-  const auto wrong = std::ranges::mismatch(answers, expected);
-  if (wrong.in1 == answers.end() && wrong.in2 == expected.end()) return;
-  throw WrongAnswer(fmt::format("the reference disagrees on {} {} of a batch of {}", record,
-                                wrong.in2 - expected.begin() + 1, expected.size()));
+                   const Records& records) {
+  const auto [found, wanted] = std::ranges::mismatch(answers, expected);
+  if (found == answers.end() && wanted == expected.end()) return;
+  const auto index = static_cast<std::size_t>(wanted - expected.begin());
+  throw WrongAnswer(
+      fmt::format("the reference disagrees on {} {} of a batch of {}", records.noun, index + 1,
+                  expected.size()),
+      {records.text_of(index), wanted == expected.end() ? "nothing" : spelt_answer(*wanted),
+       found == answers.end() ? "nothing" : spelt_answer(*found)});
 }
 
 /// Calls `answer` for each of `batches` equal batches, and returns the seconds.
 template <class Answer, class Ask>
 double time_batches(const Rig& rig, std::size_t batches, const Ask& answer,
-                    const std::vector<Answer>& expected, std::string_view record) {
+                    const std::vector<Answer>& expected, const Records& records) {
   std::vector<std::vector<Answer>> answers(batches);
   const Stopwatch watch;
   cpu::for_each_range(batches, rig.on_host ? 1 : batches, [&](std::size_t batch, std::size_t end) {
     for (; batch < end; ++batch) answers[batch] = answer();
   });
   const double seconds = watch.seconds();
-  for (const std::vector<Answer>& batch : answers) check_answers(batch, expected, record);
+  for (const std::vector<Answer>& batch : answers) check_answers(batch, expected, records);
   return seconds;
 }
 
@@ -66,7 +114,9 @@ Trial perft_trial(Rig& rig, std::uint64_t depth, bool merge) {
     const Count nodes = rig.perft->count({&kStartPosition.board, 1}, options).at(0);
     if (nodes == published) return Timing{published, watch.seconds()};
     throw WrongAnswer(fmt::format("it counted {} nodes, and the published count is {}",
-                                  formats::to_decimal(nodes), published));
+                                  formats::to_decimal(nodes), published),
+                      {fmt::format("{} ;D{}", formats::to_fen(kStartPosition), depth),
+                       spelt_answer(published), spelt_answer(nodes)});
   };
 }
 
@@ -83,7 +133,7 @@ Trial prepare_batch_perft(Rig& rig, std::uint64_t roots) {
       return rig.perft->count(boards, {.depth = kBatchDepth, .merge = false});
     };
     return Timing{static_cast<std::uint64_t>(std::reduce(expected.begin(), expected.end())),
-                  time_batches(rig, 1, count, expected, "root")};
+                  time_batches(rig, 1, count, expected, kRootRecords)};
   };
 }
 
@@ -92,7 +142,8 @@ Trial prepare_labels(Rig& rig, std::uint64_t positions) {
   return [&rig, batches = positions / size, batch = repeated(material().positions, size),
           expected = repeated(material().labels, size)] {
     const auto label = [&] { return rig.labels->label(batch); };
-    return Timing{batches * batch.size(), time_batches(rig, batches, label, expected, "position")};
+    return Timing{batches * batch.size(),
+                  time_batches(rig, batches, label, expected, kPositionRecords)};
   };
 }
 
@@ -109,7 +160,7 @@ Trial prepare_replay(Rig& rig, std::uint64_t games) {
           expected = repeated(material().replays, size)] {
     const auto replay = [&] { return rig.labels->replay(batch, nullptr); };
     return Timing{batches * batch.tokens.size(),
-                  time_batches(rig, batches, replay, expected, "game")};
+                  time_batches(rig, batches, replay, expected, kGameRecords)};
   };
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/count.hpp"
 #include "core/labels.hpp"
+#include "core/random_positions.hpp"
 
 namespace gridmate::jobs::bench {
 
@@ -11,13 +13,19 @@ inline constexpr int kBatchDepth = 3;
 
 /// Seeded questions, with the reference's answers. A batch repeats them as often as it needs.
 struct Material {
+  std::vector<Position> root_positions;
   std::vector<Board> roots;
   std::vector<Count> counts;  ///< at kBatchDepth
   std::vector<Position> positions;
   std::vector<Labels> labels;
+  std::vector<RandomGame> played;
   Games games;
   std::vector<Replay> replays;
+  std::vector<std::string> texts;  ///< a game each, as PGN
+  std::vector<std::string> rows;
 };
+
+std::string pgn_of(const RandomGame& game);
 
 /// Made on first use.
 const Material& material();

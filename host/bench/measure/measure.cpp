@@ -8,12 +8,14 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
+#include <cmath>
 
+#include "host/bench/measure/log.hpp"
 #include "host/bench/measure/memory_check.hpp"
+#include "host/bench/measure/nvml.hpp"
 #include "host/bench/measure/stopwatch.hpp"
 #include "host/bench/measure/watchdog.hpp"
+#include "host/bench/symptoms.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -32,52 +34,13 @@ constexpr std::size_t kLargeSizes = 2;
 constexpr double kLargeSampleShare = 1.0 / 4;
 constexpr double kSmallSampleShare = 1.0 / 32;
 
-/// What a device has done so far. It can be read while the device's thread hangs.
-class Log {
- public:
-  explicit Log(DeviceResult result) : result_(std::move(result)) {}
+/// A CPU's verdict leans on `clock`, whose samples should be long beside a scheduler's turns.
+constexpr double kClockSampleShare = 1;
 
-  /// `step` completes "hung in ...".
-  void begin(std::string step) {
-    const std::scoped_lock lock(mutex_);
-    step_ = std::move(step);
-  }
+constexpr double kReadingsInARun = 60;
 
-  void add(const Unit& unit, std::uint64_t size, double rate) {
-    const std::scoped_lock lock(mutex_);
-    rates_[{&unit, size}].push_back(rate);
-  }
-
-  void add(const MemoryCoverage& pass) {
-    const std::scoped_lock lock(mutex_);
-    if (pass.checked_bytes > result_.memory.checked_bytes) result_.memory = pass;
-  }
-
-  /// Only the first failure counts: any other follows from it.
-  void fail(Status status, std::string_view what, std::string_view cause) {
-    const std::scoped_lock lock(mutex_);
-    if (result_.is_sound()) result_.fail(status, fmt::format("{} in {}: {}", what, step_, cause));
-  }
-
-  DeviceResult result() {
-    const std::scoped_lock lock(mutex_);
-    DeviceResult result = result_;
-    if (result.memory.checked_bytes < result.memory.free_bytes) {
-      result.warnings.push_back(fmt::format("had time to fill only {}: a longer {} checks more",
-                                            describe(result.memory), spelt(OptionName{"burn_in"})));
-    }
-    for (const auto& [key, rates] : rates_) {
-      result.measurements.push_back(summarise(key.first->name, key.second, rates));
-    }
-    return result;
-  }
-
- private:
-  std::mutex mutex_;
-  DeviceResult result_;
-  std::string step_ = "its start";
-  std::map<std::pair<const Unit*, std::uint64_t>, std::vector<double>> rates_;
-};
+/// Copies between GPUs come on top of the run's time.
+double seconds_for_path(const Regimen& regimen) { return std::min(regimen.seconds / 16, 10.0); }
 
 /// The work of one device.
 class Workout {
@@ -89,19 +52,40 @@ class Workout {
         heartbeat_(heartbeat) {}
 
   void run(const Subject& subject) {
-    rig_ = subject.open();
-    heartbeat_();
-    for (const Unit& unit : units()) ladders_.push_back({unit, climb(unit)});
-    for (int round = 0; goes_on(round); ++round) {
-      if (regimen_.burn_in && round % kRoundsPerMemoryCheck == 0) {
-        log_.begin("the check of its memory");
-        log_.add(check_memory(*rig_.memory, seconds_left() / 2, heartbeat_));
-      }
-      for (const Ladder& ladder : ladders_) {
-        if (goes_on(round)) sample_sizes(ladder);
-      }
+    open(subject);
+    go_round();
+  }
+
+  void run_path(const Subject& subject) {
+    regimen_ = {.seconds = seconds_for_path(regimen_)};
+    log_.begin("opening the path to " + subject.result.peer_name);
+    rig_ = subject.open_path(subject.result.peer_uuid);
+    go_round();
+  }
+
+  void repeat(const Subject& subject, const Mistake& mistake) {
+    const Unit* unit = find_unit(mistake.unit);
+    if (unit != nullptr && unit->bound == Bound::kPath) {
+      rig_ = subject.open_path(subject.result.peer_uuid);
+    } else {
+      open(subject);
     }
-    log_.begin("its end");
+    if (unit == nullptr) {
+      for (int round = 0; goes_on(round); ++round) fill_memory(HUGE_VAL);
+      return;
+    }
+    log_.begin(*unit, mistake.size);
+    const Trial trial = unit->prepare(rig_, mistake.size);
+    if (!trial) return;
+    for (int round = 0; goes_on(round); ++round) sample(*unit, mistake.size, trial, 1);
+  }
+
+  /// After a failure too, when the counts of ECC errors may explain it.
+  void read_sensors() {
+    if (!sensors_) return;
+    sensors_->read(clock_.seconds());
+    log_.set(sensors_->telemetry());
+    next_reading_ = clock_.seconds() + regimen_.seconds / kReadingsInARun;
   }
 
  private:
@@ -113,8 +97,33 @@ class Workout {
   double seconds_left() const { return regimen_.seconds - clock_.seconds(); }
   bool goes_on(int round) const { return round < kLeastRounds || seconds_left() > 0; }
 
-  void begin(const Unit& unit, std::uint64_t size) {
-    log_.begin(fmt::format("{} ({})", unit.name, unit.describe(size)));
+  /// The sensors are read on this thread, between samples: so the watchdog covers a driver that
+  /// hangs in them, and they take no time from a trial.
+  void open(const Subject& subject) {
+    const Identity& identity = subject.result.identity;
+    if (identity.is_gpu()) sensors_.emplace(identity.pci_address);
+    read_sensors();
+    heartbeat_();
+    rig_ = subject.open();
+  }
+
+  void go_round() {
+    heartbeat_();
+    for (const Unit& unit : units()) {
+      if ((unit.bound == Bound::kPath) == (rig_.peer != nullptr))
+        ladders_.push_back({unit, climb(unit)});
+    }
+    for (int round = 0; goes_on(round); ++round) {
+      if (regimen_.burn_in && round % kRoundsPerMemoryCheck == 0) fill_memory(seconds_left() / 2);
+      for (const Ladder& ladder : ladders_) {
+        if (goes_on(round)) sample_sizes(ladder);
+      }
+    }
+  }
+
+  void fill_memory(double seconds) {
+    log_.begin_memory_check();
+    log_.add(check_memory(*rig_.memory, seconds, heartbeat_));
   }
 
   /// It gets several tries: the first may have to load kernels, and any may be disturbed.
@@ -133,7 +142,7 @@ class Workout {
   std::vector<Trial> climb(const Unit& unit) {
     std::vector<Trial> trials;
     for (const std::uint64_t size : unit.sizes) {
-      begin(unit, size);
+      log_.begin(unit, size);
       Trial trial = unit.prepare(rig_, size);
       if (!trial) break;
       trials.push_back(std::move(trial));
@@ -146,11 +155,16 @@ class Workout {
     const auto& [unit, trials] = ladder;
     for (std::size_t rung = 0; rung < trials.size(); ++rung) {
       const bool large = rung + kLargeSizes >= trials.size();
-      begin(unit, unit.sizes[rung]);
-      log_.add(
-          unit, unit.sizes[rung],
-          rate(trials[rung], longest_trial_ * (large ? kLargeSampleShare : kSmallSampleShare)));
+      const double share = large ? kLargeSampleShare : kSmallSampleShare;
+      sample(unit, unit.sizes[rung], trials[rung],
+             unit.bound == Bound::kClock ? kClockSampleShare : share);
     }
+  }
+
+  void sample(const Unit& unit, std::uint64_t size, const Trial& trial, double share) {
+    log_.begin(unit, size);
+    log_.add(unit, size, rate(trial, longest_trial_ * share));
+    if (clock_.seconds() >= next_reading_) read_sensors();
   }
 
   double rate(const Trial& trial, double seconds) {
@@ -168,36 +182,77 @@ class Workout {
   double longest_trial_;
   Log& log_;
   const Heartbeat& heartbeat_;
+  std::optional<Sensors> sensors_;
+  double next_reading_ = 0;
   Rig rig_;
   std::vector<Ladder> ladders_;
 };
 
-void work_out(const Subject& subject, const Regimen& regimen, Log& log,
+/// It must own all that it uses: see run_watched().
+using Exercise = std::function<void(Workout&)>;
+
+void work_out(const Exercise& exercise, const Regimen& regimen, Log& log,
               const Heartbeat& heartbeat) {
-  Workout workout(regimen, log,
-                  heartbeat);  // closed after a failure is logged, as that may hang too
+  // It is closed after a failure is logged, as that may hang too.
+  Workout workout(regimen, log, heartbeat);
   try {
-    workout.run(subject);
+    exercise(workout);
   } catch (const WrongAnswer& wrong) {
-    log.fail(Status::kWrong, "gave a wrong answer", wrong.what());
+    log.fail(wrong);
+  } catch (const OutOfReach& obstacle) {
+    log.warn(fmt::format("could not copy to {}: {}", log.result().peer_name, obstacle.what()));
   } catch (const std::exception& fault) {
     log.fail(Status::kFault, "faulted", fault.what());
   }
+  log.begin("its end");
+  workout.read_sensors();
+}
+
+DeviceResult watch(const Subject& subject, const Regimen& regimen, const Exercise& exercise,
+                   const std::function<void()>& while_waiting) {
+  const auto log = std::make_shared<Log>(subject);
+  const auto work = [=, threads =
+                            tbb::this_task_arena::max_concurrency()](const Heartbeat& heartbeat) {
+    tbb::task_arena(threads).execute([&] { work_out(exercise, regimen, *log, heartbeat); });
+  };
+  if (!run_watched(work, regimen.patience, while_waiting)) {
+    log->fail(Status::kHung, "hung", fmt::format("no answer for {} s", regimen.patience));
+  }
+  return log->result();
+}
+
+DeviceResult with_warnings(DeviceResult result) {
+  if (result.memory.checked_bytes < result.memory.free_bytes) {
+    result.warnings.push_back(fmt::format("had time to fill only {}: a longer {} checks more",
+                                          describe(result.memory), spelt(OptionName{"burn_in"})));
+  }
+  // A lone GPU has no others to be slower than.
+  for (const Symptom& symptom : symptoms_of(result.telemetry)) {
+    if (symptom.is_defect || symptom.is_of_link)
+      result.warnings.push_back("needs a look: " + symptom.text);
+  }
+  return result;
 }
 
 }  // namespace
 
 DeviceResult measure(const Subject& subject, const Regimen& regimen,
                      const std::function<void()>& while_waiting) {
-  const auto log = std::make_shared<Log>(subject.result);
-  const auto work = [=, threads =
-                            tbb::this_task_arena::max_concurrency()](const Heartbeat& heartbeat) {
-    tbb::task_arena(threads).execute([&] { work_out(subject, regimen, *log, heartbeat); });
-  };
-  if (!run_watched(work, regimen.patience, while_waiting)) {
-    log->fail(Status::kHung, "hung", fmt::format("no answer for {} s", regimen.patience));
-  }
-  return log->result();
+  return with_warnings(watch(
+      subject, regimen, [=](Workout& workout) { workout.run(subject); }, while_waiting));
+}
+
+DeviceResult measure_path(const Subject& subject, const Regimen& regimen,
+                          const std::function<void()>& while_waiting) {
+  return watch(
+      subject, regimen, [=](Workout& workout) { workout.run_path(subject); }, while_waiting);
+}
+
+DeviceResult repeat(const Subject& subject, const Mistake& mistake, const Regimen& regimen,
+                    const std::function<void()>& while_waiting) {
+  return with_warnings(watch(
+      subject, regimen, [=](Workout& workout) { workout.repeat(subject, mistake); },
+      while_waiting));
 }
 
 }  // namespace gridmate::jobs::bench

@@ -19,4 +19,12 @@ DeviceResult measure(
     const Subject& subject, const Regimen& regimen,
     const std::function<void()>& while_waiting = [] {});
 
+/// Likewise adds the copies to its peer to what `subject` has done, in a small part of the time.
+DeviceResult measure_path(const Subject& subject, const Regimen& regimen,
+                          const std::function<void()>& while_waiting);
+
+/// Likewise does only the work of a wrong answer, over and over.
+DeviceResult repeat(const Subject& subject, const Mistake& mistake, const Regimen& regimen,
+                    const std::function<void()>& while_waiting);
+
 }  // namespace gridmate::jobs::bench

@@ -31,14 +31,22 @@ void read_back(const std::vector<Block>& blocks, std::uint64_t mask, const Heart
   for (const Block& block : blocks) {
     const std::size_t matches = block.memory->count_matches({block.first, mask});
     if (matches != block.words) {
-      throw WrongAnswer(fmt::format("{} of {} words kept their pattern, in the block at {} MiB",
-                                    matches, block.words, block.first * kWordBytes >> 20));
+      throw WrongAnswer(
+          fmt::format("{} of {} words kept their pattern, in the block at {} MiB", matches,
+                      block.words, block.first * kWordBytes >> 20),
+          {describe(Pattern{block.first, mask}, block.words),
+           fmt::format("{} matches", block.words), fmt::format("{} matches", matches)});
     }
     heartbeat();
   }
 }
 
 }  // namespace
+
+std::string describe(const Pattern& pattern, std::size_t words) {
+  return fmt::format("{} words, the nth of which is ({} + n) * {:#x} ^ {:#x}", words, pattern.first,
+                     Pattern{}[1], pattern.mask);
+}
 
 // All blocks are written before any is read, so that the words come from memory, not from a cache.
 MemoryCoverage check_memory(MemoryProbe& memory, double seconds, const Heartbeat& heartbeat) {

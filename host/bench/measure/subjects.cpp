@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "host/bench/measure/watchdog.hpp"
+#include "host/cluster/device_pool.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/formats/text.hpp"
 
@@ -47,12 +49,24 @@ Identity identity_of(const Device& device) {
 
 Rig open_rig(Device device) {
   Rig rig{.memory = device.open_memory(), .on_host = !device.gpu};
-  // A job has one engine. Here there are two, and the blocks of the copies beside them.
+  // A job has one engine. Here there are several, and the blocks of the copies beside them.
   if (device.gpu) device.memory = rig.memory->free_bytes() / 4 * 3;
   const std::unique_ptr<Backend> backend = device.open();
   rig.perft = backend->perft_engine();
   rig.labels = backend->label_engine();
+  rig.for_jobs = std::make_unique<DevicePool>(std::vector{device}, JobContext{});
   return rig;
+}
+
+Rig open_path(const Device& device, const std::string& uuid) {
+  const std::vector<DeviceInfo> visible = list_devices();
+  const auto found = std::ranges::find(visible, uuid, &DeviceInfo::uuid);
+  if (found == visible.end()) throw OutOfReach("its rank cannot see that GPU");
+  if (const std::optional<std::string> obstacle = start_gpus({*found}).at(0))
+    throw OutOfReach(*obstacle);
+  Device other = device;
+  other.gpu = *found;
+  return {.memory = device.open_memory(), .on_host = false, .peer = other.open_memory()};
 }
 
 Subject absentee(const Placement& placement, Status status, const std::string& problem) {
@@ -84,7 +98,14 @@ std::vector<Subject> find_subjects(const BackendOptions& options, double patienc
   }
   std::vector<Subject> subjects;
   for (const Device& device : *devices) {
-    subjects.push_back({{identity_of(device)}, [device] { return open_rig(device); }});
+    Subject& subject = subjects.emplace_back();
+    subject.result.identity = identity_of(device);
+    subject.open = [device] { return open_rig(device); };
+    if (device.gpu) subject.open_path = std::bind_front(open_path, device);
+    subject.setting = {
+        .backend = std::string(kBackendNames.at(static_cast<std::size_t>(device.kind))),
+        .threads = cpu::thread_count(),
+        .memory = options.memory};
   }
   return subjects;
 }

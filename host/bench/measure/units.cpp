@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/bench/measure/trials.hpp"
 #include "host/system/wording.hpp"
 
@@ -15,6 +17,12 @@ std::vector<std::uint64_t> ladder(std::uint64_t first, std::uint64_t factor, std
   return sizes;
 }
 
+std::vector<std::uint64_t> depths_to(std::uint64_t last) {
+  std::vector<std::uint64_t> depths{3};
+  while (depths.back() < last) depths.push_back(depths.back() + 1);
+  return depths;
+}
+
 }  // namespace
 
 std::string Unit::describe(std::uint64_t size) const {
@@ -26,20 +34,25 @@ std::string Unit::describe_rate(double rate) const {
 }
 
 std::span<const Unit> units() {
+  using enum Bound;
   // Copies come first: a device that garbles them would mislead the other units' host code.
   static const std::vector<Unit> all{
-      {"copy", "bytes", "{} KiB", ladder(16, 16, 4), 16, prepare_copy},
-      {"perft", "nodes", "depth {}", {3, 4, 5, 6, 7, 8, 9, 10}, 27, prepare_perft},
-      {"perft_hashed",
-       "nodes",
-       "depth {}",
-       {3, 4, 5, 6, 7, 8, 9, 10, 11},
-       14,
-       prepare_hashed_perft},
-      {"perft_batch", "nodes", "{} roots", ladder(4, 8, 7), 8, prepare_batch_perft},
-      {"label", "positions", "{} positions", ladder(128, 8, 6), 8, prepare_labels},
-      {"replay", "plies", "{} games", ladder(8, 8, 6), 8, prepare_replay}};
+      {"copy", "bytes", "{} KiB", ladder(16, 16, 4), 16, prepare_copy, kLink},
+      {"copy_back", "bytes", "{} KiB", ladder(16, 16, 4), 16, prepare_copy_back, kLink, false},
+      {"copy_peer", "bytes", "{} KiB", ladder(16, 16, 4), 16, prepare_peer_copy, kPath, false},
+      {"perft", "nodes", "depth {}", depths_to(10), 27, prepare_perft, kChip},
+      {"perft_hashed", "nodes", "depth {}", depths_to(11), 14, prepare_hashed_perft, kChip},
+      {"perft_batch", "nodes", "{} roots", ladder(4, 8, 7), 8, prepare_batch_perft, kChip},
+      {"label", "positions", "{} positions", ladder(128, 8, 6), 8, prepare_labels, kFeed},
+      {"replay", "plies", "{} games", ladder(8, 8, 6), 8, prepare_replay, kFeed},
+      {"text", "games", "{} games", ladder(8, 8, 6), 8, prepare_text, kFeed, false},
+      {"clock", "steps", "{} steps", {kChainSteps}, 1, prepare_clock, kClock, false}};
   return all;
+}
+
+const Unit* find_unit(std::string_view name) {
+  const auto found = std::ranges::find(units(), name, &Unit::name);
+  return found == units().end() ? nullptr : &*found;
 }
 
 }  // namespace gridmate::jobs::bench

@@ -1,10 +1,10 @@
 #pragma once
 
-// The file of `--json` and `--compare`.
+// The file of `--json` and `--compare`. Fields and units may be added within a version, so the
+// reader does without those that the first release lacked.
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "host/bench/results.hpp"
 
@@ -15,7 +15,8 @@ inline constexpr int kJsonVersion = 1;
 
 std::string to_json(const Results& results);
 
-/// The devices of an old run. Throws an Error with the reason unless its rates compare with ours.
-std::vector<DeviceResult> read_old_run(const std::string& path);
+/// Throws an Error with the reason unless the file is whole and its rates compare with ours.
+/// `doing` completes "cannot ... FILE".
+Results read_run(const std::string& path, std::string_view doing = "read");
 
 }  // namespace gridmate::jobs::bench

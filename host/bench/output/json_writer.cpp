@@ -42,6 +42,49 @@ Json measurement_json(const Measurement& one) {
           {"samples", one.samples}};
 }
 
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// A list for each gauge, beside that of the times.
+Json telemetry_json(const Telemetry& telemetry) {
+  if (telemetry.readings.empty() && telemetry.trouble.empty()) return nullptr;
+  Json readings{
+      {"seconds", array(telemetry.readings,
+                        [](const Reading& one) { return rounded("{:.3f}", one.seconds); })},
+      {"throttle_reasons",
+       array(telemetry.readings, [](const Reading& one) { return or_null(one.throttles); })}};
+  Json nominal = Json::object();
+  for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge) {
+    const std::string key(kGauges[gauge].key);
+    readings[key] =
+        array(telemetry.readings, [&](const Reading& one) { return or_null(one.values[gauge]); });
+    if (telemetry.nominal[gauge]) nominal[key] = or_null(telemetry.nominal[gauge]);
+  }
+  return {{"trouble", text(telemetry.trouble)}, {"nominal", nominal}, {"readings", readings}};
+}
+
+Json mistake_json(const std::optional<Mistake>& mistake) {
+  if (!mistake) return nullptr;
+  return {{"unit", text(mistake->unit)},
+          {"size", mistake->size},
+          {"backend", text(mistake->backend)},
+          {"threads", mistake->threads},
+          {"memory", mistake->memory},
+          {"input", text(mistake->evidence.input)},
+          {"expected", text(mistake->evidence.expected)},
+          {"found", text(mistake->evidence.found)}};
+}
+
+Json run_name_json(const std::optional<RunName>& run) {
+  if (!run) return nullptr;
+  return {{"file", text(run->file)},
+          {"started", text(run->started)},
+          {"gridmate_version", text(run->program_version)},
+          {"devices", text(run->devices)}};
+}
+
 Json device_json(const DeviceResult& device) {
   const Identity& identity = device.identity;
   return {{"name", text(identity.name)},
@@ -55,7 +98,14 @@ Json device_json(const DeviceResult& device) {
           {"problems", array(device.problems, text)},
           {"warnings", array(device.warnings, text)},
           {"memory_checked", device.memory.checked_bytes},
-          {"measurements", array(device.measurements, measurement_json)}};
+          {"measurements", array(device.measurements, measurement_json)},
+          {"memory_free", device.memory.free_bytes},
+          {"too_noisy", device.too_noisy},
+          {"old_rates", array(device.old_rates, measurement_json)},
+          {"peer_name", text(device.peer_name)},
+          {"peer_uuid", text(device.peer_uuid)},
+          {"wrong_answer", mistake_json(device.mistake)},
+          {"telemetry", telemetry_json(device.telemetry)}};
 }
 
 }  // namespace
@@ -72,7 +122,8 @@ std::string to_json(const Results& results) {
                  {"passed", results.findings().empty()},
                  {"problems", array(results.problems, text)},
                  {"warnings", array(results.doubts, text)},
-                 {"devices", array(results.devices, device_json)}};
+                 {"devices", array(results.devices, device_json)},
+                 {"old_run", run_name_json(results.old_run)}};
   // Otherwise DEL and the C1 controls in a name would reach a terminal as they are.
   return run.dump(2, ' ', /*ensure_ascii=*/true) + '\n';
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/bench/verdict.hpp"
+#include "host/bench/standings.hpp"
 #include "host/formats/table.hpp"
 
 namespace gridmate::jobs::bench {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/bench/verdict.hpp"
+#include "host/bench/standings.hpp"
 
 namespace gridmate::jobs::bench {
 

@@ -10,24 +10,36 @@ inline constexpr std::string_view kReportStyle = R"(
 @media (prefers-color-scheme: dark) { :root { --ink: #e4e8ef; --faint: #9aa4b5; --line: #363e4c;
   --paper: #14181f; --track: #1f252f; --good: #6aa6f0; --bad: #ff7a6e; --pass: #56c687 } }
 body { font: 14px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--paper);
-  max-width: 1280px; margin: 2em auto; padding: 0 1.5em }
+  max-width: 1500px; margin: 2em auto; padding: 0 1.5em }
 h1 { font-size: 1.7em; margin: 0 } h1 span { color: var(--pass) }
 h2 { font-size: 1.2em; margin: 1.8em 0 0 }
 p { margin: .2em 0 .8em } p, small { color: var(--faint) }
 small { display: block; font-size: 11px; font-weight: normal }
 ul { padding-left: 1.2em; max-height: 22em; overflow-y: auto }
-li, th, p { overflow-wrap: anywhere }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: 0 1em; margin: .5em 0 }
+dt { font-weight: bold } dd { margin: 0 } summary { cursor: pointer; margin: .8em 0 }
+li, th, p, dd { overflow-wrap: anywhere }
 .bad, h1 .bad { color: var(--bad) }
-table { width: 100%; min-width: 900px; table-layout: fixed; border-collapse: collapse }
+table { width: 100%; min-width: 1100px; table-layout: fixed; border-collapse: collapse }
 th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0 }
-thead th { position: sticky; top: 0; background: var(--paper); border-bottom: 1px solid var(--line) }
-thead th:first-child { width: 22% }
+thead th { position: sticky; top: 0; background: var(--paper); font-size: 13px; vertical-align: bottom }
+thead th:first-child { width: 17% }
 tbody th { font-weight: normal } td { font-size: 12px }
 svg { display: block; width: 100%; height: 12px; margin-top: 4px; background: var(--track);
   fill: var(--good); overflow: visible }
 svg .bad { fill: var(--bad); fill-opacity: 1 } circle { fill-opacity: .55 }
 line { stroke: var(--faint) } .limit { stroke: var(--bad); stroke-dasharray: 2 2 }
 .spread { stroke: var(--ink); stroke-width: 2 }
+.scale { height: 16px; background: none; fill: var(--faint); font-size: 10px; font-weight: normal }
+.sensors { border-bottom: 1px solid var(--line) }
+.sensors td > div { display: grid; grid-template-columns: repeat(4, 1fr) 1.2fr; gap: 14px }
+figure { display: grid; grid-template-columns: 3em 1fr; gap: 0 4px; margin: 0; align-content: start }
+figcaption, .x { grid-column: 2 } figure svg { height: 48px; margin: 0 }
+.x, .y { display: flex; justify-content: space-between; font-size: 10px; line-height: 1.1;
+  color: var(--faint) }
+.y { flex-direction: column; text-align: right } i { font-style: normal }
+polyline, path { fill: none; stroke: var(--good); stroke-width: 1.5; vector-effect: non-scaling-stroke }
+path { stroke: var(--bad) }
 )";
 
 }  // namespace gridmate::jobs::bench

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/bench/measure/units.hpp"
+#include "host/bench/output/page/html.hpp"
+#include "host/system/wording.hpp"
+
+namespace gridmate::jobs::bench::page {
+namespace {
+
+/// The ratio at the right edge of a track.
+constexpr double kWidestRatio = 1.25;
+
+/// More devices that have passed than this are folded away.
+constexpr std::size_t kMostShownUnasked = 16;
+
+std::string at_ratio(double ratio) { return position(ratio / kWidestRatio); }
+
+/// The lower of its two comparisons, if it has any.
+std::optional<double> ratio_of(const Standing& standing) {
+  std::optional<double> lowest;
+  for (const std::optional<Comparison>& comparison : {standing.with_peers, standing.with_old}) {
+    if (comparison && (!lowest || comparison->ratio() < *lowest)) lowest = comparison->ratio();
+  }
+  return lowest;
+}
+
+std::string device_heading(const DeviceResult& device) {
+  const Identity& identity = device.identity;
+  std::string details = identity.kind;
+  if (identity.is_gpu()) {
+    details += fmt::format(", {}, driver {}, {}", identity.pci_address, identity.driver_version,
+                           identity.uuid);
+  }
+  if (device.memory.checked_bytes > 0) details += ", checked " + describe(device.memory);
+  if (!device.peer_name.empty()) details += ", copies to " + device.peer_name;
+  return fmt::format("{} <b{}>{}</b>{}<small>{}</small>", escaped(identity.name),
+                     bad_if(has_failed(device)), name_of(device.status),
+                     device.too_noisy ? ", too noisy to tell" : "", escaped(details));
+}
+
+/// Charts with a column for each unit that some device has done.
+class RateCharts {
+ public:
+  RateCharts(const Results& results, const Standings& standings)
+      : results_(results), standings_(standings) {
+    for (std::size_t unit = 0; unit < units().size(); ++unit) {
+      const auto has_it = [&](const DeviceResult& one) {
+        return one.largest_size(units()[unit].name) > 0;
+      };
+      if (std::ranges::any_of(results.devices, has_it)) columns_.push_back(unit);
+    }
+  }
+
+  std::size_t width() const { return columns_.size(); }
+
+  template <class Cell>
+  std::vector<std::string> cells(const Cell& cell) const {
+    std::vector<std::string> all(columns_.size());
+    std::ranges::transform(columns_, all.begin(), cell);
+    return all;
+  }
+
+  std::string of_ratios(std::string_view rows) const {
+    const std::string percents =
+        scale({{0, "0"}, {0.5 / kWidestRatio, "50"}, {1 / kWidestRatio, "100%"}});
+    return table(
+        cells([&](std::size_t unit) { return std::string(units()[unit].name) + percents; }), rows);
+  }
+
+  std::string ladder(const Places& kind, const Unit& unit) const {
+    std::vector<Measurement> rungs;
+    for (const std::uint64_t size : unit.sizes) {
+      std::vector<double> rates;
+      for (const std::size_t place : kind.places) {
+        const Measurement* one = results_.devices[place].find(unit.name, size);
+        if (one != nullptr) rates.push_back(one->median);
+      }
+      if (!rates.empty()) rungs.push_back(summarise(unit.name, size, rates));
+    }
+    if (rungs.empty()) return "";
+    const double best = std::ranges::max(rungs, {}, &Measurement::median).median;
+    std::string html = scale({{0, "0"}, {1, system::abbreviated(best) + "/s"}});
+    for (const Measurement& rung : rungs) {
+      html += fmt::format(R"(<svg><rect width="{}" height="12"/></svg>{}<small>{}</small>)",
+                          position(rung.median / best), unit.describe_rate(rung.median),
+                          unit.describe(rung.size));
+    }
+    return html;
+  }
+
+  std::string dots(const Places& node, std::size_t unit) const {
+    std::string marks;
+    for (const std::size_t place : node.places) {
+      const Standing& standing = standings_[place][unit];
+      if (!standing.shown || !results_.devices[place].is_sound()) continue;
+      marks += dot(ratio_of(standing).value_or(1) / kWidestRatio, standing.slow,
+                   results_.devices[place].identity,
+                   units()[unit].describe_rate(standing.shown->median));
+    }
+    return track(marks);
+  }
+
+  std::string bar(std::size_t place, std::size_t index) const {
+    const Standing& standing = standings_[place][index];
+    const Unit& unit = units()[index];
+    if (!standing.shown) return "<small>not measured</small>";
+    const Measurement& shown = *standing.shown;
+    if (!results_.devices[place].is_sound()) {
+      return fmt::format("{}<small>{}, until it failed</small>", unit.describe_rate(shown.median),
+                         unit.describe(shown.size));
+    }
+    const double end = ratio_of(standing).value_or(1);
+    const std::string marks = fmt::format(
+        R"(<rect{} width="{}" height="12"/><line class="spread" x1="{}" x2="{}" y1="6" y2="6"/>)",
+        bad_if(standing.slow), at_ratio(end), at_ratio(end * (1 - shown.spread / 2)),
+        at_ratio(end * (1 + shown.spread / 2)));
+    std::string notes =
+        fmt::format("{}<br>spread {:.1f}%", unit.describe(shown.size), 100 * shown.spread);
+    if (standing.with_peers)
+      notes += fmt::format("<br>{:.0f}% of its kind", 100 * standing.with_peers->ratio());
+    if (standing.with_old)
+      notes += fmt::format("<br>{:.0f}% of the old run", 100 * standing.with_old->ratio());
+    return fmt::format("{}<span{}>{}</span><small>{}</small>", track(marks), bad_if(standing.slow),
+                       unit.describe_rate(shown.median), notes);
+  }
+
+ private:
+  std::string track(const std::string& marks) const {
+    return fmt::format(R"(<svg>{0}<line x1="{1}" x2="{1}" y1="-3" y2="15"/>)"
+                       R"(<line class="limit" x1="{2}" x2="{2}" y1="-3" y2="15"/></svg>)",
+                       marks, at_ratio(1), at_ratio(1 - results_.tolerance));
+  }
+
+  const Results& results_;
+  const Standings& standings_;
+  std::vector<std::size_t> columns_;
+};
+
+}  // namespace
+
+std::string rates_by_node(const Results& results, const Standings& standings) {
+  const RateCharts charts(results, standings);
+  std::string rows;
+  for (const Places& node : grouped_by(results, &Identity::host))
+    rows += row(node_heading(results, node),
+                charts.cells([&](std::size_t unit) { return charts.dots(node, unit); }));
+  return section("By node", "A dot for each device, on the scale of the chart by device.",
+                 charts.of_ratios(rows));
+}
+
+std::string rates_by_size(const Results& results, const Standings& standings) {
+  const RateCharts charts(results, standings);
+  std::string rows;
+  for (const Places& kind : grouped_by(results, &Identity::kind)) {
+    if (kind.name.empty()) continue;
+    rows += row(fmt::format("{} × {}", kind.places.size(), escaped(kind.name)),
+                charts.cells([&](std::size_t unit) { return charts.ladder(kind, units()[unit]); }));
+  }
+  const auto heads = charts.cells([](std::size_t unit) { return std::string(units()[unit].name); });
+  return section("By size", "The median rate of each kind of device, at each size that it reached.",
+                 table(heads, rows));
+}
+
+std::string rates_by_device(const Results& results, const Standings& standings) {
+  const RateCharts charts(results, standings);
+  std::string failed;
+  std::string passed;
+  std::size_t passes = 0;
+  for (std::size_t place = 0; place < results.devices.size(); ++place) {
+    const DeviceResult& device = results.devices[place];
+    std::string& rows = has_failed(device) ? failed : passed;
+    if (!has_failed(device)) ++passes;
+    rows += row(device_heading(device),
+                charts.cells([&](std::size_t unit) { return charts.bar(place, unit); }));
+    if (device.telemetry.readings.empty()) continue;
+    rows +=
+        fmt::format(R"(<tr class="sensors"><th></th><td colspan="{}">{}</td></tr>)",
+                    std::max<std::size_t>(charts.width(), 1), sensors_over_time(device.telemetry));
+  }
+  const std::string body =
+      passes <= kMostShownUnasked
+          ? charts.of_ratios(failed + passed)
+          : fmt::format("{}<details><summary>The {} devices that passed</summary>{}</details>",
+                        failed.empty() ? "" : charts.of_ratios(failed), passes,
+                        charts.of_ratios(passed));
+  return section(
+      "By device",
+      "Failed devices first. 100% is the rate that a device is held to, by others of its "
+      "kind or by the old run, or else its own. The dashed line is the tolerance, and the "
+      "stroke at the end of a bar is as wide as the spread.",
+      body);
+}
+
+}  // namespace gridmate::jobs::bench::page
