@@ -23,7 +23,11 @@ bool count_slab(const Board* boards, std::size_t size, Result* counts) {
   const slab::Men<Bitboard>& men = space->slab.census().template of<Side::kMover>();
   const int moves = 2 * popcount(men.pawns) + 4 * (popcount(men.knights) + popcount(men.diagonal) +
                                                    popcount(men.straight) + popcount(men.kings));
-  if (size < moves * Isa::kBoardsPerMove) return false;
+  // After each move, every square of the waiter's king is surveyed. A few cost little.
+  constexpr int kCheapKings = 4;
+  const int kings = popcount(space->slab.census().template of<Side::kWaiter>().kings);
+  const int cost = kings > kCheapKings ? moves * kings / kCheapKings : moves;
+  if (size < cost * Isa::kBoardsPerMove) return false;
   space->counter.count(counts, size);
   return true;
 }
