@@ -7,6 +7,14 @@
 #include "host/system/unicode.hpp"
 
 namespace gridmate::jobs::bench::page {
+namespace {
+
+auto failures_in(const Results& results, const Places& node) {
+  return std::ranges::count_if(
+      node.places, [&](std::size_t place) { return has_failed(results.devices[place]); });
+}
+
+}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string html;
@@ -67,9 +75,15 @@ std::vector<Places> grouped_by(const Results& results, std::string Identity::*ke
   return groups;
 }
 
+std::vector<Places> nodes_of(const Results& results) {
+  std::vector<Places> nodes = grouped_by(results, &Identity::host);
+  std::stable_partition(nodes.begin(), nodes.end(),
+                        [&](const Places& node) { return failures_in(results, node) > 0; });
+  return nodes;
+}
+
 std::string node_heading(const Results& results, const Places& node) {
-  const auto failed = std::ranges::count_if(
-      node.places, [&](std::size_t place) { return has_failed(results.devices[place]); });
+  const auto failed = failures_in(results, node);
   if (failed == 0) return escaped(node.name);
   return fmt::format(R"({} <b class="bad">{} of {} failed</b>)", escaped(node.name), failed,
                      node.places.size());

@@ -46,6 +46,9 @@ struct Places {
 /// In the order of the ranks.
 std::vector<Places> grouped_by(const Results& results, std::string Identity::*key);
 
+/// Those with a failed device come first.
+std::vector<Places> nodes_of(const Results& results);
+
 /// Its name, and how many of its devices failed.
 std::string node_heading(const Results& results, const Places& node);
 

@@ -143,7 +143,7 @@ class RateCharts {
 std::string rates_by_node(const Results& results, const Standings& standings) {
   const RateCharts charts(results, standings);
   std::string rows;
-  for (const Places& node : grouped_by(results, &Identity::host))
+  for (const Places& node : nodes_of(results))
     rows += row(node_heading(results, node),
                 charts.cells([&](std::size_t unit) { return charts.dots(node, unit); }));
   return section("By node", "A dot for each device, on the scale of the chart by device.",
@@ -189,7 +189,8 @@ std::string rates_by_device(const Results& results, const Standings& standings) 
       "By device",
       "Failed devices first. 100% is the rate that a device is held to, by others of its "
       "kind or by the old run, or else its own. The dashed line is the tolerance, and the "
-      "stroke at the end of a bar is as wide as the spread.",
+      "stroke at the end of a bar is as wide as the spread. Red marks under a GPU's clock are "
+      "readings with heat or a hardware slowdown.",
       body);
 }
 

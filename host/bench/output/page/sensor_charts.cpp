@@ -106,7 +106,7 @@ std::string sensors_by_node(const Results& results) {
                     scale({{0, "0"}, {1, with_unit(tops[gauge], gauge)}}));
   }
   std::string rows;
-  for (const Places& node : grouped_by(results, &Identity::host)) {
+  for (const Places& node : nodes_of(results)) {
     std::vector<std::string> cells(kChartedByNode.size());
     std::ranges::transform(kChartedByNode, cells.begin(), [&](Gauge gauge) {
       return gauge_dots(results, node, gauge, tops[gauge]);

@@ -34,7 +34,8 @@ line { stroke: var(--faint) } .limit { stroke: var(--bad); stroke-dasharray: 2 2
 .sensors { border-bottom: 1px solid var(--line) }
 .sensors td > div { display: grid; grid-template-columns: repeat(4, 1fr) 1.2fr; gap: 14px }
 figure { display: grid; grid-template-columns: 3em 1fr; gap: 0 4px; margin: 0; align-content: start }
-figcaption, .x { grid-column: 2 } figure svg { height: 48px; margin: 0 }
+figcaption { grid-column: 1 / 3; text-align: right } .x { grid-column: 2 }
+figure svg { height: 48px; margin: 0 }
 .x, .y { display: flex; justify-content: space-between; font-size: 10px; line-height: 1.1;
   color: var(--faint) }
 .y { flex-direction: column; text-align: right } i { font-style: normal }
