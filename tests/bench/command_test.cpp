@@ -95,8 +95,7 @@ TEST_CASE("saved runs are compared and reported without running anything", "[ben
   const CommandResult compared = run_gridmate(
       {"bench", "compare", fast, slow, "--json", judged, "--report", folder.path("compared.html")});
   CHECK(compared.status == 1);
-  CHECK_THAT(compared.out,
-             has_text("node/gpu0,perft,depth 5,5 k nodes/s,5000,2.5,9,,50,slow\n"));
+  CHECK_THAT(compared.out, has_text("node/gpu0,perft,depth 5,5 k nodes/s,5000,2.5,9,,50,slow\n"));
   CHECK_THAT(read_file(folder.path("compared.html")),
              has_text(fast + " · 2026-01-01") && has_text(slow + " · 2026-02-02"));
   CHECK(run_gridmate({"bench", "compare", slow, fast}).status == 0);

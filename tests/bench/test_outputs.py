@@ -30,7 +30,7 @@ function probe(page) {
   const folded = all("details").length;
   all("details").forEach((details) => (details.open = true));
   const byDevice = page.querySelector("section");
-  const overlap = (labels) => labels.some((one, i) => i && box(one).left < box(labels[i - 1]).right);
+  const overlap = (labels) => labels.some((it, i) => i && box(it).left < box(labels[i - 1]).right);
   const first = byDevice.querySelector("tbody td");
   const marks = all("text", byDevice.querySelector(".scale"));
   const middle = (element) => (box(element).left + box(element).right) / 2;

@@ -9,6 +9,10 @@
 namespace gridmate::jobs::bench {
 namespace {
 
+std::string first_line(std::string_view rows) {
+  return rows.empty() ? "nothing" : std::string(rows.substr(0, rows.find('\n')));
+}
+
 void check_rows(std::string_view rows, std::uint64_t games) {
   const Material& made = material();
   for (std::uint64_t game = 0; game < games || !rows.empty(); ++game) {
@@ -17,9 +21,9 @@ void check_rows(std::string_view rows, std::uint64_t games) {
       rows.remove_prefix(made.rows[place].size());
       continue;
     }
-    throw WrongAnswer(fmt::format("the reference disagrees on row {} of {}", game + 1, games),
-                      {made.texts[place], game < games ? made.rows[place] : "nothing",
-                       rows.empty() ? "nothing" : std::string(rows.substr(0, rows.find('\n')))});
+    throw WrongAnswer(
+        fmt::format("the reference disagrees on row {} of {}", game + 1, games),
+        {made.texts[place], first_line(game < games ? made.rows[place] : ""), first_line(rows)});
   }
 }
 
