@@ -100,11 +100,11 @@ class Workout {
   /// The sensors are read on this thread, between samples: so the watchdog covers a driver that
   /// hangs in them, and they take no time from a trial.
   void open(const Subject& subject) {
+    rig_ = subject.open();
+    heartbeat_();
     const Identity& identity = subject.result.identity;
     if (identity.is_gpu()) sensors_.emplace(identity.pci_address);
     read_sensors();
-    heartbeat_();
-    rig_ = subject.open();
   }
 
   void go_round() {
