@@ -3,6 +3,10 @@
 if(SKBUILD)
   set(command_folder ${SKBUILD_SCRIPTS_DIR})
   set(module_folder ${SKBUILD_DATA_DIR}/lib/gridmate)
+  # auditwheel moves the command beside the package, and its run paths hold only there.
+  if(GRIDMATE_FOR_AUDITWHEEL)
+    set(module_folder gridmate)
+  endif()
 else()
   include(GNUInstallDirs)
   set(command_folder ${CMAKE_INSTALL_BINDIR})
@@ -15,7 +19,7 @@ endif()
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(TARGET gridmate APPEND PROPERTY INSTALL_RPATH ${GRIDMATE_COMMAND_RPATH})
 
-foreach(target gridmate gridmate_mpi gridmate_parquet)
+foreach(target gridmate gridmate_mpi gridmate_mpich gridmate_parquet)
   if(TARGET ${target})
     set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${target} RUNTIME DESTINATION ${command_folder}

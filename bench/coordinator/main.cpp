@@ -55,7 +55,7 @@ void lead(Crew& crew, const char* folder) {
 
 bool run(std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("give the number of workers a rank");
-  Cluster cluster = Cluster::join("coordinator", kPrinting);
+  Cluster cluster = Cluster::join({"coordinator"}, kPrinting);
   // Among several ranks the lead has no workers, so that every task crosses MPI.
   const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
   Crew crew(cluster, std::vector<Worker>(workers, {.work = answer_at_once}), kPrinting);

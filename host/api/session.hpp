@@ -31,8 +31,9 @@ class Session {
   /// The memory of `context` is set from each request.
   Session(Owner owner, JobContext context);
 
-  /// Joins the ranks of mpirun or srun that were given the same `job`. Each must then leave.
-  void join(const std::string& job) { cluster_ = Cluster::join(job, context_); }
+  /// As those of Cluster. Each rank that has joined must leave.
+  void join(const Mission& mission) { cluster_ = Cluster::join(mission, context_); }
+  void abandon(int status) { cluster_.abandon(status); }
   [[nodiscard]] bool leave(const std::string& failure) { return cluster_.leave(failure); }
   bool leads() const { return cluster_.leads(); }
 

@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "host/api/build.hpp"
 #include "host/api/options.hpp"
-#include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -96,8 +96,7 @@ CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, c
   return command;
 }
 
-/// See Invocation::job.
-std::optional<std::string> job_of(const CLI::App& command) {
+std::optional<Mission> mission_of(const CLI::App& command) {
   std::string job = command.get_name();
   if (job != "label" && job != "perft" && job != "bench") return std::nullopt;
   if (!command.get_subcommands().empty()) return std::nullopt;
@@ -105,7 +104,8 @@ std::optional<std::string> job_of(const CLI::App& command) {
     if (option->get_group() == name_of(Option::Group::kResources)) continue;
     for (const std::string& value : option->results()) job += '\0' + option->get_name() + value;
   }
-  return job;
+  const CLI::Option* shard = command.get_option_no_throw("--shard");
+  return Mission{job, shard != nullptr && !shard->empty()};
 }
 
 /// As in "gridmate bench compare".
@@ -126,7 +126,7 @@ Invocation failing(const std::string& message) {
   return {[message](api::Session& /*session*/, Console& /*console*/) -> ExitStatus {
             throw Error(message);
           },
-          message};
+          Mission{message}};
 }
 
 }  // namespace
@@ -134,7 +134,7 @@ Invocation failing(const std::string& message) {
 Invocation parse_arguments(int argc, const char* const* argv) {
   Invocation invocation;
   CLI::App app("Exact chess labels and perft counts in bulk, on the GPU or the CPU.", "gridmate");
-  app.set_version_flag("--version", "gridmate " + std::string(version()));
+  app.set_version_flag("--version", api::describe_build, "Print the version and how it was built");
   app.require_subcommand(0, 1);
   add_command<jobs::LabelRequest>(app, invocation, "label",
                                   "Label games and positions: a row for each");
@@ -160,8 +160,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   app.footer(kExamples);
   try {
     app.parse(argc, argv);
-  } catch (const CLI::CallForVersion&) {
-    return printing(app.version() + '\n');
+  } catch (const CLI::CallForVersion& asked) {
+    return printing(asked.what());
   } catch (const CLI::CallForHelp&) {
     return printing(app.help());
   } catch (const CLI::ParseError& error) {
@@ -171,7 +171,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   }
   if (!invocation.run)
     return failing("name a command, such as label or perft; see `gridmate --help`");
-  invocation.job = job_of(*app.get_subcommands().front());
+  invocation.mission = mission_of(*app.get_subcommands().front());
   return invocation;
 }
 

@@ -11,8 +11,8 @@ namespace gridmate::cli {
 struct Invocation {
   std::function<ExitStatus(api::Session&, Console&)> run;
 
-  /// For a command that ranks can share: all that must be the same for them to do so.
-  std::optional<std::string> job;
+  /// For a command that ranks can share.
+  std::optional<Mission> mission;
   bool quiet = false;
 };
 

@@ -55,7 +55,7 @@ ExitStatus run_and_report(int argc, const char* const* argv) {
   ExitStatus status = ExitStatus::kCannotBeDone;
   std::string failure;
   try {
-    if (invocation.job) session.join(*invocation.job);
+    if (invocation.mission) session.join(*invocation.mission);
     status = invocation.run(session, console);
     if (status == ExitStatus::kDone && console.has_failed_check())
       status = ExitStatus::kCheckFailed;
@@ -72,7 +72,7 @@ ExitStatus run_and_report(int argc, const char* const* argv) {
   console.end_progress();
   tell(failure);
   if (!session.leave(failure)) {
-    print_error("warning: some ranks no longer answer");
+    session.abandon(static_cast<int>(status));
     std::_Exit(static_cast<int>(status));
   }
   return session.leads() ? status : ExitStatus::kDone;

@@ -1,11 +1,15 @@
 #include "host/cluster/cluster.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cstdlib>
+#include <span>
 #include <thread>
 
 #include "core/error.hpp"
-#include "host/system/module.hpp"
+#include "host/cluster/devices.hpp"
+#include "host/cluster/launcher.hpp"
+#include "host/system/pause.hpp"
 
 namespace gridmate {
 namespace {
@@ -16,89 +20,101 @@ using Clock = std::chrono::steady_clock;
 /// Long enough for any rank to drop its task.
 constexpr auto kPatienceAtTheEnd = 20s;
 
-long number_in(const char* variable) {
-  const char* text = std::getenv(variable);
-  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
-}
-
-bool started_by_mpirun() { return number_in("OMPI_COMM_WORLD_SIZE") > 1; }
-
-/// srun without an MPI plugin sets neither PMI variable, and its tasks cannot find each other.
-bool started_with_pmi() {
-  return number_in("PMI_SIZE") > 1 ||
-         (number_in("SLURM_STEP_NUM_TASKS") > 1 && std::getenv("PMIX_RANK") != nullptr);
-}
+/// A launcher that is told to end a job drops the output that it has not yet passed on.
+constexpr auto kTimeToPassOutputOn = 2s;
 
 }  // namespace
 
-Cluster::Cluster(std::unique_ptr<Transport> transport)
-    : transport_(std::move(transport)), rank_(transport_->rank()), size_(transport_->size()) {}
+Cluster::Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts,
+                 JobContext context, std::chrono::milliseconds patience)
+    : hosts_(std::move(hosts)),
+      context_(std::move(context)),
+      patience_(patience),
+      rank_(transport->rank()),
+      size_(transport->size()) {
+  // One warning is enough, and the last rank is the least likely to share the lead's host.
+  const auto warn = [context = context_, speaks = rank_ == size_ - 1,
+                     warning = name_of(0) + ": " + silence() + "; it leads, so the job waits"] {
+    if (speaks) context.warn(warning);
+  };
+  line_ = std::make_unique<WatchedLine>(std::move(transport), patience, warn);
+}
 
-Cluster Cluster::join(const std::string& job, const JobContext& context) {
-  if (number_in("GRIDMATE_NO_MPI") != 0) return {};
-  if (!started_by_mpirun() && !started_with_pmi()) {
-    if (number_in("SLURM_STEP_NUM_TASKS") > 1 && number_in("SLURM_PROCID") == 0)
-      context.warn("each task runs alone: to share one job, start them with `srun --mpi=pmix`");
-    return {};
+Cluster Cluster::join(const Mission& mission, const JobContext& context) {
+  if (mission.is_shard && is_isolated_task()) return {};
+  std::jthread reminder;
+  if (under_mpi()) {
+    reminder = std::jthread([&](const std::stop_token& joined) {
+      if (!system::pause(kPatience, joined)) return;
+      context.warn(host_name() +
+                   " still waits for other ranks to start gridmate; if only some of them do, set "
+                   "GRIDMATE_NO_MPI=1");
+    });
   }
-  std::optional<std::filesystem::path> module;
-  std::string cause = "this gridmate was built without MPI (libopenmpi-dev)";
-  try {
-    module = system::find_module("mpi");
-  } catch (const Error& missing) {
-    cause = missing.what();
-  }
-  if (!module) {
-    if (started_by_mpirun()) throw Error(cause + "; GRIDMATE_NO_MPI=1 lets each rank run alone");
-    context.warn("each task runs alone: " + cause);
-    return {};
-  }
-  // On one host, this spares Open MPI a fifth of a second of looking for networks.
-  if (started_by_mpirun() &&
-      number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == number_in("OMPI_COMM_WORLD_SIZE"))
-    setenv("OMPI_MCA_pml", "ob1", /*replace=*/0);
-  std::unique_ptr<Transport> transport(reinterpret_cast<decltype(&gridmate_new_mpi_transport)>(
-      system::load_module(*module, "gridmate_new_mpi_transport", "MPI"))());
-  if (transport->size() == 1)
-    context.warn("each task runs alone: this launcher is not that of our MPI");
-  const std::vector<Bytes> jobs = transport->gather(job);
-  transport->split(static_cast<int>(std::ranges::find(jobs, job) - jobs.begin()));
-  return Cluster(std::move(transport));
+  std::unique_ptr<Transport> transport = connect_ranks();
+  if (!transport) return {};
+
+  const auto wait = [start = Clock::now()] { std::this_thread::sleep_for(poll_interval(start)); };
+  const std::vector<Bytes> jobs = transport->gather(mission.job, wait);
+  transport->split(static_cast<int>(std::ranges::find(jobs, mission.job) - jobs.begin()));
+  std::vector<std::string> hosts = transport->gather(host_name(), wait);
+  return {std::move(transport), std::move(hosts), context};
 }
 
 std::vector<Bytes> Cluster::gather(const Bytes& mine) {
-  return transport_ ? transport_->gather(mine) : std::vector{mine};
+  if (!line_) return {mine};
+  return line_->gather(mine, [this, start = Clock::now()] {
+    if (leads()) require_all();
+    std::this_thread::sleep_for(poll_interval(start));
+  });
 }
 
-void Cluster::send(int rank, int tag, Bytes bytes) {
-  transport_->send(rank, tag, std::move(bytes));
-}
+void Cluster::send(int rank, int tag, Bytes bytes) { line_->send(rank, tag, std::move(bytes)); }
 
 std::optional<Message> Cluster::receive() {
-  std::optional<Message> message = size_ > 1 ? transport_->receive() : std::nullopt;
-  if (message && message->tag == kLeft) ++left_;
+  std::optional<Message> message = size_ > 1 ? line_->receive() : std::nullopt;
+  if (message && message->tag == kLeft) left_.insert(message->rank);
   return message;
 }
 
+std::string Cluster::silence() const {
+  return fmt::format("silent for {:g} s", std::chrono::duration<double>(patience_).count());
+}
+
+void Cluster::require_all() const {
+  for (int rank = 1; rank < size_; ++rank) {
+    if (is_silent(rank)) throw Error(name_of(rank) + ": " + silence() + ", before the job began");
+  }
+}
+
 bool Cluster::leave(const std::string& error) {
-  const int peers = leads() ? size_ - 1 : 1;
-  for (int peer = 0; peer < peers; ++peer) send(leads() ? peer + 1 : 0, kLeft, error);
-  const Clock::time_point start = Clock::now();
-  while (left_ < peers) {
+  if (!line_) return true;
+  line_->stop_watching();
+  std::vector<int> staying = line_->peers();
+  for (const int rank : staying) send(rank, kLeft, error);
+  for (const Clock::time_point start = Clock::now();;) {
     if (receive()) continue;
-    if (leads() && Clock::now() - start > kPatienceAtTheEnd) return false;
+    std::erase_if(staying, [&](int rank) { return left_.contains(rank); });
+    if (staying.empty()) break;
+    const auto silent = std::ranges::partition(staying, [&](int rank) { return !is_silent(rank); });
+    if (leads() && (silent.size() == staying.size() || Clock::now() - start > kPatienceAtTheEnd)) {
+      for (const int rank : silent.empty() ? std::span(staying) : std::span(silent))
+        context_.warn(name_of(rank) + " does not answer, so the launcher must end all ranks");
+      return false;
+    }
     std::this_thread::sleep_for(poll_interval(start));
   }
-  transport_.reset();
+  line_.reset();
   return true;
 }
 
-bool has_false_terminal() { return number_in("OMPI_COMM_WORLD_SIZE") > 0; }
+void Cluster::abandon(int status) {
+  std::this_thread::sleep_for(kTimeToPassOutputOn);
+  line_->abort(status);
+}
 
-bool under_mpi() {
-  return number_in("GRIDMATE_NO_MPI") == 0 &&
-         (number_in("OMPI_COMM_WORLD_SIZE") > 0 || number_in("PMI_SIZE") > 0 ||
-          std::getenv("PMIX_RANK") != nullptr);
+std::string Cluster::name_of(int rank) const {
+  return fmt::format("{}/rank{}", hosts_[rank], rank);
 }
 
 std::chrono::microseconds poll_interval(Clock::time_point last_message) {

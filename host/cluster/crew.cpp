@@ -79,12 +79,16 @@ void Crew::meet_ranks(const std::vector<Worker>& own) {
       require_present(*message);
       ranks[message->rank] = unpack<Hello>(message->bytes);
     } else {
+      cluster_.require_all();
       std::this_thread::sleep_for(poll_interval(last_message_));
     }
   }
   for (const auto& [rank, hello] : ranks) {
     first_member_.push_back(roster_.size());
-    for (const auto& [name, description] : hello) roster_.add(name, description);
+    for (const auto& [name, description] : hello) {
+      members_.push_back({rank, roster_.size() - first_member_.back()});
+      roster_.add(name, description);
+    }
   }
 }
 
@@ -94,16 +98,14 @@ std::string Crew::description() const {
 }
 
 void Crew::run(Schedule& schedule) {
-  std::vector<std::size_t> idle;
+  idle_.clear();
   for (std::size_t member = 0; member < roster_.size(); ++member) {
-    if (!roster_.is_lost(member)) idle.push_back(member);
+    if (!roster_.is_lost(member)) idle_.push_back(member);
   }
-  hand_out(schedule, idle);
+  hand_out(schedule);
   for (Clock::time_point last_tick = Clock::now(); !schedule.finished();) {
     if (const std::optional<News> news = next_news(); news && hear(*news, schedule)) {
-      const std::size_t member = first_member_[news->rank] + news->seat;
-      if (!roster_.is_lost(member)) idle.push_back(member);
-      hand_out(schedule, idle);
+      hand_out(schedule);
       if (schedule.finished()) return;
     }
     context_.throw_if_stopped();
@@ -112,24 +114,45 @@ void Crew::run(Schedule& schedule) {
     for (std::size_t seat = 0; seat < threads_.size(); ++seat) {
       if (const std::optional<News> news = news_of_progress(seat)) hear(*news, schedule);
     }
+    if (schedule.replaces_silent_ranks() && heed_silence(schedule)) hand_out(schedule);
     schedule.on_tick();
   }
 }
 
-void Crew::hand_out(Schedule& schedule, std::vector<std::size_t>& idle) {
-  std::erase_if(idle, [&](std::size_t index) {
+void Crew::hand_out(Schedule& schedule) {
+  std::erase_if(idle_, [&](std::size_t index) {
     std::optional<Bytes> task = schedule.next_task(index);
     if (!task) return false;
-    const auto rank = static_cast<int>(std::ranges::upper_bound(first_member_, index) -
-                                       first_member_.begin() - 1);
-    const std::size_t seat = index - first_member_[rank];
-    if (rank == 0) {
-      threads_.start(seat, std::move(*task));
+    Member& member = members_[index];
+    member.is_busy = true;
+    if (member.rank == 0) {
+      threads_.start(member.seat, std::move(*task));
     } else {
-      cluster_.send(rank, kTask, pack(Order{seat, std::move(*task)}));
+      cluster_.send(member.rank, kTask, pack(Order{member.seat, std::move(*task)}));
     }
     return true;
   });
+}
+
+/// Returns whether any member has gone or come back.
+bool Crew::heed_silence(Schedule& schedule) {
+  bool changed = false;
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    Member& member = members_[index];
+    const bool is_silent = cluster_.is_silent(member.rank);
+    if (is_silent && !roster_.is_lost(index)) {
+      member.is_away = changed = true;
+      std::erase(idle_, index);
+      roster_.lose(index, diagnostic_of(DeviceFault(cluster_.silence())));
+      if (member.is_busy) schedule.on_loss(index);
+    } else if (!is_silent && member.is_away && !member.is_busy) {
+      member.is_away = false;
+      changed = true;
+      roster_.regain(index);
+      idle_.push_back(index);
+    }
+  }
+  return changed;
 }
 
 std::optional<Crew::News> Crew::next_news() {
@@ -171,11 +194,17 @@ std::optional<Crew::News> Crew::news_of_progress(std::size_t seat) {
   return News{cluster_.rank(), seat, News::Kind::kProgress, *advance};
 }
 
-/// Returns whether the task has ended.
+/// Returns whether a task of the schedule has ended.
 bool Crew::hear(const News& news, Schedule& schedule) {
   const std::size_t index = first_member_[news.rank] + news.seat;
+  Member& member = members_[index];
+  member.is_busy = news.kind == News::Kind::kProgress;
+  if (member.is_away) {
+    member.is_away = news.kind != News::Kind::kFault;
+    return false;
+  }
   schedule.on_progress(index, news.advance.share, news.advance.amount);
-  if (news.kind == News::Kind::kProgress) return false;
+  if (member.is_busy) return false;
   if (news.kind == News::Kind::kFailure) {
     throw Failure(news.failure.place.source.empty() ? news.failure.at({roster_.name(index)})
                                                     : news.failure);
@@ -185,6 +214,7 @@ bool Crew::hear(const News& news, Schedule& schedule) {
     schedule.on_loss(index);
   } else {
     schedule.on_answer(index, news.answer);
+    idle_.push_back(index);
   }
   return true;
 }

@@ -24,8 +24,12 @@ class Schedule {
 
   virtual void on_answer(std::size_t member, const Bytes& answer) = 0;
 
-  /// The member's device has faulted. Its task is not done, and it will take no other.
+  /// The member's device has faulted, or its rank has fallen silent. Its task is not done, and no
+  /// answer to it will come. After a silence it may ask for tasks again.
   virtual void on_loss(std::size_t member) = 0;
+
+  /// If not, the members of a silent rank keep their tasks, and the schedule must watch them.
+  virtual bool replaces_silent_ranks() const { return true; }
 
   /// What the member's task has reported.
   virtual void on_progress(std::size_t /*member*/, double /*share*/, double /*amount*/) {}
@@ -36,8 +40,9 @@ class Schedule {
 
 /// The workers of all ranks. Every rank makes one; then the lead runs schedules and the rest serve.
 ///
-/// A worker that throws DeviceFault is lost, as Roster says. Any other failure is thrown on the
-/// lead at once, as is Stopped when any rank is asked to stop.
+/// A worker that throws DeviceFault is lost, as Roster says. So are those of a rank that falls
+/// silent, until it answers again. Any other failure is thrown on the lead at once, as is Stopped
+/// when any rank is asked to stop.
 class Crew {
  public:
   /// On the lead, waits until it knows the workers of every rank.
@@ -59,8 +64,16 @@ class Crew {
   using Clock = std::chrono::steady_clock;
   struct News;
 
+  struct Member {
+    int rank = 0;
+    std::size_t seat = 0;
+    bool is_busy = false;
+    bool is_away = false;  ///< lost to silence alone; what it tells of its task is void
+  };
+
   void meet_ranks(const std::vector<Worker>& own);
-  void hand_out(Schedule& schedule, std::vector<std::size_t>& idle);
+  void hand_out(Schedule& schedule);
+  bool heed_silence(Schedule& schedule);
   std::optional<News> next_news();
   std::optional<News> news_of_outcome(std::chrono::microseconds patience);
   std::optional<News> news_of_progress(std::size_t seat);
@@ -69,7 +82,9 @@ class Crew {
   Cluster& cluster_;
   JobContext context_;
   Roster roster_;
+  std::vector<Member> members_;
   std::vector<std::size_t> first_member_;  ///< of each rank
+  std::vector<std::size_t> idle_;
   Clock::time_point last_message_ = Clock::now();
   WorkerThreads threads_;
 };

@@ -25,6 +25,11 @@ bool Roster::is_lost(std::size_t member) const {
   return members_[member].lost;
 }
 
+std::size_t Roster::working() const {
+  const std::scoped_lock lock(mutex_);
+  return members_.size() - lost_;
+}
+
 std::string Roster::description() const {
   const std::scoped_lock lock(mutex_);
   std::map<std::string, int> kinds;
@@ -43,9 +48,16 @@ void Roster::lose(std::size_t member, Diagnostic fault) {
   if (std::exchange(members_[member].lost, true)) return;
   if (fault.place.source.empty()) fault.place.source = name(member);  // a rank names its own device
   last_fault_ = fault;
-  if (std::ranges::all_of(members_, &Member::lost)) throw Failure<DeviceFault>(fault);
+  if (++lost_ == members_.size()) throw Failure<DeviceFault>(fault);
   fault.cause += "; its work goes to the other devices";
   context_.warn(fault);
+}
+
+void Roster::regain(std::size_t member) {
+  const std::scoped_lock lock(mutex_);
+  if (!std::exchange(members_[member].lost, false)) return;
+  --lost_;
+  context_.tell(Severity::kStatus, name(member) + " answers again, and takes work");
 }
 
 Roster::Stay::Stay(Roster& roster) : roster_(roster) {

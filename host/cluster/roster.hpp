@@ -23,12 +23,16 @@ class Roster {
   std::size_t size() const { return members_.size(); }
   const std::string& name(std::size_t member) const { return members_[member].name; }
   bool is_lost(std::size_t member) const;
+  std::size_t working() const;  ///< how many are not
 
   /// Of those that are left, as in "2 x cuda (NVIDIA H100)".
   std::string description() const;
 
   /// Drops a member with a warning. The fault of the last is thrown.
   void lose(std::size_t member, Diagnostic fault);
+
+  /// Takes a lost member back, and says so.
+  void regain(std::size_t member);
 
   /// A member counts as that much busier while this lives.
   class Stay {
@@ -96,6 +100,7 @@ class Roster {
   JobContext context_;
   mutable std::mutex mutex_;
   std::vector<Member> members_;
+  std::size_t lost_ = 0;
   std::uint64_t stays_ = 0;
   Diagnostic last_fault_;
 };

@@ -33,4 +33,15 @@ bool uses_avx512() {
 #endif
 }
 
+const char* vector_target() {
+#if defined(__x86_64__)
+  if (has_avx512()) return "AVX-512";
+  return uses_avx2() ? "AVX2" : "SSE2";
+#elif defined(__ARM_NEON)
+  return "NEON";
+#else
+  return "the compiler's";
+#endif
+}
+
 }  // namespace gridmate::cpu

@@ -13,6 +13,9 @@ bool has_avx512();
 /// Whether it does not slow the clock, and so pays for the replay of games too.
 bool uses_avx512();
 
+/// The widest vectors in use, as in "AVX2" or "NEON".
+const char* vector_target();
+
 #ifdef __x86_64__
 template <class Work>
 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt"), flatten, noinline)) auto run_avx2(Work& work) {

@@ -1,10 +1,12 @@
 #include "host/label/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 
 #include "host/cluster/device_pool.hpp"
+#include "host/cluster/launcher.hpp"
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/file_list.hpp"
 #include "host/label/job_size.hpp"

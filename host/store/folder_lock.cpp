@@ -59,11 +59,9 @@ FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRan
     throw Failure(folder + " holds the parts of another job: " + change +
                   "; empty it, or name another folder");
   }
+  files.remove_drafts(range);
   for (const std::string& name : names) {
-    const std::optional<std::size_t> drafted = PartFiles::part_of_draft(name);
-    const bool left_over = continues_ ? drafted && *drafted >= range.begin && *drafted < range.end
-                                      : PartFiles::is_draft_or_receipt(name);
-    if (left_over) unlink((folder + name).c_str());
+    if (!continues_ && PartFiles::is_draft_or_receipt(name)) unlink((folder + name).c_str());
   }
 
   // A kill can tear the manifest, but only while there are no parts, and then it is written anew.

@@ -112,11 +112,14 @@ bool PartFiles::is_draft_or_receipt(std::string_view name) {
   return name.starts_with('.') && is_part(name.substr(1));
 }
 
-std::optional<std::size_t> PartFiles::part_of_draft(std::string_view name) {
-  if (!is_draft_or_receipt(name) || name.find(kDraft) == std::string_view::npos) return {};
-  std::size_t number = 0;
-  std::from_chars(name.data() + 1 + kPrefix.size(), name.data() + name.size(), number);
-  return number - 1;
+void PartFiles::remove_drafts(PartRange range) const {
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    const std::string name = entry.path().filename();
+    if (!is_draft_or_receipt(name) || name.find(kDraft) == std::string::npos) continue;
+    std::size_t number = 0;
+    std::from_chars(name.data() + 1 + kPrefix.size(), name.data() + name.size(), number);
+    if (number > range.begin && number <= range.end) unlink(entry.path().c_str());
+  }
 }
 
 std::string PartFiles::stem(std::size_t part) const {

@@ -63,11 +63,10 @@ class PartFiles {
   /// Waits until a draft that has been written is on the disk, and gives it the part's name.
   void save(Draft draft, const Findings& findings) const;
 
+  void remove_drafts(PartRange range) const;
+
   static bool is_part(std::string_view name);
   static bool is_draft_or_receipt(std::string_view name);
-
-  /// The part that a file is a draft of, if it is one.
-  static std::optional<std::size_t> part_of_draft(std::string_view name);
 
  private:
   std::string stem(std::size_t part) const;

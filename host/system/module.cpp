@@ -3,9 +3,18 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
 #include "core/error.hpp"
 
 namespace gridmate::system {
+
+std::vector<std::string> built_modules() {
+  std::istringstream names(GRIDMATE_MODULES);
+  return {std::istream_iterator<std::string>(names), {}};
+}
 
 std::optional<std::filesystem::path> find_module(const std::string& name) {
   // The command, or the library or Python module that this code is part of.
@@ -23,7 +32,7 @@ std::optional<std::filesystem::path> find_module(const std::string& name) {
     const auto path = (home / way / file).lexically_normal();
     if (exists(path)) return path;
   }
-  if (std::string_view(GRIDMATE_MODULES).find(file) == std::string_view::npos) return std::nullopt;
+  if (std::ranges::count(built_modules(), name) == 0) return std::nullopt;
   throw Error(file + " was built with this gridmate, but is neither in " + home.string() +
               " nor in ../lib/gridmate: copy it there, or use `make install`");
 }

@@ -6,8 +6,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gridmate::system {
+
+std::vector<std::string> built_modules();
 
 /// Where libgridmate_NAME.so is: beside this code, or in the installation's lib/gridmate. Gives
 /// nothing if it was not built, and throws if it was and is missing.

@@ -1,6 +1,6 @@
 #include "host/system/quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <charconv>

@@ -3,11 +3,10 @@
 #include <semaphore.h>
 
 #include <chrono>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
 
 #include "host/system/descriptor.hpp"
+#include "host/system/pause.hpp"
 
 namespace gridmate::system {
 namespace {
@@ -30,10 +29,7 @@ StopOnSignal::StopOnSignal(std::stop_source stop, std::function<void()> give_up)
     uninterrupted([] { return sem_wait(&wake); });
     if (ended.stop_requested()) return;
     stop_.request_stop();
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, ended, kGrace, [] { return false; });
-    if (!ended.stop_requested()) give_up();
+    if (pause(kGrace, ended)) give_up();
   });
   handle_signals([](int /*signal*/) { sem_post(&wake); });
 }

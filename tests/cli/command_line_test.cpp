@@ -23,7 +23,10 @@ void check_refused(const CommandResult& result, const std::string& cause) {
 }
 
 TEST_CASE("help and version go to standard output", "[cli]") {
-  CHECK(run_gridmate({"--version"}).out.starts_with("gridmate 0."));
+  const std::string version = run_gridmate({"--version"}).out;
+  CHECK(version.starts_with("gridmate 0."));
+  for (const char* fact : {"\ncommit: ", "\ngpus: ", "\nvectors: ", "\nmodules: "})
+    CHECK_THAT(version, has_text(fact) && !has_text("missing"));
   CHECK_THAT(run_gridmate({"--help"}).out, has_text("perft") && has_text("Examples"));
   const CommandResult help = run_gridmate({"perft", "--help"});
   CHECK(help.status == 0);

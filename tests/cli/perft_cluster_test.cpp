@@ -53,6 +53,21 @@ TEST_CASE("of many ranks, one reports an error", "[cli][mpi]") {
   }
 }
 
+TEST_CASE("ranks that cannot reach each other do not each do the whole job", "[cli]") {
+  const Words job = perft_words({"--depth", "2"});
+  for (const char* launch : {"SLURM_STEP_NUM_TASKS=4", "OMPI_COMM_WORLD_SIZE=4"}) {
+    const CommandResult refused = run_gridmate(job, {.environment = {launch}});
+    CHECK(refused.status == 2);
+    CHECK(refused.out.empty());
+    CHECK_THAT(refused.err, has_text("4 ranks cannot share") && has_text("GRIDMATE_NO_MPI=1"));
+    CHECK_THAT(output_of(run_gridmate(job, {.environment = {launch, "GRIDMATE_NO_MPI=1"}})),
+               has_text(",400,"));
+  }
+  const Words shard = perft_words({"--depth", "2", "--shard", "1/4"});
+  CHECK(output_of(run_gridmate(shard, {.environment = {"SLURM_STEP_NUM_TASKS=4"}})) ==
+        output_of(run_gridmate(shard)));
+}
+
 TEST_CASE("the list of subtrees adds up, and each can be counted on its own", "[cli]") {
   const ScratchFolder folder;
   const std::string list = folder.path("subtrees.csv");

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "host/cluster/crew.hpp"
@@ -25,7 +24,12 @@ class PartSchedule final : public Schedule {
   /// A survey takes in all parts, also those that are complete.
   PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files,
                Pass pass, const JobContext& context)
-      : plan_(plan), range_(range), pass_(pass), context_(context), summaries_(range.size()) {
+      : plan_(plan),
+        range_(range),
+        files_(files),
+        pass_(pass),
+        context_(context),
+        summaries_(range.size()) {
     for (std::size_t part = range.begin; part < range.end; ++part) {
       context.throw_if_stopped();
       const std::optional<store::Findings> findings =
@@ -65,18 +69,18 @@ class PartSchedule final : public Schedule {
     }
     const auto answer = unpack<PartAnswer>(bytes);
     on_progress(member, 1, 0);
-    LabelSummary& summary = summaries_[under_way_.extract(member).mapped().part - range_.begin];
+    const std::size_t part = under_way_.extract(member).mapped().part;
+    LabelSummary& summary = summaries_[part - range_.begin];
     summary = to_summary(answer.findings).value();  // NOLINT(bugprone-unchecked-optional-access)
     summary.streamed = answer.streamed;
     summary.declined = answer.declined;
-    saving_.insert(member);
+    if (pass_ == Pass::kRows) saving_[member] = part;
   }
 
   void on_loss(std::size_t member) override {
-    saving_.erase(member);
-    const Begun lost = under_way_.extract(member).mapped();
-    bytes_done_ -= lost.share * bytes_of(lost.part);
-    waiting_.push_front(lost.part);
+    if (const auto begun = under_way_.extract(member)) take_back(begun.mapped());
+    const auto labelled = saving_.extract(member);
+    if (labelled && !files_.find(labelled.mapped())) take_back({labelled.mapped(), 1});
   }
 
   void on_progress(std::size_t member, double share, double records) override {
@@ -96,14 +100,20 @@ class PartSchedule final : public Schedule {
 
   double bytes_of(std::size_t part) const { return static_cast<double>(plan_.parts[part].size()); }
 
+  void take_back(const Begun& lost) {
+    bytes_done_ -= lost.share * bytes_of(lost.part);
+    waiting_.push_front(lost.part);
+  }
+
   const PartPlan& plan_;
   store::PartRange range_;
+  const store::PartFiles& files_;
   Pass pass_;
   const JobContext& context_;
   std::vector<LabelSummary> summaries_;
   std::deque<std::size_t> waiting_;
-  std::map<std::size_t, Begun> under_way_;  ///< by member
-  std::set<std::size_t> saving_;            ///< the members whose last part may not be saved yet
+  std::map<std::size_t, Begun> under_way_;     ///< by member
+  std::map<std::size_t, std::size_t> saving_;  ///< by member, a part that may not be saved yet
   double bytes_to_do_ = 0;
   double bytes_done_ = 0;
 };
@@ -153,6 +163,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
     survey->settle(pass, plan.parts.size(), context);
   }
   crew.run(schedule);
+  files.remove_drafts(range);  // those of a rank that fell silent
   if (!system::sync_folder(files.folder()))
     system::throw_system_error("cannot write " + files.folder());
   return LabelReport{schedule.summary(), alone ? labeller.description() : crew.description(),

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <random>
 
 #include "host/label/select/position_census.hpp"
 
@@ -24,10 +25,12 @@ std::string survey_file(const LabelRequest& request, Pass pass, std::size_t part
                      pass == Pass::kGames ? "games" : "positions", part + 1, kind);
 }
 
-/// Writes `sighting` and those after it, up to the first of a later part.
+/// Writes `sighting` and those after it, up to the first of a later part. The file appears whole,
+/// since a rank that was given up may wake and write it again while it is being read.
 void write_sightings(const std::string& path, std::size_t part, std::optional<Sighting>& sighting,
                      const Census::Next& next) {
-  const system::DiskFile file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  const system::DiskFile file(fmt::format("{}.{:08x}", path, std::random_device()()),
+                              O_WRONLY | O_CREAT | O_EXCL);
   std::vector<Sighting> block;
   do {
     block.clear();
@@ -36,6 +39,8 @@ void write_sightings(const std::string& path, std::size_t part, std::optional<Si
       block.push_back(*sighting);
     file.append({reinterpret_cast<const char*>(block.data()), block.size() * sizeof(Sighting)});
   } while (!block.empty());
+  if (rename(file.path().c_str(), path.c_str()) != 0)
+    system::throw_system_error("cannot write " + path);
 }
 
 class SightingFile {

@@ -60,8 +60,7 @@ PerftSchedule::PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pac
       pacing_(pacing),
       books_(std::move(books)),
       context_(std::move(context)),
-      seats_(crew.roster().size(), {Pace(pacing.first_work, request.merge)}),
-      working_members_(seats_.size()) {}
+      seats_(crew.roster().size(), {Pace(pacing.first_work, request.merge)}) {}
 
 void PerftSchedule::count(const Split& split, Ledger& ledger, std::vector<Tally> doubted) {
   doubted_ = std::move(doubted);
@@ -88,10 +87,10 @@ std::optional<Assignment> PerftSchedule::new_assignment(std::size_t member) {
   // Where the whole job is one task for one worker, the reference is the only second opinion.
   const bool sampled = request_.verify > 0 && pacing_.longest_seconds > 0 && recount_credit_ >= 1;
   double work = seats_[member].pace.limit();
-  if (working_members_ > 1) {
+  if (const std::size_t working = crew_.roster().working(); working > 1) {
     const double to_share =
         std::max(ledger_->open_work() / 2, ledger_->total_work() * kSmallestShare);
-    work = std::min(work, to_share / static_cast<double>(working_members_));
+    work = std::min(work, to_share / static_cast<double>(working));
   }
   const bool checked_by_cpu = request_.verify > 0 && !has_peer(member);
   if (sampled && checked_by_cpu) work = std::min(work, kWorkForACpu);
@@ -214,7 +213,6 @@ void PerftSchedule::settle(const Assignment& assignment) {
 }
 
 void PerftSchedule::on_loss(std::size_t member) {
-  --working_members_;
   Assignment assignment =
       std::exchange(seats_[member].assignment, std::nullopt).value_or(Assignment{});
   if (assignment.opinions.empty()) {

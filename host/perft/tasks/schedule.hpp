@@ -71,7 +71,6 @@ class PerftSchedule : public Schedule {
   Books books_;
   JobContext context_;
   std::vector<Seat> seats_;
-  std::size_t working_members_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const Split* split_ = nullptr;
   Ledger* ledger_ = nullptr;
