@@ -37,12 +37,14 @@ struct Annotation {
 
 enum class Variant : std::uint8_t { kStandard, kChess960, kUnsupported };
 
-/// By the value of a Variant tag, which is empty if there is none.
+/// By the value of a Variant tag, which is empty if there is none. PGN has "?" for an unknown
+/// value, and "-" for one that does not apply.
 GM_SHARED Variant variant_named(std::string_view name) {
-  if (name.empty() || is_among(name,
-                               "standard fromposition normal chess standardchess classic classical "
-                               "classicalchess orthodox regular odds oddschess bullet blitz rapid "
-                               "lightning untimed "sv)) {
+  const bool is_unstated = name.empty() || equal(name, "?"sv) || equal(name, "-"sv);
+  if (is_unstated || is_among(name,
+                              "standard fromposition normal chess standardchess classic classical "
+                              "classicalchess orthodox regular odds oddschess bullet blitz rapid "
+                              "lightning untimed "sv)) {
     return Variant::kStandard;
   }
   return is_among(

@@ -153,4 +153,11 @@ GM_INLINE MoveToken shortest_token(const Position& position, Move move) {
   return token;
 }
 
+/// Where UCI says that a move goes. In castling that is the king's square, or in Chess960 the
+/// rook's.
+GM_INLINE Square written_target(const Position& position, Move move) {
+  const bool two_steps = !position.chess960 && is_castling(position.board, move);
+  return two_steps ? Castling{move.from(), move.to()}.king_to() : move.to();
+}
+
 }  // namespace gridmate

@@ -119,7 +119,7 @@ GM_SHARED std::string_view audit_of(const Replay& replay, const Statement& state
   }
   if (declared == Result::kDraw && equal(ending_of(replay.labels, statement), "timeout"sv)) {
     // The flag that fell is that of the player to move.
-    const Color other = replay.last.turn == Color::kWhite ? Color::kBlack : Color::kWhite;
+    const Color other = opposite(replay.last.turn);
     return detail::cannot_mate(other, replay.last, proofs) ? "ok"sv : "wrong_result"sv;
   }
   if (!detail::is_win(declared)) return "ok"sv;

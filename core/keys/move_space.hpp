@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/attacks.hpp"
-#include "core/castling.hpp"
+#include "core/notation.hpp"
 #include "core/position.hpp"
 
 namespace gridmate {
@@ -92,8 +92,7 @@ GM_INLINE int alphazero_index(Square from, Square to, Piece promotion) {
 /// Of a legal move. In Chess960, castling is king takes rook in every space.
 GM_OUTLINED int move_index(MoveSpace space, const Position& position, Move move) {
   if (space == MoveSpace::kLc0) return detail::lc0_index(move.from(), move.to(), move.promotion());
-  const bool two_steps = !position.chess960 && is_castling(position.board, move);
-  const Square to = two_steps ? Castling{move.from(), move.to()}.king_to() : move.to();
+  const Square to = written_target(position, move);
   if (space == MoveSpace::kAlphaZero)
     return detail::alphazero_index(move.from(), to, move.promotion());
   return detail::searchless_index(position.oriented(move.from()), position.oriented(to),

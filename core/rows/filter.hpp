@@ -34,6 +34,8 @@ struct Term {
 };
 
 struct FilterStep {
+  enum Order : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4 };
+
   /// They stand in the order of how many terms they take.
   enum Action : std::uint8_t {
     kConstant,
@@ -45,7 +47,7 @@ struct FilterStep {
 
     kAnd,
     kOr,
-    kCompare,     ///< `detail` has a bit for each of less, equal and greater
+    kCompare,     ///< `detail` has the Orders that pass
     kLike,        ///< `detail` is 1 if case does not count
     kArithmetic,  ///< `detail` is its sign
     kDropUnder,
@@ -189,9 +191,6 @@ GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
 /// column.
 template <class Load>
 GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack, Load load) {
-  constexpr std::uint32_t kLess = 1;
-  constexpr std::uint32_t kEqual = 2;
-  constexpr std::uint32_t kGreater = 4;
   for (int height = 0; step != end; ++step) {
     height += step->growth();
     Term* const top = stack + height - 1;
@@ -202,11 +201,12 @@ GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack
       case FilterStep::kNot: top->number = top->number == 0 ? 1 : 0; break;
       case FilterStep::kIsNull: *top = Term::truth(top->kind == Term::kNull); break;
       case FilterStep::kOrEqual:
-        *top = detail::either(*top, detail::compared(top[-1], top[1], kEqual));
+        *top = detail::either(*top, detail::compared(top[-1], top[1], FilterStep::kEqual));
         break;
       case FilterStep::kBetween:
-        *top = detail::both(detail::compared(*top, top[1], kEqual | kGreater),
-                            detail::compared(*top, top[2], kLess | kEqual));
+        *top =
+            detail::both(detail::compared(*top, top[1], FilterStep::kEqual | FilterStep::kGreater),
+                         detail::compared(*top, top[2], FilterStep::kLess | FilterStep::kEqual));
         break;
       default: *top = detail::combined(*step, *top, top[1]);
     }

@@ -15,8 +15,7 @@ inline constexpr std::size_t kMaxMoveLength = 7;
 template <class Out>
 GM_INLINE void spell_uci(Out& out, const Position& position, Move move) {
   if (move == kNullMove) return out.put("0000"sv);
-  const bool two_steps = !position.chess960 && is_castling(position.board, move);
-  const Square to = two_steps ? Castling{move.from(), move.to()}.king_to() : move.to();
+  const Square to = written_target(position, move);
   spell_square(out, position.oriented(move.from()));
   spell_square(out, position.oriented(to));
   if (move.promotion() != Piece::kNone) out.put(to_lower(letter_of(move.promotion())));

@@ -1,6 +1,6 @@
 #include "host/engine_check/foreign_engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

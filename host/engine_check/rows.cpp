@@ -1,6 +1,7 @@
 #include "host/engine_check/rows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gridmate::jobs {
 namespace {

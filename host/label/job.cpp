@@ -71,7 +71,7 @@ const Labeller& LabelJob::whole() {
         OptionName{request.fen_column.empty() ? "moves_column" : "fen_column"} +
         " is for files and tables; these texts are one column already");
   }
-  if (!request.is_in_memory())
+  if (!request.is_in_memory() && !inputs_)
     inputs_.emplace(request.inputs, request.encoding, request.output.path);
   return whole_.emplace(request, inputs_ && inputs_->has_several_sources());
 }
@@ -122,9 +122,8 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
 
   std::optional<PartPlan> plan;
   if (request.shard) plan = plan_parts(request);
-  whole();
-  // The library asks for the schema before it says in which format it saves.
-  const Labeller& labeller = whole_.emplace(request, inputs_ && inputs_->has_several_sources());
+  whole_.reset();  // the library asks for the schema before it says in which format it saves
+  const Labeller& labeller = whole();
   if (inputs_) inputs_->forbid_overwriting(request.output.path);
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);

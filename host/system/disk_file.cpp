@@ -72,8 +72,7 @@ DiskFile DiskFile::scratch(const std::string& folder) {
 std::uint64_t DiskFile::size() const { return status_of(descriptor_.get(), path_).st_size; }
 
 std::int64_t DiskFile::modified() const {
-  const timespec time = status_of(descriptor_.get(), path_).st_mtim;
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  return modification_time(status_of(descriptor_.get(), path_));
 }
 
 void DiskFile::for_each_block(const std::function<void(std::string_view)>& take) const {

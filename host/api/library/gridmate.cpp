@@ -1,6 +1,7 @@
 // The functions of gridmate.hpp.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ostream>
 

@@ -10,10 +10,6 @@
 namespace gridmate::formats {
 namespace {
 
-std::int64_t modification_time(const struct stat& status) {
-  return status.st_mtim.tv_sec * std::int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
-}
-
 class FileStream final : public ByteStream {
  public:
   FileStream(std::shared_ptr<InputFile> file, std::uint64_t begin, std::uint64_t end)
@@ -45,7 +41,7 @@ InputFile::InputFile(const std::string& path)
   // Standard input may be a file whose first lines the shell has taken already.
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(descriptor_.get(), 0, SEEK_CUR) == 0) {
     size_ = status.st_size;
-    modified_ = modification_time(status);
+    modified_ = system::modification_time(status);
     ends_ = read_ends();
   }
 }
@@ -56,7 +52,7 @@ std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> buffer) {
   struct stat status {};
   if (fstat(descriptor_.get(), &status) != 0) system::throw_system_error("cannot read");
   // A file that has only grown at its end still holds what is being read.
-  if (modification_time(status) != modified_ &&
+  if (system::modification_time(status) != modified_ &&
       (std::cmp_less_equal(status.st_size, size_.value_or(0)) || read_ends() != ends_)) {
     throw Error("the file was rewritten while it was being read");
   }

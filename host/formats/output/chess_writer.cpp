@@ -4,6 +4,7 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text/ascii.hpp"
+#include "host/formats/output/escape.hpp"
 #include "host/formats/output/row_encoder.hpp"
 #include "host/formats/output/writers.hpp"
 #include "host/system/unicode.hpp"
@@ -26,12 +27,7 @@ std::string operand_of(const Column& column, std::size_t row) {
   std::string text = cell_text(column, row);
   if (column.type() != Type::kText && column.type() != Type::kBool && column.type() != Type::kList)
     return text;
-  std::string quoted = "\"";
-  for (const char c : system::printable(text)) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
-  return quoted + '"';
+  return pgn_string(text);
 }
 
 class ChessWriter final : public TableWriter {

@@ -1,5 +1,8 @@
 #include "host/formats/output/escape.hpp"
 
+#include <iomanip>
+#include <sstream>
+
 #include "core/text/pen.hpp"
 #include "core/text/safety.hpp"
 #include "host/system/unicode.hpp"
@@ -60,6 +63,10 @@ std::string JsonEscape::operator()(std::string_view text) const {
     }
   }
   return escaped;
+}
+
+std::string pgn_string(std::string_view text) {
+  return (std::ostringstream() << std::quoted(system::printable(text))).str();
 }
 
 }  // namespace gridmate::formats

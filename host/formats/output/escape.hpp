@@ -24,4 +24,7 @@ struct JsonEscape {
   std::string operator()(std::string_view text) const;
 };
 
+/// A string as PGN and EPD have it, with its quotes.
+std::string pgn_string(std::string_view text);
+
 }  // namespace gridmate::formats

@@ -36,19 +36,22 @@ std::size_t bracket_after(std::string_view text, std::size_t at) {
 void take_quoted_value(std::string_view& text, Tag& tag) {
   std::size_t quote = kNowhere;
   std::size_t bracket = kNowhere;
+  const auto may_end_at = [&](std::size_t place) {
+    const std::size_t closing = text[place] == '"' ? bracket_after(text, place) : kNowhere;
+    if (closing == kNowhere) return false;
+    quote = place;
+    bracket = closing;
+    return true;
+  };
   bool escaped = false;
   std::size_t at = 0;
   for (; at < text.size() && text[at] != '\n'; ++at) {
-    if (text[at] == '"' && bracket_after(text, at) != kNowhere) {
-      bracket = bracket_after(text, quote = at);
-      if (!escaped) break;  // an escaped quote ends the value only if no other does
-    }
+    if (may_end_at(at) && !escaped) break;  // an escaped quote ends it only if no other does
     escaped = text[at] == '\\' && !escaped;
   }
   if (quote == kNowhere && text.substr(0, at).find('"') == kNowhere) {
     const std::size_t next = text.substr(0, at + kLongestWrappedTag).find_first_of("\"[", at);
-    if (next != kNowhere && text[next] == '"' && bracket_after(text, next) != kNowhere)
-      bracket = bracket_after(text, quote = next);
+    if (next != kNowhere) may_end_at(next);
   }
   if (quote != kNowhere) {
     tag.value = text.substr(0, quote);

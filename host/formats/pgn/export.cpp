@@ -2,6 +2,7 @@
 
 #include "core/text/names.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/output/escape.hpp"
 #include "host/formats/pgn/elements.hpp"
 #include "host/system/unicode.hpp"
 
@@ -27,12 +28,7 @@ class NewTags {
     if (!is_letter(name[0])) name.insert(0, "Column");
     const auto is_it = [&](std::string_view known) { return equal_ignoring_case(known, name); };
     if (value.empty() || std::ranges::any_of(names_, is_it)) return;
-    text_ += "[" + names_.emplace_back(name) + " \"";
-    for (const char c : system::printable(value)) {
-      if (c == '"' || c == '\\') text_ += '\\';
-      text_ += c;
-    }
-    text_ += "\"]\n";
+    text_ += "[" + names_.emplace_back(name) + " " + pgn_string(value) + "]\n";
   }
 
   void add_start(const Position& start) {

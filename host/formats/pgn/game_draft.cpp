@@ -61,8 +61,7 @@ bool GameDraft::awaits_first_move() const {
 
 /// KQkq with no Variant tag is Chess960 if only that lets the game castle.
 ParsedFen GameDraft::starting_position() const {
-  const bool is_unknown = variant_ == "?" || variant_ == "-";
-  const Variant rules = variant_named(is_unknown ? "" : variant_);
+  const Variant rules = variant_named(variant_);
   if (rules == Variant::kUnsupported)
     return {.errors = {{"unsupported_variant", excerpt(variant_)}}};
   const bool chess960 = options_.chess960 || rules == Variant::kChess960;

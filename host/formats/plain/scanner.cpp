@@ -158,15 +158,17 @@ HWY_EXPORT(take_games);
 HWY_EXPORT(take_row);
 HWY_EXPORT(scan_position);
 
+#define GM_DISPATCH(function, ...)                                    \
+  (wants_portable_code() ? HWY_STATIC_DISPATCH(function)(__VA_ARGS__) \
+                         : HWY_DYNAMIC_DISPATCH(function)(__VA_ARGS__))
+
 void take_plain_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
-  (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_games) : &HWY_DYNAMIC_DISPATCH(take_games))(
-      text, options, batch);
+  GM_DISPATCH(take_games, text, options, batch);
 }
 
 bool take_plain_row(plain::CellRow row, std::uint32_t line, const ReadOptions& options,
                     RecordBatch& batch) {
-  return (wants_portable_code() ? &HWY_STATIC_DISPATCH(take_row) : &HWY_DYNAMIC_DISPATCH(take_row))(
-      row, line, options, batch);
+  return GM_DISPATCH(take_row, row, line, options, batch);
 }
 
 bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosition& found) {
@@ -174,9 +176,8 @@ bool scan_plain_position(std::string_view text, bool chess960, plain::PlainPosit
   if (text.size() > kLongest) return false;
   std::array<char, kLongest + ByteBuffer::kPadding> padded;
   std::fill_n(std::ranges::copy(text, padded.begin()).out, ByteBuffer::kPadding, '\n');
-  const auto scan = wants_portable_code() ? &HWY_STATIC_DISPATCH(scan_position)
-                                          : &HWY_DYNAMIC_DISPATCH(scan_position);
-  if (!scan({padded.data(), text.size()}, chess960, found)) return false;
+  if (!GM_DISPATCH(scan_position, std::string_view(padded.data(), text.size()), chess960, found))
+    return false;
   found.operations = text.substr(found.operations.data() - padded.data(), found.operations.size());
   return true;
 }

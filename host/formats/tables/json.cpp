@@ -8,6 +8,7 @@
 #include "host/formats/records/record_lines.hpp"
 #include "host/formats/tables/json_cutter.hpp"
 #include "host/formats/tables/json_object.hpp"
+#include "host/formats/tables/names.hpp"
 #include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::formats {
@@ -16,11 +17,7 @@ namespace {
 using JsonField = JsonObjectReader::Field;
 
 const JsonField* field_named(const std::vector<JsonField>& fields, std::string_view name) {
-  auto found = std::ranges::find(fields, name, &JsonField::name);
-  if (found == fields.end()) {
-    found = std::ranges::find_if(
-        fields, [name](const JsonField& field) { return equal_ignoring_case(field.name, name); });
-  }
+  const auto found = find_named(fields, name, &JsonField::name);
   return name.empty() || found == fields.end() ? nullptr : &*found;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/plain/cells.hpp"
 #include "host/formats/excerpt.hpp"
+#include "host/formats/tables/names.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
@@ -110,11 +111,7 @@ class Chooser {
 
 std::optional<std::size_t> find_column(std::span<const std::string> names,
                                        std::string_view name_or_number) {
-  auto found = std::ranges::find(names, name_or_number);
-  if (found == names.end()) {
-    found = std::ranges::find_if(
-        names, [&](std::string_view name) { return equal_ignoring_case(name, name_or_number); });
-  }
+  const auto found = find_named(names, name_or_number);
   if (found != names.end()) return found - names.begin();
   std::size_t number = 0;
   const char* end = name_or_number.data() + name_or_number.size();

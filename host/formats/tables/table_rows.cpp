@@ -1,6 +1,7 @@
 #include "host/formats/tables/table_rows.hpp"
 
 #include "host/formats/records/chunks.hpp"
+#include "host/formats/tables/names.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
@@ -8,22 +9,12 @@ namespace {
 
 constexpr std::size_t kTableChunkBytes = std::size_t{256} << 10;
 
-/// Tags may differ only in case, so an exact match comes first.
-std::size_t place_among(std::span<const std::string> names, std::string_view name) {
-  auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    found = std::ranges::find_if(
-        names, [&](std::string_view other) { return equal_ignoring_case(other, name); });
-  }
-  return found - names.begin();
-}
-
 }  // namespace
 
-bool TableRow::has(std::string_view name) const { return place_among(names, name) < names.size(); }
+bool TableRow::has(std::string_view name) const { return find_named(names, name) != names.end(); }
 
 std::string_view TableRow::operator[](std::string_view name) const {
-  const std::size_t column = place_among(names, name);
+  const std::size_t column = find_named(names, name) - names.begin();
   return column < cells.size() ? std::string_view(cells[column]) : "";
 }
 

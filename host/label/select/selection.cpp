@@ -54,11 +54,11 @@ Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
     tests_.push_back({{meets}, Stage::kLabelled});
   }
   if (request.sample) {
-    constexpr std::uint32_t kLess = 1;
     const FilterStep lot = material_.add_column(catalogue.recipe(Fact::kLot, Type::kInt));
-    tests_.push_back(
-        {{lot, {.constant = Term::of(*request.sample * kLots)}, {FilterStep::kCompare, kLess}},
-         Stage::kLabelled});
+    tests_.push_back({{lot,
+                       {.constant = Term::of(*request.sample * kLots)},
+                       {FilterStep::kCompare, FilterStep::kLess}},
+                      Stage::kLabelled});
   }
   if (request.where)
     std::ranges::move(compile_tests(*request.where, catalogue, material_),

@@ -1,6 +1,7 @@
 #include "host/perft/shards/shard_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

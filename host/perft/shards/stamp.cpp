@@ -1,6 +1,7 @@
 #include "host/perft/shards/stamp.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/tables/table_rows.hpp"
