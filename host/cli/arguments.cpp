@@ -7,6 +7,7 @@
 
 #include "host/api/build.hpp"
 #include "host/api/options.hpp"
+#include "host/cli/completions.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -129,6 +130,37 @@ Invocation failing(const std::string& message) {
           Mission{message}};
 }
 
+CommandOutline outline_of(const CLI::App& command) {
+  CommandOutline outline{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->nonpositional()) continue;
+    FlagOutline& flag = outline.flags.emplace_back();
+    for (const std::string& letter : option->get_snames()) flag.spellings.push_back("-" + letter);
+    for (const std::string& name : option->get_lnames()) flag.spellings.push_back("--" + name);
+    flag.help = option->get_description();
+    flag.takes_value = option->get_expected_min() > 0;
+    if (option->get_type_name().find('|') == std::string::npos) continue;
+    flag.choices = option->get_type_name();
+    std::ranges::replace(flag.choices, '|', ' ');
+  }
+  for (const CLI::App* below : command.get_subcommands({}))
+    outline.commands.push_back(outline_of(*below));
+  return outline;
+}
+
+void add_completions(CLI::App& app, Invocation& invocation) {
+  CLI::App& command =
+      *app.add_subcommand("completions", "Print a script with which a shell completes gridmate");
+  command.require_subcommand(1);
+  for (const auto& [shell, script] : {std::pair{"bash", &bash_completions},
+                                      {"zsh", zsh_completions},
+                                      {"fish", fish_completions}}) {
+    command.add_subcommand(shell, std::string("For ") + shell)->callback([&, script = script] {
+      invocation = printing(script(outline_of(app)));
+    });
+  }
+}
+
 }  // namespace
 
 Invocation parse_arguments(int argc, const char* const* argv) {
@@ -157,6 +189,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   add_command<api::UciRequest>(app, invocation, "uci",
                                "Answer UCI's `go perft`, as Stockfish does");
   add_command<api::DevicesRequest>(app, invocation, "devices", "List the GPUs and the CPU");
+  add_completions(app, invocation);
   app.footer(kExamples);
   try {
     app.parse(argc, argv);
