@@ -5,10 +5,11 @@ if(NOT GRIDMATE_CUDA)
   return()
 endif()
 
-find_package(CUDAToolkit 12.0 QUIET)
+# nvcc 12.0 silently drops from host code the designated initialisers that follow a skipped member.
+find_package(CUDAToolkit 12.1 QUIET)
 if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
   set(CMAKE_CUDA_COMPILER "")
-  message(STATUS "gridmate: no CUDA toolkit 12.0 or later; building for the CPU only")
+  message(STATUS "gridmate: no CUDA toolkit 12.1 or later; building for the CPU only")
   return()
 endif()
 

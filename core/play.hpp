@@ -64,13 +64,15 @@ GM_INLINE Planes<Set> move_piece(const Planes<Set>& board, Set move) {
   const Set one = Set{} + 1;
   // A rook that moves cannot castle, and a pawn that leaves the seventh rank is a pawn no more.
   const Set special = board.special ^ board.castling_rooks() ^ (board.pawns() & rank_squares(6));
-  return land(board, {.origin = one << from,
-                      .target = one << to,
-                      .straight = (bit_at(board.straight, from) | (promotion & 1)) << to,
-                      .diagonal = (bit_at(board.diagonal, from) | ((promotion >> 1) & 1)) << to,
-                      .special = (bit_at(special, from) | promotion >> 2) << to,
-                      .pawn = bit_at(board.pawns(), from) << to,
-                      .king = -bit_at(board.kings(), from)});
+  // nvcc before 12.4 garbles these designators unless the type is named.
+  return land(board,
+              Flight<Set>{.origin = one << from,
+                          .target = one << to,
+                          .straight = (bit_at(board.straight, from) | (promotion & 1)) << to,
+                          .diagonal = (bit_at(board.diagonal, from) | ((promotion >> 1) & 1)) << to,
+                          .special = (bit_at(special, from) | promotion >> 2) << to,
+                          .pawn = bit_at(board.pawns(), from) << to,
+                          .king = -bit_at(board.kings(), from)});
 }
 
 GM_INLINE Board mirror_planes(const Board& board) {

@@ -276,7 +276,7 @@ BACKEND_TEST_CASE("a streamed suite has the rows and messages of any other", "[s
                       s.nodes);
   };
   CHECK((counts(summaries[0]) == counts(summaries[1])));
-  CHECK_THAT(listeners[1].warnings, Catch::UnorderedEquals(listeners[0].warnings));
+  CHECK_THAT(listeners[1].warnings, Catch::Matchers::UnorderedEquals(listeners[0].warnings));
   CHECK(listeners[1].failures == listeners[0].failures);
   CHECK(summaries[1].streamed == (options.kind == BackendKind::kCuda));
 }

@@ -181,7 +181,7 @@ bool is_prose(std::string_view line) {
 
 bool take_decoration(std::string_view& text) {
   // Only what is known: an unknown symbol may be a piece, and skipping it would leave a pawn move.
-  static constexpr std::array<std::string_view, 30> kSymbols = {
+  static constexpr std::array<std::string_view, 30> kSigns = {
       "e.p.", "(=)", kUtf8Mark, kNoBreakSpace, "\xa0", "\u200b", "…", "\x85", "±", "\xb1",
       "∓",    "⩲",   "⩱",       "∞",           "□",    "‼",      "⁇", "⁉",    "⁈", "†",
       "‡",    "→",   "↑",       "⇆",           "⨀",    "⌓",      "∆", "–",    "−", "ep "};
@@ -193,7 +193,7 @@ bool take_decoration(std::string_view& text) {
   }
   text.remove_prefix(std::min(length, text.size()));
   return length > 0 ||
-         std::ranges::any_of(kSymbols, [&](std::string_view sign) { return consume(text, sign); });
+         std::ranges::any_of(kSigns, [&](std::string_view sign) { return consume(text, sign); });
 }
 
 bool take_variation(std::string_view& text) {
