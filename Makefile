@@ -7,7 +7,7 @@ FOLDER = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 # This takes effect only in a new folder, so one that plain `cmake` made is used as it is.
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all configure programs install demo test bench lint fuzz gpu-bundle
+.PHONY: all configure programs install demo test bench lint fuzz wheel gpu-bundle
 
 all: configure
 	cmake --build $(FOLDER) -j $(JOBS) --target gridmate
@@ -43,6 +43,9 @@ fuzz:
 	@scripts/install-packages build fuzz
 	cmake --preset fuzz $(CMAKE_FLAGS)
 	cmake --build build-fuzz -j $(JOBS) --target fuzzers
+
+wheel:
+	scripts/build-wheel
 
 gpu-bundle:
 	@scripts/install-packages build bundle
