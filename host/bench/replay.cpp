@@ -1,6 +1,6 @@
 #include "host/bench/replay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

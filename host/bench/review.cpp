@@ -1,6 +1,7 @@
 #include "host/bench/review.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/bench/roll.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -50,6 +50,8 @@ class EachOnce final : public Schedule {
   }
 
   void on_loss(std::size_t /*member*/) override {}  // measure() makes a result of every fault
+
+  bool replaces_silent_ranks() const override { return false; }
 
   void on_progress(std::size_t member, double /*share*/, double /*amount*/) override {
     seats_[member].silent_ticks = 0;

@@ -2,7 +2,7 @@
 
 // Made-up results.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/bench/measure/units.hpp"
 

@@ -1,6 +1,6 @@
 // What becomes of measurements: the verdict, the JSON file and the page.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

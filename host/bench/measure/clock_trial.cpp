@@ -2,7 +2,7 @@
 // has the core's other hardware thread can halve the speed of real work, and hardly slows this. A
 // lower clock, a CPU quota or another program slows both alike.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

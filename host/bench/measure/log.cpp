@@ -1,6 +1,6 @@
 #include "host/bench/measure/log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gridmate::jobs::bench {
 

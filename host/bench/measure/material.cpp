@@ -1,6 +1,6 @@
 #include "host/bench/measure/material.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -4,7 +4,7 @@
 
 #include "host/bench/measure/measure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>

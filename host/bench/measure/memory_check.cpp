@@ -1,6 +1,6 @@
 #include "host/bench/measure/memory_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

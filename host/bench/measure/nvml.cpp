@@ -1,7 +1,7 @@
 #include "host/bench/measure/nvml.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gridmate::jobs::bench {
 namespace nvml {

@@ -1,6 +1,6 @@
 #include "host/bench/measure/subjects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

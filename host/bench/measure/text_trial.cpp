@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/bench/measure/material.hpp"
 #include "host/bench/measure/stopwatch.hpp"

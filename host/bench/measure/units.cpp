@@ -1,6 +1,6 @@
 #include "host/bench/measure/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 // Typed fields of JSON objects. Each reader throws an Error that says which field is wrong.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <optional>

@@ -1,6 +1,7 @@
 #include "host/bench/output/prometheus.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ctime>
 #include <map>

@@ -1,6 +1,6 @@
 #include "host/bench/output/page/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "host/bench/output/page/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
