@@ -1,7 +1,5 @@
 #include "host/cluster/launcher.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
 
 #include "core/error.hpp"
@@ -20,7 +18,7 @@ struct Launch {
   enum class Kind { kNone, kOpenMpi, kPmi, kPmix, kBareSrun };
 
   Kind kind = Kind::kNone;
-  long ranks = 1;
+  long ranks = 1;  ///< 0 if the launcher does not say
 };
 
 /// Slurm comes last, since it also starts the daemons of mpirun, whose ranks inherit its variables.
@@ -31,7 +29,7 @@ Launch this_launch() {
   if (const long ranks = number_in("PMI_SIZE")) return {kPmi, ranks};
   const long tasks = number_in("SLURM_STEP_NUM_TASKS");
   if (std::getenv("PMIX_RANK") != nullptr) return {kPmix, tasks};
-  return {tasks > 1 ? kBareSrun : kNone, tasks};
+  return tasks > 1 ? Launch{kBareSrun, tasks} : Launch{};
 }
 
 std::unique_ptr<Transport> connect(const Launch& launch) {
@@ -43,7 +41,7 @@ std::unique_ptr<Transport> connect(const Launch& launch) {
   if (!module) throw Error("this gridmate was built without MPI (libopenmpi-dev or libmpich-dev)");
 
   // On one host, this spares Open MPI a fifth of a second of looking for networks.
-  if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == launch.ranks)
+  if (launch.ranks > 0 && number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == launch.ranks)
     setenv("OMPI_MCA_pml", "ob1", /*replace=*/0);
   std::unique_ptr<Transport> transport(reinterpret_cast<decltype(&gridmate_new_mpi_transport)>(
       system::load_module(*module, "gridmate_new_mpi_transport", "MPI"))());
@@ -59,13 +57,14 @@ std::unique_ptr<Transport> connect(const Launch& launch) {
 
 std::unique_ptr<Transport> connect_ranks() {
   const Launch launch = this_launch();
-  if (launch.ranks <= 1) return nullptr;
+  if (launch.ranks == 1) return nullptr;
   try {
     return connect(launch);
   } catch (const Error& error) {
-    throw Error(fmt::format(
-        "{} ranks cannot share the job: {}. With GRIDMATE_NO_MPI=1 each does all of it alone",
-        launch.ranks, error.what()));
+    const bool may_be_the_only_one = launch.ranks == 0 && number_in("PMIX_RANK") == 0;
+    if (may_be_the_only_one) return nullptr;
+    throw Error(std::string("the ranks cannot share the job: ") + error.what() +
+                ". With GRIDMATE_NO_MPI=1 each does all of it alone");
   }
 }
 

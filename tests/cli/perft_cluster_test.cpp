@@ -59,7 +59,7 @@ TEST_CASE("ranks that cannot reach each other do not each do the whole job", "[c
     const CommandResult refused = run_gridmate(job, {.environment = {launch}});
     CHECK(refused.status == 2);
     CHECK(refused.out.empty());
-    CHECK_THAT(refused.err, has_text("4 ranks cannot share") && has_text("GRIDMATE_NO_MPI=1"));
+    CHECK_THAT(refused.err, has_text("ranks cannot share") && has_text("GRIDMATE_NO_MPI=1"));
     CHECK_THAT(output_of(run_gridmate(job, {.environment = {launch, "GRIDMATE_NO_MPI=1"}})),
                has_text(",400,"));
   }
