@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <thread>
 
 #include "core/error.hpp"
@@ -96,9 +95,11 @@ bool Cluster::leave(const std::string& error) {
     if (receive()) continue;
     std::erase_if(staying, [&](int rank) { return left_.contains(rank); });
     if (staying.empty()) break;
-    const auto silent = std::ranges::partition(staying, [&](int rank) { return !is_silent(rank); });
-    if (leads() && (silent.size() == staying.size() || Clock::now() - start > kPatienceAtTheEnd)) {
-      for (const int rank : silent.empty() ? std::span(staying) : std::span(silent))
+    std::vector<int> silent;
+    std::ranges::copy_if(staying, std::back_inserter(silent),
+                         [&](int rank) { return is_silent(rank); });
+    if (leads() && (silent == staying || Clock::now() - start > kPatienceAtTheEnd)) {
+      for (const int rank : silent.empty() ? staying : silent)
         context_.warn(name_of(rank) + " does not answer, so the launcher must end all ranks");
       return false;
     }
