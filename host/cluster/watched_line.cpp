@@ -13,7 +13,7 @@ constexpr int kLooksAPulse = 10;
 }  // namespace
 
 WatchedLine::WatchedLine(std::unique_ptr<Transport> transport, std::chrono::milliseconds patience,
-                         std::function<void()> on_silent_lead)
+                         const std::function<void()>& on_silent_lead)
     : transport_(std::move(transport)),
       leads_(transport_->rank() == 0),
       silent_looks_(transport_->size()) {

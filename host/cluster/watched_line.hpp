@@ -23,7 +23,7 @@ class WatchedLine {
 
   /// `on_silent_lead` is called on the line's thread, each time the lead falls silent.
   WatchedLine(std::unique_ptr<Transport> transport, std::chrono::milliseconds patience,
-              std::function<void()> on_silent_lead);
+              const std::function<void()>& on_silent_lead);
 
   /// As those of Transport.
   std::vector<Bytes> gather(const Bytes& mine, const std::function<void()>& wait);

@@ -75,10 +75,11 @@ TEST_CASE("what NVML cannot tell is left out, with the reason", "[bench]") {
 
 TEST_CASE("a slow GPU is given the cause that fits its slow units", "[bench]") {
   CHECK_THAT(cause_of("perft", "hot,narrow"),
-             Catch::EndsWith("Likely cause: heat held its clock back in 100% of the readings, at "
-                             "up to 91 °C; its SM clock ran at 1110 of 1980 MHz"));
+             Catch::Matchers::EndsWith(
+                 "Likely cause: heat held its clock back in 100% of the readings, at "
+                 "up to 91 °C; its SM clock ran at 1110 of 1980 MHz"));
   CHECK_THAT(cause_of("copy", "hot,narrow"),
-             Catch::EndsWith("Likely cause: its PCIe link has 4 of 16 lanes"));
+             Catch::Matchers::EndsWith("Likely cause: its PCIe link has 4 of 16 lanes"));
   CHECK_THAT(cause_of("label", "hot,narrow"), has_text("heat") && has_text("lanes"));
   CHECK_THAT(cause_of("perft", "capped"), has_text("its power limit is set to 350 of 700 W"));
   CHECK_THAT(cause_of("perft", "flaky"), has_text("its corrected ECC errors rose by 2"));
