@@ -7,18 +7,14 @@
 #include <map>
 
 #include "host/bench/measure/units.hpp"
-#include "host/system/unicode.hpp"
+#include "host/formats/output/escape.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
 
+/// It escapes as PGN does, once no line break is left.
 std::string metric_label(std::string_view name, std::string_view value) {
-  std::string text = fmt::format("{}=\"", name);
-  for (const char c : system::printable(value)) {  // which leaves no line break
-    if (c == '\\' || c == '"') text += '\\';
-    text += c;
-  }
-  return text + '"';
+  return fmt::format("{}={}", name, formats::pgn_string(value));
 }
 
 /// The format wants all the samples of a metric together.
