@@ -35,7 +35,7 @@ gridmate_layer(core core)
 gridmate_layer(system host/system gridmate_core fmt::fmt Iconv::Iconv LibLZMA::LibLZMA utf8proc
                ${CMAKE_DL_LIBS})
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
-gridmate_layer(cpu host/cpu gridmate_core TBB::tbb fmt::fmt)
+gridmate_layer(cpu host/cpu gridmate_system TBB::tbb)
 gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} simdjson::simdjson
                hwy::hwy)
 gridmate_layer(store host/store gridmate_system cereal::cereal)

@@ -138,6 +138,8 @@ void add_shared(OptionTable& table, Request& request) {
                    "Recompute that share on the reference backend");
   table.add_parsed("shard", "3/16", request.shard, parse_shard,
                    "Do only the third of 16 shares of the job");
+  table.add_path("timings", "FILE", request.timings,
+                 "Write the CPU time of each step as JSON, and name the step that limits the job");
   add_output(table, request.output);
   add_resources(table, request.backend);
 }

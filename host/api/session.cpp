@@ -9,6 +9,7 @@
 #include "host/cluster/sharing.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/system/limits.hpp"
+#include "host/system/output_file.hpp"
 #include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::api {
@@ -47,6 +48,14 @@ void Session::with_resources(BackendOptions& backend, formats::OutputOptions* ou
   if (owner_ == Owner::kCommand)
     limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(limit ? threads : std::min(threads, available)).execute(work);
+}
+
+void Session::save(const system::Timings& timings, const std::string& path) const {
+  const std::vector<system::StepTime> steps = timings.steps();
+  context_.tell(Severity::kStatus, limit_text(steps, timings.wall_seconds(), cpu::thread_count()));
+  system::OutputFile file(path);
+  file.write(to_json(steps));
+  file.finish();
 }
 
 void Session::run(jobs::PerftRequest& request, const jobs::PerftFlow& flow) {

@@ -9,6 +9,7 @@
 #include "host/perft/audit/audit.hpp"
 #include "host/perft/job.hpp"
 #include "host/perft/shards/merge.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::api {
 
@@ -54,9 +55,12 @@ class Session {
            formats::TableWriter* reader = nullptr) {
     if (job.saves_work(cluster_)) before_resumable();
     with_resources(job.request.backend, &job.request.output, [&] {
+      std::optional<system::Timings> timings;
+      if (!job.request.timings.empty()) timings.emplace();
       const auto report = job.run(cluster_, context_, reader);
       if (!report) return;
       if (report->is_usable) show(*report);
+      if (report->is_usable && timings) save(*timings, job.request.timings);
       job.conclude(*report, context_);
     });
   }
@@ -84,6 +88,8 @@ class Session {
   /// Does `work` within this rank's share of the threads and the memory.
   void with_resources(BackendOptions& backend, formats::OutputOptions* output,
                       const std::function<void()>& work);
+
+  void save(const system::Timings& timings, const std::string& path) const;
 
   Owner owner_;
   JobContext context_;

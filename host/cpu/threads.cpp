@@ -6,6 +6,7 @@
 
 #include "core/allowed_threads.hpp"
 #include "core/error.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::cpu {
 
@@ -17,6 +18,7 @@ void for_each_range(std::size_t size, std::size_t grain,
   // The loop's own context keeps a failure outside from cutting it short in silence.
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::task_group_context* outer = tbb::task::current_context();
+  const std::string_view step = system::TimedStep::current_name();
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(
         tbb::blocked_range<std::size_t>(0, size, grain),
@@ -24,6 +26,7 @@ void for_each_range(std::size_t size, std::size_t grain,
           if (outer != nullptr && outer->is_group_execution_cancelled()) {
             throw Error("the job was cancelled");
           }
+          const system::TimedStep timed(step, system::Pace::kInParallel);
           work(range.begin(), range.end());
         },
         tbb::simple_partitioner(), context);

@@ -125,6 +125,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   whole_.reset();  // the library asks for the schema before it says in which format it saves
   const Labeller& labeller = whole();
   if (inputs_) inputs_->forbid_overwriting(request.output.path);
+  if (inputs_) inputs_->forbid_overwriting(request.timings);
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);
   const auto file = reader == nullptr ? open_table_writer(request.output, schema()) : nullptr;
@@ -149,6 +150,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   }
   report.backend = pool.description();
   report.is_usable = is_usable(report, reader != nullptr);
+  const system::TimedStep timed("write", system::Pace::kInOrder);
   // A run that failed must not replace a file.
   if (report.is_usable || !request.output.to_file()) writer.finish();
   return report;

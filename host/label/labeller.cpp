@@ -272,15 +272,16 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
 
   Pipeline<Work> pipeline;
   streamer.add_reading(pipeline);
-  pipeline.in_parallel([&](Work& work) {
+  pipeline.in_parallel("label", [&](Work& work) {
     work.holds_games = work.records.holds_games;
     work.record_count = static_cast<double>(work.on_device ? work.on_device->record_count()
                                                            : work.records.records.size());
     work.batch = (work.on_device ? on_cpu : on_backend)
                      .label(std::move(work.records), checked, work.verification);
   });
-  if (request_.unique_games) pipeline.in_order([&](Work& work) { repeats.drop_games(work.batch); });
-  pipeline.in_parallel([&](Work& work) {
+  if (request_.unique_games)
+    pipeline.in_order("drop repeated games", [&](Work& work) { repeats.drop_games(work.batch); });
+  pipeline.in_parallel("select", [&](Work& work) {
     (work.on_device ? on_cpu : on_backend)
         .select(work.batch, checked, work.verification,
                 [&](double share) { work.advance(meter, share); });
@@ -289,11 +290,13 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     if (streamer.has_device()) work.summary.declined = work.summary.records();
     if (writes_games) keep_a_row_a_record(work.batch);
   });
-  if (request_.unique) pipeline.in_order([&](Work& work) { repeats.drop_positions(work.batch); });
+  if (request_.unique)
+    pipeline.in_order("drop repeated positions",
+                      [&](Work& work) { repeats.drop_positions(work.batch); });
   pipeline.in_parallel(
-      [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
+      "tabulate", [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);
-  pipeline.in_parallel([&](Work& work) {
+  pipeline.in_parallel("fetch", [&](Work& work) {
     if (!work.on_device) return;
     const Roster::Visit visit;
     work.on_device->finish();
@@ -305,11 +308,11 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     work.summary.add(plain);
   });
   if (holds_rows_back) {
-    pipeline.in_order([&](Work& work) { own.hold(work); });
+    pipeline.in_order("hold rows", [&](Work& work) { own.hold(work); });
   } else {
     streamer.add_writing(pipeline);
   }
-  pipeline.in_order([&](Work& work) {
+  pipeline.in_order("sum up", [&](Work& work) {
     work.summary.rows = work.row_count;
     summary.add(work.summary);
     if (request_.halts_on_mismatch && summary.verification.mismatches > 0) {

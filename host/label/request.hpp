@@ -56,6 +56,7 @@ struct LabelRequest {
   bool strict = false;
   std::optional<Shard> shard;
   std::uint64_t part_size = 0;
+  std::string timings;
   formats::OutputOptions output;
   BackendOptions backend;
 

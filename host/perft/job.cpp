@@ -8,6 +8,7 @@
 #include "host/perft/stated_counts.hpp"
 #include "host/perft/suite.hpp"
 #include "host/perft/tasks/subtree_list.hpp"
+#include "host/system/timings.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
@@ -127,6 +128,7 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   if (inputs_) {
     inputs_->forbid_overwriting(request.output.path);
     inputs_->forbid_overwriting(request.subtrees);
+    inputs_->forbid_overwriting(request.timings);
     flow.records = [&all = positions.emplace(*inputs_, reading)] { return all.next(); };
     flow.share_read = [&inputs = *inputs_] { return inputs.share_read(); };
   }
@@ -159,6 +161,7 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   const PerftSummary& summary = report.summary;
   report.is_usable =
       summary.counted + summary.foreign_cases + (reader != nullptr ? summary.errors : 0) > 0;
+  const system::TimedStep timed("write", system::Pace::kInOrder);
   if (report.is_usable || (!request.output.to_file() && summary.errors > 0)) writer.finish();
   for (std::size_t tag = 0; report.is_usable && tag < tags_seen.size(); ++tag) {
     if (!tags_seen[tag]) context.warn(formats::absent_tag_warning(request.tags[tag]));

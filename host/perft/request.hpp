@@ -35,6 +35,7 @@ struct PerftRequest {
   std::string checkpoint;
   std::string subtrees;
   std::optional<Shard> shard;
+  std::string timings;
   formats::OutputOptions output;
   BackendOptions backend;
 

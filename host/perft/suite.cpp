@@ -113,18 +113,18 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   Meter meter(context);
   Pipeline<Work> pipeline;
   streamer.add_reading(pipeline);
-  pipeline.in_parallel([&](Work& work) {
+  pipeline.in_parallel("count", [&](Work& work) {
     const bool for_gpu = streamer.has_device() && !work.on_device;
     count_on_host(work, request, rows, *(for_gpu ? pool.perft_engine() : cpu->perft_engine()));
     if (streamer.has_device()) work.summary.declined = work.records.records.size();
     work.records = {};
   });
   streamer.add_spelling(pipeline);
-  pipeline.in_parallel([](Work& work) {
+  pipeline.in_parallel("fetch", [](Work& work) {
     if (work.on_device) finish_on_device(work);
   });
   streamer.add_writing(pipeline);
-  pipeline.in_order([&](Work& work) {
+  pipeline.in_order("sum up", [&](Work& work) {
     for (const auto& [record, told] : work.diagnostics)
       context.on_diagnostic(told.first, told.second);
     add(summary, work.summary);

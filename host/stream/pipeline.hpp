@@ -9,8 +9,10 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string_view>
 
 #include "core/error.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::jobs {
 
@@ -20,8 +22,11 @@ class Pipeline {
  public:
   using Step = std::function<void(Work&)>;
 
-  void in_order(Step step) { add(tbb::filter_mode::serial_in_order, std::move(step)); }
-  void in_parallel(Step step) { add(tbb::filter_mode::parallel, std::move(step)); }
+  /// `name` is a literal, under which the step is timed.
+  void in_order(std::string_view name, Step step) { add(name, Pace::kInOrder, std::move(step)); }
+  void in_parallel(std::string_view name, Step step) {
+    add(name, Pace::kInParallel, std::move(step));
+  }
 
   /// Holds each piece back until `count` more have come. That gives a device time to work on it,
   /// and takes no thread.
@@ -42,6 +47,7 @@ class Pipeline {
     std::exception_ptr failure;
     bool ended = false;
     const auto first = [&](tbb::flow_control& control) -> Work* {
+      const system::TimedStep timed("cut", Pace::kInOrder);
       try {
         if (std::unique_ptr<Work> work = ended ? nullptr : next()) return admit(std::move(work));
       } catch (const Error&) {
@@ -51,7 +57,10 @@ class Pipeline {
       if (delays_-- == 0) control.stop();  // until then, nulls push the last pieces through
       return nullptr;
     };
-    const auto last = [&](Work* work) { release(work); };
+    const auto last = [&](Work* work) {
+      const system::TimedStep timed("release", Pace::kInParallel);
+      release(work);
+    };
     tbb::parallel_pipeline(
         most_active, tbb::make_filter<void, Work*>(tbb::filter_mode::serial_in_order, first) &
                          steps_ & tbb::make_filter<Work*, void>(tbb::filter_mode::parallel, last));
@@ -60,9 +69,13 @@ class Pipeline {
 
  private:
   using Filter = tbb::filter<Work*, Work*>;
+  using Pace = system::Pace;
 
-  void add(tbb::filter_mode mode, Step step) {
-    append({mode, [step = std::move(step)](Work* work) {
+  void add(std::string_view name, Pace pace, Step step) {
+    const auto mode =
+        pace == Pace::kInOrder ? tbb::filter_mode::serial_in_order : tbb::filter_mode::parallel;
+    append({mode, [name, pace, step = std::move(step)](Work* work) {
+              const system::TimedStep timed(name, pace);
               if (work != nullptr) step(*work);
               return work;
             }});

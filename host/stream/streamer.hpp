@@ -55,22 +55,22 @@ class Streamer {
   template <class Work>
   void add_reading(Pipeline<Work>& pipeline) {
     if (has_device()) {
-      pipeline.in_parallel([this](StreamWork& work) { send(work); });
+      pipeline.in_parallel("send", [this](StreamWork& work) { send(work); });
       pipeline.delay(busy_ - 2 * short_delay());
     }
-    pipeline.in_parallel([this](StreamWork& work) { read(work); });
-    pipeline.in_order([this](StreamWork& work) { number(work); });
+    pipeline.in_parallel("read", [this](StreamWork& work) { read(work); });
+    pipeline.in_order("number", [this](StreamWork& work) { number(work); });
   }
 
   /// These take `rows`, and leave what is `on_device` finished but for a last wait.
   template <class Work>
   void add_spelling(Pipeline<Work>& pipeline) const {
     if (!has_device()) return;
-    pipeline.in_parallel([](StreamWork& work) {
+    pipeline.in_parallel("drive the GPU", [](StreamWork& work) {
       if (work.on_device) work.on_device->start_measuring(work.first, std::move(work.rows));
     });
     pipeline.delay(short_delay());
-    pipeline.in_parallel([](StreamWork& work) {
+    pipeline.in_parallel("drive the GPU", [](StreamWork& work) {
       if (work.on_device) work.on_device->start_spelling();
     });
     pipeline.delay(short_delay());
@@ -79,8 +79,8 @@ class Streamer {
   /// What is `on_device` must be finished.
   template <class Work>
   void add_writing(Pipeline<Work>& pipeline) const {
-    pipeline.in_parallel([this](StreamWork& work) { encode(work); });
-    pipeline.in_order([this](StreamWork& work) { write(work); });
+    pipeline.in_parallel("encode", [this](StreamWork& work) { encode(work); });
+    pipeline.in_order("write", [this](StreamWork& work) { write(work); });
   }
 
  private:

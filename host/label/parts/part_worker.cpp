@@ -75,6 +75,7 @@ PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
       labeller.schema());
   const LabelSummary summary =
       label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
+  const system::TimedStep timed("write", system::Pace::kInOrder);
   writer->finish();
   PartAnswer answer{to_findings(summary), summary.streamed, summary.declined};
   await_saving();

@@ -6,6 +6,7 @@
 #include "host/perft/figures.hpp"
 #include "host/perft/tasks/task.hpp"
 #include "host/perft/tree_counter.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -113,6 +114,7 @@ class PerftWorker {
       : device_(device), cpu_(cpu), request_(std::move(request)) {}
 
   PerftAnswer answer(const PerftTask& task, const JobContext& context) {
+    const system::TimedStep timed("count", system::Pace::kInParallel);
     LazyEngine& device = task.on_cpu ? cpu_ : device_;
     PerftEngine& engine = device.get();
     const auto start = std::chrono::steady_clock::now();
