@@ -74,8 +74,9 @@ Setup as_written(const Position& position, std::string_view text) {
 
 std::string read_whole(formats::Source& source) {
   std::string text;
-  std::vector<char> buffer(64 << 10);
-  while (const std::size_t count = source.read(buffer)) text.append(buffer.data(), count);
+  const formats::Buffers buffers;
+  for (formats::Block block; !(block = source.read(buffers, 64 << 10)).empty();)
+    text += block.view();
   normalise_line_ends(text);
   return text;
 }

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "host/formats/bytes/buffers.hpp"
+
 namespace gridmate::formats {
 
 class ArrowTable;
@@ -27,9 +29,9 @@ class Source {
   /// For Parquet and Arrow, in place of a text.
   virtual std::shared_ptr<const ArrowTable> arrow_table() const { return nullptr; }
 
-  /// Fills `buffer` with the next bytes and returns their number, which is 0 only at the end. It
-  /// falls short only at the end or before damage, for which the next call throws.
-  virtual std::size_t read(std::span<char> buffer) = 0;
+  /// The next bytes, alone in one of `buffers`: about `size`, or a whole frame; none only at the
+  /// end. It gives the bytes before any damage, and then throws.
+  virtual Block read(const Buffers& buffers, std::size_t size) = 0;
 
   /// The size of a text that is an ordinary file just as it stands. Only these have read_at().
   virtual std::optional<std::uint64_t> plain_size() const = 0;

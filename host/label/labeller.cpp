@@ -211,7 +211,10 @@ LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
                            std::size_t most_bytes, Repeats* repeats) const {
   std::optional<formats::InputChunks> chunks;
   const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
-    if (!chunks) chunks.emplace(sources, columns_.read_options(), std::min(bytes, most_bytes));
+    if (!chunks) {
+      chunks.emplace(sources, columns_.read_options(), std::min(bytes, most_bytes),
+                     formats::Buffers(MemoryShares(request_, context.memory).frames));
+    }
     auto work = std::make_unique<Work>();
     work->chunk = chunks->next();
     if (!work->chunk) return nullptr;

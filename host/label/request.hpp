@@ -71,11 +71,13 @@ struct MemoryShares {
   MemoryShares(const LabelRequest& request, std::size_t memory) {
     const int others = (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) +
                        (request.winnability == WinnabilityMode::kFull ? 1 : 0);
-    batches = std::min(memory / (others > 0 ? 8 : 4), std::size_t{2} << 30);
+    frames = std::min(memory / (others > 0 ? 16 : 4), std::size_t{8} << 30);
+    batches = std::min(frames, std::size_t{2} << 30);
     output = std::min(memory / (others > 0 ? 8 : 2), formats::OutputOptions().memory);
-    each_of_the_rest = (memory - batches - output) / std::max(others, 1);
+    each_of_the_rest = (memory - frames - batches - output) / std::max(others, 1);
   }
 
+  std::size_t frames;  ///< those of zstd that are decompressed ahead
   std::size_t batches;
   std::size_t output;
   std::size_t each_of_the_rest;  ///< the searches for helpmates, `unique` and `unique_games`

@@ -132,7 +132,8 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
     meter.finish(work.bytes, static_cast<double>(work.summary.nodes), "nodes");
   });
 
-  formats::InputChunks chunks(inputs, reading, streamer.chunk_bytes(kHostChunkBytes));
+  formats::InputChunks chunks(inputs, reading, streamer.chunk_bytes(kHostChunkBytes),
+                              formats::Buffers(context.memory / 4));
   pipeline.run(
       [&]() -> std::unique_ptr<Work> {
         std::optional<formats::Chunk> chunk = chunks.next();

@@ -126,7 +126,7 @@ formats::Chunk DeviceChunk::take_back() {
   if (cells_) {
     chunk_.gather = [cells = std::move(*cells_)] { return cells; };
   } else if (!chunk_.source->plain_size()) {
-    chunk_.text.append(text_.substr(0, chunk_.size));
+    chunk_.text = chunk_.buffers.copy(text_.substr(0, chunk_.size));
   }
   return std::move(chunk_);
 }

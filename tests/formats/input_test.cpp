@@ -74,8 +74,9 @@ Reading read_all(const std::string& path, std::size_t step = 4099) {
     reading.several = inputs.has_several_sources();
     while (const auto source = inputs.next()) {
       reading.names.push_back(source->name().substr(path.rfind('/') + 1));
-      std::string buffer(step, '\0');
-      while (const std::size_t count = source->read(buffer)) reading.text.append(buffer, 0, count);
+      const Buffers buffers(std::size_t{1} << 30);
+      for (Block block; !(block = source->read(buffers, step)).empty();)
+        reading.text += block.view();
     }
   } catch (const Error& error) {
     reading.error = error.what();
@@ -158,7 +159,7 @@ TEST_CASE("zstd frames keep their order on any number of threads", "[input]") {
 TEST_CASE("a zstd frame that is too long to read ahead may stand among short ones", "[input]") {
   std::string block(1 << 17, 'x');
   std::string frame = "\x28\xb5\x2f\xfd\0\x58"s;
-  constexpr std::size_t kBlocks = 140;
+  constexpr std::size_t kBlocks = 260;
   for (std::size_t index = 1; index <= kBlocks; ++index) {
     frame += (index < kBlocks ? "\0\0\x10"s : "\1\0\x10"s) + block;  // stored as it is
   }

@@ -102,7 +102,7 @@ std::vector<ReadRecord> read_slices(std::span<const formats::Slice> slices,
   formats::Numbering number;
   for (const formats::Slice& slice : slices) {
     formats::SliceSources sources(slice);
-    formats::InputChunks chunks(sources, kOptions, chunk_bytes);
+    formats::InputChunks chunks(sources, kOptions, chunk_bytes, formats::Buffers(1 << 30));
     while (auto chunk = chunks.next()) {
       formats::RecordBatch batch = std::move(*chunk).parse();
       number(batch);

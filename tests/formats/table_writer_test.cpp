@@ -125,9 +125,7 @@ TEST_CASE("the extension chooses format and compression", "[output]") {
   write_all({path}, one_text(), row_of("a"));
   CHECK(read_file(path).starts_with('{') == extension.empty());
   Inputs inputs({path});
-  std::string text(99, ' ');
-  text.resize(inputs.next()->read(text));
-  CHECK(text == "{\"text\":\"a\"}\n");
+  CHECK(inputs.next()->read({}, 99).view() == "{\"text\":\"a\"}\n");
 }
 
 TEST_CASE("a file is replaced only when the new one is complete", "[output]") {

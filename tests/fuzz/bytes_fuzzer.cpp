@@ -1,6 +1,5 @@
 // Any bytes unpack to texts or give an Error, and what each codec writes it reads back.
 
-#include <array>
 #include <cstdlib>
 
 #include "host/formats/bytes/codec.hpp"
@@ -10,6 +9,7 @@ namespace gridmate::formats {
 namespace {
 
 constexpr std::size_t kMostText = 1 << 20;  // a few bytes can stand for gigabytes
+const Buffers kBuffers(std::size_t{128} << 20);
 
 std::string unpacked(std::string_view bytes) {
   std::string text;
@@ -17,9 +17,8 @@ std::string unpacked(std::string_view bytes) {
     std::vector<std::string> skipped;
     Unpacker unpacker("fuzz", stream_from_memory(std::string(bytes)), skipped);
     while (const auto source = unpacker.next()) {
-      std::array<char, 1000> buffer{};
-      while (const std::size_t count = source->read(buffer)) {
-        text.append(buffer.data(), count);
+      for (Block block; !(block = source->read(kBuffers, 1000)).empty();) {
+        text += block.view();
         if (text.size() > kMostText) return "too long";
       }
     }

@@ -20,11 +20,11 @@ class MemorySource final : public formats::Source {
 
   const std::string& name() const override { return name_; }
 
-  std::size_t read(std::span<char> buffer) override {
-    const std::size_t count = read_at(offset_, buffer);
-    if (count == 0 && kind_ == Kind::kDamagedStream) throw Error("damaged");
-    offset_ += count;
-    return count;
+  formats::Block read(const formats::Buffers& buffers, std::size_t size) override {
+    const std::string_view bytes = text_.substr(offset_, size);
+    if (bytes.empty() && kind_ == Kind::kDamagedStream) throw Error("damaged");
+    offset_ += bytes.size();
+    return buffers.copy(bytes);
   }
 
   std::optional<std::uint64_t> plain_size() const override {

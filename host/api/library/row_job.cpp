@@ -63,8 +63,6 @@ class RowJob::Of final : public RowJob {
   void try_out(Session& session) {
     choose_devices(request_.backend, {}, false);
     auto job = std::make_unique<Job>(request_);
-    // With one thread, nothing is decompressed ahead for a file that is closed again.
-    if (!has_pipe_) job->request.backend.threads = 1;
     schema_ = session.open(*job);
     if (has_pipe_) with_open_pipe_ = std::move(job);
   }

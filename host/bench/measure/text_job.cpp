@@ -16,10 +16,11 @@ class RepeatedText final : public formats::Source {
   const std::string& name() const override { return name_; }
   std::optional<std::uint64_t> plain_size() const override { return bytes_; }
 
-  std::size_t read(std::span<char> buffer) override {
-    const std::size_t count = read_at(offset_, buffer);
-    offset_ += count;
-    return count;
+  formats::Block read(const formats::Buffers& buffers, std::size_t size) override {
+    formats::Block block = buffers.take(size);
+    block.keep_first(read_at(offset_, block.bytes));
+    offset_ += block.size();
+    return block;
   }
 
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const override {

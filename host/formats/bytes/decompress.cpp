@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -16,6 +17,7 @@ class FrameStream final : public ByteStream {
       : codec_(codec), input_(input), offset_(offset), decoder_(codec.make_decoder()) {}
 
   std::size_t read_some(std::span<char> buffer) override {
+    const system::TimedStep timed("decompress", system::Pace::kInOrder);
     while (!last_.frame_ended) {
       if (last_.damage != nullptr) fail("corrupt near", std::string(" (") + last_.damage + ")");
       last_ = decoder_->decode(input_.peek().substr(0, kLargestStep),

@@ -16,7 +16,4 @@ std::unique_ptr<ByteStream> decompress_frame(const Codec& codec, Reader& input,
 /// The text of all frames, one after another.
 std::unique_ptr<ByteStream> decompress(const Codec& codec, Reader input, std::uint64_t offset = 0);
 
-/// The same for zstd, with idle threads decompressing the frames that come next.
-std::unique_ptr<ByteStream> decompress_zstd_in_parallel(Reader input, std::uint64_t offset = 0);
-
 }  // namespace gridmate::formats

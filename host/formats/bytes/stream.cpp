@@ -28,6 +28,18 @@ std::unique_ptr<ByteStream> stream_from_memory(std::string bytes) {
   return std::make_unique<MemoryStream>(std::move(bytes));
 }
 
+std::size_t BlockStream::read_some(std::span<char> buffer) {
+  if (rest_.empty()) rest_ = next_block(own_buffers_, kSmallestRead);
+  const std::size_t count = rest_.view().copy(buffer.data(), buffer.size());
+  rest_.drop_first(count);
+  return count;
+}
+
+std::optional<Block> BlockStream::read_block(const Buffers& buffers, std::size_t size) {
+  if (rest_.empty()) return next_block(buffers, size);
+  return buffers.copy(std::exchange(rest_, {}).view());
+}
+
 std::size_t Reader::pull(std::span<char> buffer) {
   try {
     if (const std::size_t count = stream_->read_some(buffer); count > 0) return count;
@@ -40,12 +52,14 @@ std::size_t Reader::pull(std::span<char> buffer) {
 
 std::string_view Reader::look_ahead(std::size_t count) {
   if (at_hand().size() >= count || !stream_) return at_hand();
-  const std::string kept(at_hand());
-  buffer_.clear();
-  buffer_.append(kept);
-  taken_ = 0;
+  if (taken_ > 0) {
+    const std::string kept(at_hand());
+    buffer_.clear();
+    buffer_.append(kept);
+    taken_ = 0;
+  }
   while (buffer_.size() < count && stream_) {
-    const std::size_t wanted = std::max(count, kSmallestRead) - buffer_.size();
+    const std::size_t wanted = std::max(count - buffer_.size(), kSmallestRead);
     char* room = buffer_.room(wanted);
     buffer_.commit(room + pull({room, wanted}));
   }
@@ -70,6 +84,19 @@ std::size_t Reader::read(std::span<char> buffer) {
   if (filled == 0 && !buffer.empty() && failure_) std::rethrow_exception(failure_);
   position_ += filled;
   return filled;
+}
+
+Block Reader::read_block(const Buffers& buffers, std::size_t size) {
+  if (!at_hand().empty() || !stream_) {
+    size = peek(0).size();
+    if (size == 0) return {};
+  } else if (std::optional<Block> block = stream_->read_block(buffers, size)) {
+    position_ += block->size();
+    return std::move(*block);
+  }
+  Block block = buffers.take(size);
+  block.keep_first(read(block.bytes));
+  return block;
 }
 
 }  // namespace gridmate::formats

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "host/formats/bytes/buffers.hpp"
 #include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
@@ -17,6 +19,25 @@ class ByteStream {
 
   /// Puts some bytes into a buffer that is not empty. Returns their number: 0 only at the end.
   virtual std::size_t read_some(std::span<char> buffer) = 0;
+
+  /// Nothing unless it is a BlockStream.
+  virtual std::optional<Block> read_block(const Buffers& /*buffers*/, std::size_t /*size*/) {
+    return std::nullopt;
+  }
+};
+
+/// A stream whose bytes come about in blocks, which it can hand on without a copy.
+class BlockStream : public ByteStream {
+ public:
+  std::size_t read_some(std::span<char> buffer) final;
+  std::optional<Block> read_block(const Buffers& buffers, std::size_t size) final;
+
+ private:
+  /// As Reader::read_block().
+  virtual Block next_block(const Buffers& buffers, std::size_t size) = 0;
+
+  Buffers own_buffers_;
+  Block rest_;  ///< of the block that read_some() has begun
 };
 
 std::unique_ptr<ByteStream> stream_from_memory(std::string bytes);
@@ -38,6 +59,10 @@ class Reader {
 
   /// Fills `buffer`, falling short only at the end or before a failure.
   std::size_t read(std::span<char> buffer);
+
+  /// The next bytes, alone in one of `buffers`: none only at the end. They are `size` if the stream
+  /// has no blocks of its own, and may be many more or fewer if it has.
+  Block read_block(const Buffers& buffers, std::size_t size);
 
   /// The number of bytes taken.
   std::uint64_t position() const { return position_; }

@@ -6,6 +6,7 @@
 #include "host/formats/bytes/decompress.hpp"
 #include "host/formats/bytes/encoding.hpp"
 #include "host/formats/bytes/file_list.hpp"
+#include "host/formats/bytes/zstd_stream.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
@@ -71,8 +72,8 @@ class Text final : public Source {
 
   const std::string& name() const override { return name_; }
 
-  std::size_t read(std::span<char> buffer) override {
-    return about(name_, [&] { return reader_.read(buffer); });
+  Block read(const Buffers& buffers, std::size_t size) override {
+    return about(name_, [&] { return reader_.read_block(buffers, size); });
   }
 
   std::optional<std::uint64_t> plain_size() const override {
@@ -97,13 +98,17 @@ class TableSource final : public Source {
   const std::string& name() const override { return name_; }
   std::shared_ptr<const ArrowTable> arrow_table() const override { return table_; }
   std::optional<std::uint64_t> plain_size() const override { return file_size_; }
-  std::size_t read(std::span<char> buffer) override { return read_at(0, buffer); }
+  Block read(const Buffers& /*buffers*/, std::size_t /*size*/) override { refuse(); }
 
   std::size_t read_at(std::uint64_t /*offset*/, std::span<char> /*buffer*/) const override {
-    throw Error(name_ + ": this is a table of Parquet or Arrow, and no text");
+    refuse();
   }
 
  private:
+  [[noreturn]] void refuse() const {
+    throw Error(name_ + ": this is a table of Parquet or Arrow, and no text");
+  }
+
   std::string name_;
   std::shared_ptr<const ArrowTable> table_;
   std::uint64_t file_size_;
@@ -142,8 +147,10 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   std::size_t layers = archives_.size();
   while (const Codec* codec = codec_for_content(reader.look_ahead(kBytesToRecognise))) {
     if (++layers > kMostLayers) break;
-    reader = Reader(codec == &kZstd ? decompress_zstd_in_parallel(std::move(reader))
-                                    : decompress(*codec, std::move(reader)));
+    const std::optional<std::uint64_t> size = file ? file->size() : std::nullopt;
+    reader = Reader(codec != &kZstd ? decompress(*codec, std::move(reader))
+                    : size          ? decompress_zstd(file, 0, *size)
+                                    : decompress_zstd(std::move(reader)));
     file.reset();
   }
   if (layers > kMostLayers) throw Error("too many layers of compression");

@@ -12,14 +12,17 @@ namespace {
 /// How far past its target the search for a cut looks at first.
 constexpr std::size_t kFirstProbe = std::size_t{4} << 10;
 
-void load(const Source& source, std::uint64_t offset, std::size_t size, ByteBuffer& into) {
-  char* room = into.room(size);
-  into.commit(room + source.read_at(offset, {room, size}));
-}
+/// The least that is asked of a stream, and that is worth a chunk at the end of its block.
+constexpr std::size_t kLeastBlock = std::size_t{64} << 10;
 
-void normalise(ByteBuffer& text) {
-  const std::size_t size = text.size();
-  normalise_line_ends({text.room(0) - size, size});
+/// Whether the first `size` bytes can be parsed where they are, while another thread parses the
+/// rest. A parser closes its last line, turns each lone "\r" into "\n", and reads past its end.
+bool can_share_a_buffer(std::string_view text, std::size_t size) {
+  if (size == text.size()) return true;
+  std::string after(text.substr(size, ByteBuffer::kPadding + 1));
+  normalise_line_ends(after);
+  return text.substr(0, size).ends_with('\n') && after.size() > ByteBuffer::kPadding &&
+         after.starts_with(text.substr(size, ByteBuffer::kPadding));
 }
 
 }  // namespace
@@ -38,11 +41,20 @@ void Chunk::copy_to(char* out) const {
   }
 }
 
+void Chunk::load() {
+  if (text.buffer) return;
+  text = buffers.take(size);
+  source->read_at(offset, text.bytes);
+}
+
 bool Chunk::load_lines() {
-  if (source->plain_size()) load(*source, offset, size, text);
-  normalise(text);
+  load();
+  normalise_line_ends(text.bytes);
   const bool open_line = !lines_only && !text.view().ends_with('\n');
-  if (open_line) text.append("\n");
+  if (open_line) {
+    text.bytes = {text.bytes.data(), size + 1};
+    text.bytes.back() = '\n';
+  }
   return open_line;
 }
 
@@ -63,7 +75,8 @@ RecordBatch Chunk::parse(bool plain_first) && {
     return batch;
   }
   const bool open_line = load_lines();
-  batch.text = batch.storage.emplace_back(std::make_shared<ByteBuffer>(std::move(text)))->view();
+  batch.text = text.view();
+  batch.storage.emplace_back(std::exchange(text, {}).buffer);
   if (!lines_only) {
     format->parse(batch, batch.text);
     batch.line_count -= open_line;
@@ -79,9 +92,10 @@ RecordBatch Chunk::parse(bool plain_first) && {
 }
 
 Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
-                 std::size_t chunk_bytes, const Extent* extent)
+                 std::size_t chunk_bytes, const Extent* extent, Buffers buffers)
     : source_(std::move(source)),
       extent_(extent),
+      buffers_(std::move(buffers)),
       chunk_bytes_(chunk_bytes),
       tag_count_(options.tags.size()),
       end_(source_->plain_size()) {
@@ -124,7 +138,7 @@ void Chunker::take_over(Recognition recognition, std::string_view sample) {
 
 std::string_view Chunker::read_on(std::uint64_t offset, std::size_t size) {
   constexpr std::size_t kLeast = 4;  // a byte order mark comes whole
-  if (!source_->plain_size()) take(offset, true);
+  skip_to(offset);
   // The byte after a "\r" tells whether that ends a line.
   const std::string_view bytes =
       peek(offset, std::max(size, kLeast) + 1).substr(0, std::max(size, kLeast));
@@ -150,8 +164,8 @@ std::optional<Chunk> Chunker::next() {
 
 /// Finds the same boundary that ends the extent before this one.
 void Chunker::skip_to_extent() {
-  take(find_cut(std::max(extent_->begin, header_bytes_)), true);
-  while (within_record_ && start_ <= extent_end()) take(find_cut(next_target()), true);
+  skip_to(find_cut(std::max(extent_->begin, header_bytes_)));
+  while (within_record_ && start_ <= extent_end()) skip_to(find_cut(next_target()));
   within_record_ = false;  // the extent in which a record starts counts all its lines
 }
 
@@ -162,36 +176,52 @@ std::uint64_t Chunker::extent_end() const {
 /// Where the search for the next cut starts.
 std::uint64_t Chunker::next_target() {
   if (within_record_) return start_ + kLookBehind;
-  if (extent_ != nullptr) peek(start_ + chunk_bytes_, 1);  // a stream may learn its extent by this
-  return std::min(start_ + chunk_bytes_, extent_end());
+  std::size_t size = chunk_bytes_;
+  if (!source_->plain_size()) {
+    // A cut near the end of a block leaves little to be copied before the next one. Nor does it
+    // pass the end of an extent that a stream learns only by reading.
+    const std::size_t sight = kFirstProbe + format_->look_ahead();
+    read_ahead(std::min(size, kLeastBlock) + sight, size + sight);
+    if (!end_) size = std::min(size, pending_.size() - sight);
+  }
+  return std::min(start_ + size, extent_end());
 }
 
 /// A copy of the text at `offset`, with its line ends normalised. It is short only at the end.
 std::string_view Chunker::peek(std::uint64_t offset, std::size_t size) {
   window_.clear();
   if (source_->plain_size()) {
-    if (offset < end_) load(*source_, offset, size, window_);
+    char* const room = window_.room(size);
+    if (offset < end_) window_.commit(room + source_->read_at(offset, {room, size}));
   } else {
     const std::size_t skipped = offset - start_;
-    read_ahead(skipped + size);
+    read_ahead(skipped + size, skipped + size);
     if (skipped < pending_.size()) window_.append(pending_.view().substr(skipped, size));
   }
-  normalise(window_);
+  normalise_line_ends({window_.room(0) - window_.size(), window_.size()});
   return window_.view();
 }
 
-void Chunker::read_ahead(std::size_t size) {
-  try {
-    while (!end_ && pending_.size() < size) {
-      const std::size_t wanted = size - pending_.size();
-      char* room = pending_.room(wanted);
-      const std::size_t count = source_->read({room, wanted});
-      pending_.commit(room + count);
-      if (count == 0) end_ = start_ + pending_.size();
+/// Until `least` bytes are pending, asks for as many as would make them `wanted`.
+void Chunker::read_ahead(std::size_t least, std::size_t wanted) {
+  while (!end_ && pending_.size() < least) {
+    pending_ = buffers_.copy(pending_.view());  // so that its buffer can take the next block
+    Block block = read_block(std::max(wanted - pending_.size(), kLeastBlock));
+    if (block.empty()) {
+      end_ = start_ + pending_.size();
+    } else {
+      pending_ = buffers_.join(pending_.view(), std::move(block));
     }
+  }
+}
+
+/// Damage ends the text, and is kept for later.
+Block Chunker::read_block(std::size_t size) {
+  try {
+    return source_->read(buffers_, size);
   } catch (const Error&) {
     damage_ = std::current_exception();
-    end_ = start_ + pending_.size();
+    return {};
   }
 }
 
@@ -226,14 +256,26 @@ std::uint64_t Chunker::last_boundary() {
 }
 
 Chunk Chunker::take(std::uint64_t end, bool lines_only) {
-  Chunk chunk{source_, format_, start_, end - start_, {}, tag_count_, lines_only, within_record_};
+  Chunk chunk{.source = source_,
+              .format = format_,
+              .offset = start_,
+              .size = end - start_,
+              .tag_count = tag_count_,
+              .lines_only = lines_only,
+              .cut_short = within_record_,
+              .buffers = buffers_};
   if (!source_->plain_size()) {
-    std::swap(chunk.text, pending_);
-    pending_.append(chunk.text.view().substr(chunk.size));
-    chunk.text.commit(chunk.text.data() + chunk.size);
+    chunk.text = can_share_a_buffer(pending_.view(), chunk.size)
+                     ? Block{pending_.buffer, pending_.bytes.first(chunk.size)}
+                     : buffers_.copy(pending_.view().substr(0, chunk.size));
   }
-  start_ = end;
+  skip_to(end);
   return chunk;
+}
+
+void Chunker::skip_to(std::uint64_t offset) {
+  if (!source_->plain_size()) pending_.drop_first(offset - start_);
+  start_ = offset;
 }
 
 std::optional<Chunk> InputChunks::next() {
@@ -244,7 +286,7 @@ std::optional<Chunk> InputChunks::next() {
     chunker_.reset();
     const std::shared_ptr<Source> source = inputs_.next();
     if (!source) return std::nullopt;
-    chunker_.emplace(source, options_, chunk_bytes_, inputs_.extent());
+    chunker_.emplace(source, options_, chunk_bytes_, inputs_.extent(), buffers_);
   }
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // Cuts sources into chunks of whole records. Cutting is serial and looks only at the bytes around
-// each cut; the rest, with the reading of a plain file, is left to whoever parses the chunk.
+// each cut; the rest, with the reading of a plain file, is left to whoever parses the chunk. The
+// chunks of a stream stay in the blocks that it has given.
 
 #include <cstdint>
 #include <exception>
@@ -19,7 +20,9 @@ struct Chunk {
   std::shared_ptr<const RecordFormat> format;
   std::uint64_t offset = 0;
   std::size_t size = 0;
-  ByteBuffer text;  ///< empty until parse() if the source is a plain file
+  /// It may be written to. Unless it ends with "\n", so may the byte after it. That of a plain file
+  /// is empty until load().
+  Block text{};
   std::size_t tag_count = 0;
   bool lines_only = false;  ///< a header, or the rest of a record that was too long
   bool cut_short = false;   ///< it ends within such a record
@@ -27,7 +30,13 @@ struct Chunk {
   /// In place of a text: makes the rows of a table, whose cells have about `size` bytes.
   std::function<Cells()> gather{};
 
+  Buffers buffers{};
+
   // These may run on any thread.
+
+  /// Brings the `text` to hand, if it is not.
+  void load();
+
   RecordBatch parse(bool plain_first = true) &&;
 
   /// Of a table. The chunk is then without content.
@@ -46,10 +55,10 @@ struct Chunk {
 
 class Chunker final : public ChunkSource {
  public:
-  /// Chunks have at least `chunk_bytes`, up to the next boundary. The records do not depend on it.
-  /// `extent`, if any, must outlive the chunker.
+  /// Chunks have `chunk_bytes`, up to the next boundary, or less where a stream's block ends. The
+  /// records do not depend on it. `extent`, if any, must outlive the chunker.
   Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes,
-          const Extent* extent = nullptr);
+          const Extent* extent = nullptr, Buffers buffers = {});
   Chunker(const Chunker&) = delete;
   Chunker& operator=(const Chunker&) = delete;
 
@@ -65,14 +74,17 @@ class Chunker final : public ChunkSource {
   std::uint64_t extent_end() const;
   std::uint64_t next_target();
   std::string_view peek(std::uint64_t offset, std::size_t size);
-  void read_ahead(std::size_t size);
+  void read_ahead(std::size_t least, std::size_t wanted);
+  Block read_block(std::size_t size);
   std::uint64_t find_cut(std::uint64_t target);
   std::uint64_t last_boundary();
   Chunk take(std::uint64_t end, bool lines_only);
+  void skip_to(std::uint64_t offset);
 
   std::shared_ptr<Source> source_;
   std::shared_ptr<const RecordFormat> format_;
   const Extent* extent_;
+  Buffers buffers_;
   std::size_t chunk_bytes_;
   std::size_t tag_count_;
   std::vector<std::string> column_names_;
@@ -81,7 +93,7 @@ class Chunker final : public ChunkSource {
   std::uint64_t start_ = 0;           ///< of the next chunk
   std::optional<std::uint64_t> end_;  ///< of the source, once it is known
   bool within_record_ = false;        ///< the last cut found no boundary
-  ByteBuffer pending_;                ///< what a stream has given from `start_` on
+  Block pending_;                     ///< what a stream has given from `start_` on
   ByteBuffer window_;
   std::exception_ptr damage_;
 };
@@ -89,8 +101,12 @@ class Chunker final : public ChunkSource {
 /// The chunks of one source after another.
 class InputChunks {
  public:
-  InputChunks(Sources& inputs, ReadOptions options, std::size_t chunk_bytes)
-      : inputs_(inputs), options_(std::move(options)), chunk_bytes_(chunk_bytes) {}
+  /// The text of all chunks is in `buffers`.
+  InputChunks(Sources& inputs, ReadOptions options, std::size_t chunk_bytes, Buffers buffers = {})
+      : inputs_(inputs),
+        options_(std::move(options)),
+        chunk_bytes_(chunk_bytes),
+        buffers_(std::move(buffers)) {}
 
   std::optional<Chunk> next();
 
@@ -101,6 +117,7 @@ class InputChunks {
   Sources& inputs_;
   ReadOptions options_;
   std::size_t chunk_bytes_;
+  Buffers buffers_;
   std::optional<Chunker> chunker_;
   std::vector<std::string> notes_;
 };

@@ -58,7 +58,7 @@ struct Record {
 struct RecordBatch {
   std::string source;
   std::string_view text;  ///< ByteBuffer::kPadding bytes after it may be read
-  std::vector<std::shared_ptr<const ByteBuffer>> storage;  ///< of its views, unless borrowed
+  std::vector<std::shared_ptr<const void>> storage;  ///< of its views, unless borrowed
   bool holds_games = false;
   bool is_in_cells = false;  ///< then the lines of its text are not those of the source
   bool opens_source = false;

@@ -6,6 +6,7 @@
 #include "host/formats/arrow/file.hpp"
 #include "host/formats/bytes/decompress.hpp"
 #include "host/formats/bytes/zstd_frames.hpp"
+#include "host/formats/bytes/zstd_stream.hpp"
 #include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
@@ -34,13 +35,16 @@ std::vector<std::uint64_t> even_cuts(std::uint64_t total, std::uint64_t size) {
 
 /// The first slice holds all of the sample, so no other can start within a table's header.
 std::vector<std::uint64_t> cuts_between_frames(const File& file, std::uint64_t size) {
+  // Most files are one frame, and finding that out should not take a pass over a large one.
+  constexpr std::uint64_t kLongestFrame = std::uint64_t{1} << 30;
+  ZstdHeadersOfFile headers(*file);
   std::vector<std::uint64_t> cuts;
   std::size_t text = 0;
   for (std::uint64_t frame = 0;;) {
-    const std::optional<std::uint64_t> end = end_of_zstd_frame(*file, frame);
-    if (!end || end >= file->size()) return cuts;
-    if (text < kSampleBytes) text += sample_of(text_of_frames(file, frame, *end)).size();
-    frame = *end;
+    const std::optional<ZstdFrame> found = headers.frame_at(frame, frame + kLongestFrame);
+    if (!found || found->end >= file->size()) return cuts;
+    if (text < kSampleBytes) text += sample_of(text_of_frames(file, frame, found->end)).size();
+    frame = found->end;
     if (text >= kSampleBytes && frame - (cuts.empty() ? 0 : cuts.back()) >= size) {
       cuts.push_back(frame);
     }
@@ -79,26 +83,25 @@ std::vector<std::uint64_t> find_cuts(const File& file, std::uint64_t size,
 ///
 /// A boundary depends on the text before it, which the next slice does not have. So each extent
 /// lags behind its frames by that much.
-class FrameSlice final : public ByteStream {
+class FrameSlice final : public BlockStream {
  public:
   FrameSlice(const File& file, const Slice& slice, Extent& extent)
       : sample_(stream_from_memory(
             slice.begin == 0 ? "" : sample_of(text_of_frames(file, 0, slice.file_size)))),
-        own_(decompress_zstd_in_parallel(Reader(stream_from_file(file, slice.begin, slice.end)),
-                                         slice.begin)),
+        own_(decompress_zstd(file, slice.begin, slice.end)),
         later_(text_of_frames(file, slice.end, slice.file_size)),
         extent_(extent) {
     if (slice.begin > 0) extent_.begin = kSampleBytes + kLookBehind;
   }
 
-  std::size_t read_some(std::span<char> buffer) override {
-    if (const std::size_t count = sample_.read(buffer); count > 0) return count;
-    if (const std::size_t count = own_.read(buffer); count > 0) return count;
+ private:
+  Block next_block(const Buffers& buffers, std::size_t size) override {
+    if (Block block = sample_.read_block(buffers, kSampleBytes); !block.empty()) return block;
+    if (Block block = own_.read_block(buffers, size); !block.empty()) return block;
     extent_.end = sample_.position() + own_.position() + kLookBehind;
-    return later_.read(buffer);
+    return later_.read_block(buffers, std::max<std::size_t>(later_.position(), kSampleBytes));
   }
 
- private:
   Reader sample_;
   Reader own_;
   Reader later_;
