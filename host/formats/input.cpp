@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <mutex>
 
-#include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/file_list.hpp"
 #include "host/formats/bytes/unpacker.hpp"
 
@@ -117,20 +116,6 @@ bool Inputs::has_several_sources() const { return walk_->several; }
 std::optional<double> Inputs::share_read() const { return walk_->share_read(); }
 
 const std::vector<std::string>& Inputs::skipped() const { return walk_->skipped; }
-
-std::uintmax_t likely_text_bytes(const std::vector<std::string>& inputs) {
-  constexpr std::uintmax_t kCompressionRatio = 4;
-  std::uintmax_t bytes = 0;
-  for (const std::string& input : inputs) {
-    const auto status = input == "-" ? std::nullopt : regular_file(input);
-    if (!status) return UINTMAX_MAX;
-    const std::string extension = extension_of(input);
-    const bool compressed =
-        extension == ".zip" || extension == ".parquet" || codec_for_extension(extension) != nullptr;
-    bytes += status->st_size * (compressed ? kCompressionRatio : 1);
-  }
-  return bytes;
-}
 
 void Inputs::forbid_overwriting(const std::string& path) const {
   if (path.empty() || path == "-") return;

@@ -96,7 +96,4 @@ class Inputs final : public Sources {
   std::unique_ptr<Walk> walk_;
 };
 
-/// About how much text these arguments hold. Pipes and folders are taken to be endless.
-std::uintmax_t likely_text_bytes(const std::vector<std::string>& inputs);
-
 }  // namespace gridmate::formats

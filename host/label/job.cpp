@@ -38,14 +38,6 @@ std::size_t most_bytes_for_a_reader(const LabelRequest& request) {
   return request.mate >= 4 || request.winnability == WinnabilityMode::kFull ? 1024 : SIZE_MAX;
 }
 
-std::uintmax_t likely_bytes(const LabelRequest& request) {
-  constexpr std::uintmax_t kUsualGameBytes = 512;
-  if (request.table) return request.table->row_count() * kUsualGameBytes;
-  if (!request.fens) return formats::likely_text_bytes(request.inputs);
-  return request.fens->size() *
-         (are_games(*request.fens) ? kUsualGameBytes : formats::kUsualFenBytes);
-}
-
 void warn_of_absent_tags(const LabelColumns& columns, std::uint64_t seen,
                          const JobContext& context) {
   for (const int tag : Squares(columns.named_tags() & ~seen))
@@ -112,7 +104,9 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   check_sharing(cluster);
   request.output.memory = MemoryShares(request, context.memory).output;
   const auto devices = [&] {
-    return choose_devices(request.backend, context, worth_a_gpu(likely_bytes(request), request));
+    const bool large = cluster.size() > 1 ||
+                       worth_a_gpu(workload_of(likely_text_of(request), request), request.backend);
+    return choose_devices(request.backend, context, large);
   };
   if (saves_work(cluster)) {
     std::optional<LabelReport> report = label_into_folder(request, devices(), cluster, context);

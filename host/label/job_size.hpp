@@ -1,16 +1,14 @@
 #pragma once
 
-// Whether a label job would keep the CPU busy for longer than a GPU takes to start.
-
-#include <cstdint>
-#include <string>
-#include <vector>
-
+#include "host/cluster/race.hpp"
+#include "host/formats/likely_text.hpp"
 #include "host/label/request.hpp"
 
 namespace gridmate::jobs {
 
-/// For this much text.
-bool worth_a_gpu(std::uintmax_t bytes, const LabelRequest& options);
+/// That of the request's input, or of its shard's share.
+formats::LikelyText likely_text_of(const LabelRequest& request);
+
+Workload workload_of(const formats::LikelyText& text, const LabelRequest& request);
 
 }  // namespace gridmate::jobs

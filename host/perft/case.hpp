@@ -57,9 +57,6 @@ struct PerftCase {
 
 inline Diagnostic overflow_error() { return {"overflow", "the count does not fit 128 bits"}; }
 
-/// About what a CPU counts in the time that a GPU takes to start.
-inline constexpr double kNodesWorthAGpu = 2e9;
-
 /// A rough size of a tree, for progress and for cutting work into tasks.
 inline double estimated_nodes(int depth) { return __builtin_powi(28, depth); }
 

@@ -1,4 +1,5 @@
 #include "host/perft/counter.hpp"
+#include "host/perft/job_size.hpp"
 
 #include <fmt/format.h>
 
@@ -18,13 +19,6 @@ namespace {
 /// One worker with nothing to save takes whole trees, as many as a CPU counts in some seconds.
 constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
 constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};
-
-double estimated_work(std::span<const PerftCase> cases) {
-  double nodes = 0;
-  for (const PerftCase& item : cases)
-    nodes += item.trees.empty() ? 1 : estimated_nodes(item.depth.value_or(0));
-  return nodes;
-}
 
 bool same_record(const PerftCase& a, const PerftCase& b) {
   return a.index == b.index && a.source == b.source;
@@ -59,7 +53,8 @@ class Lead {
     }
 
     // A full batch is likely to be followed by many more.
-    const bool large = estimated_work(batch) * (reader.at_end() ? 1 : 10) >= kNodesWorthAGpu;
+    const bool large =
+        worth_a_gpu(workload_of_cases(batch, request_, reader.at_end() ? 1 : 10), request_.backend);
     const std::vector<Device> devices = devices_for(request_, cluster, context_, large);
     Crew crew(cluster, perft_workers(devices, request_), context_);
 

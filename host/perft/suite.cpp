@@ -5,6 +5,7 @@
 
 #include "host/cluster/device_pool.hpp"
 #include "host/cpu/backend.hpp"
+#include "host/perft/job_size.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/stream/meter.hpp"
 #include "host/stream/streamer.hpp"
@@ -23,13 +24,6 @@ struct Work : StreamWork {
 
 plain::SuiteDepth depth_of(const PerftRequest& request) {
   return {request.depth.value_or(request.max_depth.value_or(kMaxPerftDepth)), !request.depth};
-}
-
-bool is_worth_a_gpu(const formats::Inputs& inputs, const PerftRequest& request) {
-  constexpr double kLineBytes = 64;
-  constexpr double kNodesLikeALine = 1000;  // a CPU counts them while it reads and writes one
-  const double lines = static_cast<double>(formats::likely_text_bytes(inputs.paths())) / kLineBytes;
-  return lines * (kNodesLikeALine + estimated_nodes(depth_of(request).depth)) >= kNodesWorthAGpu;
 }
 
 /// From `records` to `rows`.
@@ -104,7 +98,9 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
                        formats::TableWriter& writer, const JobContext& context) {
   StreamPlan plan{.chess960 = reading.chess960, .suite = depth_of(request)};
   for (const Subject subject : rows.subjects()) plan.columns.push_back({subject});
-  DevicePool pool(choose_devices(request.backend, context, is_worth_a_gpu(inputs, request)),
+  const Workload load =
+      workload_of_suite(formats::likely_text(inputs.paths()), depth_of(request).depth);
+  DevicePool pool(choose_devices(request.backend, context, worth_a_gpu(load, request.backend)),
                   context);
   Streamer streamer(pool, std::move(plan), rows.schema(), writer, context.memory / 4);
   const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory);

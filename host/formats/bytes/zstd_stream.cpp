@@ -311,4 +311,10 @@ std::unique_ptr<ByteStream> decompress_zstd(Reader input) {
   return std::make_unique<ZstdStream>(ZstdInput(std::move(input)));
 }
 
+bool has_short_frames(const std::string& path) {
+  InputFile file(path);
+  const std::optional<ZstdFrame> first = ZstdHeadersOfFile(file).frame_at(0, kLargestPiece);
+  return first && first->end < file.size();
+}
+
 }  // namespace gridmate::formats

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "host/formats/bytes/input_file.hpp"
 
@@ -15,5 +16,8 @@ std::unique_ptr<ByteStream> decompress_zstd(const std::shared_ptr<InputFile>& fi
 
 /// Of frames that can be read only in order.
 std::unique_ptr<ByteStream> decompress_zstd(Reader input);
+
+/// Whether a file starts with frames that several threads could decompress.
+bool has_short_frames(const std::string& path);
 
 }  // namespace gridmate::formats

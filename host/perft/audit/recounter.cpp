@@ -1,5 +1,6 @@
 #include "host/perft/audit/recounter.hpp"
 
+#include "host/perft/job_size.hpp"
 #include "host/perft/tasks/worker.hpp"
 
 namespace gridmate::jobs {
@@ -8,7 +9,8 @@ void Recounter::count(const Split& split, Ledger& ledger, std::vector<Tally> dou
   if (ledger.first_uncounted() == split.size()) return;
   ledger_ = &ledger;
   if (!schedule_) {
-    const bool large = ledger.total_work() - ledger.counted_work() >= kNodesWorthAGpu;
+    const bool large = worth_a_gpu(workload_of_nodes(ledger.total_work() - ledger.counted_work()),
+                                   request_.backend);
     std::vector<Device> devices = choose_devices(request_.backend, context_, large);
     if (!devices[0].gpu) devices[0].memory -= 2 * context_.memory / kListShareIsOneIn;
     // An audit changes nothing, so it voids nothing.

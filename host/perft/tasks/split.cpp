@@ -24,16 +24,6 @@ constexpr double kLeastShare = 1.0 / 1024;
 /// A shallower tree has too few groups to be shared by them.
 constexpr int kShallowestSliced = 6;
 
-/// From the second and third plies, because the root may be in check.
-double guess_branching(const PerftTree& tree) {
-  constexpr int kWorthALook = 5;
-  if (tree.depth < kWorthALook) return estimated_nodes(1);
-  const auto paths = [&](int depth) {
-    return static_cast<double>(cpu::count_subtrees({&tree.root.board, 1}, depth)[0] + 1);
-  };
-  return std::max(2.0, std::sqrt(paths(3) / paths(1)));
-}
-
 /// A `share` of 0 leaves it whole.
 Cut subtrees_of(const PerftTree& tree, double share, const SplitRules& rules,
                 const JobContext& context) {
@@ -54,6 +44,16 @@ SubtreeRange overlap(SubtreeRange a, SubtreeRange b) {
 }
 
 }  // namespace
+
+/// From the second and third plies, because the root may be in check.
+double guess_branching(const PerftTree& tree) {
+  constexpr int kWorthALook = 5;
+  if (tree.depth < kWorthALook) return estimated_nodes(1);
+  const auto paths = [&](int depth) {
+    return static_cast<double>(cpu::count_subtrees({&tree.root.board, 1}, depth)[0] + 1);
+  };
+  return std::max(2.0, std::sqrt(paths(3) / paths(1)));
+}
 
 SplitRules split_rules(const PerftRequest& request, bool one_position) {
   return {.cut = !request.unique,

@@ -36,6 +36,9 @@ struct SplitRules {
   int version = kSplitVersion;
 };
 
+/// About how many moves a position of the tree has.
+double guess_branching(const PerftTree& tree);
+
 /// For a job that is done in tasks. Shards share the subtrees only of a job of one position.
 SplitRules split_rules(const PerftRequest& request, bool one_position);
 
