@@ -28,7 +28,8 @@ struct Statement {
 struct Annotation {
   static constexpr std::int32_t kNone = INT32_MIN;
 
-  std::int64_t clock = kNone;  ///< in milliseconds
+  std::int64_t clock = kNone;    ///< in milliseconds
+  std::int64_t elapsed = kNone;  ///< likewise, the time that the move took
   std::int32_t centipawns = kNone;
   std::int32_t mate = kNone;
 

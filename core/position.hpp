@@ -17,9 +17,17 @@ struct Position {
   std::uint32_t fullmove_number = 1;
   std::uint16_t halfmove_clock = 0;
   Color turn = Color::kWhite;
-  bool chess960 = false;  ///< changes how castling is written, not how it is played
+  bool chess960 : 1 = false;  ///< changes how castling is written, not how it is played
 
-  bool operator==(const Position&) const = default;
+  /// The file, from 1, of a pawn that has just passed an enemy pawn which may not take it; else 0.
+  /// Only an opening book cares, so positions that differ in nothing else are equal.
+  std::uint8_t idle_en_passant : 7 = 0;
+
+  GM_INLINE constexpr bool operator==(const Position& other) const {
+    return board == other.board && fullmove_number == other.fullmove_number &&
+           halfmove_clock == other.halfmove_clock && turn == other.turn &&
+           chess960 == other.chess960;
+  }
 
   /// Turns a square of `board` into the square that a player would name, and back.
   GM_INLINE Square oriented(Square square) const {
@@ -30,6 +38,18 @@ struct Position {
     return turn == Color::kWhite ? set : mirror(set);
   }
 };
+
+/// Takes en passant off a board on which every double step is marked, unless it is legal.
+GM_INLINE Position without_idle_en_passant(Position position) {
+  Board& board = position.board;
+  const Bitboard target = board.en_passant();
+  if (attacks_of_pawns<-1>(target) & board.pawns() & board.mover) {
+    if (en_passant_capturers(board)) return position;
+    position.idle_en_passant = 1 + file_of(first_square(target));
+  }
+  board.mover ^= target;
+  return position;
+}
 
 /// The position in which it is the opponent's turn on `next`. `progress` is a pawn move or capture.
 GM_INLINE Position advance(const Position& position, const Board& next, bool progress) {
@@ -44,7 +64,8 @@ GM_INLINE Position play(const Position& position, Move move) {
   const bool passes = move == kNullMove;
   const bool progress =
       !passes && (contains(board.pawns(), move.from()) || is_capture(board, move));
-  return advance(position, passes ? pass(board) : play(board, move), progress);
+  return without_idle_en_passant(
+      advance(position, passes ? pass(board) : play_loosely(board, move), progress));
 }
 
 GM_INLINE constexpr Position start_position(bool chess960) {

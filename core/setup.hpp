@@ -139,8 +139,7 @@ GM_SHARED Validation validate(const Setup& setup) {
     if (!oddities.stale_en_passant) position.board.mover |= target;
   }
   oddities.impossible_check = detail::has_impossible_check(position.board);
-  position.board = without_idle_en_passant(position.board);
-  return {position, Flaw::kNone, oddities};
+  return {without_idle_en_passant(position), Flaw::kNone, oddities};
 }
 
 }  // namespace gridmate

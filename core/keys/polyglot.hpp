@@ -23,9 +23,11 @@ GM_INLINE bool has_castling_right(const Board& board, Bitboard own, bool kingsid
   return (board.castling_rooks() & own & (kingside ? ~queenside : queenside)) != 0;
 }
 
+inline constexpr int kFirstEnPassantNumber = 772;
+
+/// Of the position's FEN. Samples and splits are drawn from it, so it must never change.
 GM_OUTLINED std::uint64_t polyglot_key(const Position& position) {
   constexpr int kFirstRight = 768;
-  constexpr int kFirstFile = 772;
   constexpr int kTurn = 780;
   const bool white_moves = position.turn == Color::kWhite;
   const Board board = white_moves ? position.board : pass(position.board);
@@ -41,8 +43,16 @@ GM_OUTLINED std::uint64_t polyglot_key(const Position& position) {
       key ^= polyglot_number(kFirstRight + right);
   }
   if (const Bitboard target = position.board.en_passant())
-    key ^= polyglot_number(kFirstFile + file_of(first_square(target)));
+    key ^= polyglot_number(kFirstEnPassantNumber + file_of(first_square(target)));
   return key;
+}
+
+/// The key under which a Polyglot book has the position. It counts en passant wherever a pawn
+/// stands ready, whether or not the capture is legal.
+GM_INLINE std::uint64_t book_key(const Position& position) {
+  const int file = position.idle_en_passant;
+  return polyglot_key(position) ^
+         (file == 0 ? 0 : polyglot_number(kFirstEnPassantNumber + file - 1));
 }
 
 }  // namespace gridmate

@@ -15,8 +15,9 @@ GM_INLINE bool take_decimals(const char*& at, int places, std::uint32_t& decimal
   return true;
 }
 
-/// As in "0:03:01.5".
-GM_INLINE bool scan_clock(const char* at, Annotation& annotation) {
+/// As in "0:03:01.5". Only the rest of the game tells whether "1:29" has hours, so that is
+/// declined.
+GM_INLINE bool scan_time(const char* at, std::int64_t& milliseconds) {
   std::uint32_t seconds = 0;
   int parts = 0;
   do {
@@ -26,8 +27,8 @@ GM_INLINE bool scan_clock(const char* at, Annotation& annotation) {
   } while (skip(at, ':'));
   std::uint32_t thousandths = 0;
   if (!take_decimals(at, 3, thousandths)) return false;
-  annotation.clock = std::int64_t{1000} * seconds + thousandths;
-  return *at == ']';
+  milliseconds = std::int64_t{1000} * seconds + thousandths;
+  return *at == ']' && parts != 2;
 }
 
 /// As in "-0.25", "#3" or "0.17,20"; or in centipawns, with a depth: "25,18".
@@ -50,24 +51,29 @@ GM_INLINE bool scan_evaluation(const char* at, Annotation& annotation) {
 
 }  // namespace detail
 
-/// Reads one `[%clk ...]` and one `[%eval ...]`, if a comment has them. A "}" follows the comment.
+/// Reads one `[%clk]`, one `[%emt]` and one `[%eval]`, if a comment has them. A "}" follows the
+/// comment.
 template <class Target>
 GM_INLINE bool scan_annotation(std::string_view comment, Annotation& annotation) {
   const char* const end = end_of(comment);
-  int clocks = 0;
-  int evaluations = 0;
-  for (const char* at = comment.data();;) {
-    at = Target::template find<'['>(at, end);
-    if (at >= end) return clocks <= 1 && evaluations <= 1;
-    const bool clock = skip(++at, "%clk"sv);
-    if (!clock && !skip(at, "%eval"sv)) continue;
-    if (!is_blank(*at)) return false;
+  const char* at = comment.data();
+  enum Command : std::uint8_t { kClock = 1, kEvaluation = 2, kElapsed = 4 };
+  for (int seen = 0; (at = Target::template find<'['>(at, end)) < end;) {
+    const int command = skip(++at, "%clk"sv)  ? kClock
+                        : skip(at, "%eval"sv) ? kEvaluation
+                        : skip(at, "%emt"sv)  ? kElapsed
+                                              : 0;
+    if (command == 0) continue;
+    if (!is_blank(*at) || (seen & command) != 0) return false;
+    seen |= command;
     while (is_blank(*at)) ++at;
-    ++(clock ? clocks : evaluations);
-    if (!(clock ? detail::scan_clock(at, annotation) : detail::scan_evaluation(at, annotation))) {
+    if (command == kEvaluation
+            ? !detail::scan_evaluation(at, annotation)
+            : !detail::scan_time(at, command == kClock ? annotation.clock : annotation.elapsed)) {
       return false;
     }
   }
+  return true;
 }
 
 }  // namespace gridmate::plain

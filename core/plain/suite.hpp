@@ -33,6 +33,8 @@ GM_SHARED bool scan_suite_case(std::string_view operations, SuiteDepth wanted, S
   constexpr std::size_t kDigitsOfACount = 38;
   while (const auto operation = next_operation(operations)) {
     const auto [opcode, count] = *operation;
+    // These may state a count in another way, as "perft 1 20" and "1 20" do.
+    if (is_digit(opcode[0]) || (to_lower(opcode[0]) == 'p' && opcode.size() >= 5)) return false;
     if (to_lower(opcode[0]) != 'd' || (opcode.size() > 1 && !is_digit(opcode[1]))) continue;
     std::uint32_t depth = 0;
     const char* at = opcode.data() + 1;

@@ -9,24 +9,38 @@
 
 namespace gridmate {
 
+/// Holds any sum of 64-bit numbers, and most products.
+using Wide = __int128_t;
+
 struct Term {
   enum Kind : std::uint8_t {
     kNull,
     kNumber,  ///< also a truth, as 0 or 1
-    kBits,    ///< a whole number too large for `number` to be exact
+    kWide,    ///< a whole number too large for `number` to be exact
     kText,
   };
 
   Kind kind = kNull;
   double number = 0;
-  std::uint64_t bits = 0;
+  Wide wide = 0;
   std::string_view text;
 
   GM_INLINE static Term of(double value) { return {kNumber, value}; }
   GM_INLINE static Term truth(bool holds) { return {kNumber, holds ? 1.0 : 0.0}; }
   GM_INLINE static Term words(std::string_view value) { return {.kind = kText, .text = value}; }
   GM_INLINE static Term whole(std::uint64_t value) {
-    return {value >> 53 ? kBits : kNumber, static_cast<double>(value), value};
+    return {value >> 53 ? kWide : kNumber, static_cast<double>(value), value};
+  }
+  GM_INLINE static Term exactly(Wide value) {
+    const auto rounded = static_cast<double>(value);
+    return {fabs(rounded) >= 0x1p53 ? kWide : kNumber, rounded, value};
+  }
+
+  GM_INLINE bool is_whole() const {
+    return kind == kWide || (fabs(number) < 0x1p53 && number == floor(number));
+  }
+  GM_INLINE Wide as_whole() const {
+    return kind == kWide ? wide : static_cast<std::int64_t>(number);
   }
 
   GM_INLINE bool is_true() const { return kind != kNull && number != 0; }
@@ -36,11 +50,16 @@ struct Term {
 struct FilterStep {
   enum Order : std::uint8_t { kLess = 1, kEqual = 2, kGreater = 4 };
 
+  /// Set in the `detail` of a comparison of tags with each other, which may be numbers or not.
+  static constexpr std::uint32_t kAmongTags = 8;
+
   /// They stand in the order of how many terms they take.
   enum Action : std::uint8_t {
     kConstant,
     kColumn,
+    kInSet,  ///< whether the value under it is among the `detail` kItems that follow, which rise
 
+    kItem,
     kToNumber,
     kNot,
     kIsNull,
@@ -52,8 +71,8 @@ struct FilterStep {
     kArithmetic,  ///< `detail` is its sign
     kDropUnder,
 
-    kOrEqual,  ///< of a value, a truth and an item; it leaves the value. This makes `in`
-    kBetween,
+    kOrEqual,  ///< of a value, a truth and an item, for what a set cannot hold; it leaves the value
+    kBetween,  ///< the `detail` of these two is kEqual, as for kCompare
   };
 
   Action action = kConstant;
@@ -64,7 +83,7 @@ struct FilterStep {
 
   /// How it changes the height of the stack.
   constexpr int growth() const {
-    return action <= kColumn ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2;
+    return action <= kInSet ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2;
   }
 };
 
@@ -93,7 +112,7 @@ GM_OUTLINED Term number_in(std::string_view text) {
     has_digit |= c != '.';
   }
   if (!has_digit) return {};
-  if (!negative && scale <= 1) return Term::whole(digits);
+  if (scale <= 1) return negative ? Term::exactly(-Wide{digits}) : Term::whole(digits);
   return Term::of((negative ? -1.0 : 1.0) *
                   (static_cast<double>(digits) / (scale == 0 ? 1 : scale)));
 }
@@ -103,7 +122,7 @@ namespace detail {
 /// 0, 1 or 2 for less, equal or greater. Texts are ordered by their bytes.
 GM_INLINE int order_of(const Term& a, const Term& b) {
   const auto order = [](auto x, auto y) { return x < y ? 0 : x == y ? 1 : 2; };
-  if (a.kind == Term::kBits && b.kind == Term::kBits) return order(a.bits, b.bits);
+  if (a.kind == Term::kWide && b.kind == Term::kWide) return order(a.wide, b.wide);
   if (a.kind != Term::kText) return order(a.number, b.number);
   for (std::size_t i = 0; i < a.text.size() && i < b.text.size(); ++i) {
     if (a.text[i] != b.text[i])
@@ -114,7 +133,28 @@ GM_INLINE int order_of(const Term& a, const Term& b) {
 
 GM_OUTLINED Term compared(const Term& a, const Term& b, std::uint32_t orders) {
   if (a.kind == Term::kNull || b.kind == Term::kNull) return {};
-  return Term::truth((orders >> order_of(a, b) & 1) != 0);
+  const auto verdict = [orders](int order) { return Term::truth((orders >> order & 1) != 0); };
+  if (orders & FilterStep::kAmongTags) {
+    const Term x = number_in(a.text);
+    const Term y = number_in(b.text);
+    if (x.kind != Term::kNull && y.kind != Term::kNull) return verdict(order_of(x, y));
+    // A rating differs from "?", but is neither above nor below it.
+    const bool asks_for_order = verdict(0).is_true() != verdict(2).is_true();
+    if (x.kind != y.kind && asks_for_order) return {};
+  }
+  return verdict(order_of(a, b));
+}
+
+GM_OUTLINED Term is_in_set(const Term& value, const FilterStep* items, std::uint32_t count) {
+  if (value.kind == Term::kNull) return {};
+  for (std::uint32_t low = 0; low < count;) {
+    const std::uint32_t middle = (low + count) / 2;
+    const int order = order_of(value, items[middle].constant);
+    if (order == 1) return Term::truth(true);
+    if (order == 0) count = middle;
+    if (order == 2) low = middle + 1;
+  }
+  return Term::truth(false);
 }
 
 GM_INLINE Term both(const Term& a, const Term& b) {
@@ -159,16 +199,27 @@ GM_INLINE bool is_like(std::string_view text, std::string_view pattern, bool any
   return in_pattern == pattern.size();
 }
 
+/// Of whole numbers, whose result in doubles is `rounded`.
+GM_OUTLINED Term calculated_exactly(Wide x, Wide y, char sign, double rounded) {
+  if (sign == '%') return Term::exactly(x % y);
+  if (sign == '/') return x % y == 0 ? Term::exactly(x / y) : Term::of(rounded);
+  if (fabs(rounded) >= 0x1p126) return {};
+  return Term::exactly(sign == '+' ? x + y : sign == '-' ? x - y : x * y);
+}
+
 GM_INLINE Term calculated(const Term& a, const Term& b, char sign) {
   const double x = a.number;
   const double y = b.number;
-  if (sign != '/' && sign != '%')
-    return Term::of(sign == '+' ? x + y : sign == '-' ? x - y : x * y);
-  if (y == 0) return {};
-  if (sign == '/') return Term::of(x / y);
-  if (a.kind == Term::kBits && (b.kind == Term::kBits || (y > 0 && y < 0x1p53 && y == floor(y))))
-    return Term::whole(a.bits % (b.kind == Term::kBits ? b.bits : static_cast<std::uint64_t>(y)));
-  return Term::of(fmod(x, y));
+  if (y == 0 && (sign == '/' || sign == '%')) return {};
+  const double rounded = sign == '+'   ? x + y
+                         : sign == '-' ? x - y
+                         : sign == '*' ? x * y
+                         : sign == '/' ? x / y
+                                       : fmod(x, y);
+  const bool is_wide = a.kind == Term::kWide || b.kind == Term::kWide || fabs(rounded) >= 0x1p53;
+  return is_wide && a.is_whole() && b.is_whole()
+             ? calculated_exactly(a.as_whole(), b.as_whole(), sign, rounded)
+             : Term::of(rounded);
 }
 
 GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
@@ -197,16 +248,19 @@ GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack
     switch (step->action) {
       case FilterStep::kConstant: *top = step->constant; break;
       case FilterStep::kColumn: *top = load(*step); break;
+      case FilterStep::kInSet:
+        *top = detail::is_in_set(top[-1], step + 1, step->detail);
+        step += step->detail;
+        break;
       case FilterStep::kToNumber: *top = number_in(top->text); break;
       case FilterStep::kNot: top->number = top->number == 0 ? 1 : 0; break;
       case FilterStep::kIsNull: *top = Term::truth(top->kind == Term::kNull); break;
       case FilterStep::kOrEqual:
-        *top = detail::either(*top, detail::compared(top[-1], top[1], FilterStep::kEqual));
+        *top = detail::either(*top, detail::compared(top[-1], top[1], step->detail));
         break;
       case FilterStep::kBetween:
-        *top =
-            detail::both(detail::compared(*top, top[1], FilterStep::kEqual | FilterStep::kGreater),
-                         detail::compared(*top, top[2], FilterStep::kLess | FilterStep::kEqual));
+        *top = detail::both(detail::compared(*top, top[1], step->detail | FilterStep::kGreater),
+                            detail::compared(*top, top[2], step->detail | FilterStep::kLess));
         break;
       default: *top = detail::combined(*step, *top, top[1]);
     }

@@ -101,24 +101,10 @@ GM_INLINE std::string_view tag_of(Subject subject, const Row& row) {
   return tag ? *tag : std::string_view();
 }
 
-/// The mover's clock when the turn began, in milliseconds.
 template <class Row>
-GM_INLINE std::int64_t clock_before(const Row& row, const TimeControl& control) {
-  if (row.ply() >= 2) return row.annotation(row.ply() - 2).clock;
-  const bool is_known =
-      control.kind == TimeControl::kOnePeriod || control.kind == TimeControl::kPeriods;
-  return is_known ? std::int64_t{1000} * control.seconds : Annotation::kNone;
-}
-
-template <class Row>
-GM_INLINE Cell time_spent(const Row& row, const TimeControl& control) {
-  const std::int64_t before = clock_before(row, control);
-  const std::int64_t after = row.annotation(row.ply()).clock;
-  if (control.kind != TimeControl::kOnePeriod || before == Annotation::kNone ||
-      after == Annotation::kNone)
-    return {};
-  // Lichess starts a clock only after its player's first move.
-  return Cell::of(row.ply() < 2 && after == before ? 0 : before + control.increment - after);
+GM_INLINE TimeControl control_of(Subject subject, const Row& row) {
+  const TimeControl stated = time_control_in(tag_of(subject, row));
+  return row.scope() >= Scope::kGame ? as_played(stated, row) : stated;
 }
 
 /// It decides a row's share, and with another `round` its place in a sample.
@@ -142,7 +128,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
       const std::uint32_t rating = rating_in(tag_of(subject, row));
       return rating == 0 ? Cell{} : Cell::of(rating);
     }
-    case Fact::kSpeed: return Cell::word(speed_of(time_control_in(tag_of(subject, row))));
+    case Fact::kSpeed: return Cell::word(speed_of(control_of(subject, row)));
     case Fact::kTurn:
       return Cell::word(row.position().turn == Color::kWhite ? "white"sv : "black"sv);
     case Fact::kCastling: return spelt(Cell::kCastlingField);
@@ -151,7 +137,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kFullmove: return Cell::of(row.position().fullmove_number);
     case Fact::kMen: return Cell::of(popcount(row.position().board.occupied()));
     case Fact::kMaterial: return spelt(Cell::kMaterial);
-    case Fact::kKey: return Cell::of(polyglot_key(row.position()));
+    case Fact::kKey: return Cell::of(book_key(row.position()));
     case Fact::kLc0Plane: return Cell::of(lc0_plane(&row.position(), row.history(), subject.which));
     case Fact::kSplit: {
       const SplitShare* share = rules.shares;
@@ -171,8 +157,8 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
       return {.kind = Cell::kHex,
               .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
     case Fact::kClockBefore:
-      return annotated(clock_before(row, time_control_in(tag_of(subject, row))));
-    case Fact::kTimeSpent: return time_spent(row, time_control_in(tag_of(subject, row)));
+      return annotated(clock_before(control_of(subject, row), row, row.ply()));
+    case Fact::kTimeSpent: return annotated(time_spent(control_of(subject, row), row, row.ply()));
     case Fact::kMoveIndex:
       return row.move() == kNullMove
                  ? Cell{}

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/game_notes.hpp"
 #include "core/text/ascii.hpp"
 
 namespace gridmate {
@@ -32,6 +33,13 @@ struct TimeControl {
   Kind kind = kUnknown;
   std::uint32_t seconds = 0;   ///< of the first period
   std::int64_t increment = 0;  ///< in milliseconds
+
+  constexpr bool has_clock() const { return kind == kOnePeriod || kind == kPeriods; }
+  constexpr std::int64_t start() const { return std::int64_t{1000} * seconds; }
+
+  /// Broadcasts write "90+30" for ninety minutes, where the standard counts seconds.
+  constexpr bool may_be_in_minutes() const { return has_clock() && seconds > 0 && seconds <= 180; }
+  constexpr TimeControl in_minutes() const { return {kind, 60 * seconds, increment}; }
 };
 
 /// As in "180+2", "10+0.1", "40/5400+30:1800+30", "-", or chess.com's daily "1/86400".
@@ -72,6 +80,63 @@ constexpr std::string_view speed_of(const TimeControl& control) {
          : seconds < 480  ? "blitz"sv
          : seconds < 1500 ? "rapid"sv
                           : "classical"sv;
+}
+
+// A `Game` has replay().plies, and annotation(ply) for each of those.
+
+/// The control that a game was played at: in minutes, if its first clock fits only that.
+template <class Game>
+GM_INLINE TimeControl as_played(const TimeControl& stated, const Game& game) {
+  constexpr std::uint32_t kOpeningPlies = 16;  // a broadcast may lack the first clocks
+  constexpr std::int64_t kMinute = 60'000;
+  if (!stated.may_be_in_minutes()) return stated;
+  const TimeControl longer = stated.in_minutes();
+  for (std::uint32_t ply = 0; ply < game.replay().plies && ply < kOpeningPlies; ++ply) {
+    const std::int64_t clock = game.annotation(ply).clock;
+    if (clock == Annotation::kNone) continue;
+    const std::int64_t gained = (ply / 2 + 2) * stated.increment;
+    const bool fits = clock > longer.start() / 3 && clock <= longer.start() + gained + kMinute;
+    return fits && clock > 2 * (stated.start() + gained) ? longer : stated;
+  }
+  return stated;
+}
+
+/// Whether the player who moves at `ply` has gone berserk on Lichess, which halves the time and
+/// drops the increment. No clock runs there before a first move, so both show how they began.
+template <class Game>
+GM_INLINE bool is_berserk(const TimeControl& control, const Game& game, std::uint32_t ply) {
+  const auto is_half = [&](std::int64_t clock) {
+    const std::int64_t off = 2 * clock - control.start();
+    return off >= -1000 && off <= 1000;  // clocks are in whole seconds
+  };
+  const std::uint32_t other = 1 - ply % 2;
+  const std::int64_t others =
+      other < game.replay().plies ? game.annotation(other).clock : control.start();
+  return control.kind == TimeControl::kOnePeriod && control.seconds >= 15 &&
+         is_half(game.annotation(ply % 2).clock) && (others == control.start() || is_half(others));
+}
+
+/// The mover's clock when the turn began. These two give milliseconds, or Annotation::kNone.
+template <class Game>
+GM_INLINE std::int64_t clock_before(const TimeControl& control, const Game& game,
+                                    std::uint32_t ply) {
+  if (ply >= 2) return game.annotation(ply - 2).clock;
+  if (is_berserk(control, game, ply)) return game.annotation(ply).clock;
+  return control.has_clock() ? control.start() : Annotation::kNone;
+}
+
+template <class Game>
+GM_INLINE std::int64_t time_spent(const TimeControl& control, const Game& game, std::uint32_t ply) {
+  const Annotation& notes = game.annotation(ply);
+  if (notes.elapsed != Annotation::kNone) return notes.elapsed;
+  const std::int64_t before = clock_before(control, game, ply);
+  if (control.kind != TimeControl::kOnePeriod || before == Annotation::kNone ||
+      notes.clock == Annotation::kNone)
+    return Annotation::kNone;
+  if (ply < 2 && notes.clock == before) return 0;
+  const std::int64_t spent =
+      before + (is_berserk(control, game, ply) ? 0 : control.increment) - notes.clock;
+  return ply < 2 && spent < 0 ? Annotation::kNone : spent;  // then the clock began elsewhere
 }
 
 }  // namespace gridmate

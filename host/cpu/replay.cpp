@@ -21,11 +21,12 @@ class LaneTrail {
   Position operator[](int ply) const {
     const auto& [straight, diagonal, special, mover] = plies_[ply].board;
     const unsigned half_moves = ply + static_cast<unsigned>(start_.turn);
-    return {
-        without_idle_en_passant({straight[lane_], diagonal[lane_], special[lane_], mover[lane_]}),
-        start_.fullmove_number + half_moves / 2,
-        static_cast<std::uint16_t>(plies_[ply].clock[lane_]), static_cast<Color>(half_moves % 2),
-        start_.chess960};
+    return without_idle_en_passant(
+        Position{{straight[lane_], diagonal[lane_], special[lane_], mover[lane_]},
+                 start_.fullmove_number + half_moves / 2,
+                 static_cast<std::uint16_t>(plies_[ply].clock[lane_]),
+                 static_cast<Color>(half_moves % 2),
+                 start_.chess960});
   }
 
   void set(int ply, const Position& position) const {
@@ -34,6 +35,7 @@ class LaneTrail {
     diagonal[lane_] = position.board.diagonal;
     special[lane_] = position.board.special;
     mover[lane_] = position.board.mover;
+    if (const int file = position.idle_en_passant) mover[lane_] |= bit(square_at(file - 1, 5));
     plies_[ply].clock[lane_] = position.halfmove_clock;
   }
 

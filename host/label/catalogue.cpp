@@ -268,7 +268,7 @@ Stage stage_of(const Entry& entry, const Values& values, const LabelRequest& req
   if (option == kWinnability.option || option == kMate.option || option == kSyzygy.option)
     return Stage::kSearched;
   const Fact shown = values.subject.value_or(Subject{}).fact;
-  if (shown != Fact::kNothing && shown < Fact::kFen) return Stage::kRead;
+  if (shown != Fact::kNothing && shown < Fact::kSpeed) return Stage::kRead;
   // A search may find that a position is dead.
   const bool may_change = shown == Fact::kOutcome || shown == Fact::kResult ||
                           (shown >= Fact::kEnding && shown <= Fact::kEndedAt);
@@ -313,7 +313,8 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
   const Values values =
       entry->tag != nullptr ? entry->values_by_tag(place_of_tag(entry->tag)) : entry->values;
   const Fact shown = values.subject.value_or(Subject{}).fact;
-  read_options.annotations |= shown >= Fact::kClock && shown <= Fact::kTimeSpent;
+  read_options.annotations |=
+      shown == Fact::kSpeed || (shown >= Fact::kClock && shown <= Fact::kTimeSpent);
   traces |= shown == Fact::kGameKey || shown == Fact::kSplit;
   return {entry->type, values.fill, values.subject, stage_of(*entry, values, request_)};
 }

@@ -41,10 +41,12 @@ class Game {
       : board_(to_mailbox(start)),
         quiet_plies_(start.halfmove_clock),
         move_number_(start.fullmove_number),
-        chess960_(start.chess960) {}
+        chess960_(start.chess960),
+        idle_en_passant_(start.idle_en_passant) {}
 
   Position position() const {
-    return {to_board(board_), move_number_, quiet_plies_, board_.turn(), chess960_};
+    return {to_board(board_), move_number_, quiet_plies_,
+            board_.turn(),    chess960_,    idle_en_passant_};
   }
 
   Labels labels() const {
@@ -86,6 +88,7 @@ class Game {
     const Ply ply = fitting.front();
     played = to_move(ply, board_.turn());
     advance(board_.after(ply), board_[ply.from].kind == Kind::kPawn || board_.is_capture(ply));
+    if (passes_a_pawn(ply) && !board_.en_passant()) idle_en_passant_ = 1 + ply.to.file;
     return MoveFault::kNone;
   }
 
@@ -108,7 +111,19 @@ class Game {
            (token.from_rank == MoveToken::kAny || token.from_rank == ply.from.rank);
   }
 
+  /// Whether the ply just made was a double step to the side of an enemy pawn.
+  bool passes_a_pawn(Ply ply) const {
+    const auto is_enemy_pawn = [&](int file) {
+      if (file < 0 || file > 7) return false;
+      const Man man = board_[Cell{file, ply.to.rank}];
+      return man.kind == Kind::kPawn && man.belongs_to(board_.turn());
+    };
+    return board_[ply.to].kind == Kind::kPawn && std::abs(ply.to.rank - ply.from.rank) == 2 &&
+           (is_enemy_pawn(ply.to.file - 1) || is_enemy_pawn(ply.to.file + 1));
+  }
+
   void advance(const Mailbox& next, bool pawn_move_or_capture) {
+    idle_en_passant_ = 0;
     earlier_.push_back(board_);
     if (pawn_move_or_capture) earlier_.clear();
     quiet_plies_ = pawn_move_or_capture ? 0 : quiet_plies_ + 1;
@@ -123,6 +138,7 @@ class Game {
   std::uint16_t quiet_plies_;
   std::uint32_t move_number_;
   bool chess960_;
+  std::uint8_t idle_en_passant_;
 };
 
 Replay replay_game(const Games& games, std::size_t index, Plies* plies) {

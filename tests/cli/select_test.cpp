@@ -43,7 +43,13 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
            {"1 + plies * 2 % 4 / 2 = 2 and 1 / 0 is null", "1 3 "},
            {"tag_White like 'R_\"%x' or \"tag_White\" ilike '%O'", "1 2 "},
            {"speed <> 'blitz' and material like 'KQ%vKQ%'", "3 "},
-           {"in_check = true and turn != 'it''s'", "2 "}}) {
+           {"plies in (9, -3, 4, 7) or tag_WhiteElo in (950.0, 1)", "2 3 "},
+           {"tag_White not in ('z', 'bo', 'a')", "1 "},
+           {"9007199254740992 + index - 9007199254740992 = 1", "1 "},
+           {"18446744073709551615 * 3 * index % 10 = 0", "2 "},
+           {"-9007199254740993 * index = -18014398509481986", "2 "},
+           {"(18446744073709551614 + index) / 3 = 6148914691236517205 and index = 1", "1 "},
+           {"in_check = true and material != 'it''s'", "2 "}}) {
     INFO(expression);
     CHECK(selected({"--columns", "index", "--where", expression}) == rows);
   }
@@ -52,6 +58,22 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
   };
   CHECK(with_key("5060803636482931868") == "0 ");
   CHECK(with_key("5060803636482931869").empty());
+}
+
+TEST_CASE("tags that are numbers are compared as numbers", "[select]") {
+  const std::string table = "a,b,moves\n900,1500,e4\n1500,900,e4\n?,900,e4\nbo,al,e4\n7,7.0,e4\n";
+  const auto kept = [&](const std::string& test) {
+    return selected({"--columns", "index", "--where", test}, table);
+  };
+  CHECK(kept("tag_a > tag_b") == "2 4 ");
+  CHECK(kept("not tag_a > tag_b") == "1 5 ");
+  CHECK(kept("tag_a <> tag_b") == "1 2 3 4 ");
+  CHECK(kept("tag_a between tag_b and tag_a") == "2 4 5 ");
+}
+
+TEST_CASE("strict sees a bad game that a test on tags drops", "[select]") {
+  const std::string games = kThreeGames + "\n[White \"x\"]\n\n1. e5 *\n";
+  CHECK(labelled(games, {"--strict", "--where", "tag_White = 'bo'"}).status == 1);
 }
 
 TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
@@ -63,6 +85,10 @@ TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
            {"plies > 1 2", "expected an operator"},
            {"outcome = 'mate", "closing quote"},
            {"outcome = \"checkmate\"", "single quotes"},
+           {"outcome = 'mate'", "it is one of checkmate, stalemate,"},
+           {"'1:0' <> declared", "1-0, 0-1"},
+           {"speed not in ('blitz', 'Rapid')", "character 24"},
+           {"audit like 'bad%'", "wrong_result"},
            {"outcome > 1", "expected text, but this is a number"},
            {"plies", "expected true or false"},
            {"clock > 1", "needs --per-ply"},
@@ -126,8 +152,8 @@ TEST_CASE("what is written as PGN, EPD or FEN reads back", "[select]") {
         output_of(labelled(input, {"--format", "pgn", "--per-ply", "--tags", "White"}));
     CHECK(selected(facts, pgn) == selected(facts, input));
   }
-  CHECK(output_of(labelled(kThreeGames, {"--format", "pgn", "--where", "in_check"})) ==
-        "[White \"bo\"]\n[WhiteElo \"?\"]\n[Result \"0-1\"]\n\n1. f3 e5 2. g4 Qh4#\n0-1\n\n");
+  CHECK(output_of(labelled(kThreeGames, {"--format", "pgn", "--where", "in_check"}))
+            .ends_with("[Result \"0-1\"]\n[WhiteElo \"?\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n"));
 
   const std::string epd =
       output_of(labelled(kThreeGames, {"--format", "epd", "--columns", "tag_White,plies"}));

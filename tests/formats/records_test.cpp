@@ -48,7 +48,7 @@ TEST_CASE("a FEN's faults have their codes", "[fen]") {
            {"4k3/8/8/8/8/8/8/4K3 w - e9", "bad_fen"},
            {"4k3/8/8/8/8/8/8/4K3 w - - -1 1", "bad_fen"},
            {"4k3/8/8/8/8/8/8/4K3 w - - 65536 1", "bad_fen"},
-           {"position fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1 moves e1e2", "bad_fen"},
+           {"position fen 4k3/8/8/8/8/8/8/4K3 w - - 0 1 moves e1e3", "illegal_move"},
            {"4k3/8/8/8/8/8/8/4K3[Q] w - -", "unsupported_variant"},
            {"4k3/8/8/8/8/8/8/4K3 w - - 0 1 +1+0", "unsupported_variant"},
            {"4k3/8/8/8/8/8/8/3KK3 w - -", "king_count"},
@@ -250,8 +250,9 @@ TEST_CASE("results and marks may be spelt in many ways", "[pgn]") {
 
 TEST_CASE("clocks and evaluations are read in each program's units", "[pgn]") {
   for (const auto& [comment, expected] : std::vector<std::pair<std::string, Annotation>>{
-           {"[%clk 0:04:44,7] [%eval 25,18]", {284'700, 25}},
-           {"[%clkc 0:09:00] [%clk 0:04:10] [%eval -0.31,20]", {250'000, -31}},
+           {"[%clk 0:04:44,7] [%eval 25,18]", {.clock = 284'700, .centipawns = 25}},
+           {"[%clkc 0:09:00] [%clk 0:04:10] [%eval -0.31,20]",
+            {.clock = 250'000, .centipawns = -31}},
            {"[%eval -130,0]", {.centipawns = -130}},
            {"[%evalp 1,2] [%eval 2]", {.centipawns = 200}},
            {"[%eval #-3,20]", {.mate = -3}}}) {

@@ -1,6 +1,8 @@
-target_compile_options(gridmate_formats PRIVATE -fsanitize=fuzzer-no-link)
+foreach(layer formats label)
+  target_compile_options(gridmate_${layer} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
 
-file(GLOB samples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/datasets/*)
+file(GLOB samples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/datasets/* where.txt)
 list(JOIN samples "," samples)
 
 add_custom_target(fuzzers)
@@ -15,3 +17,4 @@ foreach(source ${sources})
   add_test(NAME fuzz/${name}
            COMMAND ${name} -seed=1 -runs=3000 -max_len=1024 -malloc_limit_mb=8192 -seed_inputs=${samples})
 endforeach()
+target_link_libraries(where_fuzzer PRIVATE gridmate_label)

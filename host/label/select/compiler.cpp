@@ -1,8 +1,13 @@
 #include "host/label/select/compiler.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
+
+#include "host/label/select/vocabulary.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -10,12 +15,14 @@ namespace {
 using Action = FilterStep::Action;
 using Parts = std::span<const Expression>;
 
-/// A tag is text, unless it meets a number.
+/// A tag is text, unless it meets a number. Tags that meet each other are what they hold.
 enum class Sort : std::uint8_t { kNull, kTruth, kNumber, kText, kTag };
 
 struct Code : RowTest {
   Sort sort = Sort::kNull;
   std::size_t offset = 0;
+
+  bool is_constant() const { return steps.size() == 1 && steps[0].action == Action::kConstant; }
 
   void add(Action action, std::uint32_t detail = 0) { steps.push_back({action, detail}); }
 
@@ -35,8 +42,9 @@ bool is_sign(const Expression& part, std::string_view text) {
 
 class Compiler {
  public:
-  Compiler(std::string_view text, Catalogue& catalogue, TestMaterial& material)
-      : text_(text), catalogue_(catalogue), material_(material) {}
+  Compiler(std::string_view text, const LabelRequest& request, Catalogue& catalogue,
+           TestMaterial& material)
+      : text_(text), request_(request), catalogue_(catalogue), material_(material) {}
 
   void add_tests(const Expression& whole, std::vector<RowTest>& tests) {
     if (whole.parts.size() > 1 && is_sign(whole.parts[1], "and")) {
@@ -127,6 +135,9 @@ class Compiler {
     if (parts.size() % 2 != 0) return code;
     if (negates) {
       code.add(Action::kNot);
+    } else if (code.is_constant()) {
+      Term& value = code.steps[0].constant;
+      value = {value.kind, -value.number, -value.wide};
     } else {
       code.add(constant(Sort::kNumber, Term::of(-1), 0));
       code.add(Action::kArithmetic, '*');
@@ -147,7 +158,7 @@ class Compiler {
     return code;
   }
 
-  /// The operands of a test, all of the sort of the first that has one of its own.
+  /// The operands of a test, all of the sort of the first that has one of its own, if any has.
   std::vector<Code> operands_of(Parts parts, bool are_texts) {
     std::vector<Code> operands;
     for (const Expression& part : parts) {
@@ -156,30 +167,71 @@ class Compiler {
     const auto first = std::ranges::find_if(operands, [](const Code& code) {
       return code.sort != Sort::kNull && code.sort != Sort::kTag;
     });
-    const Sort sort = are_texts || first == operands.end() ? Sort::kText : first->sort;
+    if (!are_texts && first == operands.end()) return operands;
+    const Sort sort = are_texts ? Sort::kText : first->sort;
     for (Code& operand : operands) convert(operand, sort);
     return operands;
+  }
+
+  /// A word that a column never holds is a slip, which would quietly keep no row, or all.
+  void check_words(const Expression& name, Parts others, std::string_view sign) const {
+    if (name.kind != Expression::kName) return;
+    const std::vector<std::string> words = words_of_column(name.text, request_);
+    for (const Expression& other : others) {
+      const auto fits = [&](const std::string& word) {
+        return sign.ends_with("like") ? detail::is_like(word, other.text, sign == "ilike")
+                                      : word == other.text;
+      };
+      if (other.kind != Expression::kString || words.empty() || std::ranges::any_of(words, fits))
+        continue;
+      reject(other.offset,
+             fmt::format("{} is never that; it is one of {}", name.text, fmt::join(words, ", ")));
+    }
+  }
+
+  /// The constants make a set, and the other items are tried in turn.
+  static void add_membership(Code& code, std::span<const Code> items, std::uint32_t equality) {
+    const auto fits_a_set = [](const Code& item) {
+      return item.is_constant() && item.steps[0].constant.kind != Term::kNull;
+    };
+    std::vector<Term> set;
+    for (const Code& item : items) {
+      if (fits_a_set(item)) set.push_back(item.steps[0].constant);
+    }
+    std::ranges::sort(set,
+                      [](const Term& a, const Term& b) { return detail::order_of(a, b) == 0; });
+    code.add(Action::kInSet, static_cast<std::uint32_t>(set.size()));
+    for (const Term& item : set) code.steps.push_back({.action = Action::kItem, .constant = item});
+    for (const Code& item : items) {
+      if (fits_a_set(item)) continue;
+      code.add(item);
+      code.add(Action::kOrEqual, equality);
+    }
+    code.add(Action::kDropUnder);
   }
 
   Code test(Parts parts) {
     const bool negated =
         std::ranges::any_of(parts, [](const Expression& part) { return is_sign(part, "not"); });
     const std::string& sign = parts[is_sign(parts[1], "not") ? 2 : 1].text;
-    const std::vector<Code> operands = operands_of(parts, sign.ends_with("like"));
+    const bool is_pattern = sign.ends_with("like");
+    const std::vector<Code> operands = operands_of(parts, is_pattern);
+    const bool is_equality = sign.starts_with('=') || sign == "<>" || sign == "!=";
+    if (is_equality || is_pattern || sign == "in") check_words(parts[0], parts, sign);
+    if (is_equality) check_words(parts.back(), parts, sign);
+
+    const std::uint32_t how = operands[0].sort == Sort::kTag ? FilterStep::kAmongTags : 0;
+    const std::span others = std::span(operands).subspan(1);
     Code code = operands[0];
-    if (sign == "in") code.add(constant(Sort::kTruth, Term::truth(false), 0));
-    for (const Code& operand : std::span(operands).subspan(1)) {
-      code.add(operand);
-      if (sign == "in") code.add(Action::kOrEqual);
-    }
+    for (const Code& operand : sign == "in" ? others.first(0) : others) code.add(operand);
     if (sign == "in") {
-      code.add(Action::kDropUnder);
+      add_membership(code, others, how | FilterStep::kEqual);
     } else if (sign == "is" || sign == "between") {
-      code.add(sign == "is" ? Action::kIsNull : Action::kBetween);
-    } else if (sign.ends_with("like")) {
+      code.add(sign == "is" ? Action::kIsNull : Action::kBetween, how | FilterStep::kEqual);
+    } else if (is_pattern) {
       code.add(Action::kLike, sign == "ilike");
     } else {
-      code.add(Action::kCompare, orders_of(sign));
+      code.add(Action::kCompare, how | orders_of(sign));
     }
     if (negated) code.add(Action::kNot);
     code.sort = Sort::kTruth;
@@ -194,6 +246,7 @@ class Compiler {
   }
 
   std::string_view text_;
+  const LabelRequest& request_;
   Catalogue& catalogue_;
   TestMaterial& material_;
   std::map<std::string, FilterStep> columns_;
@@ -209,10 +262,10 @@ FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
           .type = added.type};
 }
 
-std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue,
-                                   TestMaterial& material) {
+std::vector<RowTest> compile_tests(std::string_view text, const LabelRequest& request,
+                                   Catalogue& catalogue, TestMaterial& material) {
   std::vector<RowTest> tests;
-  Compiler(text, catalogue, material).add_tests(parse_expression(text), tests);
+  Compiler(text, request, catalogue, material).add_tests(parse_expression(text), tests);
   return tests;
 }
 

@@ -17,11 +17,13 @@ Term term_at(const formats::Column& column, std::size_t row) {
   }
 }
 
-Term term_of_tag(Fact fact, std::optional<std::string_view> tag) {
+Term term_of_tag(Fact fact, std::optional<std::string_view> tag, bool in_minutes) {
   if (!tag) return {};
   if (fact == Fact::kTag) return Term::words(*tag);
   if (fact == Fact::kRating) return rating_in(*tag) == 0 ? Term{} : Term::of(rating_in(*tag));
-  const std::string_view speed = speed_of(time_control_in(*tag));
+  const TimeControl control = time_control_in(*tag);
+  const std::string_view speed =
+      speed_of(in_minutes && control.may_be_in_minutes() ? control.in_minutes() : control);
   return speed.empty() ? Term{} : Term::words(speed);
 }
 
@@ -45,7 +47,7 @@ Position sought_position(const std::string& fen, bool chess960) {
 }  // namespace
 
 Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
-    : rules_{.seed = request.seed, .move_space = request.move_space} {
+    : rules_{.seed = request.seed, .move_space = request.move_space}, reads_all_(request.strict) {
   add_shares(request);
   if (request.position) {
     rules_.sought = sought_position(*request.position, request.chess960);
@@ -61,7 +63,7 @@ Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
                       Stage::kLabelled});
   }
   if (request.where)
-    std::ranges::move(compile_tests(*request.where, catalogue, material_),
+    std::ranges::move(compile_tests(*request.where, request, catalogue, material_),
                       std::back_inserter(tests_));
 }
 
@@ -78,28 +80,36 @@ void Selection::add_shares(const LabelRequest& request) {
 
 Selection::TagTest Selection::tag_test() const {
   const auto needs_more = [](const FilterStep& step) {
-    return step.action == FilterStep::kColumn && step.subject.fact < Fact::kTag;
+    const Fact fact = step.subject.fact;
+    return step.action == FilterStep::kColumn && fact != Fact::kTag && fact != Fact::kRating &&
+           fact != Fact::kSpeed;
   };
   std::vector<FilterStep> steps;
   for (const RowTest& test : tests_) {
-    if (test.stage == Stage::kRead && std::ranges::none_of(test.steps, needs_more))
-      require_too(steps, test);
+    if (std::ranges::none_of(test.steps, needs_more)) require_too(steps, test);
   }
-  if (steps.empty()) return {};
+  if (steps.empty() || reads_all_) return {};
   return [steps](std::span<const std::optional<std::string_view>> tags) {
     bool is_as_written = true;  // neither escapes nor another encoding
+    bool has_speed = false;     // which the clocks may yet turn out to change
+    bool in_minutes = false;
     const auto load = [&](const FilterStep& step) {
       const std::optional<std::string_view> tag = tags[step.subject.which];
       for (const char c : tag.value_or("")) is_as_written &= c != '\\' && (c & 0x80) == 0;
-      return term_of_tag(step.subject.fact, tag);
+      has_speed |= step.subject.fact == Fact::kSpeed;
+      return term_of_tag(step.subject.fact, tag, in_minutes);
     };
     std::array<Term, kDeepestFilter> stack;
-    return passes(steps.data(), steps.data() + steps.size(), stack.data(), load) || !is_as_written;
+    do {
+      if (passes(steps.data(), steps.data() + steps.size(), stack.data(), load)) return true;
+    } while (has_speed && !std::exchange(in_minutes, true));
+    return !is_as_written;
   };
 }
 
 void Selection::skip_games(formats::RecordBatch& records) const {
-  if (!records.holds_games || std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0)
+  if (reads_all_ || !records.holds_games ||
+      std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0)
     return;
   LabelledBatch batch{.input = std::move(records), .rules = &rules_};
   std::vector<bool> wanted(batch.input.records.size());

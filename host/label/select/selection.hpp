@@ -20,10 +20,11 @@ class Selection {
 
   const RowRules& rules() const { return rules_; }
 
-  /// For ReadOptions::may_want_game. Empty if no test is on tags alone.
+  /// For ReadOptions::may_want_game. Empty if no test is on tags alone, or under `strict`.
   TagTest tag_test() const;
 
-  /// Takes out the games that their tags rule out, so that they are not replayed.
+  /// Takes out the games that their tags rule out, so that they are not replayed. `strict` must
+  /// see the faults of all, so it keeps them.
   void skip_games(formats::RecordBatch& records) const;
 
   /// Drops the rows that fail a test of this stage.
@@ -40,6 +41,7 @@ class Selection {
   std::vector<RowTest> tests_;
   std::vector<SplitShare> shares_;
   RowRules rules_;
+  bool reads_all_;
 };
 
 }  // namespace gridmate::jobs
