@@ -15,7 +15,7 @@ endif()
 # Builds the sources below `folder` as the library gridmate_<name>, linked to the other arguments.
 function(gridmate_layer name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/arrow/files/") # programs and modules
   add_library(gridmate_${name} STATIC ${sources})
   target_link_libraries(gridmate_${name} PUBLIC ${ARGN})
   # One compilation serves the command and the shared libraries. Hidden symbols cannot be interposed,

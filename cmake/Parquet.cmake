@@ -28,8 +28,9 @@ else()
   target_link_libraries(Parquet::parquet_shared INTERFACE ${GRIDMATE_ARROW_LIBRARIES})
 endif()
 
-add_library(gridmate_parquet MODULE host/formats/arrow/files/main.cpp
-                                    host/formats/output/parquet/main.cpp)
+add_library(gridmate_parquet MODULE
+  host/formats/arrow/files/ipc.cpp host/formats/arrow/files/main.cpp
+  host/formats/arrow/files/parquet.cpp host/formats/output/arrow/main.cpp)
 target_link_libraries(gridmate_parquet PRIVATE Parquet::parquet_shared)
 target_link_options(gridmate_parquet PRIVATE LINKER:--no-undefined)
 set_target_properties(gridmate_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

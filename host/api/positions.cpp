@@ -11,7 +11,7 @@ namespace gridmate::api {
 Position position_after(const std::optional<std::string>& fen, bool chess960,
                         const std::vector<std::string>& moves) {
   const formats::ParsedFen parsed =
-      fen ? formats::parse_fen(*fen, chess960) : formats::ParsedFen{start_position(chess960)};
+      fen ? formats::parse_root(*fen, chess960) : formats::ParsedFen{start_position(chess960)};
   if (!parsed.errors.empty()) throw Failure<BadArgument>(parsed.errors[0]);
   Position position = parsed.position;
   for (const std::string& name : moves) {

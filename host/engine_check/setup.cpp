@@ -32,6 +32,8 @@ constexpr auto kTrickyFens = std::to_array<std::string_view>({
     // Pins on every line, and a double check.
     "4r2k/8/8/b7/7q/8/3BNP2/r1R1K3 w - - 0 1",
     "4r2k/8/8/8/8/5n2/3Q2P1/4K3 w - - 0 1",
+    // The most legal moves that a position is known to have, 218, which overflow short lists.
+    "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1",
     // The standard six, from the Chess Programming Wiki's "Perft Results".
     "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1",
     "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",

@@ -1,5 +1,7 @@
 #include "host/formats/table_writer.hpp"
 
+#include "core/diagnostic.hpp"
+#include "core/text/ascii.hpp"
 #include "host/formats/bytes/file_list.hpp"
 #include "host/formats/output/writers.hpp"
 #include "host/system/unicode.hpp"
@@ -17,12 +19,43 @@ Schema with_utf8_names(Schema schema) {
   return schema;
 }
 
+/// The extension before that of a compression.
+std::string inner_extension(std::string_view path) {
+  std::string_view name = path.substr(0, path.find_last_not_of('/') + 1);
+  if (const Codec* codec = codec_for_extension(extension_of(name)))
+    name.remove_suffix(codec->extension.size());
+  return extension_of(name);
+}
+
+/// A file must not hold CSV under a name that promises something else.
+void refuse_foreign_name(const OutputOptions& options) {
+  const std::string extension = inner_extension(options.path);
+  if (extension.size() < 2) return;
+  if (is_among(extension, "zip tar tgz 7z rar lz4 lz lzma br snappy zstd gzip bzip2 ")) {
+    throw Error("cannot write a " + extension.substr(1) +
+                " archive: compress with .zst, .gz, .bz2 or .xz");
+  }
+  if (!options.format &&
+      is_among(extension,
+               "xlsx xlsm xlsb xls ods numbers db sqlite sqlite3 duckdb sql h5 hdf5 hdf npy npz "
+               "pkl pickle pt pth safetensors tfrecord orc avro rds rdata mat dta sav xml html htm "
+               "yaml yml toml pdf docx png svg bin binpack cbh cbv si4 si5 ")) {
+    throw Failure<BadArgument>("gridmate does not write " + extension +
+                               " files: use .csv, .tsv, .jsonl, .parquet or .arrow, or name a " +
+                               OptionName{"format"});
+  }
+}
+
 }  // namespace
 
 std::optional<Format> format_for_extension(std::string_view extension) {
   if (extension == ".csv") return Format::kCsv;
   if (extension == ".tsv" || extension == ".tab") return Format::kTsv;
-  if (extension == ".parquet" || extension == ".pq") return Format::kParquet;
+  if (extension == ".parquet" || extension == ".pq" || extension == ".parq")
+    return Format::kParquet;
+  if (extension == ".arrow" || extension == ".feather" || extension == ".ipc")
+    return Format::kArrow;
+  if (extension == ".arrows") return Format::kArrowStream;
   if (extension == ".pgn") return Format::kPgn;
   if (extension == ".epd") return Format::kEpd;
   if (extension == ".fen") return Format::kFen;
@@ -33,25 +66,22 @@ std::optional<Format> format_for_extension(std::string_view extension) {
 }
 
 std::optional<Format> OutputOptions::stated_format() const {
-  if (format) return format;
-  std::string_view name = std::string_view(path).substr(0, path.find_last_not_of('/') + 1);
-  if (const Codec* codec = codec_for_extension(extension_of(name)))
-    name.remove_suffix(codec->extension.size());
-  return format_for_extension(extension_of(name));
+  return format ? format : format_for_extension(inner_extension(path));
 }
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema) {
   const std::string& path = options.path;
-  if (extension_of(path) == ".zip") {
-    throw Error("cannot write a zip archive: compress with .zst, .gz, .bz2 or .xz");
-  }
+  refuse_foreign_name(options);
   const Codec* codec = codec_for_extension(extension_of(path));
   const std::optional<Format> format = options.stated_format();
   const Schema fields = with_utf8_names(schema);
 
-  if (format == Format::kParquet) {
-    if (codec == nullptr) return make_parquet_writer(options, fields);
-    throw Error("Parquet is compressed already: leave out " + std::string(codec->extension));
+  if (format == Format::kParquet || format == Format::kArrow || format == Format::kArrowStream) {
+    if (codec == nullptr) return make_group_writer(options, *format, fields);
+    throw Error((format == Format::kParquet
+                     ? "Parquet is compressed already: leave out "
+                     : "Arrow IPC is not compressed: use Parquet, or leave out ") +
+                std::string(codec->extension));
   }
   if (format >= Format::kPgn) return make_chess_writer(options, *format, codec, fields);
   system::OutputFile file(options.path, options.syncs);

@@ -14,13 +14,24 @@
 
 namespace gridmate::formats {
 
-enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJsonLines, kParquet, kPgn, kEpd, kFen };
+enum class Format : std::uint8_t {
+  kTable,
+  kCsv,
+  kTsv,
+  kJsonLines,
+  kParquet,
+  kArrow,
+  kArrowStream,
+  kPgn,
+  kEpd,
+  kFen,
+};
 
 /// Both are in the order of Format.
-inline constexpr std::array<std::string_view, 8> kFormatNames = {"table",   "csv", "tsv", "jsonl",
-                                                                 "parquet", "pgn", "epd", "fen"};
-inline constexpr std::array<std::string_view, 8> kFormatExtensions = {
-    ".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".pgn", ".epd", ".fen"};
+inline constexpr std::array<std::string_view, 10> kFormatNames = {
+    "table", "csv", "tsv", "jsonl", "parquet", "arrow", "arrows", "pgn", "epd", "fen"};
+inline constexpr std::array<std::string_view, 10> kFormatExtensions = {
+    ".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".arrow", ".arrows", ".pgn", ".epd", ".fen"};
 
 /// The one column of a table that is written as PGN.
 inline constexpr std::string_view kPgnColumn = "pgn";
@@ -32,7 +43,7 @@ struct OutputOptions {
   std::string path;              ///< empty or "-" for standard output
   std::optional<Format> format;  ///< else by extension; a table on a terminal, CSV in a pipe
 
-  std::size_t memory = std::size_t{384} << 20;  ///< about the most that it may hold back
+  std::size_t memory = std::size_t{2} << 30;  ///< about the most that it may hold back
   bool syncs = true;  ///< whether a file is on the disk before it takes its name
 
   bool to_file() const { return !path.empty() && path != "-"; }
@@ -67,7 +78,8 @@ class TableWriter {
  public:
   virtual ~TableWriter() = default;
 
-  /// Does the formatting and compression. Any number of threads may call it at once.
+  /// Does the formatting and compression. Any number of threads may call it at once. A format of
+  /// row groups only takes a copy here, and leaves each full group to the threads that are idle.
   virtual EncodedRows encode(const Table& table) const = 0;
 
   /// Null unless the format has a line for each row.

@@ -3,6 +3,7 @@
 // Small helpers for text as people type it.
 
 #include <algorithm>
+#include <array>
 #include <string_view>
 
 #include "core/text/ascii.hpp"
@@ -27,6 +28,25 @@ constexpr bool consume_dash(std::string_view& text) {
       text.size() >= 3 && text.starts_with("\xe2\x80") && text[2] >= '\x90' && text[2] <= '\x95';
   if (dash) text.remove_prefix(3);
   return dash || consume(text, "\xe2\x88\x92");
+}
+
+/// What word processors make of a double quote, in UTF-8 and in Windows-1252.
+inline constexpr std::array<std::string_view, 8> kCurlyQuotes = {"“", "”",    "„",    "«",
+                                                                 "»", "\x93", "\x94", "\x84"};
+
+constexpr bool consume_curly_quote(std::string_view& text) {
+  return std::ranges::any_of(kCurlyQuotes,
+                             [&](std::string_view quote) { return consume(text, quote); });
+}
+
+/// A lone byte of Windows-1252 is a quote only where it ends no character of UTF-8.
+constexpr std::string_view without_last_curly_quote(std::string_view text) {
+  for (const std::string_view quote : kCurlyQuotes) {
+    if (!text.ends_with(quote)) continue;
+    const std::string_view rest = text.substr(0, text.size() - quote.size());
+    if (quote.size() > 1 || rest.empty() || (rest.back() & 0x80) == 0) return rest;
+  }
+  return text;
 }
 
 }  // namespace gridmate::formats

@@ -30,6 +30,14 @@ struct ShardStamp {
   std::uint64_t history = 0;  ///< of the rows before
 };
 
+/// What a table states of a tree besides its nodes.
+struct StatedFigure {
+  static constexpr std::size_t kUnique = kStatisticCount;
+
+  std::size_t which = 0;  ///< a Statistic, or kUnique
+  Count value = 0;
+};
+
 /// One position at one depth: a tree, or under `divide` a tree for each move. A bad record has an
 /// error and no tree.
 struct PerftCase {
@@ -43,6 +51,8 @@ struct PerftCase {
   std::vector<PerftTree> trees;
   std::vector<std::optional<std::string>> tags{};
   ShardStamp stamp{};
+  std::vector<StatedFigure> figures{};  ///< they go with `expected`
+  bool has_wrong_figure = false;
 
   std::size_t row_count() const { return std::max<std::size_t>(trees.size(), 1); }
 

@@ -114,6 +114,7 @@ void CaseReader::add_record(const formats::PositionRecord& record) {
                        : count.depth <= request_.max_depth.value_or(kMaxPerftDepth)) {
       item.depth = count.depth;
       item.expected = count.nodes;
+      item.figures = count.figures;
       add_case(item);
     }
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "host/perft/figure_check.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
@@ -194,7 +195,7 @@ class Lead {
   void write(std::span<PerftCase> cases) {
     if (cases.empty()) return;
     for (PerftCase& item : cases) {
-      judge(item, summary_, context_);
+      judge(item, request_, summary_, context_);
       if (item.errors.empty()) add_to_totals(item);
     }
     flow_.on_cases(cases);
@@ -230,7 +231,8 @@ class Lead {
 
 }  // namespace
 
-void judge(PerftCase& item, PerftSummary& summary, const JobContext& context) {
+void judge(PerftCase& item, const PerftRequest& request, PerftSummary& summary,
+           const JobContext& context) {
   const Count nodes = item.nodes();
   summary.rows += item.row_count();
   if (nodes == kOverflow) item.errors = {overflow_error()};
@@ -243,7 +245,8 @@ void judge(PerftCase& item, PerftSummary& summary, const JobContext& context) {
   }
   if (!item.expected) return;
   if (nodes == *item.expected) {
-    ++summary.matches;
+    item.has_wrong_figure = !item.figures.empty() && !has_right_figures(item, request, context);
+    ++(item.has_wrong_figure ? summary.mismatches : summary.matches);
   } else {
     ++summary.mismatches;
     const std::string found = nodes == kOverflow ? "too many" : formats::to_decimal(nodes);

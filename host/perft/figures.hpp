@@ -14,6 +14,10 @@ inline constexpr Statistics<std::string_view> kStatisticNames = {
     "nodes",  "captures",          "en_passant",    "castles",   "promotions",
     "checks", "discovered_checks", "double_checks", "checkmates"};
 
+inline std::string_view name_of_figure(std::size_t which) {
+  return which == StatedFigure::kUnique ? "unique" : kStatisticNames[which];
+}
+
 inline std::size_t statistics_asked(const PerftRequest& request) {
   return request.statistics ? kStatisticCount : 1;
 }

@@ -21,7 +21,7 @@ constexpr OptionName kChess960StartsOption{"chess960_starts"};
 
 RecordSource one_position(const std::optional<std::string>& fen, bool chess960) {
   return [source = fen ? spelt(OptionName{"fen"}) : "startpos",
-          parsed = fen && fen != "startpos" ? formats::parse_fen(*fen, chess960)
+          parsed = fen && fen != "startpos" ? formats::parse_root(*fen, chess960)
                                             : formats::parse_position("startpos", chess960),
           taken = false]() mutable -> std::optional<PositionRecord> {
     if (std::exchange(taken, true)) return std::nullopt;

@@ -63,7 +63,8 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   add_column("expected", Type::kCount, &Row::has_expected,
              [](Column& out, const Row& row) { out.append_count(*row.item.expected); });
   add_column("match", Type::kBool, &Row::has_expected, [](Column& out, const Row& row) {
-    out.append_bool(row.counted() && row.tree->counts[kNodes] == row.item.expected);
+    out.append_bool(row.counted() && row.tree->counts[kNodes] == row.item.expected &&
+                    !row.item.has_wrong_figure);
   });
   add_column(
       "error", Type::kText, [](const Row& row) { return !row.item.errors.empty(); },

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "host/formats/records/position_reader.hpp"
+#include "host/perft/case.hpp"
 
 namespace gridmate::jobs {
 
 struct StatedCount {
   int depth = 0;
   Count nodes = 0;
+  std::vector<StatedFigure> figures{};
 };
 
 struct StatedCounts {

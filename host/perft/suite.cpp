@@ -52,7 +52,7 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
   record = 0;
   for (PerftCase& item : cases) {
     while (batch.index_of(record) < item.index) ++record;
-    judge(item, work.summary, keeping);
+    judge(item, request, work.summary, keeping);
     work.rows.records.push_back(record);
   }
   work.rows.table = rows.tabulate(cases);

@@ -1,6 +1,7 @@
 #include "host/python/arrow_import.hpp"
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 
 #include "host/formats/arrow/values.hpp"
@@ -13,7 +14,7 @@ class ArrowTexts final : public formats::Fens {
   ArrowTexts(std::shared_ptr<const formats::MemoryTable> table, formats::ViewValue view)
       : table_(std::move(table)), view_(std::move(view)) {
     for (std::size_t group = 0; group < table_->group_count(); ++group) {
-      blocks_.push_back(table_->read(group, {0})().value_or(formats::ArrowBlock{}));
+      blocks_.push_back(table_->block(group, std::array{0}));
       starts_.push_back(starts_.back() + blocks_.back().size);
     }
   }

@@ -59,7 +59,7 @@ TEST_CASE("sound engines pass, whatever their habits", "[check-engine]") {
     const CommandResult result = check(faulty(trait), quick);
     CAPTURE(trait, result.out, result.err);
     CHECK(result.status == 0);
-    CHECK_THAT(result.err, has_text("No differences: 56 positions") && !has_text("(0 of"));
+    CHECK_THAT(result.err, has_text("No differences: 57 positions") && !has_text("(0 of"));
   }
   CHECK(check({built_program(), "uci"}, {"--positions", "100", "--jobs", "3"}).status == 0);
 }

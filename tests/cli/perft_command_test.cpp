@@ -117,8 +117,8 @@ TEST_CASE("perft shows tags", "[cli]") {
             .out == rows);
 }
 
-TEST_CASE("a FEN that castles only as Chess960 is no standard one to a strict perft", "[cli]") {
-  const std::string fen = "1r2k1r1/8/8/8/8/8/8/1R2K1R1 w KQkq -";
+TEST_CASE("a strict perft fails on rights that fit neither chess nor Chess960", "[cli]") {
+  const std::string fen = "1r2k3/8/8/8/8/8/8/1R2K1R1 w KQkq -";
   CHECK(perft({"--fen", fen, "--depth", "1"}).status == 0);
   CHECK(perft({"--fen", fen, "--depth", "1", "--strict"}).status == 1);
   const CommandResult listed =

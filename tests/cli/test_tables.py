@@ -5,9 +5,13 @@ GRIDMATE names the command.
 
 import csv
 import datetime
+import decimal
+import io
 import os
+import resource
 import shutil
 import subprocess
+import zipfile
 
 import polars
 import pyarrow
@@ -144,6 +148,101 @@ def test_a_truncated_table_is_an_error(write, table, tmp_path):
     result = run("label", path)
     assert result.returncode == 2
     assert b"cannot be read" in result.stderr
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_one_row_group_is_read_in_runs_of_pages(version, threads, tmp_path):
+    count, path = 40_000, tmp_path / "table.parquet"
+    lines = [["e4", "e5", f"{{{n:0200}}}", "Nf3"][: 1 + n % 4] for n in range(count)]
+    names = [None if n % 7 == 0 else f"{n // 2:040}" for n in range(count)]
+    columns = {"moves": lines, "pgn": [" ".join(line) for line in lines], "name": names}
+    pyarrow.parquet.write_table(
+        pyarrow.table({**columns, "number": range(count), "notes": [[name] * 6 for name in names]}),
+        path,
+        data_page_size=8 << 10,
+        dictionary_pagesize_limit=300 << 10,
+        data_page_version=version,
+    )
+    wanted = [
+        [str([1, 2, 2, 3][n % 4]), name or "", str(n), " ".join([name or "null"] * 6)]
+        for n, name in enumerate(names)
+    ]
+    shown = ["--columns", "plies,tag_name,tag_number,tag_notes", "--threads", threads]
+    for column in ("moves", "pgn"):
+        assert rows("label", path, "--moves-column", column, *shown) == wanted
+
+
+def test_a_long_value_in_a_dictionary_is_not_copied_for_all_rows_at_once(tmp_path):
+    path = tmp_path / "table.parquet"
+    moves = pyarrow.DictionaryArray.from_arrays([0] * 600, ["e4 {" + "x" * 1_000_000 + "}"])
+    pyarrow.parquet.write_table(pyarrow.table({"moves": moves}), path, store_schema=False)
+    job = [COMMAND, "label", path, "--memory", "64M", "--backend", "cpu", "--threads", "2"]
+    with subprocess.Popen(job, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert len(child.stdout.readlines()) == 601
+        peak = os.wait4(child.pid, 0)[2].ru_maxrss
+    assert peak < max(300 << 10, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss + 1)
+
+
+@pytest.mark.parametrize("kind", [pyarrow.decimal128(9, 3), pyarrow.decimal256(50, 3)])
+def test_decimals(kind, tmp_path):
+    path, texts = tmp_path / "table.parquet", ["1500", "-0.05", "0", "123456.789"]
+    numbers = pyarrow.array(map(decimal.Decimal, texts), kind)
+    pyarrow.parquet.write_table(pyarrow.table({"fen": [KINGS] * 4, "n": numbers}), path)
+    assert rows("label", path, "--columns", "tag_n") == [[text] for text in texts]
+
+
+def write_zip(table, path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("one.fen", KINGS)
+
+
+@pytest.mark.parametrize("write", [*WRITERS[:3], write_zip])
+def test_joined_files_are_refused(write, table, tmp_path):
+    path = tmp_path / "table"
+    write(table, path)
+    path.write_bytes(path.read_bytes() * 2)
+    result = run("label", path)
+    assert (result.returncode, b"joined" in result.stderr) == (2, True)
+
+
+def test_joined_streams_are_all_read(table, tmp_path):
+    def stream(part):
+        write_ipc(pyarrow.ipc.new_stream)(part, tmp_path / "stream")
+        return (tmp_path / "stream").read_bytes()
+
+    joined = stream(table[:3]) + stream(table[:0]) + stream(table[:2])
+    assert len(rows("label", "-", input=joined)) == 5
+    result = run("label", "-", input=joined + stream(table.drop_columns("Result")))
+    assert (result.returncode, b"other columns" in result.stderr) == (2, True)
+
+
+def test_arrow_ipc_has_the_rows_of_parquet(pgn, tmp_path):
+    job = ["label", pgn, "--move-space", "lc0"]
+    for name in ("rows.parquet", "rows.feather"):
+        assert run(*job, "-o", tmp_path / name).returncode == 0
+    wanted = pyarrow.parquet.read_table(tmp_path / "rows.parquet").to_pylist()
+    assert pyarrow.ipc.open_file(tmp_path / "rows.feather").read_all().to_pylist() == wanted
+    piped = io.BytesIO(run(*job, "--format", "arrows").stdout)
+    assert pyarrow.ipc.open_stream(piped).read_all().to_pylist() == wanted
+
+
+def test_row_groups_depend_on_the_rows_alone(pgn, tmp_path):
+    pgn.write_text(pgn.read_text() * 20)
+    job = ["label", pgn, "--per-ply", "--move-space", "lc0", "--memory", "64M", "--backend", "cpu"]
+    files = [run(*job, "--format", "parquet", "--threads", n).stdout for n in (1, 2, 7)]
+    assert files[0] == files[1] == files[2]
+    file = pyarrow.parquet.ParquetFile(io.BytesIO(files[0]))
+    assert 3 < file.num_row_groups < 20
+    for number in range(file.num_row_groups):
+        group = file.read_row_group(number)
+        for place, name in enumerate(group.column_names):
+            values, stated = group[name].drop_null(), file.metadata.row_group(number).column(place)
+            assert stated.statistics.null_count == group[name].null_count
+            if len(values) > 0:
+                known = values.to_pylist()
+                assert (stated.statistics.min, stated.statistics.max) == (min(known), max(known))
+    assert polars.read_parquet(files[0]).to_dicts() == file.read().to_pylist()
 
 
 def test_causes_are_named(table, tmp_path):

@@ -106,6 +106,7 @@ TEST_CASE("control characters are spelt out", "[output]") {
   const std::string text = "a\x1b[2J\0\x7f\u009b"s;
   CHECK(cell(Format::kCsv, text) == R"(a\x1b[2J\x00\x7f\x9b)");
   CHECK(cell(Format::kTable, text + "\n") == R"(a\x1b[2J\x00\x7f\x9b\x0a)");
+  CHECK(cell(Format::kJsonLines, "é\xe2\x80\xaex\xe2\x80\xac") == "\"é\\u202ex\\u202c\"");
   CHECK(cell(Format::kJsonLines, text + "\n") == R"("a\u001b[2J\u0000\u007f\u009b\u000a")");
 }
 

@@ -58,7 +58,7 @@ TEST_CASE("every table of the same games gives the same records", "[table]") {
   const Words texts{
       "id,moves,Result\na,e4 e5,1-0\nb,d2d4 d7d5 c2c4,\n",
       "sep=;\r\nid;AN\r\na;1. e4 e5 1-0\r\n;\r\nb;\"1. d4 {a; \"\"b\"\"} d5\r\n2. c4\"\r\n",
-      "id\tmovetext\tresult\na\t['e4', 'e5']\t1-0\nb\td4 d5 c4\tdraw",
+      "id\tmovetext\tresult\na\t['e4', 'e5']\t1-0\nb\td4 d5 c4\t?",
       "pgn,id\n\"[Result \"\"1-0\"\"]\n\n1. e4 e5\n\",a\n\"[id \"\"b\"\"]\r\r1. d4 d5 ;x\rc4\",c",
       "\tmoves\tid\tresult\n0\te4 e5\ta\t1-0\n1\td4 d5 c4\tb\t\n",
       first + "\n" + second,
@@ -124,7 +124,7 @@ TEST_CASE("a record in a JSON array has the line on which it starts", "[table]")
 
 TEST_CASE("bare moves are a game a line", "[table]") {
   CHECK(outline("e2e4 e7e5\r\n\r\n# a\r\nd4 d5 {1 b} c4\r\ne4") == Words{"2", "3", "1"});
-  CHECK(outline("e4 e5\nNf3 Nc6 1-0") == Words{"4"});
+  CHECK(outline("e4 e5\nBc4 Nc6 1-0") == Words{"4"});
   CHECK(outline("e4\ne5\nNf3") == Words{"3"});
 }
 

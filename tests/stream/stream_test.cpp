@@ -148,6 +148,26 @@ TEST_CASE("a device keeps the rows that the host does", "[stream][gpu]") {
   CHECK(rows > 100);
 }
 
+TEST_CASE("a device reads clocks, keys and numbers as the host does", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  const std::string games =
+      "[TimeControl \"90+30\"]\n[A \"900\"]\n[B \"1500\"]\n\n1. e4 {[%clk 1:30:20]} e5 {[%emt "
+      "0:00:07]} *\n\n"
+      "[TimeControl \"60+1\"]\n\n1. e4 {[%clk 0:00:30]} e5 {[%clk 0:01:00]} 2. d4 {[%clk 0:00:28]} "
+      "*\n\n"
+      "[FEN \"4r2k/3p4/8/4P3/8/8/8/4K3 b - - 0 1\"]\n\n1... d5 *\n\n"
+      "[FEN \"4r2k/8/8/3pP3/8/8/8/4K3 w - d6 0 2\"]\n\n*\n\n";
+  for (const jobs::LabelRequest& options : std::vector<jobs::LabelRequest>{
+           {.columns = {"key", "speed"}, .verify = 1},
+           {.columns = {"key", "speed", "clock_before", "time_spent"},
+           .per_ply = true,
+           .verify = 1},
+           {.where = "tag_A < tag_B or -key * 3 % 7 in (-1, -2, -3, -4) and index in (3, 4)"}}) {
+    CHECK(check_against_cpu(games, options, Format::kCsv, *gpu).declined == 0);
+  }
+}
+
 TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream][gpu]") {
   if (!gpu_available()) return;
   const auto gpu = open_backend({BackendKind::kCuda});

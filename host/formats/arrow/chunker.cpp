@@ -1,15 +1,12 @@
 #include "host/formats/arrow/chunker.hpp"
 
-#include <tbb/task_arena.h>
-
 #include <deque>
-#include <mutex>
 
 #include "core/allowed_threads.hpp"
 #include "host/formats/arrow/file.hpp"
 #include "host/formats/arrow/values.hpp"
+#include "host/formats/errands.hpp"
 #include "host/formats/excerpt.hpp"
-#include "host/formats/notation/fen.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/formats/tables/table_format.hpp"
 
@@ -17,170 +14,225 @@ namespace gridmate::formats {
 namespace {
 
 constexpr std::int64_t kSampleRows = 1024;
-constexpr std::size_t kMostGroupsAhead = 16;
-constexpr std::size_t kChunksAheadInAGroup = 64;  // the rest is decoded as it is read
+constexpr std::size_t kMostSampleBytes = 256 << 10;
+
+constexpr std::size_t kStretchesInAChunk = 4;
+
+/// What may be decoded ahead for each thread. The size of a chunk follows the job's memory.
+constexpr std::size_t kChunksAhead = 8;
+constexpr std::size_t kPiecesAhead = 2;
 
 /// How the cells of a row come from the columns of a table.
 struct Projection {
-  struct Slot {
-    std::size_t place = 0;  ///< among `columns`
-    WriteValue write;       ///< empty if the table has no such column
-  };
-
   std::shared_ptr<const ArrowTable> table;
   std::vector<int> columns;
-  std::vector<Slot> slots;
+  std::vector<std::optional<std::size_t>> places;  ///< of each slot's column among those
 };
 
-/// One group of rows, as the cells of chunks. Any thread may work ahead on it.
-class RowGroup {
- public:
-  RowGroup(std::shared_ptr<const Projection> projection, std::size_t number,
-           std::size_t chunk_bytes)
-      : projection_(std::move(projection)), number_(number), chunk_bytes_(chunk_bytes) {}
+/// A decoded piece, with what writes each of its columns.
+struct WritableBlock {
+  ArrowBlock block;
+  std::vector<WriteValue> writers;
+};
 
-  /// Does nothing if another thread is at it.
-  void work_ahead() {
-    const std::unique_lock lock(mutex_, std::try_to_lock);
-    while (lock && !is_wanted_ && ready_.size() < kChunksAheadInAGroup && make_chunk()) {
+/// Rows of one block whose text is a small share of a chunk, or else one row.
+struct RowStretch {
+  std::shared_ptr<const WritableBlock> of;
+  std::int64_t first = 0;
+  std::int64_t size = 0;
+  std::size_t bytes = 0;
+};
+
+std::deque<RowStretch> cut_into_stretches(ArrowBlock block, std::size_t most_bytes) {
+  const auto whole = std::make_shared<WritableBlock>(WritableBlock{std::move(block)});
+  const ArrowBlock& rows = whole->block;
+  std::vector<MeasureValue> measurers;
+  for (const ArrowSchema* type : rows.types) {
+    whole->writers.push_back(writer_for(*type));
+    measurers.push_back(measurer_for(*type));
+  }
+  std::deque<RowStretch> stretches;
+  for (std::int64_t row = rows.first; row < rows.first + rows.size; ++row) {
+    std::size_t bytes = 0;
+    for (std::size_t column = 0; column < measurers.size(); ++column)
+      bytes += measurers[column](*rows.columns[column], row) + plain::kRoles;
+    if (stretches.empty() || stretches.back().bytes + bytes > most_bytes)
+      stretches.push_back({whole, row});
+    ++stretches.back().size;
+    stretches.back().bytes += bytes;
+  }
+  return stretches;
+}
+
+/// Has idle threads decode the pieces of a strand before they are wanted.
+class StrandReader {
+ public:
+  StrandReader(ArrowStrand strand, std::size_t chunk_bytes, Errands& errands)
+      : strand_(std::move(strand)), chunk_bytes_(chunk_bytes), errands_(errands) {}
+
+  /// Null at the end.
+  const RowStretch* peek() {
+    while (stretches_.empty()) {
+      look_ahead();
+      if (ahead_.empty() && failure_) std::rethrow_exception(failure_);
+      if (ahead_.empty()) return nullptr;
+      auto [bytes, decoded] = std::move(ahead_.front());
+      ahead_.pop_front();
+      bytes_ahead_ -= bytes;
+      stretches_ = errands_.take(decoded);
     }
+    return &stretches_.front();
   }
 
-  std::optional<Cells> take() {
-    is_wanted_ = true;
-    const std::lock_guard lock(mutex_);
-    if (ready_.empty() && !make_chunk()) {
-      if (failure_) std::rethrow_exception(failure_);
-      return std::nullopt;
-    }
-    Cells rows = std::move(ready_.front());
-    ready_.pop_front();
-    return rows;
+  /// No more than peek() has shown.
+  RowStretch take(std::int64_t rows) {
+    RowStretch& rest = stretches_.front();
+    RowStretch taken{rest.of, rest.first, rows, rest.bytes * rows / rest.size};
+    rest.first += rows;
+    rest.bytes -= taken.bytes;
+    if ((rest.size -= rows) == 0) stretches_.pop_front();
+    return taken;
   }
 
  private:
-  bool make_chunk() {
-    Cells rows(projection_->slots.size());
+  void look_ahead() {
+    const std::size_t helpers = allowed_threads() - 1;
     try {
-      rows.text->room(chunk_bytes_ + chunk_bytes_ / 8);
-      while (rows.text->size() < chunk_bytes_ && has_a_row()) add_row(rows);
-    } catch (...) {
-      failure_ = std::current_exception();
-      has_ended_ = true;
-      return false;
+      while (strand_ && ahead_.size() <= kPiecesAhead * helpers &&
+             bytes_ahead_ <= kChunksAhead * helpers * chunk_bytes_) {
+        std::optional<ArrowPiece> piece = strand_();
+        if (!piece) return void(strand_ = nullptr);
+        bytes_ahead_ += piece->bytes;
+        ahead_.emplace_back(piece->bytes,
+                            errands_.add([decode = std::move(piece->decode), bytes = chunk_bytes_] {
+                              return cut_into_stretches(decode(), bytes / kStretchesInAChunk);
+                            }));
+      }
+    } catch (const Error&) {
+      failure_ = std::current_exception();  // the rows before the damage come first
+      strand_ = nullptr;
     }
-    if (rows.row_count() == 0) return false;
-    ready_.push_back(std::move(rows));
-    return true;
   }
 
-  bool has_a_row() {
-    while (!has_ended_ && block_.size == 0) {
-      if (!next_block_) next_block_ = projection_->table->read(number_, projection_->columns);
-      block_ = {};
-      std::optional<ArrowBlock> block = next_block_();
-      has_ended_ = !block;
-      if (block) block_ = std::move(*block);
-    }
-    return !has_ended_;
-  }
-
-  void add_row(Cells& rows) {
-    rows.add_row(rows.lines.back(), [&](std::size_t cell, ByteBuffer& out) {
-      const auto& [place, write] = projection_->slots[cell];
-      return write && write(*block_.columns[place], block_.first, out);
-    });
-    ++block_.first;
-    --block_.size;
-  }
-
-  std::shared_ptr<const Projection> projection_;
-  std::size_t number_;
+  ArrowStrand strand_;
   std::size_t chunk_bytes_;
-  std::atomic<bool> is_wanted_ = false;
-  std::mutex mutex_;
-  ArrowTable::NextBlock next_block_;
-  ArrowBlock block_;  ///< what is left of it
-  bool has_ended_ = false;
-  std::deque<Cells> ready_;
+  Errands& errands_;
+  std::deque<std::pair<std::size_t, std::future<std::deque<RowStretch>>>> ahead_;
+  std::size_t bytes_ahead_ = 0;
+  std::deque<RowStretch> stretches_;
   std::exception_ptr failure_;
 };
 
+/// The same rows of each strand.
+using RowsOfAll = std::vector<RowStretch>;
+
+Cells cells_of_rows(const std::vector<RowsOfAll>& all, std::size_t bytes,
+                    const Projection& projection, const TableFormat& format) {
+  Cells cells = format.empty_cells();
+  cells.text->room(bytes);
+  for (const RowsOfAll& rows : all) {
+    std::vector<std::pair<const RowStretch*, std::size_t>> columns;
+    for (const RowStretch& stretch : rows) {
+      for (std::size_t column = 0; column < stretch.of->writers.size(); ++column)
+        columns.emplace_back(&stretch, column);
+    }
+    for (std::int64_t row = 0; row < rows[0].size; ++row) {
+      format.add_row(cells, cells.lines.back(), [&](std::size_t slot, ByteBuffer& out) {
+        const std::optional<std::size_t> place = projection.places[slot];
+        if (!place) return false;
+        const auto [stretch, column] = columns[*place];
+        const auto& [block, writers] = *stretch->of;
+        return writers[column](*block.columns[column], stretch->first + row, out);
+      });
+    }
+  }
+  return cells;
+}
+
+/// Only picks the rows of each chunk. Whoever parses it makes their text.
 class ArrowChunker final : public ChunkSource {
  public:
   ArrowChunker(Chunk blank, std::shared_ptr<const Projection> projection, Extent extent,
                std::size_t chunk_bytes)
       : blank_(std::move(blank)), projection_(std::move(projection)), chunk_bytes_(chunk_bytes) {
-    const std::size_t count = projection_->table->group_count();
-    for (std::size_t group = 0; group < count; ++group) {
-      const auto offset = offset_of_group(group, count, blank_.source->plain_size().value_or(0));
-      next_group_ += offset < extent.begin;
-      end_group_ += offset < extent.end;
+    const ArrowTable& table = *projection_->table;
+    GroupRange groups;
+    for (std::size_t group = 0; group < table.group_count(); ++group) {
+      const auto offset =
+          offset_of_group(group, table.group_count(), blank_.source->plain_size().value_or(0));
+      groups.first += offset < extent.begin;
+      groups.end += offset < extent.end;
     }
+    for (ArrowStrand& strand : table.read(groups, projection_->columns))
+      strands_.emplace_back(std::move(strand), chunk_bytes, errands_);
   }
 
   std::optional<Chunk> next() override {
-    for (;; groups_.pop_front()) {
-      open_groups();
-      if (groups_.empty()) return std::nullopt;
-      std::optional<Cells> rows = take();
-      if (!rows) continue;
-      Chunk chunk = blank_;
-      chunk.size = rows->text->size();
-      chunk.gather = [held = std::make_shared<Cells>(std::move(*rows))] { return *held; };
-      blank_.offset += chunk.size;
-      return chunk;
+    const auto rows = std::make_shared<std::vector<RowsOfAll>>();
+    Chunk chunk = blank_;
+    try {
+      while (!failure_ && chunk.size < chunk_bytes_ && take_rows(*rows)) {
+        for (const RowStretch& stretch : rows->back()) chunk.size += stretch.bytes;
+      }
+    } catch (const Error& error) {
+      failure_ = diagnostic_of(error).at({blank_.source->name()});
     }
+    if (rows->empty() && failure_) throw Failure(*failure_);
+    if (rows->empty()) return std::nullopt;
+    chunk.gather = [rows, bytes = chunk.size, projection = projection_, format = chunk.format] {
+      return cells_of_rows(*rows, bytes, *projection, *format->as_table());
+    };
+    blank_.offset += chunk.size;
+    return chunk;
   }
 
  private:
-  /// Nothing waits for these tasks: if no thread is idle, the reader does the work itself.
-  void open_groups() {
-    while (next_group_ < end_group_ &&
-           groups_.size() < std::min(allowed_threads(), kMostGroupsAhead)) {
-      groups_.push_back(std::make_shared<RowGroup>(projection_, next_group_++, chunk_bytes_));
-      if (groups_.size() == 1) continue;
-      tbb::task_arena(tbb::task_arena::attach()).enqueue([offered = std::weak_ptr(groups_.back())] {
-        if (const std::shared_ptr<RowGroup> group = offered.lock()) group->work_ahead();
-      });
+  bool take_rows(std::vector<RowsOfAll>& rows) {
+    std::int64_t count = INT64_MAX;
+    for (StrandReader& strand : strands_) {
+      const RowStretch* const next = strand.peek();
+      if (next == nullptr) return false;
+      count = std::min(count, next->size);
     }
-  }
-
-  std::optional<Cells> take() {
-    try {
-      return groups_.front()->take();
-    } catch (const Error& error) {
-      throw Failure(diagnostic_of(error).at({blank_.source->name()}));
-    }
+    RowsOfAll& taken = rows.emplace_back();
+    for (StrandReader& strand : strands_) taken.push_back(strand.take(count));
+    return true;
   }
 
   Chunk blank_;
   std::shared_ptr<const Projection> projection_;
   std::size_t chunk_bytes_;
-  std::size_t next_group_ = 0;
-  std::size_t end_group_ = 0;
-  std::deque<std::shared_ptr<RowGroup>> groups_;
+  std::deque<StrandReader> strands_;
+  std::optional<Diagnostic> failure_;
+  Errands errands_{"decode"};
 };
 
-bool column_holds_fens(const ArrowTable& table, int column) {
-  const ViewValue view = viewer_for(*table.schema().children[column]);
-  const std::optional<ArrowBlock> block = view ? table.sample({column}) : std::nullopt;
-  for (std::int64_t row = 0; block && row < std::min(block->size, kSampleRows); ++row) {
-    if (resembles_fen(view(*block->columns[0], block->first + row).value_or(""))) return true;
+std::vector<std::string> first_values(const ArrowTable& table, int column) {
+  std::vector<std::string> values;
+  if (!writer_for(*table.schema().children[column])) return values;
+  const ArrowBlock block = table.sample(column);
+  const WriteValue write = block.size > 0 ? writer_for(*block.types[0]) : nullptr;
+  ByteBuffer text;
+  for (std::int64_t row = 0;
+       row < std::min(block.size, kSampleRows) && text.size() < kMostSampleBytes; ++row) {
+    const std::size_t start = text.size();
+    write(*block.columns[0], block.first + row, text);
+    values.emplace_back(text.view().substr(start));
   }
-  return false;
+  return values;
 }
 
 Projection project(const std::shared_ptr<const ArrowTable>& table, const TableLayout& layout) {
   const ArrowSchema& schema = table->schema();
-  Projection projection{table, {}, std::vector<Projection::Slot>(layout.slots.size())};
+  Projection projection{table};
+  projection.places.resize(layout.slots.size());
   for (int column = 0; column < schema.n_children; ++column) {
     const ArrowSchema& type = *schema.children[column];
     const std::size_t place = projection.columns.size();
     for (std::size_t slot = 0; slot < layout.slots.size(); ++slot) {
       if (layout.slots[slot].column != column) continue;
-      projection.slots[slot] = {place, writer_for(type)};
-      if (!projection.slots[slot].write) {
+      projection.places[slot] = place;
+      if (!writer_for(type)) {
         throw Error("the column " + excerpt(layout.slots[slot].name) + " has the Arrow type " +
                     excerpt(type.format) + ", which has no text");
       }
@@ -198,8 +250,7 @@ Recognition recognise_arrow(const std::shared_ptr<const ArrowTable>& table, cons
   for (const ArrowSchema* column : std::span(table->schema().children, table->schema().n_children))
     names.emplace_back(column->name != nullptr ? column->name : "");
   const auto layout = choose_layout(
-      names,
-      [&](std::size_t column) { return column_holds_fens(*table, static_cast<int>(column)); },
+      names, [&](std::size_t column) { return first_values(*table, static_cast<int>(column)); },
       options);
   if (!layout) throw Failure(why_no_layout(names, options));
   return {.format = std::make_unique<TableFormat>(*layout, options),

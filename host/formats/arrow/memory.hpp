@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -30,12 +31,24 @@ class MemoryTable final : public ArrowTable {
   }
   std::size_t group_count() const override { return batches_.size(); }
 
-  NextBlock read(std::size_t group, std::vector<int> columns) const override {
+  ArrowBlock block(std::size_t group, std::span<const int> columns) const {
     const std::shared_ptr<const ArrowArray>& rows = batches_[group];
-    return [block = std::optional(is_one_column() ? ArrowBlock{rows, {rows.get()}, 0, rows->length}
-                                                  : block_of(rows, columns))]() mutable {
-      return std::exchange(block, std::nullopt);
-    };
+    if (is_one_column()) return {rows, {rows.get()}, {&column_}, 0, rows->length};
+    return block_of(rows, *rows, type_, columns);
+  }
+
+  std::vector<ArrowStrand> read(GroupRange groups, const std::vector<int>& columns) const override {
+    return {[this, groups, columns, rest = ArrowBlock()]() mutable -> std::optional<ArrowPiece> {
+      while (rest.size == 0) {
+        if (groups.first == groups.end) return std::nullopt;
+        rest = block(groups.first++, columns);
+      }
+      ArrowBlock rows = rest;
+      rows.size = std::min(rest.size, kPieceRows);
+      rest.first += rows.size;
+      rest.size -= rows.size;
+      return ArrowPiece{0, [rows] { return rows; }};
+    }};
   }
 
   std::uint64_t row_count() const {
@@ -45,6 +58,8 @@ class MemoryTable final : public ArrowTable {
   }
 
  private:
+  static constexpr std::int64_t kPieceRows = 1 << 16;
+
   Owned<ArrowSchema> type_;
   ArrowSchema column_ = type_;
   ArrowSchema* children_ = &column_;

@@ -14,20 +14,32 @@
 
 namespace gridmate::formats {
 
-/// Some rows of the columns that were asked for.
+/// Some rows of some columns.
 struct ArrowBlock {
   std::shared_ptr<const void> owner;
   std::vector<const ArrowArray*> columns;
+  std::vector<const ArrowSchema*>
+      types;               ///< a block may have a dictionary where its table has none
   std::int64_t first = 0;  ///< in each column
   std::int64_t size = 0;
 };
 
-/// Any number of threads may read different groups at once.
+/// A block that has been found, but not decoded.
+struct ArrowPiece {
+  std::size_t bytes = 0;               ///< about what it will hold
+  std::function<ArrowBlock()> decode;  ///< any thread may call it, once
+};
+
+/// Gives the pieces of one or more columns in their order, and nothing after the last.
+using ArrowStrand = std::function<std::optional<ArrowPiece>()>;
+
+struct GroupRange {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+
 class ArrowTable {
  public:
-  /// Gives nothing after the last.
-  using NextBlock = std::function<std::optional<ArrowBlock>()>;
-
   virtual ~ArrowTable() = default;
 
   /// A struct with a child for each column.
@@ -36,23 +48,29 @@ class ArrowTable {
   /// Groups of rows can be read apart from each other. A stream is one group.
   virtual std::size_t group_count() const = 0;
 
-  /// `columns` rise. The result must not outlive the table.
-  virtual NextBlock read(std::size_t group, std::vector<int> columns) const = 0;
+  /// Strands of equally many rows, which have the `columns` in turn. Those rise. Nothing of the
+  /// result may outlive the table.
+  virtual std::vector<ArrowStrand> read(GroupRange groups,
+                                        const std::vector<int>& columns) const = 0;
 
-  /// The first rows, if there are any. It must come before read().
-  virtual std::optional<ArrowBlock> sample(const std::vector<int>& columns) const {
-    for (std::size_t group = 0; group < group_count(); ++group) {
-      if (auto block = read(group, columns)(); block && block->size > 0) return block;
+  /// The first rows of a column, if there are any. It must come before read().
+  virtual ArrowBlock sample(int column) const {
+    const ArrowStrand next = read({0, group_count()}, {column})[0];
+    while (const std::optional<ArrowPiece> piece = next()) {
+      if (ArrowBlock block = piece->decode(); block.size > 0) return block;
     }
-    return std::nullopt;
+    return {};
   }
 };
 
 /// The rows of a struct array, in these of its children.
-inline ArrowBlock block_of(const std::shared_ptr<const ArrowArray>& rows,
-                           std::span<const int> children) {
-  ArrowBlock block{rows, {}, rows->offset, rows->length};
-  for (const int child : children) block.columns.push_back(rows->children[child]);
+inline ArrowBlock block_of(std::shared_ptr<const void> owner, const ArrowArray& rows,
+                           const ArrowSchema& type, std::span<const int> children) {
+  ArrowBlock block{std::move(owner), {}, {}, rows.offset, rows.length};
+  for (const int child : children) {
+    block.columns.push_back(rows.children[child]);
+    block.types.push_back(type.children[child]);
+  }
   return block;
 }
 

@@ -3,10 +3,13 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
+#include <cstdio>
 #include <utility>
 
 #include "core/error.hpp"
+#include "host/formats/records/records.hpp"
 #include "host/formats/simd.hpp"
 #include "host/formats/text.hpp"
 
@@ -127,12 +130,67 @@ WriteValue lists(const ArrowSchema& type) {
   return [write](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
     if (is_null(array, row)) return false;
     const auto first = element<Offset>(array, row);
-    for (auto item = first; item < element<Offset>(array, row + 1); ++item) {
+    // Past the limit the row is an error, and a dictionary could make it of any size.
+    const std::size_t limit = out.size() + kMaxRecordBytes;
+    for (auto item = first; item < element<Offset>(array, row + 1) && out.size() <= limit; ++item) {
       if (item != first) out.append(" ");
       if (!write(*array.children[0], item, out)) out.append("null");
     }
     return true;
   };
+}
+
+template <class Offset>
+MeasureValue list_sizes(const ArrowSchema& type) {
+  return [measure = measurer_for(*type.children[0])](const ArrowArray& array, std::int64_t row) {
+    std::size_t bytes = 0;
+    if (is_null(array, row)) return bytes;
+    for (auto item = element<Offset>(array, row); item < element<Offset>(array, row + 1); ++item)
+      bytes += measure(*array.children[0], item) + 1;
+    return bytes;
+  };
+}
+
+/// `words` are a number in two's complement, lowest first, that counts units of 10^-scale.
+template <std::size_t Count>
+std::string decimal_text(std::array<std::uint32_t, Count> words, int scale) {
+  const bool is_negative = words.back() >> 31 != 0;
+  for (std::uint64_t carry = 1;
+       std::uint32_t & word : std::span(words).first(is_negative ? Count : 0)) {
+    word = static_cast<std::uint32_t>(carry += ~word);
+    carry >>= 32;
+  }
+  std::string text(std::max(-scale, 0), '0');  // from its end
+  for (int digit = 0; digit <= scale || digit == 0 || words != decltype(words){}; ++digit) {
+    std::uint64_t rest = 0;
+    for (std::size_t place = Count; place-- > 0; rest %= 10) {
+      rest = rest << 32 | words[place];
+      words[place] = static_cast<std::uint32_t>(rest / 10);
+    }
+    if (digit == scale && !text.empty()) text += '.';
+    if (digit >= scale || rest != 0 || !text.empty()) text += static_cast<char>('0' + rest);
+  }
+  if (is_negative) text += '-';
+  return {text.rbegin(), text.rend()};
+}
+
+template <std::size_t Bits>
+WriteValue decimals_of(int scale) {
+  using Limbs = std::array<std::uint32_t, Bits / 32>;
+  return spelling<Limbs>([scale](const Limbs& words) { return decimal_text(words, scale); });
+}
+
+/// `format` is "d:PRECISION,SCALE", with ",BITS" unless those are 128.
+WriteValue decimals(const char* format) {
+  constexpr int kMostDigits = 76;
+  int scale = 0;
+  int bits = 128;
+  // NOLINTNEXTLINE(cert-err34-c)
+  if (std::sscanf(format, "d:%*9d,%9d,%9d", &scale, &bits) < 1 || std::abs(scale) > kMostDigits)
+    return {};
+  if (bits == 32) return decimals_of<32>(scale);
+  if (bits == 64) return decimals_of<64>(scale);
+  return bits == 128 ? decimals_of<128>(scale) : decimals_of<256>(scale);
 }
 
 }  // namespace
@@ -166,6 +224,7 @@ WriteValue writer_for(const ArrowSchema& type) {
   }
   if (format == "f") return numbers(float{});
   if (format == "g") return numbers(double{});
+  if (format.starts_with("d:")) return decimals(type.format);
   if (format == "+l") return lists<std::int32_t>(type);
   if (format == "+L") return lists<std::int64_t>(type);
   if (format == "tdD") return times<std::int32_t>("{:%Y-%m-%d}", 'D');
@@ -174,6 +233,19 @@ WriteValue writer_for(const ArrowSchema& type) {
   if (format == "ttu" || format == "ttn") return times<std::int64_t>("{:%H:%M:%S}", format[2]);
   if (consume(format, "ts")) return times<std::int64_t>("{:%Y-%m-%d %H:%M:%S}", format[0]);
   return for_integer(format, [](auto integer) { return numbers(integer); });
+}
+
+MeasureValue measurer_for(const ArrowSchema& type) {
+  if (const ViewValue view = viewer_for(type)) {
+    return [view](const ArrowArray& array, std::int64_t row) {
+      return view(array, row).value_or("").size();
+    };
+  }
+  const std::string_view format = type.format;
+  if (type.dictionary != nullptr) return through_dictionary(format, measurer_for(*type.dictionary));
+  if (format == "+l") return list_sizes<std::int32_t>(type);
+  if (format == "+L") return list_sizes<std::int64_t>(type);
+  return [](const ArrowArray& /*array*/, std::int64_t /*row*/) { return sizeof(double); };
 }
 
 }  // namespace gridmate::formats

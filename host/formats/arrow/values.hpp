@@ -20,8 +20,12 @@ using WriteValue = std::function<bool(const ArrowArray&, std::int64_t, ByteBuffe
 /// Empty unless the type is strings or bytes, in any layout, or a dictionary of those.
 ViewValue viewer_for(const ArrowSchema& type);
 
-/// Also for numbers, dates and times, and for lists, whose items it joins with spaces. Empty for
-/// other types.
+/// Also for numbers, decimals, dates and times, and for lists, whose items it joins with spaces.
+/// Empty for other types.
 WriteValue writer_for(const ArrowSchema& type);
+
+/// About how many bytes a writer of that type will append.
+using MeasureValue = std::function<std::size_t(const ArrowArray&, std::int64_t)>;
+MeasureValue measurer_for(const ArrowSchema& type);
 
 }  // namespace gridmate::formats

@@ -8,6 +8,7 @@
 #include <new>
 
 #include "core/error.hpp"
+#include "host/formats/simd.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -19,6 +20,9 @@ constexpr std::string_view kZipSegments = "PK\7\10PK\3\4";
 constexpr std::string_view kZipOneSegment = "PK00PK\3\4";
 constexpr std::size_t kZipEndSize = 22;
 constexpr std::size_t kZipEndCountOffset = 10;
+constexpr std::size_t kZipEndDirectoryOffset = 12;  // its size, and then its start
+constexpr std::string_view kZip64Locator = "PK\6\7";
+constexpr std::size_t kZip64LocatorSize = 20;
 constexpr std::size_t kZipTailSize = kZipEndSize + 0xffff;  // the end record and its comment
 constexpr std::size_t kTarMagicOffset = 257;
 
@@ -68,6 +72,7 @@ class StreamedArchive final : public Archive {
     if (is_segment_) input_.skip(kZipMember.size());
     archive_read_support_format_zip_streamable(handle_.get());
     archive_read_support_format_tar(handle_.get());
+    archive_read_set_format_option(handle_.get(), "tar", "read_concatenated_archives", "1");
     if (archive_read_open(handle_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
   }
 
@@ -139,8 +144,17 @@ class StreamedArchive final : public Archive {
       throw Error("the zip archive is truncated at byte " + std::to_string(input_.position()) +
                   advice());
     }
-    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(tail_[end + at]); };
-    const std::size_t listed = byte(kZipEndCountOffset) + 256U * byte(kZipEndCountOffset + 1);
+    const std::size_t listed = load<std::uint16_t>(&tail_[end + kZipEndCountOffset]);
+    // The directory ends where this record starts, unless another archive has come before it.
+    const std::uint64_t directory_end =
+        std::uint64_t{load<std::uint32_t>(&tail_[end + kZipEndDirectoryOffset])} +
+        load<std::uint32_t>(&tail_[end + kZipEndDirectoryOffset + 4]);
+    const std::uint64_t start = input_.position() - (tail_.size() - end);
+    const bool is_zip64 =
+        end >= kZip64LocatorSize &&
+        tail_.compare(end - kZip64LocatorSize, kZip64Locator.size(), kZip64Locator) == 0;
+    if (!is_segment_ && !is_zip64 && start <= UINT32_MAX && start > directory_end)
+      throw Error("several zip archives have been joined into one: give them apart");
     if (listed != 0xffff && listed != entry_count_ % 0x10000) {
       throw Error("the zip archive is corrupt: it lists " + std::to_string(listed) +
                   " members and holds " + std::to_string(entry_count_));

@@ -2,11 +2,13 @@
 
 #include <array>
 
+#include "core/replay.hpp"
 #include "core/setup.hpp"
 #include "core/text/epd.hpp"
 #include "core/text/spell_fen.hpp"
 #include "host/formats/excerpt.hpp"
 #include "host/formats/notation/placement.hpp"
+#include "host/formats/notation/uci.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
@@ -104,7 +106,7 @@ class FenScanner {
   void skip_preamble() {
     at_field();
     if (consume(text_, kUtf8Mark)) at_field();
-    if (consume(text_, "\"") || consume(text_, "'")) at_field();
+    if (consume(text_, "\"") || consume(text_, "'") || consume_curly_quote(text_)) at_field();
     if (consume(text_, "position ")) at_field();
     if (consume(text_, "fen ") || consume(text_, "FEN ") || consume(text_, "FEN:") ||
         consume(text_, "Fen:") || consume(text_, "fen:")) {
@@ -199,10 +201,6 @@ class FenScanner {
       at_field();
       if (text_.starts_with('"') || text_.starts_with('\'')) text_.remove_prefix(1);
       const std::string_view operations = parsed_.operations = trim(text_);
-      if (operations.starts_with("moves ")) {
-        return fail("moves follow the position: give them as a PGN game, or to perft in " +
-                    OptionName{"moves"});
-      }
       if (operations.size() > 3 && operations[0] == '+' && operations[2] == '+') {
         parsed_.errors = {{"unsupported_variant", "the position counts checks, as in three-check"}};
         return false;
@@ -260,17 +258,10 @@ void warn_of(const Validation& validation, Diagnostics& warnings) {
   }
 }
 
-}  // namespace
-
-bool resembles_fen(std::string_view text) {
-  ParsedFen unused;
-  return FenScanner(text, unused).at_placement();
-}
-
-ParsedFen parse_fen(std::string_view text, bool chess960) {
+ParsedFen parse_start(std::string_view text, bool chess960) {
   ParsedFen parsed;
   Setup setup{.chess960 = chess960};
-  if (!FenScanner(text, parsed).scan(setup)) {
+  if (!FenScanner(without_last_curly_quote(text), parsed).scan(setup)) {
     parsed.warnings.clear();
     return parsed;
   }
@@ -283,6 +274,75 @@ ParsedFen parse_fen(std::string_view text, bool chess960) {
     parsed.needs_chess960 = validate(setup).position.board != parsed.position.board;
   }
   return parsed;
+}
+
+void play_line(std::string_view moves, ParsedFen& parsed) {
+  std::vector<Position> trail{parsed.position};
+  while (!(moves = trim(moves)).empty()) {
+    const std::string_view word(moves.begin(), std::ranges::find_if(moves, is_blank));
+    moves.remove_prefix(word.size());
+    const std::optional<Move> move = parse_uci(trail.back(), word);
+    if (!move) {
+      parsed.errors = {
+          {"illegal_move", excerpt(word) + " is not a legal UCI move in " + to_fen(trail.back())}};
+      return;
+    }
+    if (trail.size() > kMaxPlies) {
+      parsed.errors = {{"too_many_plies", "more than " + std::to_string(kMaxPlies)}};
+      return;
+    }
+    trail.push_back(play(trail.back(), *move));
+  }
+  parsed.position = trail.back();
+  if (occurrences(trail, static_cast<int>(trail.size()) - 1) >= 3) {
+    parsed.warnings.push_back(
+        {"history_dropped", "the moves repeat their last position, which only a game can show"});
+  }
+}
+
+}  // namespace
+
+StartAndMoves split_at_moves(std::string_view text) {
+  constexpr std::string_view kWord = "moves";
+  StartAndMoves parts{text};
+  const std::size_t at = text.substr(0, text.find(';')).find(kWord);
+  const std::size_t end = at + kWord.size();
+  if (at != kNowhere && at > 0 && is_blank(text[at - 1]) &&
+      (end == text.size() || is_blank(text[end]))) {
+    const std::string_view moves = text.substr(end, text.find(';') - end);
+    parts = {trim(text.substr(0, at)), moves, text.substr(end + moves.size())};
+  }
+  if (parts.start == "startpos" || parts.start == "position startpos")
+    parts.start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+  // Within an operation, it is just a word.
+  return parts.moves.data() == nullptr || parse_start(parts.start, false).operations.empty()
+             ? parts
+             : StartAndMoves{text};
+}
+
+bool resembles_fen(std::string_view text) {
+  ParsedFen unused;
+  return FenScanner(text, unused).at_placement() || text.starts_with("position startpos") ||
+         text.starts_with("startpos moves");
+}
+
+ParsedFen parse_fen(std::string_view text, bool chess960) {
+  const StartAndMoves parts = split_at_moves(text);
+  ParsedFen parsed = parse_start(parts.start, chess960);
+  if (parts.moves.data() == nullptr || !parsed.errors.empty()) return parsed;
+  parsed.operations = parts.operations;
+  play_line(parts.moves, parsed);
+  return parsed;
+}
+
+ParsedFen parse_root(std::string_view text, bool chess960) {
+  ParsedFen parsed = parse_fen(text, chess960);
+  if (!parsed.needs_chess960) return parsed;
+  ParsedFen shuffled = parse_fen(text, true);
+  // Rights that do not all fit Chess960 either have just been left standing.
+  if (std::ranges::count(shuffled.warnings, "stale_castling", &Diagnostic::code) > 0) return parsed;
+  shuffled.warnings.push_back({"read_as_chess960", "only Chess960 can have these castling rights"});
+  return shuffled;
 }
 
 std::string to_fen(const Position& position) {

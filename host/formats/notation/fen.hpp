@@ -20,7 +20,21 @@ struct ParsedFen {
 };
 
 /// Reads a FEN or an EPD line, as typed or pasted. Rook-file castling letters imply `chess960`.
+/// Where `moves` follow, as in UCI, it gives the position after them.
 ParsedFen parse_fen(std::string_view text, bool chess960 = false);
+
+/// The same for the root of a count. KQkq that only Chess960 can mean is read so, as engines do.
+ParsedFen parse_root(std::string_view text, bool chess960);
+
+/// The two halves of "position fen FEN moves e2e4 e7e5".
+struct StartAndMoves {
+  std::string_view start;
+  std::string_view moves;       ///< without data() if the word "moves" is not there
+  std::string_view operations;  ///< from a ";" after the moves on
+};
+
+/// "startpos" becomes the FEN that it stands for.
+StartAndMoves split_at_moves(std::string_view text);
 
 /// Whether a text starts with something meant as a position, right or wrong.
 bool resembles_fen(std::string_view text);

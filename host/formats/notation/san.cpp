@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/notation.hpp"
 #include "core/text/spell_move.hpp"
 #include "host/formats/text.hpp"
 
@@ -112,6 +113,15 @@ bool starts_with_move(std::string_view text) {
   MoveToken token;
   const char* end = parse_move(word.data(), token);
   return end != nullptr && (is_blank(*end) || *end == '{');
+}
+
+std::size_t play_tokens(Position& position, std::span<const MoveToken> tokens) {
+  for (std::size_t ply = 0; ply < tokens.size(); ++ply) {
+    const Resolution found = resolve(position, tokens[ply]);
+    if (found.fault != MoveFault::kNone) return ply;
+    position = play(position, found.move);
+  }
+  return tokens.size();
 }
 
 std::string to_san(const Position& position, Move move) {

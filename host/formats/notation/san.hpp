@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ const char* parse_move(const char* text, MoveToken& token);
 
 /// Whether a text does, with or without a number.
 bool starts_with_move(std::string_view text);
+
+/// Plays as many of the tokens as are legal moves, and returns their number.
+std::size_t play_tokens(Position& position, std::span<const MoveToken> tokens);
 
 /// A legal move or kNullMove in standard algebraic notation.
 std::string to_san(const Position& position, Move move);

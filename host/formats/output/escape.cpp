@@ -1,5 +1,7 @@
 #include "host/formats/output/escape.hpp"
 
+#include <fmt/format.h>
+
 #include <iomanip>
 #include <sstream>
 
@@ -49,17 +51,15 @@ std::string DelimitedEscape::operator()(std::string_view text) const {
 bool JsonEscape::is_plain(const Column& column) { return is_ordinary(column.values(), '\\'); }
 
 std::string JsonEscape::operator()(std::string_view text) const {
-  constexpr std::string_view kHex = "0123456789abcdef";
   std::string escaped;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool ends_c1_control = byte >= 0x80 && byte < 0xa0 && escaped.ends_with('\xc2');
-    if (ends_c1_control) escaped.pop_back();
-    if (byte < 0x20 || byte == 0x7f || ends_c1_control) {
-      escaped += {'\\', 'u', '0', '0', kHex[byte / 16], kHex[byte % 16]};
+  for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    const Character character = first_character(text);
+    size = std::max<std::size_t>(character.size, 1);
+    if (is_control(character.code_point) || is_direction_override(character.code_point)) {
+      escaped += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(character.code_point));
     } else {
-      if (c == '"' || c == '\\') escaped += '\\';
-      escaped += c;
+      if (text[0] == '"' || text[0] == '\\') escaped += '\\';
+      escaped += text.substr(0, size);
     }
   }
   return escaped;

@@ -21,9 +21,9 @@ std::unique_ptr<TableWriter> make_aligned_writer(system::OutputFile file, const 
 std::unique_ptr<TableWriter> make_chess_writer(const OutputOptions& options, Format format,
                                                const Codec* codec, const Schema& schema);
 
-/// Opens the file only once Arrow has been found.
-std::unique_ptr<TableWriter> make_parquet_writer(const OutputOptions& options,
-                                                 const Schema& schema);
+/// For Parquet and Arrow IPC. Opens the file only once Arrow has been found.
+std::unique_ptr<TableWriter> make_group_writer(const OutputOptions& options, Format format,
+                                               const Schema& schema);
 
 inline ByteBuffer compressed(const Codec* codec, ByteBuffer text) {
   return codec != nullptr ? codec->compress_frame(text.view()) : std::move(text);

@@ -131,7 +131,8 @@ bool starts_with_tag(std::string_view text) {
   while (!text.empty() && !is_blank(text[0]) && text[0] != '"' && text[0] != ']') {
     text.remove_prefix(1);
   }
-  return trim(text).starts_with('"');
+  text = trim(text);
+  return text.starts_with('"') || consume_curly_quote(text);
 }
 
 bool starts_with_first_move(std::string_view text) {

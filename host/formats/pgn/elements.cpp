@@ -61,6 +61,20 @@ void take_quoted_value(std::string_view& text, Tag& tag) {
   tag.repaired = true;
   tag.value = trim(take_line(text));
   if (tag.value.ends_with(']') || tag.value.ends_with('"')) tag.value.remove_suffix(1);
+  tag.value = without_last_curly_quote(tag.value);
+}
+
+/// The same after a curly quote. The value ends at the first quote of any kind before a "]".
+void take_curly_value(std::string_view& text, Tag& tag) {
+  for (std::size_t at = 0; (at = text.find_first_of("]\n", at)) != kNowhere && text[at] == ']';
+       ++at) {
+    std::string_view quoted = text.substr(0, at);
+    while (quoted.ends_with(' ')) quoted.remove_suffix(1);
+    tag.value = quoted.ends_with('"') ? quoted.substr(0, quoted.size() - 1)
+                                      : without_last_curly_quote(quoted);
+    if (tag.value.size() < quoted.size()) return text.remove_prefix(at + 1);
+  }
+  take_quoted_value(text, tag);
 }
 
 bool take_half(std::string_view& text) {
@@ -130,6 +144,8 @@ std::optional<Tag> take_tag(std::string_view& text) {
   text.remove_prefix(value + quoted);
   if (quoted) {
     take_quoted_value(text, tag);
+  } else if (consume_curly_quote(text)) {
+    take_curly_value(text, tag);
   } else {
     tag.repaired = true;
     tag.value = text.substr(0, text.find_first_of("]\n"));
@@ -214,18 +230,22 @@ bool take_variation(std::string_view& text) {
   return false;
 }
 
-void read_annotation(std::string_view comment, Annotation& annotation) {
-  if (const auto clock = operand_of(comment, "[%clk")) annotation.clock = milliseconds_of(*clock);
+bool read_annotation(std::string_view comment, Annotation& annotation) {
+  const auto clock = operand_of(comment, "[%clk");
+  if (clock) annotation.clock = milliseconds_of(*clock);
+  if (const auto time = operand_of(comment, "[%emt")) annotation.elapsed = milliseconds_of(*time);
   if (auto evaluation = operand_of(comment, "[%eval")) {
     const bool mate = consume(*evaluation, "#");
     // With a depth after it, a whole number counts centipawns.
     const std::size_t mark = evaluation->find_first_of(".,");
     const int unit = mark != kNowhere && (*evaluation)[mark] == ',' ? 1 : 100;
-    const auto number = take_number(*evaluation);
-    if (!evaluation->empty() && is_letter(evaluation->front())) return;
+    auto number = take_number(*evaluation);
+    if (!evaluation->empty() && is_letter(evaluation->front())) number.reset();
     if (number && mate) annotation.mate = static_cast<int>(*number);
     if (number && !mate) annotation.centipawns = static_cast<int>(std::lround(*number * unit));
   }
+  return clock && annotation.clock != Annotation::kNone && std::ranges::count(*clock, ':') == 1 &&
+         clock->find_first_of(".,") == kNowhere;
 }
 
 }  // namespace gridmate::formats

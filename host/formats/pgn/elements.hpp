@@ -19,7 +19,8 @@ struct Tag {
   bool repaired = false;   ///< a quote or the closing bracket is missing
 };
 
-/// `[Name "value"]`, also with bare quotes or a last backslash in the value. It may be wrapped.
+/// `[Name "value"]`, also in curly quotes, and with bare quotes or a last backslash in the value.
+/// It may be wrapped.
 std::optional<Tag> take_tag(std::string_view& text);
 
 /// Appends the wanted tags of a game: its own, or else those of the row that it stands in.
@@ -38,7 +39,8 @@ bool take_decoration(std::string_view& text);
 /// From "(" to its ")". Says whether that was found; if not, it takes all.
 bool take_variation(std::string_view& text);
 
-/// Reads `[%clk 0:03:00]` and `[%eval -0.25]`, `[%eval -25,18]` or `[%eval #3]` from a comment.
-void read_annotation(std::string_view comment, Annotation& annotation);
+/// Reads `[%clk 0:03:00]`, `[%emt 0:00:04]` and `[%eval -0.25]`, `[%eval -25,18]` or `[%eval #3]`
+/// from a comment. Says whether the clock is like "1:29", which it takes for minutes and seconds.
+bool read_annotation(std::string_view comment, Annotation& annotation);
 
 }  // namespace gridmate::formats

@@ -1,34 +1,33 @@
 #include "host/formats/pgn/export.hpp"
 
+#include <array>
+
+#include "core/notation.hpp"
 #include "core/text/names.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/san.hpp"
 #include "host/formats/output/escape.hpp"
-#include "host/formats/pgn/elements.hpp"
-#include "host/system/unicode.hpp"
+#include "host/formats/pgn/movetext.hpp"
+#include "host/formats/plain/scanner.hpp"
+#include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::formats {
 namespace {
 
-/// Tags that are to stand before a text, unless it has them.
-class NewTags {
+/// The tags of a game. Of two with one name, the first stands.
+class TagPairs {
  public:
-  explicit NewTags(std::string_view text) {
-    while (text.starts_with('[')) {
-      const std::optional<Tag> tag = take_tag(text);
-      if (!tag) break;
-      names_.emplace_back(tag->name);
-      text = trim(text);
-    }
-    has_own_ = !names_.empty();
-  }
-
   void add(std::string name, std::string_view value) {
     std::ranges::replace_if(
         name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     if (!is_letter(name[0])) name.insert(0, "Column");
-    const auto is_it = [&](std::string_view known) { return equal_ignoring_case(known, name); };
-    if (value.empty() || std::ranges::any_of(names_, is_it)) return;
-    text_ += "[" + names_.emplace_back(name) + " " + pgn_string(value) + "]\n";
+    if (!value.empty() && find(name) == pairs_.end()) pairs_.emplace_back(std::move(name), value);
+  }
+
+  /// A reader takes the last of two.
+  void add_own(std::span<const Tag> own) {
+    for (auto tag = own.rbegin(); tag != own.rend(); ++tag)
+      add(std::string(tag->name), unescaped(tag->value));
   }
 
   void add_start(const Position& start) {
@@ -38,12 +37,45 @@ class NewTags {
     add("FEN", to_fen(start));
   }
 
-  std::string text() const { return text_.empty() || has_own_ ? text_ : text_ + '\n'; }
+  void add_all(const TagPairs& others) {
+    for (const auto& [name, value] : others.pairs_) add(name, value);
+  }
+
+  void remove(std::string_view name) {
+    if (const auto found = find(name); found != pairs_.end()) pairs_.erase(found);
+  }
+
+  std::string lines() const {
+    std::string text;
+    for (const auto& [name, value] : pairs_) text += line(name, value);
+    return text;
+  }
+
+  /// The seven that every game has, and then the others in the order of their names.
+  std::string in_export_format() && {
+    std::string text;
+    for (const std::string name : {"Event", "Site", "Date", "Round", "White", "Black", "Result"}) {
+      add(name, name == "Date" ? "????.??.??" : "?");
+      text += line(name, find(name)->second);
+      remove(name);
+    }
+    std::ranges::sort(pairs_);
+    return text + lines() + '\n';
+  }
 
  private:
-  std::vector<std::string> names_;
-  bool has_own_ = false;
-  std::string text_;
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+  static std::string line(const std::string& name, std::string_view value) {
+    return "[" + name + " " + pgn_string(value) + "]\n";
+  }
+
+  Pairs::iterator find(std::string_view name) {
+    return std::ranges::find_if(
+        pairs_, [name](const auto& pair) { return equal_ignoring_case(pair.first, name); });
+  }
+
+  Pairs pairs_;
 };
 
 /// A game without tags is recorded from its first move on, which may have a number before it.
@@ -64,6 +96,74 @@ bool is_closed(std::string_view text, bool is_game) {
   return !is_game && take_result(last) && last.empty();
 }
 
+bool is_plain_game(std::string_view text) {
+  ByteBuffer copy;
+  copy.append(text);
+  copy.append("\n");
+  RecordBatch batch{.text = copy.view()};
+  std::string_view rest = batch.text;
+  take_plain_games(rest, {}, batch);
+  return rest.empty();
+}
+
+/// Of a game without an error.
+MovetextWriter respell(const RecordBatch& batch, const Record& game, std::string_view own) {
+  MovetextWriter writer;
+  Position position = batch.games.starts[game.item];
+  const char* done = own.data();
+  for (std::size_t token = batch.games.offsets[game.item];
+       token < batch.games.offsets[game.item + 1]; ++token) {
+    const char* const start = batch.text.data() + batch.move_offsets[token];
+    writer.add_remarks(text_between(done, start));
+    MoveToken unused;
+    done = parse_move(start, unused);
+    const Move move = resolve(position, batch.games.tokens[token]).move;
+    writer.add_move(position, move, text_between(start, done));
+    position = play(position, move);
+  }
+  writer.add_remarks(text_between(done, end_of(own)));
+  return writer;
+}
+
+std::string exported(MovetextWriter writer, const Position& start, const Statement& statement,
+                     const TagPairs& of_row) {
+  const Result declared = statement.declared().value_or(Result::kUndecided);
+  TagPairs tags;
+  tags.add("Result", name_of(declared));
+  tags.add_start(start);
+  tags.add_own(writer.tags());
+  tags.add_all(of_row);
+  return std::move(tags).in_export_format() +
+         writer.finish(name_of(statement.movetext_result.value_or(declared)));
+}
+
+/// With the tags of its row that it lacks, and a result if it needs one.
+std::string as_written(std::string_view own, const MovetextWriter& read, const Statement& statement,
+                       bool is_game, TagPairs of_row) {
+  for (const Tag& tag : read.tags()) of_row.remove(tag.name);
+  std::string text = of_row.lines();
+  if (!text.empty() && read.tags().empty()) text += '\n';
+  text.append(own).append(read.closers());
+  if (!statement.movetext_result && !is_closed(text, is_game)) {
+    // On a line of its own, since the last may be a remark.
+    text += own.ends_with(']') ? "\n\n" : "\n";
+    text += name_of(statement.tag_result.value_or(Result::kUndecided));
+  }
+  std::erase(text, '\r');
+  return text + '\n';
+}
+
+/// A game whose only fault is an open bracket is a sound one once that is closed.
+std::optional<std::string> exported_with_closers(const std::string& closed) {
+  const RecordBatch batch = read_one_game(closed);
+  const Record& game = batch.records[0];
+  if (game.item == Record::kNoItem) return std::nullopt;
+  Position position = batch.games.starts[0];
+  if (play_tokens(position, batch.games.tokens) < batch.games.tokens.size()) return std::nullopt;
+  return exported(respell(batch, game, own_text(batch, game)), batch.games.starts[0],
+                  batch.statements[0], {});
+}
+
 }  // namespace
 
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
@@ -75,26 +175,34 @@ std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position*
   if (is_row ? !is_game && position == nullptr : found.size == 0) return {};
   const std::string_view own = batch.holds_games ? own_text(batch, found) : "";
   const Statement statement = is_game ? batch.statements[found.item] : Statement{};
+  const bool may_be_plain = !is_row && own.starts_with('[');
+  if (may_be_plain && found.is_plain) return as_written(own, {}, statement, true, {});
 
-  std::string text;
+  TagPairs of_row;
   if (is_row) {
-    NewTags tags(own);
-    if (statement.tag_result) tags.add("Result", name_of(*statement.tag_result));
-    tags.add("Termination", statement.termination);
-    if (is_game || position != nullptr)
-      tags.add_start(is_game ? batch.games.starts[found.item] : *position);
+    if (statement.tag_result) of_row.add("Result", name_of(*statement.tag_result));
+    of_row.add("Termination", statement.termination);
+    if (is_game) of_row.add_start(batch.games.starts[found.item]);
     for (std::size_t tag = 0; tag < shown.size(); ++tag)
-      tags.add(shown[tag], batch.tags[tag].text_at(record));
-    text = tags.text();
+      of_row.add(shown[tag], batch.tags[tag].text_at(record));
   }
-  text += own;
-  if (!statement.movetext_result && !is_closed(own, is_game)) {
-    // On a line of its own, since the last may be a remark.
-    if (!own.empty()) text += own.ends_with(']') ? "\n\n" : "\n";
-    text += name_of(statement.tag_result.value_or(Result::kUndecided));
+  if (!batch.holds_games) return exported({}, *position, {}, of_row);
+
+  if (!is_game || !found.errors.empty()) {
+    MovetextWriter read;
+    read.add_remarks(own);
+    const std::string closers = read.closers();
+    const auto repaired =
+        closers.empty() ? std::nullopt : exported_with_closers(std::string(own) + closers);
+    return repaired ? *repaired : as_written(own, read, statement, is_game, of_row);
   }
-  std::erase(text, '\r');
-  return text + '\n';
+  MovetextWriter writer = respell(batch, found, own);
+  const bool is_whole = statement.movetext_result && !(is_row && writer.tags().empty());
+  // A device copies a plain game, and the standard has no result for a double forfeit.
+  if ((writer.was_valid() && is_whole) || is_closed(own, true) ||
+      (may_be_plain && is_plain_game(own)))
+    return as_written(own, writer, statement, true, of_row);
+  return exported(std::move(writer), batch.games.starts[found.item], statement, of_row);
 }
 
 }  // namespace gridmate::formats

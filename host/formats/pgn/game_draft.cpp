@@ -1,25 +1,17 @@
 #include "host/formats/pgn/game_draft.hpp"
 
 #include "core/notation.hpp"
+#include "core/rows/time_control.hpp"
 #include "host/formats/excerpt.hpp"
+#include "host/formats/notation/san.hpp"
 
 namespace gridmate::formats {
 namespace {
 
 bool is_named(const Tag& tag, std::string_view name) { return equal_ignoring_case(tag.name, name); }
 
-/// Says whether the token is a move there.
-bool play_token(Position& position, MoveToken token) {
-  const Resolution found = resolve(position, token);
-  if (found.fault != MoveFault::kNone) return false;
-  position = play(position, found.move);
-  return true;
-}
-
 std::size_t legal_plies(Position position, std::span<const MoveToken> tokens) {
-  return std::ranges::find_if_not(tokens,
-                                  [&](MoveToken token) { return play_token(position, token); }) -
-         tokens.begin();
+  return play_tokens(position, tokens);
 }
 
 }  // namespace
@@ -30,6 +22,9 @@ void GameDraft::start_from(plain::CellRow row) {
   variant_ = trim(row[plain::kVariantCell]);
   statement.termination = trim(row[plain::kTerminationCell]);
   keep_result(row[plain::kResultCell]);
+  for (std::size_t i = 0; i < tags_.size(); ++i) {
+    if (options_.tags[i] == "TimeControl") time_control_ = row[plain::kRoles + i];
+  }
 }
 
 void GameDraft::keep_result(std::string_view value) {
@@ -44,6 +39,7 @@ void GameDraft::keep(const Tag& tag) {
   if (is_named(tag, "fen")) has_fen_ = !(fen_ = trim(tag.value)).empty();
   if (is_named(tag, "variant")) variant_ = trim(tag.value);
   if (is_named(tag, "termination")) statement.termination = trim(tag.value);
+  if (is_named(tag, "timecontrol")) time_control_ = tag.value;
   if (is_named(tag, "result")) keep_result(tag.value);
   for (std::size_t i = 0; i < tags_.size(); ++i) {
     if (equal_ignoring_case(tag.name, options_.tags[i])) tags_[i] = tag.value;
@@ -88,8 +84,42 @@ void GameDraft::settle_doubts(Position position) {
       return;
     }
     while (doubt != doubts_.end() && *doubt == ply) ++doubt;
-    if (!play_token(position, tokens()[ply])) return;
+    if (play_tokens(position, tokens().subspan(ply, 1)) == 0) return;
   }
+}
+
+/// Such clocks have hours if that puts the first of them nearer to the clock before it, or to the
+/// TimeControl. With neither, only one that is too large for hours tells.
+void GameDraft::settle_clocks() {
+  constexpr std::int64_t kMostHours = 3 * 60'000 + 59'000;  // "3:59", as it has been read
+  const std::span notes = std::span(batch_.annotations).last(plies());
+  std::erase_if(short_clocks_, [&](std::size_t ply) {
+    return ply >= notes.size() || notes[ply].clock == Annotation::kNone;
+  });
+  short_clocks_.erase(std::unique(short_clocks_.begin(), short_clocks_.end()), short_clocks_.end());
+  if (short_clocks_.empty()) return;
+  const TimeControl control = time_control_in(time_control_);
+  std::int64_t before = control.has_clock() ? control.start() : Annotation::kNone;
+  for (const Annotation& earlier : notes.first(short_clocks_[0])) {
+    if (earlier.clock != Annotation::kNone) before = earlier.clock;
+  }
+  const std::int64_t first = notes[short_clocks_[0]].clock;
+  if (before == Annotation::kNone) {
+    if (first > kMostHours) return;
+    warn(
+        {"ambiguous_clock",
+         "a clock like 1:29 may have hours or seconds, and no TimeControl tells; it was left out"});
+    for (const std::size_t ply : short_clocks_) notes[ply].clock = Annotation::kNone;
+  } else if (std::abs(60 * first - before) < std::abs(first - before)) {
+    for (const std::size_t ply : short_clocks_) notes[ply].clock *= 60;
+  }
+}
+
+void GameDraft::check_result_cell() {
+  const std::string_view cell = row_ ? trim((*row_)[plain::kResultCell]) : "";
+  if (statement.declared() || double_forfeit_ || is_among(cell, " nan na null none unknown "))
+    return;
+  warn({"unknown_result", excerpt(cell) + " does not say who won: write 1-0, 0-1 or 1/2-1/2"});
 }
 
 void GameDraft::warn(const Diagnostic& warning) {
@@ -99,6 +129,8 @@ void GameDraft::warn(const Diagnostic& warning) {
 void GameDraft::finish() {
   if (!begun) return forget();
   if (double_forfeit_) drop_double_forfeit();
+  if (!short_clocks_.empty()) settle_clocks();
+  check_result_cell();
   ParsedFen start = starting_position();
   if (!start.errors.empty()) {  // it outranks an error in the moves, which it explains
     record.errors = std::move(start.errors);
@@ -141,10 +173,11 @@ void GameDraft::forget() {
   if (options_.annotations) batch_.annotations.resize(kept);
   std::ranges::fill(tags_, std::nullopt);
   doubts_.clear();
+  short_clocks_.clear();
   begun = in_movetext = numbers_from_zero = has_event_ = has_fen_ = double_forfeit_ = false;
   record = {};
   statement = {};
-  fen_ = variant_ = {};
+  fen_ = variant_ = time_control_ = {};
 }
 
 }  // namespace gridmate::formats

@@ -30,6 +30,9 @@ class GameDraft {
   /// Notes a lone "N" before the next move: Scid's mark of a novelty, or else a knight.
   void doubt_next_move() { doubts_.push_back(plies()); }
 
+  /// Notes that the last move's clock is like "1:29", which may be hours and minutes.
+  void doubt_last_clock() { short_clocks_.push_back(plies() - 1); }
+
   /// Whether this is an Event or FEN tag, and the game has one already.
   bool has_opening_tag(const Tag& tag) const;
 
@@ -52,6 +55,8 @@ class GameDraft {
   std::span<const MoveToken> tokens() const { return std::span(batch_.games.tokens).last(plies()); }
   ParsedFen starting_position() const;
   void settle_doubts(Position position);
+  void settle_clocks();
+  void check_result_cell();
   void keep_result(std::string_view value);
   void drop_double_forfeit();
   void forget();
@@ -62,10 +67,12 @@ class GameDraft {
   bool double_forfeit_ = false;
   std::string_view fen_;
   std::string_view variant_;
+  std::string_view time_control_;
   bool has_fen_ = false;
   std::vector<std::optional<std::string_view>> tags_;
   std::optional<plain::CellRow> row_;
   std::vector<std::size_t> doubts_;
+  std::vector<std::size_t> short_clocks_;
 };
 
 }  // namespace gridmate::formats

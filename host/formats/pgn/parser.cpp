@@ -196,8 +196,9 @@ class PgnParser {
     if (draft_.begun && text_.find('{', 1) < end) {
       draft_.warn({"nested_comment", "a comment holds a '{', so a missing '}' may hide moves"});
     }
-    if (options_.annotations && draft_.plies() > 0) {
-      read_annotation(text_.substr(0, end), batch_.annotations.back());
+    if (options_.annotations && draft_.plies() > 0 &&
+        read_annotation(text_.substr(0, end), batch_.annotations.back())) {
+      draft_.doubt_last_clock();
     }
     skip_to(text_.data() + end + 1);
   }

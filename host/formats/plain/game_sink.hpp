@@ -43,7 +43,8 @@ class GameSink {
     batch_.records.push_back({.item = static_cast<std::uint32_t>(batch_.games.size()),
                               .offset = static_cast<std::uint32_t>(game.first - origin_),
                               .size = static_cast<std::uint32_t>(end - game.first),
-                              .line = line});
+                              .line = line,
+                              .is_plain = true});
     batch_.games.finish_game(game.start);
     batch_.statements.push_back(game.statement);
     keep_tags(row);

@@ -6,6 +6,7 @@
 #include "host/formats/pgn/elements.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/formats/records/lines.hpp"
+#include "host/formats/records/suite_formats.hpp"
 #include "host/formats/tables/game_lines.hpp"
 #include "host/formats/tables/header.hpp"
 #include "host/formats/tables/json.hpp"
@@ -17,28 +18,6 @@ bool resembles_pgn(std::string_view line) {
   return starts_with_tag(line) || line.starts_with('{') ||
          equal_ignoring_case(line.substr(0, 5), "[pgn]") ||
          (is_digit(line[0]) && line.find('.') < 4 && starts_with_move(line));
-}
-
-/// Whether a text has several lines of moves, and nothing else that tells its games apart. A
-/// column of single moves is one game.
-bool has_a_game_a_line(std::string_view text) {
-  bool has_several_moves = false;
-  while (!text.empty()) {
-    std::string_view line = content_of(take_line(text));
-    if (is_remark(line)) continue;
-    for (int words = 0; !line.empty(); line = trim(line)) {
-      if (line[0] == '{') {
-        line.remove_prefix(std::min(line.find('}'), line.size() - 1) + 1);
-        continue;
-      }
-      std::string_view word(line.begin(), std::ranges::find_if(line, is_blank));
-      line.remove_prefix(word.size());
-      has_several_moves |= ++words > 1;
-      const bool is_number = is_digit(word[0]) && word[0] != '0';
-      if (is_number || starts_with_tag(word) || take_result(word)) return false;
-    }
-  }
-  return has_several_moves;
 }
 
 /// Looks at one line after another until one gives the format away.
@@ -57,13 +36,20 @@ class Recogniser {
       const std::string_view onwards = text_between(line.text.data(), end_of(sample_));
       if (resembles_json(onwards)) return recognise_json(onwards, options_);
       if (resembles_pgn(line.text) || starts_with_tag(onwards)) return pgn(number);
+      if (is_list_of_game(line.text)) return game_lines(number);
+      if (undecided_.empty() || undecided_.back().text.starts_with("id ")) {
+        if (auto suite = recognise_suite(onwards, options_)) return {std::move(suite)};
+      }
       // A header may start with "#", but a comment is no header for having "fen" in it.
       if (is_remark(line.text) && (line.text[0] != '#' || line.text.starts_with("# "))) continue;
       if (auto table = table_under_header(line, options_)) return with_titles(std::move(*table));
       if (is_remark(line.text)) continue;
       if (auto table = table_with_row(from_here, undecided_, options_))
         return with_titles(std::move(*table));
-      if (resembles_fen(line.text)) return fen_lines();
+      if (resembles_fen(line.text)) {
+        const bool has_games = !options_.wants_positions && has_fens_with_moves(onwards);
+        return has_games ? game_lines(number) : fen_lines();
+      }
       undecided_.push_back(line);
     }
     return bare_moves();
@@ -77,13 +63,28 @@ class Recogniser {
     return {make_pgn_format(options_), titles ? number : 0, titles ? undecided_.size() : 0};
   }
 
+  Recognition game_lines(std::size_t number) const {
+    Recognition found = pgn(number);
+    found.format = make_game_lines_format(options_);
+    return found;
+  }
+
   Recognition bare_moves() const {
-    const auto first = std::ranges::find_if_not(undecided_, is_prose, &SampleLine::text);
-    if (first == undecided_.end() || !starts_with_move(first->text)) return unknown();
+    const auto starts_a_game = [](std::string_view line) {
+      return starts_with_move(line.substr(0, line.find(',')));
+    };
+    const auto first = std::ranges::find_if(
+        undecided_, [&](std::string_view line) { return starts_a_game(line) || !is_prose(line); },
+        &SampleLine::text);
+    if (first == undecided_.end() || !starts_a_game(first->text)) return unknown();
     const auto titles = static_cast<std::size_t>(first - undecided_.begin());
-    const bool by_line = has_a_game_a_line(text_between(first->text.data(), end_of(sample_)));
-    return {by_line ? make_game_lines_format(options_) : make_pgn_format(options_),
-            titles > 0 ? first->number : 0, titles};
+    const GameALine by_line = has_a_game_a_line(text_between(first->text.data(), end_of(sample_)));
+    Recognition found{
+        by_line == GameALine::kNo ? make_pgn_format(options_) : make_game_lines_format(options_),
+        titles > 0 ? first->number : 0, titles};
+    if (by_line == GameALine::kLikely)
+      found.note = "each line was read as a game; if games span lines, number their moves";
+    return found;
   }
 
   Recognition with_titles(Recognition table) const {

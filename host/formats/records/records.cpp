@@ -7,7 +7,9 @@
 
 namespace gridmate::formats {
 
-Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool chess960) {
+Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line,
+                                  const ReadOptions& options, bool chess960) {
+  chess960 |= options.chess960;
   Record& record = records.emplace_back();
   record.line = line;
   if (plain::PlainPosition found; plain_first && scan_plain_position(fen, chess960, found)) {
@@ -16,7 +18,7 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
     positions.push_back(found.position);
     return record;
   }
-  ParsedFen parsed = parse_fen(fen, chess960);
+  ParsedFen parsed = options.wants_positions ? parse_root(fen, chess960) : parse_fen(fen, chess960);
   record.operations = parsed.operations;
   record.needs_chess960 = parsed.needs_chess960;
   record.warnings = std::move(parsed.warnings);
@@ -30,7 +32,7 @@ Record& RecordBatch::add_position(std::string_view fen, std::uint32_t line, bool
 }
 
 void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options) {
-  const std::string_view operations = add_position(epd, line, options.chess960).operations;
+  const std::string_view operations = add_position(epd, line, options).operations;
   for (std::size_t tag = 0; tag < options.tags.size(); ++tag) {
     append_escaped_tag(tags[tag], find_operation(operations, options.tags[tag]));
   }
@@ -61,16 +63,20 @@ void RecordBatch::add_error(Diagnostic error, std::uint32_t line) {
   for (Column& tag : tags) tag.append_null();
 }
 
-void append_escaped_tag(Column& tag, std::optional<std::string_view> value) {
-  if (!value || value->find_first_of("\\\n") == std::string_view::npos)
-    return append_tag(tag, value);
+std::string unescaped(std::string_view value) {
   std::string text;
-  for (std::string_view rest = *value; !rest.empty(); rest.remove_prefix(1)) {
+  for (std::string_view rest = value; !rest.empty(); rest.remove_prefix(1)) {
     if (rest.starts_with("\\\"") || rest.starts_with("\\\\") || rest.starts_with("\r\n"))
       rest.remove_prefix(1);
     text += rest[0] == '\n' ? ' ' : rest[0];  // a mail program has wrapped the line
   }
-  tag.append_text(text);
+  return text;
+}
+
+void append_escaped_tag(Column& tag, std::optional<std::string_view> value) {
+  if (!value || value->find_first_of("\\\n") == std::string_view::npos)
+    return append_tag(tag, value);
+  tag.append_text(unescaped(*value));
 }
 
 Phrase absent_tag_warning(std::string_view name) {

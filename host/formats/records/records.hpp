@@ -25,11 +25,11 @@ struct ReadOptions {
   bool chess960 = false;
   std::string fen_column;         ///< a name, or a number from 1; empty to find it
   std::string moves_column;       ///< likewise
-  bool wants_positions = false;   ///< of a table that has games too
+  bool wants_positions = false;   ///< to count from: not games, and as parse_root() reads them
   std::vector<std::string> tags;  ///< the PGN tags, EPD operations or fields to keep
   bool annotations = false;       ///< read clocks and evaluations from comments
 
-  /// Columns to keep as RecordBatch::cells, from tables that have the first of them.
+  /// Columns to keep as RecordBatch::cells, from tables that state counts.
   std::vector<std::string> cells{};
   bool all_cells = false;  ///< in place of those: see Chunker::column_names()
 
@@ -49,6 +49,7 @@ struct Record {
   std::uint32_t error_line = 0;  ///< likewise, for the place of a game's error
   std::uint32_t left_out = 0;    ///< the records before it in the text that its batch does not hold
   bool needs_chess960 = false;   ///< see ParsedFen
+  bool is_plain = false;         ///< the plain scanner has read this game
   Diagnostics errors;            ///< one at most. These have no place, since their row shows it
   Diagnostics warnings;
   std::string_view operations;  ///< what follows a position on its line: see core/text/epd.hpp
@@ -84,8 +85,9 @@ struct RecordBatch {
     return first_index + record + records[record].left_out;
   }
 
-  /// Adds the record of a FEN or EPD text.
-  Record& add_position(std::string_view fen, std::uint32_t line, bool chess960);
+  /// Adds the record of a FEN or EPD text, which its row may say is `chess960`.
+  Record& add_position(std::string_view fen, std::uint32_t line, const ReadOptions& options,
+                       bool chess960 = false);
 
   /// The same, with the operations that `options` asks for as its tags.
   void add_epd(std::string_view epd, std::uint32_t line, const ReadOptions& options);
@@ -139,7 +141,8 @@ inline void append_tag(Column& tag, std::optional<std::string_view> value) {
   }
 }
 
-/// Appends a value as PGN and EPD write it, without its escapes.
+/// A value as PGN and EPD write it, without its escapes.
+std::string unescaped(std::string_view value);
 void append_escaped_tag(Column& tag, std::optional<std::string_view> value);
 
 Phrase absent_tag_warning(std::string_view name);

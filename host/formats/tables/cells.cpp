@@ -1,21 +1,34 @@
 #include "host/formats/tables/cells.hpp"
 
 #include "core/text/lines.hpp"
+#include "host/formats/notation/san.hpp"
 
 namespace gridmate::formats {
 namespace {
 
-/// Makes plain movetext of a list as JSON and Python write it: ['e4', 'e5'].
-void unwrap_list(std::span<char> cell) {
-  const std::string_view list = trim({cell.data(), cell.size()});
-  if (!list.starts_with('[') || !list.ends_with(']')) return;
-  const char first = trim(list.substr(1))[0];
-  if (first != '\'' && first != '"' && first != ']') return;
+/// Makes plain movetext of a list, and of a game with a start mark.
+void unwrap_moves(std::span<char> cell) {
+  const std::string_view text = trim({cell.data(), cell.size()});
+  if (has_start_mark(text)) cell[text.data() - cell.data()] = ' ';
+  if (!is_list_of_moves(text)) return;
   std::ranges::replace_if(
       cell, [](char c) { return "[]'\","sv.find(c) != std::string_view::npos; }, ' ');
 }
 
 }  // namespace
+
+bool is_list_of_moves(std::string_view text) {
+  if (!text.starts_with('[') || !text.ends_with(']')) return false;
+  const std::string_view items = trim(text.substr(1));
+  if (items[0] == '\'' || items[0] == '"' || items[0] == ']') return true;
+  return starts_with_move(items.substr(0, items.find_first_of(",]"))) &&
+         items.find('"') == std::string_view::npos;
+}
+
+bool has_start_mark(std::string_view text) {
+  return text.starts_with(';') && starts_with_move(text.substr(1)) &&
+         text.find('\n') == std::string_view::npos;
+}
 
 void Cells::add_moves(std::optional<std::string_view> moves, std::uint32_t line) {
   add_row(line, [moves](std::size_t cell, ByteBuffer& out) {
@@ -35,7 +48,7 @@ void Cells::end_cell(std::size_t cell, bool has_value) {
   if (cell == plain::kMovesCell && has_value) {
     const std::span<char> moves(end - (text->size() - starts.back()), end);
     normalise_line_ends(moves);
-    unwrap_list(moves);
+    unwrap_moves(moves);
   }
   *end = '\n';
   text->commit(end + 1);

@@ -12,6 +12,12 @@
 
 namespace gridmate::formats {
 
+/// Whether a text is a list as JSON and Python write it: ['e4', 'e5'], or [e4, e5].
+bool is_list_of_moves(std::string_view text);
+
+/// Whether a ";" before a game marks its start, as in the texts of language models.
+bool has_start_mark(std::string_view text);
+
 /// Some rows of a table, laid out as core/plain/cells.hpp describes.
 struct Cells {
   explicit Cells(std::size_t cells_per_row) : width(cells_per_row) {}

@@ -34,6 +34,15 @@ std::size_t find_closing_quote(std::string_view text, char delimiter, std::size_
 /// A cell that spans lines must close well within the sight of next_boundary().
 std::size_t reach_over_lines(Dialect dialect) { return dialect.look_ahead - 64; }
 
+/// No header has this many columns. Of the cells past them, only the last with a text is kept.
+void add_cell(std::vector<RawCell>& cells, RawCell cell) {
+  if (cells.size() <= kSampleBytes) {
+    cells.push_back(cell);
+  } else if (!cell.text.empty()) {
+    cells.back() = cell;
+  }
+}
+
 void append_unquoted(const RawCell& cell, ByteBuffer& out) {
   std::string_view text = cell.text;
   for (std::size_t quote = 0; cell.quoted && (quote = text.find('"')) != kNowhere;) {
@@ -83,7 +92,7 @@ class DelimitedFormat final : public TableFormat {
                         "hold the separator"},
                        line);
       } else if (holds_a_record(cells)) {
-        rows.add_row(line, [&](std::size_t slot, ByteBuffer& out) {
+        add_row(rows, line, [&](std::size_t slot, ByteBuffer& out) {
           if (column_of(slot) >= cells.size()) return false;
           append_unquoted(cells[column_of(slot)], out);
           return true;
@@ -158,17 +167,32 @@ bool take_row(std::string_view& text, Dialect dialect, std::vector<RawCell>& cel
       }
     }
     if (closing != kNowhere) {
-      cells.push_back({text.substr(1, closing), true});
+      add_cell(cells, {text.substr(1, closing), true});
       text = without_padding(text.substr(closing + 2), delimiter);
       if (text.data() > line_end) line_end = text.data() + line_length();
     } else {
       const std::string_view cell = line.substr(0, line.find(delimiter));
-      cells.push_back({trim(cell)});
+      add_cell(cells, {trim(cell)});
       text.remove_prefix(cell.size());
     }
     if (text.empty() || consume(text, "\n")) return true;
     text.remove_prefix(1);
   }
+}
+
+FirstRows first_rows_of(std::string_view text, char delimiter) {
+  FirstRows rows;
+  std::vector<RawCell> cells;
+  ByteBuffer value;
+  for (std::size_t row = 0; !text.empty(); ++row) {
+    take_row(text, {delimiter, kLookAheadForGames}, cells);
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      value.clear();
+      append_unquoted(cells[column], value);
+      rows.add(row, column, value.view());
+    }
+  }
+  return rows;
 }
 
 std::unique_ptr<RecordFormat> make_delimited_format(Dialect dialect, std::vector<std::string> names,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/formats/tables/first_rows.hpp"
 #include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::formats {
@@ -27,6 +28,8 @@ inline constexpr std::size_t kLookAheadForGames = std::size_t{256} << 10;
 /// Removes the first row from `text` and splits it. A quoted cell may span lines. Returns false,
 /// having taken the rest of a line, if a quote is not closed.
 bool take_row(std::string_view& text, Dialect dialect, std::vector<RawCell>& cells);
+
+FirstRows first_rows_of(std::string_view text, char delimiter);
 
 /// `names` are those of the header, or empty ones.
 std::unique_ptr<RecordFormat> make_delimited_format(Dialect dialect, std::vector<std::string> names,

@@ -1,7 +1,6 @@
 #include "host/formats/tables/header.hpp"
 
 #include <array>
-#include <set>
 
 #include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
@@ -24,18 +23,6 @@ Texts cells_of(std::string_view text, char delimiter) {
   texts.reserve(cells.size());
   for (const RawCell& cell : cells) texts.emplace_back(cell.text);
   return texts;
-}
-
-/// Those in which some row of a text has a position.
-std::set<std::size_t> columns_with_fens(std::string_view text, char delimiter) {
-  std::set<std::size_t> columns;
-  for (std::vector<RawCell> cells; !text.empty();) {
-    take_row(text, {delimiter, kLookAheadForGames}, cells);
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      if (resembles_fen(cells[column].text)) columns.insert(column);
-    }
-  }
-  return columns;
 }
 
 /// `rows` is the sample from the first row on.
@@ -115,9 +102,7 @@ std::optional<Recognition> table_under_header(const SampleLine& line, const Read
         !(is_named || (asked.empty() && std::ranges::any_of(names, names_moves)))) {
       continue;
     }
-    const std::set<std::size_t> fens = columns_with_fens(line.rest, delimiter);
-    auto layout = choose_layout(
-        names, [&](std::size_t column) { return fens.contains(column); }, options);
+    auto layout = choose_layout(names, first_rows_of(line.rest, delimiter), options);
     if (!layout) throw Failure(why_no_layout(names, options));
     // A title such as "PGN" is no header, and neither is one above a table of positions.
     const bool is_title = !layout->holds_games || starts_with_tag(trim(line.rest));
@@ -142,8 +127,7 @@ std::optional<Recognition> table_with_row(std::string_view text, std::span<const
       continue;
 
     const Texts names = has_header ? cells_of(header->whole, delimiter) : Texts(cells.size());
-    auto layout = choose_layout(
-        names, [&](std::size_t column) { return resembles_fen(cells[column]); }, options);
+    auto layout = choose_layout(names, first_rows_of(text, delimiter), options);
     if (!layout) throw Failure(why_no_layout(names, options));
     if (has_header && !names_positions(names[*main]) && options.fen_column.empty() &&
         !layout->holds_games) {
@@ -157,8 +141,15 @@ std::optional<Recognition> table_with_row(std::string_view text, std::span<const
   return std::nullopt;
 }
 
+bool is_list_of_game(std::string_view text) {
+  if (!is_list_of_moves(text)) return false;
+  text.remove_prefix(text.find_first_not_of("['\" "));
+  return starts_with_move(text.substr(0, text.find_first_of("'\",]")));
+}
+
 bool resembles_game(std::string_view cell) {
-  return starts_with_move(cell) || starts_with_tag(cell);
+  return starts_with_move(cell) || starts_with_tag(cell) || has_start_mark(cell) ||
+         is_list_of_game(cell);
 }
 
 std::vector<std::string> names_in(std::string_view line) {

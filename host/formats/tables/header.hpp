@@ -28,6 +28,9 @@ std::optional<Recognition> table_under_header(const SampleLine& line, const Read
 std::optional<Recognition> table_with_row(std::string_view text, std::span<const SampleLine> above,
                                           const ReadOptions& options);
 
+/// Whether it is a list whose first item is a move.
+bool is_list_of_game(std::string_view text);
+
 bool resembles_game(std::string_view cell);
 
 /// The cells of a line, by the separator that gives most.

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "host/formats/excerpt.hpp"
-#include "host/formats/notation/fen.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/formats/records/record_lines.hpp"
+#include "host/formats/tables/first_rows.hpp"
 #include "host/formats/tables/json_cutter.hpp"
 #include "host/formats/tables/json_object.hpp"
 #include "host/formats/tables/names.hpp"
@@ -21,13 +21,35 @@ const JsonField* field_named(const std::vector<JsonField>& fields, std::string_v
   return name.empty() || found == fields.end() ? nullptr : &*found;
 }
 
-/// Lichess also writes a variant as {"key": "standard", "name": "Standard"}.
-bool append_key(std::string_view object, ByteBuffer& out) {
+/// The value within an object that these names lead to.
+std::optional<std::string> value_within(std::string_view object,
+                                        std::initializer_list<std::string_view> path) {
   JsonObjectReader reader;
-  const std::vector<JsonField>* fields = reader.read(object);
-  const JsonField* key = fields != nullptr ? field_named(*fields, "key") : nullptr;
-  out.append(key != nullptr ? key->value : object);
-  return true;
+  std::string value(object);
+  for (const std::string_view name : path) {
+    const std::vector<JsonField>* fields = reader.read(value);
+    const JsonField* field = fields != nullptr ? field_named(*fields, name) : nullptr;
+    if (field == nullptr || field->is_null()) return std::nullopt;
+    value = field->value;
+  }
+  return value;
+}
+
+/// The tags that Lichess's games have within objects.
+std::optional<std::string> nested_tag(const std::vector<JsonField>& fields, std::string_view tag) {
+  if (tag == "WhiteElo" || tag == "BlackElo") {
+    const std::string_view side = tag == "WhiteElo" ? "white" : "black";
+    if (const JsonField* players = field_named(fields, "players"))
+      return value_within(players->value, {side, "rating"});
+    const JsonField* player = field_named(fields, side);  // as chess.com has it
+    return player != nullptr ? value_within(player->value, {"rating"}) : std::nullopt;
+  }
+  if (tag != "TimeControl") return std::nullopt;
+  if (field_named(fields, "daysPerTurn") != nullptr) return "-";
+  const JsonField* clock = field_named(fields, "clock");
+  const auto initial = clock != nullptr ? value_within(clock->value, {"initial"}) : std::nullopt;
+  if (!initial) return std::nullopt;
+  return *initial + "+" + value_within(clock->value, {"increment"}).value_or("0");
 }
 
 class JsonFormat final : public TableFormat {
@@ -55,11 +77,18 @@ class JsonFormat final : public TableFormat {
     if (moves != nullptr && moves->is_object())
       return rows.add_error(
           {"bad_json", "the moves are an object; from pandas, write orient='records'"}, line);
-    rows.add_row(line, [&](std::size_t slot, ByteBuffer& out) {
+    add_row(rows, line, [&](std::size_t slot, ByteBuffer& out) {
       const JsonField* field = field_named(*fields, layout().slots[slot].name);
-      if (field == nullptr || field->is_null()) return false;
-      if (slot == plain::kVariantCell && field->is_object()) return append_key(field->value, out);
-      if (field->is_string) {
+      if (field == nullptr) {
+        const std::optional<std::string> nested = nested_tag(*fields, layout().slots[slot].name);
+        if (nested) out.append(*nested);
+        return nested.has_value();
+      }
+      if (field->is_null()) return false;
+      if (slot == plain::kVariantCell && field->is_object()) {
+        // Lichess also writes {"key": "standard", "name": "Standard"}.
+        out.append(value_within(field->value, {"key"}).value_or(std::string(field->value)));
+      } else if (field->is_string) {
         out.append(field->value);
       } else {
         append_minified(field->value, out);
@@ -140,21 +169,21 @@ class Survey {
     const std::vector<JsonField>* fields = reader.read(record);
     if (fields == nullptr) return;
     for (const JsonField& field : *fields) {
-      const auto [known, is_new] = has_fens_.try_emplace(std::string(field.name));
+      const auto [known, is_new] = columns_.try_emplace(std::string(field.name), names.size());
       if (is_new) names.push_back(known->first);
-      known->second |= field.is_string && resembles_fen(field.value);
+      values_.add(records_, known->second, field.is_null() || field.is_object() ? "" : field.value);
     }
+    ++records_;
   }
 
   std::optional<TableLayout> layout(const ReadOptions& options) const {
-    return choose_layout(
-        names, [&](std::size_t column) { return has_fens_.at(names[column]); }, options);
+    return choose_layout(names, std::cref(values_), options);
   }
 
   /// For records that show none: later ones may still have the fields that are looked for.
   TableLayout assumed_layout(const ReadOptions& options) {
     for (const std::string& name : {options.moves_column, options.fen_column, std::string("fen")}) {
-      if (name.empty() || !has_fens_.try_emplace(name).second) continue;
+      if (name.empty() || !columns_.try_emplace(name, names.size()).second) continue;
       names.push_back(name);
       if (auto found = layout(options)) return *found;
     }
@@ -164,7 +193,9 @@ class Survey {
   std::vector<std::string> names;
 
  private:
-  std::map<std::string, bool> has_fens_;
+  std::map<std::string, std::size_t> columns_;
+  FirstRows values_;
+  std::size_t records_ = 0;
 };
 
 Recognition json_table(const Survey& survey, TableLayout layout, const ReadOptions& options) {

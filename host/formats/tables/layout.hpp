@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/formats/records/records.hpp"
+#include "host/formats/tables/results.hpp"
 
 namespace gridmate::formats {
 
@@ -22,10 +23,11 @@ struct TableLayout {
   bool holds_games = false;
   std::vector<Slot> slots;  ///< the roles, then ReadOptions::tags, then ReadOptions::cells
   std::string note;         ///< what the user should know of the choice
+  ResultStyle results{};
 };
 
-/// Whether the first rows of a column hold a position.
-using HoldsFens = std::function<bool(std::size_t column)>;
+/// The first values of a column. A null is empty.
+using FirstValues = std::function<std::vector<std::string>(std::size_t column)>;
 
 /// The column with this name, or else with this number, counted from 1.
 std::optional<std::size_t> find_column(std::span<const std::string> names,
@@ -37,7 +39,8 @@ bool names_moves(std::string_view name);
 /// Gives nothing if the table has neither games nor positions, or lacks a column that `options`
 /// name. The names of a table without a header are empty.
 std::optional<TableLayout> choose_layout(std::span<const std::string> names,
-                                         const HoldsFens& holds_fens, const ReadOptions& options);
+                                         const FirstValues& first_values,
+                                         const ReadOptions& options);
 
 /// Of one column of games, without a name.
 TableLayout layout_of_moves_alone(const ReadOptions& options);

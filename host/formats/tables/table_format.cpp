@@ -59,8 +59,7 @@ void TableFormat::add_position(plain::CellRow row, std::uint32_t line, RecordBat
   if (variant == Variant::kUnsupported) {
     batch.records.push_back({.line = line, .errors = {{"unsupported_variant", excerpt(name)}}});
   } else {
-    batch.add_position(trim(row[plain::kFenCell]), line,
-                       options_.chess960 || variant == Variant::kChess960);
+    batch.add_position(trim(row[plain::kFenCell]), line, options_, variant == Variant::kChess960);
   }
 }
 
@@ -69,6 +68,15 @@ Diagnostic TableFormat::nothing_in(plain::Role role) const {
   return {role == plain::kFenCell ? "missing_fen" : "missing_moves",
           "nothing in column " +
               (name.empty() ? std::to_string(column.value_or(0) + 1) : excerpt(name))};
+}
+
+RecordBatch read_one_game(std::string_view cell) {
+  const TableFormat format(layout_of_moves_alone({}), {});
+  Cells cells = format.empty_cells();
+  cells.add_moves(cell, 0);
+  RecordBatch batch;
+  format.read(cells, batch);
+  return batch;
 }
 
 }  // namespace gridmate::formats

@@ -15,6 +15,26 @@ class TableFormat : public RecordFormat {
   const TableLayout& layout() const { return layout_; }
   Cells empty_cells() const { return Cells(layout_.slots.size()); }
 
+  /// Like Cells::add_row(), but puts the end of a game into the words of PGN. `write` must give any
+  /// cell, at any time.
+  template <class Write>
+  void add_row(Cells& cells, std::uint32_t line, Write write) const {
+    cells.add_row(line, [&](std::size_t slot, ByteBuffer& out) {
+      if (!holds_games() || (slot != plain::kResultCell && slot != plain::kTerminationCell))
+        return write(slot, out);
+      const std::size_t start = out.size();
+      write(plain::kResultCell, out);
+      const std::size_t middle = out.size();
+      write(plain::kTerminationCell, out);
+      const StatedEnd end = in_pgn_words(layout_.results, out.view().substr(start, middle - start),
+                                         out.view().substr(middle));
+      out.commit(out.data() + start);
+      const auto& word = slot == plain::kResultCell ? end.result : end.termination;
+      if (word) out.append(*word);
+      return word || write(slot, out);
+    });
+  }
+
   /// The rows of a text that starts and ends at a boundary.
   virtual Cells gather(std::string_view text) const;
 
@@ -40,5 +60,8 @@ class TableFormat : public RecordFormat {
   TableLayout layout_;
   ReadOptions options_;
 };
+
+/// A batch of one record: the game in a cell, or its error.
+RecordBatch read_one_game(std::string_view cell);
 
 }  // namespace gridmate::formats
