@@ -1,6 +1,7 @@
 # A thin front for CMakePresets.json. See docs/building.md.
 
 PRESET ?= default
+PYTHON ?= python3
 JOBS ?= $(shell nproc)
 FOLDER = $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 
@@ -48,7 +49,11 @@ wheel:
 	scripts/build-wheel
 
 gpu-bundle:
-	@scripts/install-packages build bundle
-	cmake --preset gpu-bundle $(CMAKE_FLAGS)
+	@scripts/install-packages build bundle python
+	rm -rf build-gpu-bundle/_native.*.so
+	$(PYTHON) -m venv --clear build-gpu-bundle/venv
+	build-gpu-bundle/venv/bin/pip install --quiet 'nanobind>=2.5,<4'
+	cmake --preset gpu-bundle -U '*Python*' $(CMAKE_FLAGS) \
+	  -DPython_EXECUTABLE=$(CURDIR)/build-gpu-bundle/venv/bin/python
 	cmake --build build-gpu-bundle -j $(JOBS)
 	scripts/gpu-bundle/pack build-gpu-bundle gpu-bundle

@@ -10,3 +10,6 @@ target_link_libraries(gridmate_bench PRIVATE gridmate_jobs benchmark::benchmark_
 
 add_executable(gridmate_coordinator_bench coordinator/main.cpp)
 target_link_libraries(gridmate_coordinator_bench PRIVATE gridmate_jobs)
+
+add_executable(gridmate_random_games random_games/main.cpp)
+target_link_libraries(gridmate_random_games PRIVATE gridmate_formats)
