@@ -70,6 +70,7 @@ void Session::run(jobs::PerftRequest& request, const jobs::PerftFlow& flow) {
 }
 
 std::optional<jobs::MergeSummary> Session::run(jobs::MergeRequest& request) {
+  forbid_overwriting(files_of(request));
   std::optional<jobs::MergeSummary> summary;
   BackendOptions defaults;
   with_resources(defaults, &request.output, [&] { summary = merge_shards(request, context_); });
@@ -83,6 +84,7 @@ std::optional<jobs::AuditSummary> Session::run(jobs::AuditRequest& request) {
 }
 
 std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& request) {
+  if (leads()) forbid_overwriting(files_of(request));
   std::optional<jobs::bench::BenchReport> report;
   with_resources(request.backend, &request.to.table,
                  [&] { report = run_bench(request, version(), cluster_, context_); });
@@ -90,6 +92,7 @@ std::optional<jobs::bench::BenchReport> Session::run(jobs::bench::BenchRequest& 
 }
 
 jobs::bench::BenchReport Session::run(jobs::bench::CompareRequest& request) {
+  forbid_overwriting(files_of(request));
   jobs::bench::BenchReport report;
   BackendOptions defaults;
   with_resources(defaults, &request.to.table, [&] { report = compare_runs(request, context_); });
@@ -97,6 +100,7 @@ jobs::bench::BenchReport Session::run(jobs::bench::CompareRequest& request) {
 }
 
 jobs::bench::BenchReport Session::run(jobs::bench::ReportRequest& request) {
+  forbid_overwriting(files_of(request));
   jobs::bench::BenchReport report;
   BackendOptions defaults;
   with_resources(defaults, &request.to.table, [&] { report = report_run(request, context_); });
@@ -112,6 +116,7 @@ jobs::bench::Results Session::run(jobs::bench::ReplayRequest& request) {
 }
 
 jobs::EngineCheckResult Session::run(jobs::EngineCheckRequest& request) {
+  forbid_overwriting(files_of(request));
   jobs::EngineCheckResult result;
   with_resources(request.backend, &request.output,
                  [&] { result = check_engine(request, context_); });

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "host/api/job_files.hpp"
 #include "host/bench/job.hpp"
 #include "host/engine_check/check.hpp"
 #include "host/label/job.hpp"
@@ -53,6 +54,7 @@ class Session {
   template <class Job>
   void run(Job& job, const std::function<void(const typename Job::Report&)>& show,
            formats::TableWriter* reader = nullptr) {
+    if (leads()) forbid_overwriting(files_of(job.request));
     if (job.saves_work(cluster_)) before_resumable();
     with_resources(job.request.backend, &job.request.output, [&] {
       std::optional<system::Timings> timings;

@@ -122,7 +122,6 @@ EngineCheckResult check_engine(const EngineCheckRequest& request, const JobConte
   std::vector<Setup> suite;
   if (!request.inputs.empty()) {
     formats::Inputs inputs(request.inputs);
-    inputs.forbid_overwriting(request.output.path);
     suite = read_setups(inputs, request.chess960);
   }
   const auto writer =

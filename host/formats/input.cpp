@@ -18,12 +18,6 @@ std::optional<struct stat> regular_file(const std::string& path) {
   return result == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
 }
 
-bool is_same_file(const std::string& a, const std::string& b) {
-  const auto first = regular_file(a);
-  const auto second = regular_file(b);
-  return first && second && first->st_dev == second->st_dev && first->st_ino == second->st_ino;
-}
-
 std::optional<std::uint64_t> total_size(const std::vector<std::string>& paths) {
   std::uint64_t total = 0;
   for (const std::string& path : paths) {
@@ -47,13 +41,8 @@ bool is_archive_of_one(const std::string& path) {
 
 class Inputs::Walk {
  public:
-  Walk(const std::vector<std::string>& arguments, std::string encoding, const std::string& output)
+  Walk(const std::vector<std::string>& arguments, std::string encoding)
       : paths(list_files(arguments, skipped)), encoding_(std::move(encoding)) {
-    if (extension_of(output) == ".parquet" && paths.size() > 1) {
-      std::erase_if(paths, [&](const std::string& path) {
-        return std::ranges::count(arguments, path) == 0 && is_same_file(path, output);
-      });
-    }
     total_size_ = total_size(paths);
     open_next_file();
     several = paths.size() > 1 ||
@@ -101,9 +90,8 @@ class Inputs::Walk {
   std::shared_ptr<InputFile> file_;
 };
 
-Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding,
-               const std::string& output)
-    : walk_(std::make_unique<Walk>(arguments, encoding, output)) {}
+Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding)
+    : walk_(std::make_unique<Walk>(arguments, encoding)) {}
 
 Inputs::~Inputs() = default;
 
@@ -116,15 +104,5 @@ bool Inputs::has_several_sources() const { return walk_->several; }
 std::optional<double> Inputs::share_read() const { return walk_->share_read(); }
 
 const std::vector<std::string>& Inputs::skipped() const { return walk_->skipped; }
-
-void Inputs::forbid_overwriting(const std::string& path) const {
-  if (path.empty() || path == "-") return;
-  for (const std::string& written : {path, path + ".partial"}) {
-    for (const std::string& input : walk_->paths) {
-      if (is_same_file(written, input))
-        throw Error("cannot write " + written + ": it is also an input");
-    }
-  }
-}
 
 }  // namespace gridmate::formats

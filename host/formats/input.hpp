@@ -44,11 +44,18 @@ class Source {
 std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
                                           std::uint64_t file_size = 0);
 
+/// What a text has before those of its records that are read.
+struct Preceding {
+  std::uint64_t records = 0;
+  std::uint64_t lines = 0;
+};
+
 /// Which records of a text are wanted: those that start after byte `begin`, and no later than byte
 /// `end`. The first record of all belongs to the extent that begins at 0.
 struct Extent {
   std::uint64_t begin = 0;
   std::uint64_t end = std::numeric_limits<std::uint64_t>::max();
+  Preceding preceding{};  ///< the records are numbered on from it
 };
 
 /// Texts, one after another.
@@ -70,9 +77,8 @@ class Sources {
 class Inputs final : public Sources {
  public:
   /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
-  /// `encoding` is as for an Unpacker. `output` is passed over if it is Parquet, and in a folder.
-  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {},
-                  const std::string& output = {});
+  /// `encoding` is as for an Unpacker.
+  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {});
   ~Inputs() override;
 
   std::unique_ptr<Source> next() override;
@@ -82,9 +88,6 @@ class Inputs final : public Sources {
 
   /// Whether rows need a `source` column to tell where they come from.
   bool has_several_sources() const;
-
-  /// Throws if writing to `path` would replace one of the inputs.
-  void forbid_overwriting(const std::string& path) const;
 
   std::optional<double> share_read() const override;
 

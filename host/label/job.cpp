@@ -63,8 +63,7 @@ const Labeller& LabelJob::whole() {
         OptionName{request.fen_column.empty() ? "moves_column" : "fen_column"} +
         " is for files and tables; these texts are one column already");
   }
-  if (!request.is_in_memory() && !inputs_)
-    inputs_.emplace(request.inputs, request.encoding, request.output.path);
+  if (!request.is_in_memory() && !inputs_) inputs_.emplace(request.inputs, request.encoding);
   return whole_.emplace(request, inputs_ && inputs_->has_several_sources());
 }
 
@@ -118,8 +117,6 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   if (request.shard) plan = plan_parts(request);
   whole_.reset();  // the library asks for the schema before it says in which format it saves
   const Labeller& labeller = whole();
-  if (inputs_) inputs_->forbid_overwriting(request.output.path);
-  if (inputs_) inputs_->forbid_overwriting(request.timings);
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);
   const auto file = reader == nullptr ? open_table_writer(request.output, schema()) : nullptr;
@@ -130,7 +127,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   LabelReport report;
   if (plan) {
     const store::PartRange range = plan->share_of(request.shard.value_or(Shard{}));
-    report = {.summary = label_parts(labeller, *plan, range, pool, writer, context),
+    report = {.summary = label_parts(labeller, request, *plan, range, pool, writer, context),
               .parts = range.size(),
               .all_parts = plan->parts.size()};
   } else if (inputs_) {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <atomic>
-#include <filesystem>
 
 #include "host/perft/chess960_starts.hpp"
 #include "host/perft/stated_counts.hpp"
@@ -55,15 +54,6 @@ RecordSource each_of(const formats::Fens& fens, const formats::ReadOptions& read
       };
 }
 
-void forbid_sharing(const formats::OutputOptions& a, const formats::OutputOptions& b) {
-  const auto place = [](const formats::OutputOptions& output) {
-    return output.to_file() ? weakly_canonical(std::filesystem::absolute(output.path)) : "";
-  };
-  if (place(a) == place(b))
-    throw Failure<BadArgument>(OptionName{"subtrees"} +
-                               " needs a file of its own, apart from the rows");
-}
-
 Phrase why_nothing_counted(const PerftSummary& summary, const PerftRequest& request) {
   if (summary.idle_records == 0) {
     return summary.errors > 0 ? "no usable record: all have errors" : "the input holds no position";
@@ -104,8 +94,7 @@ const PerftRows& PerftJob::rows() {
   }
   return rows_.emplace(request,
                        !request.inputs.empty() &&
-                           inputs_.emplace(request.inputs, request.encoding, request.output.path)
-                               .has_several_sources());
+                           inputs_.emplace(request.inputs, request.encoding).has_several_sources());
 }
 
 std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& context,
@@ -114,7 +103,11 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
     serve_perft(request, cluster, context);
     return std::nullopt;
   }
-  if (!request.subtrees.empty()) forbid_sharing({request.subtrees}, request.output);
+  if (!request.subtrees.empty() && system::is_standard_output(request.subtrees) &&
+      !request.output.to_file()) {
+    throw Failure<BadArgument>(OptionName{"subtrees"} +
+                               " needs a file of its own, apart from the rows");
+  }
   const PerftRows& columns = rows();
   const formats::ReadOptions reading{.chess960 = request.chess960,
                                      .fen_column = request.fen_column,
@@ -126,9 +119,6 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
   if (request.chess960_starts) flow.records = each_chess960_start();
   std::optional<formats::PositionReader> positions;
   if (inputs_) {
-    inputs_->forbid_overwriting(request.output.path);
-    inputs_->forbid_overwriting(request.subtrees);
-    inputs_->forbid_overwriting(request.timings);
     flow.records = [&all = positions.emplace(*inputs_, reading)] { return all.next(); };
     flow.share_read = [&inputs = *inputs_] { return inputs.share_read(); };
   }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "host/cluster/devices.hpp"
@@ -44,6 +45,10 @@ struct PerftRequest {
     return !checkpoint.empty() || !subtrees.empty() || (shard && !shard->is_whole());
   }
 };
+
+/// The files of a checkpoint.
+inline constexpr std::string_view kTaskJournal = "perft.journal";
+inline constexpr std::string_view kCaseJournal = "perft.cases";
 
 /// The list of subtrees may hold one part in this many of a job's memory, and so may a task.
 inline constexpr std::size_t kListShareIsOneIn = 16;

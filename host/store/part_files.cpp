@@ -52,6 +52,7 @@ std::optional<Receipt> decode(std::string_view stored) {
   } catch (const cereal::Exception&) {
     return std::nullopt;
   }
+  receipt.findings.written = receipt.modified;
   receipt.findings.bytes.assign(std::istreambuf_iterator(bytes), {});
   return receipt;
 }
@@ -101,6 +102,10 @@ void PartFiles::save(Draft draft, const Findings& findings) const {
     system::throw_system_error("cannot write " + part_path(draft.part_));
   }
   draft.path_.clear();
+}
+
+bool PartFiles::owns(std::string_view name) {
+  return is_part(name) || is_draft_or_receipt(name) || name.starts_with(".gridmate-");
 }
 
 bool PartFiles::is_part(std::string_view name) {

@@ -22,6 +22,7 @@ struct PartRange {
 struct Findings {
   int version = 0;
   std::string bytes;
+  std::int64_t written = 0;  ///< of those that are found: when their part was, in nanoseconds
 };
 
 /// The files of the parts in a folder. `part-00003.csv` is complete if it is the file that the
@@ -65,6 +66,8 @@ class PartFiles {
 
   void remove_drafts(PartRange range) const;
 
+  /// Whether a name is that of a part, or of one of the hidden files beside them.
+  static bool owns(std::string_view name);
   static bool is_part(std::string_view name);
   static bool is_draft_or_receipt(std::string_view name);
 

@@ -62,12 +62,12 @@ TEST_CASE("bench refuses before it runs", "[bench][cli]") {
   check_refused({"--burn-in", "10h", "--report", folder.path("no/such.html")}, "cannot write");
   check_refused({"--json", "-", "--format", "csv"}, "standard output");
   check_refused({"--json", "/dev/stdout", "--report", "-"}, "standard output");
-  check_refused({"--json", empty, "-o", empty}, "can go to " + empty);
+  check_refused({"--json", empty, "-o", empty}, "--json writes " + empty);
   check_refused({"--burn-in", "10m", "--time", "5"}, "excludes");
   check_refused({"--burn-in", "10 weeks"}, "such as 10m");
   check_refused({"--tolerance", "10"}, "10%");
   check_refused({"--level", "endless"}, "quick, standard or long");
-  check_refused({"--json", empty, "--prometheus", empty}, "can go to " + empty);
+  check_refused({"--json", empty, "--prometheus", empty}, "--json writes " + empty);
   check_refused({"compare", empty}, "give the old run and the new one, not 1 file");
   check_refused({"compare", foreign, empty}, "cannot compare with " + foreign);
   check_refused({"compare", empty, empty}, "nothing to compare");

@@ -6,7 +6,9 @@
 #include <filesystem>
 #include <map>
 
+#include "host/formats/bytes/codec.hpp"
 #include "host/label/parts/receipt.hpp"
+#include "host/label/parts/staleness.hpp"
 #include "host/system/disk_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
@@ -97,11 +99,11 @@ TEST_CASE("parts hold the rows of a single run, and have its summary", "[parts][
   CHECK_THAT(parts.err, has_text(single.err.substr(0, single.err.find(" in "))));
 }
 
-TEST_CASE("parts have the format that is asked for, and count from 1", "[parts][cli]") {
+TEST_CASE("parts have the format that is asked for", "[parts][cli]") {
   Job job;
   job.words.back() = "index,line";
   CHECK(job.finish("a", {"--format", "jsonl"})
-            .at("part-00002.jsonl")
+            .at("part-00001.jsonl")
             .starts_with("{\"index\":1,\"line\":1}\n"));
   REQUIRE(run_gridmate(job.into("b.tsv.gz/") + Words{"--part-size", "1G"}).status == 0);
   CHECK(job.files("b.tsv.gz").size() == 1);
@@ -129,18 +131,83 @@ TEST_CASE("shards share a folder, or follow one another in streams", "[parts][cl
   CHECK((rows == expected));
 }
 
-TEST_CASE("the rows of a shard with one output count on through its parts", "[parts][cli]") {
+TEST_CASE("index and line are those of the uncut run, however it is cut", "[parts][mpi]") {
   Job job;
+  std::string frames;
+  for (std::size_t start = 0; start < games().size(); start += 50'000)
+    frames += formats::kZstd.compress_frame(games().substr(start, 50'000)).view();
+  std::string table = "id,fen\n";
+  for (int row = 0; row < 2000; ++row) table += "\"two\nlines\",4k3/8/8/8/8/8/8/4K3 w - -\n";
   job.words.back() = "index,line,error";
-  job.words.push_back(job.input);
-  CHECK((after_first_line(output_of(run_gridmate(job.words + Words{"--shard", "1/1"}))) ==
-         job.rows_of_single_run()));
+  job.words =
+      job.words + Words{job.scratch.write("b.pgn.zst", frames), job.scratch.write("c.csv", table)};
+  const std::string expected = job.rows_of_single_run();
+  const CommandResult in_order = run_gridmate(job.into("out/"));
+  CHECK((job.rows("out") == expected));
+  CHECK_THAT(in_order.err, !has_text("counting"));
+  const std::string said = run_gridmate(job.words).err;
+  CHECK_THAT(in_order.err, has_text(said.substr(said.find("gridmate: "))));
 
-  const CommandResult last = run_gridmate(job.words + Words{"--shard", "4/4"});
-  const std::string rows = after_first_line(last.out);
-  CHECK(rows.starts_with("1,1,"));
-  CHECK_THAT(rows, has_text("\n" + std::to_string(std::ranges::count(rows, '\n')) + ","));
-  CHECK_THAT(last.err, has_text("[lines count within this shard]"));
+  fs::remove(job.scratch.path("out/part-00003.csv"));
+  CHECK_THAT(run_gridmate(job.into("out/")).err, !has_text("counting"));
+  CHECK((job.rows("out") == expected));
+
+  std::string rows;
+  for (int shard = 7; shard >= 1; --shard) {
+    const Words share{"--shard", std::to_string(shard) + "/7"};
+    CHECK(run_gridmate(job.into("shards/") + share).status == 0);
+    rows.insert(0, after_first_line(output_of(run_gridmate(job.words + share))));
+  }
+  CHECK((rows == expected));
+  CHECK((job.rows("shards") == expected));
+  if (!has_mpi()) return;
+  CHECK(run_on_ranks(3, job.into("ranks")).status == 0);
+  CHECK((job.rows("ranks") == expected));
+}
+
+TEST_CASE("records are counted ahead only for a job that uses their places", "[parts][cli]") {
+  Job job;
+  const Words last{"--shard", "4/4"};
+  CHECK_THAT(run_gridmate(job.words + last).err, has_text("[lines count within this shard]"));
+  CHECK_THAT(run_gridmate(job.into("plain/") + last).err, !has_text("counting"));
+
+  job.words = job.words + Words{"--where", "index>290", "--unique-games"};
+  job.finish("tested");
+  CHECK((job.rows("tested") == job.rows_of_single_run()));
+}
+
+TEST_CASE("old parts are made again if they have a column since corrected", "[parts][cli]") {
+  Job job;
+  const bool has_index = GENERATE(false, true);
+  job.words.back() = has_index ? "index,plies" : "plies";
+  const Files whole = job.finish("out");
+  const store::PartFiles files(job.scratch.path("out"), ".csv", whole.size());
+  store::Findings old = files.find(1).value_or(store::Findings{});
+  old.version = 3;
+  store::PartFiles::Draft draft = files.draft(1);
+  fs::copy(job.scratch.path("out/part-00002.csv"), draft.path());
+  files.save(std::move(draft), old);
+
+  const std::string said = run_gridmate(job.into("out/")).err;
+  CHECK_THAT(said, has_text("resumed " + std::to_string(whole.size() - has_index) + " of"));
+  CHECK(has_index == (said.find("making 1 part again") != std::string::npos));
+  CHECK((job.files("out") == whole));
+}
+
+TEST_CASE("a part is stale once a Syzygy table has been swapped", "[parts]") {
+  const ScratchFolder folder;
+  folder.write("KQvK.rtbw", "a table, and then its own checksum");
+  const jobs::LabelRequest request{.syzygy = folder.path()};
+  const formats::Schema schema;
+  const std::uint64_t before = jobs::checksum_of_tables(request);
+  const auto is_stale = [&](std::optional<std::uint64_t> tables, std::int64_t written = 0) {
+    return jobs::Staleness(request, schema).reason({}, {.written = written}, tables).has_value();
+  };
+  CHECK_FALSE(is_stale(before));
+  fs::rename(folder.path("KQvK.rtbw"), folder.path("KRvK.rtbw"));
+  CHECK(is_stale(before));
+  CHECK(is_stale(std::nullopt));
+  CHECK_FALSE(is_stale(std::nullopt, INT64_MAX));
 }
 
 TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
@@ -148,8 +215,8 @@ TEST_CASE("a part that has failed --verify is labelled again", "[parts][cli]") {
   const Words command = job.into("out/") + Words{"--verify", "0.1"};
   const Files whole = job.finish("out", {"--verify", "0.1"});
   const store::PartFiles files(job.scratch.path("out"), ".csv", whole.size());
-  jobs::LabelSummary summary =
-      jobs::to_summary(files.find(1).value_or(store::Findings{})).value_or(jobs::LabelSummary{});
+  jobs::PartSummary summary =
+      jobs::to_summary(files.find(1).value_or(store::Findings{})).value_or(jobs::PartSummary{});
   REQUIRE(summary.games > 0);
   summary.verification.add_mismatch({}, 1, "a wrong answer");
   store::PartFiles::Draft draft = files.draft(1);

@@ -104,11 +104,11 @@ def test_a_table_gives_the_rows_of_pgn(write, table, pgn, tmp_path):
     assert write is not write_groups or all(shards)
 
 
-def test_a_folder_is_read_but_for_the_output(table, tmp_path):
+def test_no_table_of_an_input_folder_is_replaced(table, tmp_path):
     for name in "ab":
         write_groups(table, tmp_path / f"{name}.parquet")
-    for _ in range(2):
-        assert run("label", tmp_path, "-o", tmp_path / "out.parquet").returncode == 0
+    for status in (0, 2):
+        assert run("label", tmp_path, "-o", tmp_path / "out.parquet").returncode == status
     assert pyarrow.parquet.read_metadata(tmp_path / "out.parquet").num_rows == 2 * len(GAMES)
 
 

@@ -42,7 +42,6 @@ std::string pack(std::string_view format,
   std::string bytes(1 << 20, '\0');
   std::size_t size = 0;
   archive* writer = archive_write_new();
-  // Choosing by name would link every format, and their libraries, into the GPU bundle.
   if (format == "zip") archive_write_set_format_zip(writer);
   if (format == "ustar") archive_write_set_format_ustar(writer);
   if (format == "gnutar") archive_write_set_format_gnutar(writer);
@@ -232,7 +231,7 @@ TEST_CASE("a folder stands for its files, in order", "[input]") {
   folder.write("games/b/2.pgn", "2");
   folder.write("games/c", "");
   folder.write("games/.git/config", "hidden");
-  const std::string first = folder.write("games/a.fen", "1");
+  folder.write("games/a.fen", "1");
   const std::string notes = folder.write("games/notes.md", "words");
 
   const Reading reading = read_all(folder.path("games"));
@@ -240,8 +239,6 @@ TEST_CASE("a folder stands for its files, in order", "[input]") {
   CHECK(reading.text == "12");
   const Inputs inputs({folder.path("games")});
   CHECK(inputs.skipped() == Names{notes});
-  CHECK_THROWS_WITH(inputs.forbid_overwriting(first), has_text("also an input"));
-  CHECK_NOTHROW(inputs.forbid_overwriting(notes));
 }
 
 TEST_CASE("arguments that cannot be read fail before any is read", "[input]") {

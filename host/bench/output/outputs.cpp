@@ -1,34 +1,21 @@
 #include "host/bench/output/outputs.hpp"
 
-#include <set>
-
 #include "host/bench/output/json.hpp"
 #include "host/bench/output/page/page.hpp"
 #include "host/bench/output/prometheus.hpp"
 #include "host/bench/output/rows.hpp"
 
 namespace gridmate::jobs::bench {
-namespace {
-
-std::string destination(const std::string& path) {
-  return system::is_standard_output(path) ? "standard output" : path;
-}
-
-}  // namespace
 
 Outputs::Outputs(const Destinations& to) {
-  std::set<std::string> taken;
-  const auto reserve = [&](const std::string& path) {
-    if (taken.insert(destination(path)).second || path == "/dev/null") return;
+  int printed = 0;
+  for (const std::string& path : {to.json, to.report, to.prometheus})
+    printed += !path.empty() && system::is_standard_output(path);
+  const bool wants_table = printed == 0 || !to.table.path.empty() || to.table.format;
+  if (printed + (wants_table && system::is_standard_output(to.table.path)) > 1) {
     throw Failure("only one of the table, " + OptionName{"json"} + ", " + OptionName{"report"} +
-                  " and " + OptionName{"prometheus"} + " can go to " + destination(path));
-  };
-  for (const std::string& path : {to.json, to.report, to.prometheus}) {
-    if (!path.empty()) reserve(path);
+                  " and " + OptionName{"prometheus"} + " can go to standard output");
   }
-  const bool wants_table =
-      !taken.contains(destination("-")) || !to.table.path.empty() || to.table.format;
-  if (wants_table) reserve(to.table.path);
 
   if (!to.json.empty()) json_.emplace(to.json);
   if (!to.report.empty()) report_.emplace(to.report);

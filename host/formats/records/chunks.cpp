@@ -29,7 +29,7 @@ bool can_share_a_buffer(std::string_view text, std::size_t size) {
 
 RecordBatch Chunk::empty_batch() const {
   return {.source = source->name(),
-          .opens_source = offset == 0,
+          .opens_source = opens_source,
           .tags = std::vector(tag_count, Column(Type::kText))};
 }
 
@@ -147,6 +147,13 @@ std::string_view Chunker::read_on(std::uint64_t offset, std::size_t size) {
 }
 
 std::optional<Chunk> Chunker::next() {
+  std::optional<Chunk> chunk = cut_next();
+  if (chunk && !std::exchange(has_opened_, true))
+    chunk->opens_source = extent_ != nullptr ? extent_->preceding : Preceding{};
+  return chunk;
+}
+
+std::optional<Chunk> Chunker::cut_next() {
   if (special_) {
     std::optional<Chunk> chunk = special_->next();
     std::ranges::move(std::exchange(special_->notes, {}), std::back_inserter(notes));

@@ -31,6 +31,7 @@ struct Chunk {
   std::function<Cells()> gather{};
 
   Buffers buffers{};
+  std::optional<Preceding> opens_source{};  ///< as for a batch
 
   // These may run on any thread.
 
@@ -68,6 +69,7 @@ class Chunker final : public ChunkSource {
   const std::vector<std::string>& column_names() const { return column_names_; }
 
  private:
+  std::optional<Chunk> cut_next();
   void take_over(Recognition recognition, std::string_view sample);
   std::string_view read_on(std::uint64_t offset, std::size_t size);
   void skip_to_extent();
@@ -92,8 +94,9 @@ class Chunker final : public ChunkSource {
   std::uint64_t header_bytes_ = 0;
   std::uint64_t start_ = 0;           ///< of the next chunk
   std::optional<std::uint64_t> end_;  ///< of the source, once it is known
-  bool within_record_ = false;        ///< the last cut found no boundary
-  Block pending_;                     ///< what a stream has given from `start_` on
+  bool has_opened_ = false;
+  bool within_record_ = false;  ///< the last cut found no boundary
+  Block pending_;               ///< what a stream has given from `start_` on
   ByteBuffer window_;
   std::exception_ptr damage_;
 };

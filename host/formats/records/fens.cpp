@@ -26,7 +26,7 @@ std::optional<Diagnostic> flaw_of(std::optional<std::string_view> text) {
 
 RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
                        const ReadOptions& options) {
-  RecordBatch batch{.source = std::string(kFensSource), .opens_source = begin == 0};
+  RecordBatch batch{.source = std::string(kFensSource)};
   batch.tags.assign(options.tags.size(), Column(Type::kText));
   batch.records.reserve(end - begin);
   batch.positions.reserve(end - begin);

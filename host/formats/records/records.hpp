@@ -13,6 +13,7 @@
 #include "core/diagnostic.hpp"
 #include "core/game_notes.hpp"
 #include "core/labels.hpp"
+#include "host/formats/input.hpp"
 #include "host/formats/table.hpp"
 #include "host/system/byte_buffer.hpp"
 
@@ -62,7 +63,7 @@ struct RecordBatch {
   std::vector<std::shared_ptr<const void>> storage;  ///< of its views, unless borrowed
   bool holds_games = false;
   bool is_in_cells = false;  ///< then the lines of its text are not those of the source
-  bool opens_source = false;
+  std::optional<Preceding> opens_source{};  ///< if no batch of its source comes before it
   bool plain_first =
       true;  ///< whether the plain scanner is tried. The records are the same without
   std::uint32_t line_count = 0;
@@ -112,8 +113,9 @@ class Numbering {
   };
 
   /// Where the next text starts, which has this many records and lines.
-  Place next(bool opens_source, std::uint64_t records, std::uint64_t lines) {
-    const Place first = opens_source ? Place{} : next_;
+  Place next(std::optional<Preceding> opens_source, std::uint64_t records, std::uint64_t lines) {
+    const Place first =
+        opens_source ? Place{opens_source->records + 1, opens_source->lines + 1} : next_;
     next_ = {first.index + records, first.line + lines};
     return first;
   }

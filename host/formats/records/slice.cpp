@@ -131,13 +131,14 @@ SliceSources::SliceSources(const Slice& slice)
   if (file_->size().value_or(0) != slice.file_size || file_->modified() != slice.modified) {
     throw Error(slice.path + " has changed since the job began");
   }
+  extent_.preceding = slice.preceding;
   if (!slice.is_whole_file()) {
     if (kZstd.starts(sample_of(stream_from_file(file_)))) {
       frames_ =
           make_text_source(slice.path, Reader(std::make_unique<FrameSlice>(file_, slice, extent_)));
       return;
     }
-    extent_ = {slice.begin, slice.end};
+    extent_ = {slice.begin, slice.end, slice.preceding};
   }
   unpacker_.emplace(slice.path, stream_from_file(file_), skipped_, file_, slice.encoding);
 }

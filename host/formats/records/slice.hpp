@@ -21,6 +21,7 @@ struct Slice {
   std::uint64_t end = 0;
   std::int64_t modified = 0;
   std::string encoding{};  ///< as for an Unpacker
+  Preceding preceding{};   ///< none until someone has counted it
 
   std::uint64_t size() const { return end - begin; }
   bool is_whole_file() const { return begin == 0 && end == file_size; }

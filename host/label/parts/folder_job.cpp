@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "host/cluster/crew.hpp"
@@ -12,54 +13,101 @@
 #include "host/label/parts/labelling.hpp"
 #include "host/label/parts/manifest.hpp"
 #include "host/label/parts/part_worker.hpp"
+#include "host/label/parts/places.hpp"
 #include "host/label/parts/receipt.hpp"
+#include "host/label/parts/staleness.hpp"
 #include "host/store/folder_lock.hpp"
 #include "host/store/part_files.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
+/// What is known of the parts of a job.
+struct PartBooks {
+  const PartPlan& plan;
+  store::PartRange range;
+  const store::PartFiles& files;
+  bool needs_places;
+  PartPlaces places{plan};
+  std::vector<LabelSummary> summaries = std::vector<LabelSummary>(range.size());
+
+  /// A part that is numbered on from others needs those since the start of its file.
+  std::size_t first_needed() const {
+    std::size_t part = range.begin;
+    while (needs_places && range.size() > 0 && plan.parts[part].begin > 0) --part;
+    return part;
+  }
+
+  void enter(std::size_t part, LabelSummary summary) {
+    if (needs_places) places.note(part, summary);
+    if (part >= range.begin) summaries[part - range.begin] = std::move(summary);
+  }
+
+  LabelSummary summary() const { return add_up(plan, range, summaries, needs_places); }
+};
+
+using PartList = std::deque<std::size_t>;
+
+/// Enters the parts that are complete, and gives the others of the range.
+PartList resume_parts(PartBooks& books, const Staleness& staleness, const JobContext& context) {
+  PartList missing;
+  std::map<std::string, std::size_t> stale;
+  for (std::size_t part = books.first_needed(); part < books.range.end; ++part) {
+    context.throw_if_stopped();
+    const std::optional<store::Findings> findings = books.files.find(part);
+    std::optional<PartSummary> summary = findings ? to_summary(*findings) : std::nullopt;
+    std::optional<std::string> reason;
+    if (findings && summary)
+      reason = staleness.reason(books.plan.parts[part], *findings, summary->tables);
+    if (summary && !reason && summary->verification.mismatches == 0) {
+      books.enter(part, std::move(*summary));
+    } else if (part >= books.range.begin) {
+      missing.push_back(part);
+      if (reason) ++stale[*reason];
+    }
+  }
+  for (const auto& [reason, count] : stale)
+    context.tell(Severity::kNote, "making " + system::counted(count, "part") + " again: " + reason);
+  return missing;
+}
+
+/// Those whose records must be counted before the rows of later parts can be numbered. Where the
+/// range is labelled `in_order`, each of its parts tells the next where it starts.
+PartList parts_to_count(const PartBooks& books, bool in_order) {
+  PartList parts;
+  if (!books.needs_places) return parts;
+  const std::size_t end = in_order ? books.range.begin : books.range.end - 1;
+  for (std::size_t part = books.first_needed(); part < end; ++part) {
+    if (!books.places.is_counted(part) && books.plan.parts[part + 1].begin > 0)
+      parts.push_back(part);
+  }
+  return parts;
+}
+
+/// One pass over some parts.
 class PartSchedule final : public Schedule {
  public:
-  /// A survey takes in all parts, also those that are complete.
-  PartSchedule(const PartPlan& plan, store::PartRange range, const store::PartFiles& files,
-               Pass pass, const JobContext& context)
-      : plan_(plan),
-        range_(range),
-        files_(files),
-        pass_(pass),
-        context_(context),
-        summaries_(range.size()) {
-    for (std::size_t part = range.begin; part < range.end; ++part) {
-      context.throw_if_stopped();
-      const std::optional<store::Findings> findings =
-          pass == Pass::kRows ? files.find(part) : std::nullopt;
-      std::optional<LabelSummary> summary = findings ? to_summary(*findings) : std::nullopt;
-      if (summary && summary->verification.mismatches == 0) {
-        summaries_[part - range.begin] = std::move(*summary);
-      } else {
-        waiting_.push_back(part);
-        bytes_to_do_ += bytes_of(part);
-      }
-    }
+  PartSchedule(PartBooks& books, PartList parts, Pass pass, const JobContext& context)
+      : books_(books), pass_(pass), context_(context), waiting_(std::move(parts)) {
+    for (const std::size_t part : waiting_) bytes_to_do_ += bytes_of(part);
     // A large file that cannot be cut would leave the other ranks idle at the end.
-    std::ranges::stable_sort(waiting_, std::greater(), [&](std::size_t part) {
+    std::ranges::stable_sort(waiting_, std::greater(), [&plan = books.plan](std::size_t part) {
       return plan.parts[part].is_whole_file() ? plan.parts[part].size() / plan.part_size : 0;
     });
   }
 
-  std::size_t complete() const { return range_.size() - waiting_.size() - under_way_.size(); }
-  LabelSummary summary() const { return add_up(plan_, range_, summaries_); }
-
-  bool finished() const override { return complete() == range_.size() && saving_.empty(); }
+  bool finished() const override {
+    return waiting_.empty() && under_way_.empty() && saving_.empty();
+  }
 
   std::optional<Bytes> next_task(std::size_t member) override {
     if (waiting_.empty()) return saving_.contains(member) ? std::optional(Bytes()) : std::nullopt;
     const std::size_t part = waiting_.front();
     waiting_.pop_front();
     under_way_[member] = {part};
-    return pack(
-        PartTask{part, plan_.parts.size(), plan_.several_sources, plan_.parts[part], pass_});
+    return pack(PartTask{part, books_.plan.parts.size(), books_.plan.several_sources,
+                         books_.places.slice(part), pass_});
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
@@ -70,17 +118,20 @@ class PartSchedule final : public Schedule {
     const auto answer = unpack<PartAnswer>(bytes);
     on_progress(member, 1, 0);
     const std::size_t part = under_way_.extract(member).mapped().part;
-    LabelSummary& summary = summaries_[part - range_.begin];
-    summary = to_summary(answer.findings).value();  // NOLINT(bugprone-unchecked-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    PartSummary summary = to_summary(answer.findings).value();
+    if (pass_ == Pass::kPlaces) books_.places.note(part, summary);
+    if (pass_ != Pass::kRows) return;
     summary.streamed = answer.streamed;
     summary.declined = answer.declined;
-    if (pass_ == Pass::kRows) saving_[member] = part;
+    books_.enter(part, std::move(summary));
+    saving_[member] = part;
   }
 
   void on_loss(std::size_t member) override {
     if (const auto begun = under_way_.extract(member)) take_back(begun.mapped());
     const auto labelled = saving_.extract(member);
-    if (labelled && !files_.find(labelled.mapped())) take_back({labelled.mapped(), 1});
+    if (labelled && !books_.files.find(labelled.mapped())) take_back({labelled.mapped(), 1});
   }
 
   void on_progress(std::size_t member, double share, double records) override {
@@ -98,20 +149,19 @@ class PartSchedule final : public Schedule {
     double share = 0;
   };
 
-  double bytes_of(std::size_t part) const { return static_cast<double>(plan_.parts[part].size()); }
+  double bytes_of(std::size_t part) const {
+    return static_cast<double>(books_.plan.parts[part].size());
+  }
 
   void take_back(const Begun& lost) {
     bytes_done_ -= lost.share * bytes_of(lost.part);
     waiting_.push_front(lost.part);
   }
 
-  const PartPlan& plan_;
-  store::PartRange range_;
-  const store::PartFiles& files_;
+  PartBooks& books_;
   Pass pass_;
   const JobContext& context_;
-  std::vector<LabelSummary> summaries_;
-  std::deque<std::size_t> waiting_;
+  PartList waiting_;
   std::map<std::size_t, Begun> under_way_;     ///< by member
   std::map<std::size_t, std::size_t> saving_;  ///< by member, a part that may not be saved yet
   double bytes_to_do_ = 0;
@@ -141,32 +191,46 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const store::FolderLock lock(files, identity_of(plan, request, schema, files.extension()), range,
                                context);
 
-  PartSchedule schedule(plan, range, files, Pass::kRows, context);
-  if (schedule.complete() > 0 || (lock.continues() && shard.is_whole())) {
-    context.tell(Severity::kStatus,
-                 fmt::format("resumed {} of {} parts", schedule.complete(), range.size()));
+  PartBooks books{plan, range, files, needs_places(request, schema)};
+  const PartList missing = resume_parts(books, Staleness(request, schema), context);
+  if (missing.size() < range.size() || (lock.continues() && shard.is_whole())) {
+    context.tell(Severity::kStatus, fmt::format("resumed {} of {} parts",
+                                                range.size() - missing.size(), range.size()));
   }
-  const std::uint64_t resumed_records = schedule.summary().records();
+  const std::uint64_t resumed_records = books.summary().records();
 
   Crew crew(cluster, {worker}, context);
+  const auto run = [&](const PartList& parts, Pass pass) {
+    PartSchedule schedule(books, parts, pass, context);
+    crew.run(schedule);
+  };
   std::optional<Survey> survey;
   if (request.unique || request.unique_games) survey.emplace(request);
+  if (const PartList uncounted =
+          missing.empty() ? missing : parts_to_count(books, alone && !survey);
+      !uncounted.empty()) {
+    context.tell(Severity::kStatus, "counting the records of " +
+                                        system::counted(uncounted.size(), "part") +
+                                        ", to number the later ones");
+    run(uncounted, Pass::kPlaces);
+  }
   for (const Pass pass : {Pass::kGames, Pass::kPositions}) {
-    if (!survey || schedule.finished() ||
+    if (!survey || missing.empty() ||
         !(pass == Pass::kGames ? request.unique_games : request.unique))
       continue;
     context.tell(Severity::kStatus, std::string("looking for repeated ") +
                                         (pass == Pass::kGames ? "games" : "positions") +
                                         " in all parts");
-    PartSchedule looking(plan, range, files, pass, context);
-    crew.run(looking);
+    PartList all(range.size());
+    std::iota(all.begin(), all.end(), range.begin);
+    run(all, pass);
     survey->settle(pass, plan.parts.size(), context);
   }
-  crew.run(schedule);
+  run(missing, Pass::kRows);
   files.remove_drafts(range);  // those of a rank that fell silent
   if (!system::sync_folder(files.folder()))
     system::throw_system_error("cannot write " + files.folder());
-  return LabelReport{schedule.summary(), alone ? labeller.description() : crew.description(),
+  return LabelReport{books.summary(), alone ? labeller.description() : crew.description(),
                      resumed_records, range.size(), plan.parts.size()};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/cpu/threads.hpp"
+#include "host/label/parts/places.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -42,10 +43,17 @@ LabelSummary label_part(const Labeller& labeller, const formats::Slice& part, Ba
   return summary;
 }
 
-LabelSummary label_parts(const Labeller& labeller, const PartPlan& plan, store::PartRange range,
-                         Backend& backend, formats::TableWriter& writer,
-                         const JobContext& context) {
-  const std::vector<formats::Slice> slices = plan.joined(range);
+LabelSummary label_parts(const Labeller& labeller, const LabelRequest& request,
+                         const PartPlan& plan, store::PartRange range, Backend& backend,
+                         formats::TableWriter& writer, const JobContext& context) {
+  std::vector<formats::Slice> slices = plan.joined(range);
+  const bool is_placed = needs_places(request, labeller.schema());
+  if (is_placed && !slices.empty() && slices[0].begin > 0) {
+    formats::Slice before = slices[0];
+    before.end = std::exchange(before.begin, 0);
+    const LabelSummary counts = count_records(before, request, context);
+    slices[0].preceding = {counts.records(), counts.lines};
+  }
   double all_bytes = 0;
   for (const formats::Slice& slice : slices) all_bytes += static_cast<double>(slice.size());
 
@@ -59,7 +67,7 @@ LabelSummary label_parts(const Labeller& labeller, const PartPlan& plan, store::
       context.on_progress(progress);
     };
     LabelSummary summary = label_part(labeller, slice, backend, writer, within);
-    if (slice.begin > 0) place_diagnostics(summary, "this shard", std::nullopt);
+    if (slice.begin > 0 && !is_placed) place_diagnostics(summary, "this shard", std::nullopt);
     total.add(summary);
     bytes_done += bytes;
   }
@@ -67,12 +75,12 @@ LabelSummary label_parts(const Labeller& labeller, const PartPlan& plan, store::
 }
 
 LabelSummary add_up(const PartPlan& plan, store::PartRange range,
-                    std::span<const LabelSummary> summaries) {
+                    std::span<const LabelSummary> summaries, bool are_placed) {
   LabelSummary total{.skipped = plan.skipped};
   std::optional<std::uint64_t> lines_before;
   for (std::size_t part = range.begin; part < range.end; ++part) {
     LabelSummary summary = summaries[part - range.begin];
-    if (plan.parts[part].begin == 0) lines_before = 0;
+    if (plan.parts[part].begin == 0 || are_placed) lines_before = 0;
     place_diagnostics(summary, fmt::format("part {}", part + 1), lines_before);
     if (lines_before) *lines_before += summary.lines;
     total.add(summary);

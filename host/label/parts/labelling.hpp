@@ -7,18 +7,19 @@
 
 namespace gridmate::jobs {
 
-/// Gives the rows of one part to `writer`. Their `index` and `line` count within it.
+/// Gives the rows of one part to `writer`. They are numbered on from its `preceding`.
 LabelSummary label_part(const Labeller& labeller, const formats::Slice& part, Backend& backend,
                         formats::TableWriter& writer, const JobContext& context,
                         Repeats* repeats = nullptr);
 
-/// The same for a range of parts. `index` and `line` run on through those of one file.
-LabelSummary label_parts(const Labeller& labeller, const PartPlan& plan, store::PartRange range,
-                         Backend& backend, formats::TableWriter& writer, const JobContext& context);
+/// The same for a range of parts. If the job needs to, it first counts what precedes them.
+LabelSummary label_parts(const Labeller& labeller, const LabelRequest& request,
+                         const PartPlan& plan, store::PartRange range, Backend& backend,
+                         formats::TableWriter& writer, const JobContext& context);
 
 /// The summary of a range of parts, from one for each. Its messages give lines as they count in
-/// their files, or else say that they do not.
+/// their files, or else say that they do not. Those of parts that `are_placed` do already.
 LabelSummary add_up(const PartPlan& plan, store::PartRange range,
-                    std::span<const LabelSummary> summaries);
+                    std::span<const LabelSummary> summaries, bool are_placed);
 
 }  // namespace gridmate::jobs

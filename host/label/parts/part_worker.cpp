@@ -3,7 +3,9 @@
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/file_list.hpp"
 #include "host/label/parts/labelling.hpp"
+#include "host/label/parts/places.hpp"
 #include "host/label/parts/receipt.hpp"
+#include "host/label/parts/staleness.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -58,8 +60,13 @@ Bytes PartWorker::work(const Bytes& task, const JobContext& context) {
 }
 
 PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
-  const Labeller& labeller =
-      labeller_ ? *labeller_ : labeller_.emplace(request_, task.several_sources);
+  if (task.pass == Pass::kPlaces)
+    return {to_findings(count_records(task.slice, request_, context))};
+  if (!labeller_) {
+    labeller_.emplace(request_, task.several_sources);
+    tables_ = checksum_of_tables(request_);
+  }
+  const Labeller& labeller = *labeller_;
   const std::unique_ptr<PartRepeats> repeats =
       make_part_repeats(request_, task.pass, task.part, context.memory);
   if (repeats->only_looks()) {
@@ -77,7 +84,7 @@ PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
       label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
   const system::TimedStep timed("write", system::Pace::kInOrder);
   writer->finish();
-  PartAnswer answer{to_findings(summary), summary.streamed, summary.declined};
+  PartAnswer answer{to_findings(summary, tables_), summary.streamed, summary.declined};
   await_saving();
   saving_ = std::async(std::launch::async, &store::PartFiles::save, files, std::move(draft),
                        answer.findings);

@@ -24,7 +24,7 @@ struct PartTask {
   template <class Archive>
   void serialize(Archive& archive) {
     archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end,
-            slice.modified, slice.encoding, pass);
+            slice.modified, slice.encoding, slice.preceding.records, slice.preceding.lines, pass);
   }
 };
 
@@ -65,6 +65,7 @@ class PartWorker {
   const LabelRequest& request_;
   DevicePool pool_;
   std::optional<Labeller> labeller_;
+  std::uint64_t tables_ = 0;  ///< the checksum of those that the labeller has opened
   std::future<void> saving_;
 };
 

@@ -72,7 +72,6 @@ PartPlan plan_parts(const LabelRequest& request) {
     forbid_writing_into(input, output);
   }
   const formats::Inputs files(request.inputs, request.encoding);
-  files.forbid_overwriting(output);
   PartPlan plan{
       .part_size = request.part_size != 0 ? request.part_size : usual_part_size(files.paths()),
       .several_sources = files.has_several_sources(),

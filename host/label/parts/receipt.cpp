@@ -12,8 +12,9 @@
 namespace gridmate::jobs {
 namespace {
 
-/// Goes up with any change to transfer(), or to Diagnostic's fields.
-constexpr int kFindingsVersion = 3;
+/// Goes up with any change to transfer(), or to Diagnostic's fields, and when a column is
+/// corrected.
+constexpr int kFindingsVersion = 4;
 
 /// What a summary says of single records. Version 1 has a line of text for each Diagnostic.
 template <class Message>
@@ -38,12 +39,13 @@ Diagnostic diagnostic_from(Diagnostic stored) { return stored; }
 Diagnostic diagnostic_from(std::string stored) { return {.cause = std::move(stored)}; }
 
 template <class Message>
-LabelSummary read(std::istream& bytes, bool is_current) {
-  LabelSummary summary{.tags_seen = UINT64_MAX};
+PartSummary read(std::istream& bytes, int version) {
+  PartSummary summary{{.tags_seen = UINT64_MAX}};
   Messages<Message> messages;
   cereal::PortableBinaryInputArchive archive(bytes);
   transfer(archive, summary, messages);
-  if (is_current) archive(summary.tags_seen, summary.verdicts);
+  if (version >= 3) archive(summary.tags_seen, summary.verdicts);
+  if (version >= 4) archive(summary.tables.emplace());
   for (const auto& [code, kind] : messages.errors)
     summary.errors[code] = {kind.first, diagnostic_from(kind.second)};
   for (const auto& [code, kind] : messages.warnings)
@@ -55,7 +57,7 @@ LabelSummary read(std::istream& bytes, bool is_current) {
 
 }  // namespace
 
-store::Findings to_findings(LabelSummary summary) {
+store::Findings to_findings(LabelSummary summary, std::uint64_t tables) {
   Messages<Diagnostic> messages{.mismatches = summary.verification.examples};
   for (const auto& [code, problem] : summary.errors)
     messages.errors[code] = {problem.count, problem.first};
@@ -64,18 +66,17 @@ store::Findings to_findings(LabelSummary summary) {
   std::ostringstream bytes;
   cereal::PortableBinaryOutputArchive archive(bytes);
   transfer(archive, summary, messages);
-  archive(summary.tags_seen, summary.verdicts);
+  archive(summary.tags_seen, summary.verdicts, tables);
   return {kFindingsVersion, bytes.str()};
 }
 
-std::optional<LabelSummary> to_summary(const store::Findings& findings) {
+std::optional<PartSummary> to_summary(const store::Findings& findings) {
   // In version 1 they went on in the receipt's own archive, so they lack its mark of the byte
   // order.
   std::istringstream bytes((findings.version == 1 ? "\1" : "") + findings.bytes);
   try {
-    if (findings.version == 1) return read<std::string>(bytes, false);
-    if (findings.version == 2) return read<Diagnostic>(bytes, false);
-    if (findings.version == kFindingsVersion) return read<Diagnostic>(bytes, true);
+    if (findings.version == 1) return read<std::string>(bytes, 1);
+    if (findings.version <= kFindingsVersion) return read<Diagnostic>(bytes, findings.version);
   } catch (const cereal::Exception&) {
     return std::nullopt;
   }

@@ -14,7 +14,8 @@
 
 namespace gridmate::jobs {
 
-enum class Pass : std::uint8_t { kGames, kPositions, kRows };
+/// The first only counts records: see places.hpp.
+enum class Pass : std::uint8_t { kPlaces, kGames, kPositions, kRows };
 
 /// The lead's side. Its files are in a folder among the parts, which goes when this does.
 class Survey {

@@ -67,7 +67,6 @@ class MergedRow {
 
 std::optional<MergeSummary> merge_shards(const MergeRequest& request, const JobContext& context) {
   formats::Inputs inputs(request.inputs);
-  inputs.forbid_overwriting(request.output.path);
   const std::optional<ShardSet> set = read_shards(inputs, telling_first_few(context));
   if (!set) return std::nullopt;
 

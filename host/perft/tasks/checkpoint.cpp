@@ -13,8 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr store::Journal::Format kFormat{"perft.journal", "gridmate-perft-checkpoint",
-                                         kSplitVersion};
+constexpr store::Journal::Format kFormat{kTaskJournal, "gridmate-perft-checkpoint", kSplitVersion};
 constexpr std::string_view kDistrust = "distrust ";
 
 template <class T>

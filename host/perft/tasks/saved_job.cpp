@@ -11,7 +11,7 @@
 namespace gridmate::jobs {
 namespace {
 
-constexpr store::Journal::Format kCasesFormat{"perft.cases", "gridmate-perft-cases", 1};
+constexpr store::Journal::Format kCasesFormat{kCaseJournal, "gridmate-perft-cases", 1};
 
 /// From "DEPTH FEN".
 std::optional<PerftCase> parse_case(const std::string& text, const PerftRequest& request) {
