@@ -99,7 +99,7 @@ void add(const std::string& name, Job job, Arguments... arguments) {
       jobs::LabelRequest{.columns = {"index", "ply", "fen", "uci"}, .per_ply = true});
   add("positions", label_job, kPositions, jobs::LabelRequest{});
   add("winnability", label_job, kPositions,
-      jobs::LabelRequest{.winnability = jobs::WinnabilityMode::kQuick});
+      jobs::LabelRequest{.winnability = WinnabilityMode::kQuick});
   add("perft_suite", suite_job, 2);
   return true;
 }();

@@ -50,12 +50,11 @@ void measure(benchmark::State& state, BackendKind kind, std::size_t most, Work w
 }
 
 /// Both sides of each position, on one host thread.
-void winnability_of(benchmark::State& state, BackendKind kind, std::uint32_t budget) {
-  measure(state, kind, budget == 0 ? 1 << 20 : 256,
-          [budget](SearchEngine& engine, std::span<const Position> positions) {
-            const std::vector<Screening> screenings = engine.screen(positions);
-            for (std::size_t i = 0; i < positions.size(); ++i) {
-              auto found = winnability::decide(positions[i], screenings[i], budget);
+void winnability_of(benchmark::State& state, std::uint32_t budget) {
+  measure(state, kCpu, budget == 0 ? 1 << 20 : 256,
+          [budget](SearchEngine& /*engine*/, std::span<const Position> positions) {
+            for (const Position& position : positions) {
+              auto found = winnability::decide(position, budget);
               benchmark::DoNotOptimize(found);
             }
           });
@@ -67,9 +66,8 @@ void forced_mates(benchmark::State& state, BackendKind kind, int moves, std::siz
   });
 }
 
-BENCHMARK_CAPTURE(winnability_of, quick_cpu, kCpu, 0);
-BENCHMARK_CAPTURE(winnability_of, quick_cuda, kCuda, 0)->UseRealTime();
-BENCHMARK_CAPTURE(winnability_of, full_cpu, kCpu, 250'000);
+BENCHMARK_CAPTURE(winnability_of, quick_cpu, 0);
+BENCHMARK_CAPTURE(winnability_of, full_cpu, 250'000);
 BENCHMARK_CAPTURE(forced_mates, in_3_cpu, kCpu, 3, 1 << 10)->UseRealTime();
 BENCHMARK_CAPTURE(forced_mates, in_3_cuda, kCuda, 3, 1 << 13)->UseRealTime();
 

@@ -41,7 +41,8 @@ class PerftEngine {
 };
 
 /// Labels positions and replays games. Any number of threads may call it at once, each with a batch
-/// of its own: that is how work is spread over cores, or overlaps on a GPU.
+/// of its own: that is how work is spread over cores. On a GPU, jobs use the StreamEngine, and this
+/// one is for timing and testing the rules apart from the text.
 class LabelEngine {
  public:
   virtual ~LabelEngine() = default;
@@ -59,13 +60,10 @@ class LabelEngine {
 /// It may throw to stop the search.
 using SearchProgress = std::function<void(std::size_t finished)>;
 
-/// Looks ahead from positions. Any number of threads may call it at once.
+/// Looks ahead from positions that the host has. Any number of threads may call it at once.
 class SearchEngine {
  public:
   virtual ~SearchEngine() = default;
-
-  /// The first look at whether each side can still mate.
-  virtual std::vector<Screening> screen(std::span<const Position> positions) = 0;
 
   /// The shortest forced mates by the side to move. `max_moves` is 1 to kMaxMateMoves.
   virtual std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,

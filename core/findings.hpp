@@ -1,6 +1,6 @@
 #pragma once
 
-// What a SearchEngine answers: plain data, shared by all backends.
+// What searches and tables answer: plain data, shared by all backends.
 
 #include <cstdint>
 
@@ -22,6 +22,17 @@ struct ForcedMate {
 GM_INLINE constexpr unsigned precedence(Move move) {
   return static_cast<unsigned>(move.from() << 9 | move.to() << 3) |
          static_cast<unsigned>(move.promotion());
+}
+
+/// The value of a position for its mover, as if the halfmove clock were 0. A cursed win and a
+/// blessed loss are drawn by the fifty-move rule.
+enum class Wdl : std::uint8_t { kLoss, kBlessedLoss, kDraw, kCursedWin, kWin, kUnknown };
+
+inline constexpr int kMostTablebaseMen = 7;
+
+/// Whether some Syzygy table could hold it.
+GM_INLINE bool may_be_in_tablebase(const Board& board) {
+  return popcount(board.occupied()) <= kMostTablebaseMen && !board.castling_rooks();
 }
 
 /// What a glance at a board says of one side's chances of ever giving mate.

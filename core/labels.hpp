@@ -15,7 +15,7 @@ enum class Outcome : std::uint8_t {
   kCheckmate,
   kStalemate,
   kInsufficientMaterial,
-  kDeadPosition,  ///< needs a search, so no LabelEngine gives it
+  kDeadPosition,  ///< needs a proof, so no LabelEngine gives it
   kSeventyFiveMoves,
   kFivefoldRepetition,
   kOngoing,

@@ -5,7 +5,6 @@
 #include "core/game_notes.hpp"
 #include "core/outcome.hpp"
 #include "core/text/names.hpp"
-#include "core/winnability/material.hpp"
 
 namespace gridmate {
 namespace detail {
@@ -56,13 +55,6 @@ constexpr bool is_win(std::optional<Result> result) {
   return result == Result::kWhiteWins || result == Result::kBlackWins;
 }
 
-GM_INLINE bool cannot_mate(Color player, const Position& position,
-                           const winnability::Verdicts* proofs) {
-  if (proofs) return proofs->of(player) == winnability::Verdict::kCannotMate;
-  return player == position.turn ? lacks_mating_material<Side::kMover>(position.board)
-                                 : lacks_mating_material<Side::kWaiter>(position.board);
-}
-
 }  // namespace detail
 
 /// All that ending_of() and audit_of() give, each with a space after it.
@@ -104,10 +96,12 @@ GM_SHARED std::string_view ending_of(const Labels& last, const Statement& statem
   return declared == Result::kUndecided ? "unfinished"sv : "unknown"sv;
 }
 
-/// The `audit` of a game; empty if it states no result. `proofs` are of its last position, and may
-/// be null: then material alone says who could have mated.
+/// The `audit` of a game; empty if it states no result. `proofs` are of its last position.
 GM_SHARED std::string_view audit_of(const Replay& replay, const Statement& statement,
-                                    const winnability::Verdicts* proofs) {
+                                    std::string_view ending, winnability::Verdicts proofs) {
+  const auto cannot_mate = [proofs](Color player) {
+    return proofs.of(player) == winnability::Verdict::kCannotMate;
+  };
   const std::optional<Result> declared = statement.declared();
   if (!detail::is_stated(declared)) return {};
   if (detail::is_stated(statement.movetext_result) && statement.movetext_result != declared) {
@@ -117,14 +111,26 @@ GM_SHARED std::string_view audit_of(const Replay& replay, const Statement& state
     // Only a mate depends on the turn, and no move can follow one.
     return declared == result_of(replay.ended_by, replay.last.turn) ? "ok"sv : "wrong_result"sv;
   }
-  if (declared == Result::kDraw && equal(ending_of(replay.labels, statement), "timeout"sv)) {
+  if (declared == Result::kDraw && equal(ending, "timeout"sv)) {
     // The flag that fell is that of the player to move.
     const Color other = opposite(replay.last.turn);
-    return detail::cannot_mate(other, replay.last, proofs) ? "ok"sv : "wrong_result"sv;
+    return cannot_mate(other) ? "ok"sv : "wrong_result"sv;
   }
   if (!detail::is_win(declared)) return "ok"sv;
   const Color winner = declared == Result::kWhiteWins ? Color::kWhite : Color::kBlack;
-  return detail::cannot_mate(winner, replay.last, proofs) ? "unwinnable_win"sv : "ok"sv;
+  return cannot_mate(winner) ? "unwinnable_win"sv : "ok"sv;
+}
+
+struct Ruling {
+  std::string_view ending;
+  std::string_view audit;
+};
+
+/// `last` and `proofs` are of a game's last position.
+GM_SHARED Ruling rule_on(const Replay& replay, const Statement& statement, const Labels& last,
+                         winnability::Verdicts proofs) {
+  const std::string_view ending = ending_of(last, statement);
+  return {ending, audit_of(replay, statement, ending, proofs)};
 }
 
 }  // namespace gridmate

@@ -1,9 +1,11 @@
 #pragma once
 
 // Bytes up, rows down: a device finds the records in a text, scans those that are plain, labels or
-// counts them, and spells their rows. It leaves gaps for the rest, which the host fills.
+// counts them, and spells their rows. It leaves gaps for the rest, which the host fills. The
+// positions stay on the device: a step that needs the host sends down only what that step needs.
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,7 +16,8 @@
 #include "core/plain/suite.hpp"
 #include "core/rows/column.hpp"
 #include "core/rows/filter.hpp"
-#include "core/rows/labels.hpp"
+#include "core/rows/row_key.hpp"
+#include "core/winnability/decide.hpp"
 
 namespace gridmate {
 
@@ -25,6 +28,16 @@ struct Syntax {
   std::uint32_t fen_column = 0;
   std::vector<std::uint32_t> tag_columns;
 };
+
+/// When a column's values are known. A test runs as soon as all of its columns are, so that the
+/// later steps are spared the rows that it drops.
+enum class Stage : std::uint8_t { kRead, kLabelled, kProved, kSearched, kCounted };
+
+/// No test can wait for the counts.
+inline constexpr std::size_t kTestedStages = static_cast<std::size_t>(Stage::kCounted);
+
+/// How far a job looks into who can still mate.
+enum class WinnabilityMode : std::uint8_t { kOff, kQuick, kFull };
 
 /// What a job wants of every text.
 struct StreamPlan {
@@ -38,14 +51,24 @@ struct StreamPlan {
   std::optional<char> separator;  ///< for lines of text; without it, columns in Arrow's layout
   std::vector<std::string> tags;
   RowRules rules{};
-  std::vector<FilterStep> filter{};  ///< which rows are kept; without steps, all
-  bool traces = false;               ///< whether something needs a GameTrace
+  std::array<std::vector<FilterStep>, kTestedStages> tests{};  ///< those of each Stage, as one
+  bool traces = false;  ///< whether something needs a GameTrace
   bool chess960 = false;
   bool per_ply = false;
   bool annotations = false;
-  bool winnability = false;
+  bool proves = false;  ///< whether something needs the quick proofs: an outcome does
+  WinnabilityMode winnability = WinnabilityMode::kOff;
+  int mate_moves = 0;
+  bool tablebase = false;
+  bool unique_games = false;
+  bool unique = false;
+  bool holds_rows_back = false;  ///< until their counts are known, so they must come as columns
   std::optional<plain::SuiteDepth> suite;  ///< perft in place of labels
   bool itemised = false;                   ///< tell the stretches and their rows, even without gaps
+
+  /// For PGN, which the host makes of its own text: so many of the tags are shown. There are no
+  /// columns then, and a device only tells which records have kept a row.
+  std::optional<std::size_t> pgn_tags{};
 };
 
 /// The text from one likely start of a record to the next: a plain record, or else declined.
@@ -71,7 +94,6 @@ struct Gap {
   std::uint32_t first;
   std::uint32_t end;
   std::uint32_t records_to_end;  ///< of the whole text, plain or not
-  std::uint64_t bytes = 0;       ///< to be left free among the lines
 };
 
 /// Where a text stands in its source.
@@ -81,44 +103,69 @@ struct Placing {
   std::vector<Gap> gaps;
 };
 
+/// The searches that only the host can make, and how it follows those of a device.
+struct HostSearches {
+  /// For the positions that the quick proofs leave open.
+  std::function<std::vector<winnability::Decision>(std::span<const Position>)> decide{};
+
+  /// For those that may_be_in_tablebase().
+  std::function<std::vector<Wdl>(std::span<const Position>)> probe{};
+
+  /// Hears each further share of the search for mates. It may throw to stop that.
+  std::function<void(double)> on_mates{};
+};
+
 /// Sums over the records outside the gaps. Labels count only for those that have kept a row.
 struct StreamTally {
   using Sum = unsigned long long;
 
   std::array<Sum, kOutcomeCount> outcomes{};
   std::array<Sum, kVerdictWordCount> verdicts{};
-  Sum dropped_rows = 0;
   Sum plies = 0;
   Sum cases = 0;
   Sum matches = 0;
   Sum nodes = 0;
   Sum tags_seen = 0;  ///< a bit for each of the first 64 that some record has
+
+  /// The rows for which a Syzygy table is missing, and the first of them.
+  Sum without_table = 0;
+  Sum line_without_table = 0;
+  Position first_without_table{};
 };
 
+/// The rows that are kept, and no others.
 struct Spelt {
   StreamTally tally;
+  std::uint32_t row_count = 0;
   std::span<char> lines;
-  std::span<const std::uint64_t> row_offsets;  ///< in `lines`, and their end; only with stretches
-  std::vector<ColumnView> columns;             ///< the rows within gaps mean nothing
-  std::span<const std::uint8_t> kept;          ///< for each row of those, if there is a filter
+  std::vector<ColumnView> columns;
+
+  /// With Scanned::stretches: where the rows of each start, as a byte of `lines` or else as a row.
+  std::span<const std::uint64_t> starts;
 };
 
 /// One text on its way through a device. The calls come in this order, from any one thread at a
 /// time. Those that start work return at once, so one thread can keep many chunks under way; those
-/// that wait, sleep. Views last as long as the chunk.
+/// that wait, sleep. Views last as long as the chunk, and so must `firsts` and `holes`.
 class StreamChunk {
  public:
   virtual ~StreamChunk() = default;
 
-  /// To be filled with whole lines, the last of which ends in "\n". 32 bytes after it may be read.
-  virtual std::span<char> text() = 0;
-
-  virtual void start_scanning(std::size_t size) = 0;
-
   /// Waits. Each "\r" of the text that ends a line by itself is now a "\n".
   virtual Scanned scanned() = 0;
 
-  virtual void start_measuring(const Placing& placing) = 0;
+  virtual void start_labelling(const Placing& placing) = 0;
+
+  /// Waits only if the plan needs the host or a search for mates.
+  virtual void select(const HostSearches& host) = 0;
+
+  /// These two come before select() for `unique_games`, and after it for `unique`. The first waits,
+  /// and gives a key for each record, or for each row that is left.
+  virtual std::span<const RowKey> keys(KeyKind kind) = 0;
+  virtual void keep(KeyKind kind, const Firsts& firsts) = 0;
+
+  /// `holes` are the bytes to be left free among the lines, up to the end of each gap.
+  virtual void start_measuring(std::span<const std::uint64_t> holes) = 0;
 
   /// Waits for the measures first.
   virtual void start_spelling() = 0;
@@ -132,7 +179,9 @@ struct StreamOrder {
   const StreamPlan& plan;
   const Syntax& syntax;
   std::string_view source;  ///< printable UTF-8, of at most kLongestText bytes
-  std::size_t size;         ///< of the text, at most
+
+  /// Whole lines, in StreamEngine::host_memory(). The last ends in "\n".
+  std::span<char> text;
 
   // For a text of cells, in which each row is a stretch: see core/plain/cells.hpp.
   std::span<const std::uint32_t> cell_starts{};  ///< with one more
@@ -143,13 +192,20 @@ struct StreamOrder {
 class StreamEngine {
  public:
   struct Capacity {
-    std::size_t chunks;  ///< so many under way keep it busy
-    std::size_t bytes;   ///< of text, in all open chunks together
+    std::size_t chunks;       ///< so many under way keep it busy
+    std::size_t chunk_bytes;  ///< and so much text in each
+    std::size_t bytes;        ///< of text that it has room for, in all open chunks together
+    std::size_t host_growth;  ///< a chunk holds at most so many times its text on the host
   };
 
   virtual ~StreamEngine() = default;
 
-  virtual Capacity capacity(const StreamPlan& plan) const = 0;
+  virtual Capacity capacity(const StreamPlan& plan, bool of_games) const = 0;
+
+  /// Memory that a device can read while the host goes on.
+  virtual std::shared_ptr<char[]> host_memory(std::size_t bytes) = 0;
+
+  /// Starts to scan.
   virtual std::unique_ptr<StreamChunk> open(const StreamOrder& order) = 0;
 };
 

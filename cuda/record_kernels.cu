@@ -3,9 +3,11 @@
 
 #include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
-#include "cuda/label/kernels.cuh"
+#include "cuda/stream/answers.cuh"
 #include "cuda/stream/label.cuh"
+#include "cuda/stream/prove.cuh"
 #include "cuda/stream/scan.cuh"
+#include "cuda/stream/select.cuh"
 #include "cuda/stream/spell.cuh"
 #include "cuda/stream/stretches.cuh"
 #include "cuda/stream/suite.cuh"

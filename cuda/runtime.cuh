@@ -100,14 +100,17 @@ class DeviceBuffer {
   std::size_t size_ = 0;
 };
 
-/// An array in page-locked host memory, which copies can reach while kernels run.
+/// An array in page-locked host memory, which the copies of any device can reach while kernels run.
 template <class T>
 class PinnedBuffer {
  public:
   PinnedBuffer() = default;
   explicit PinnedBuffer(std::size_t size) : size_(size) {
     void* data = nullptr;
-    if (size > 0) check(cudaMallocHost(&data, size * sizeof(T)), "allocating pinned host memory");
+    if (size > 0) {
+      check(cudaHostAlloc(&data, size * sizeof(T), cudaHostAllocPortable),
+            "allocating pinned host memory");
+    }
     data_.reset(static_cast<T*>(data));
   }
 
@@ -132,8 +135,13 @@ void copy_async(T* to, const T* from, std::size_t count, cudaStream_t stream) {
 }
 
 template <class T>
+void fill_async(T* data, std::size_t count, int byte, cudaStream_t stream) {
+  if (count > 0) check(cudaMemsetAsync(data, byte, count * sizeof(T), stream), "clearing memory");
+}
+
+template <class T>
 void zero_async(T* data, std::size_t count, cudaStream_t stream) {
-  if (count > 0) check(cudaMemsetAsync(data, 0, count * sizeof(T), stream), "clearing memory");
+  fill_async(data, count, 0, stream);
 }
 
 /// Runs a CUB algorithm, `run(scratch, bytes)`, which first wants to say how much scratch it needs.
@@ -157,6 +165,29 @@ void launch(void (*kernel)(Parameters...), std::size_t threads, int block_size, 
 
 __device__ __forceinline__ unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
+
+/// The sum over the lanes before this one. The whole warp must make this call.
+template <class Number>
+__device__ __forceinline__ Number warp_sum_before(Number own) {
+  Number sum = own;
+#pragma unroll
+  for (int step = 1; step < kWarpSize; step *= 2) {
+    const Number below = __shfl_up_sync(kAllLanes, sum, step);
+    if (lane_index() >= step) sum += below;
+  }
+  return sum - own;
+}
+
+/// Where the lanes' items lie end to end and this lane's start at `begin`: the lane that has
+/// `item`. The whole warp must make this call.
+__device__ __forceinline__ int lane_with(int item, int begin) {
+  int owner = 0;
+#pragma unroll
+  for (int step = kWarpSize / 2; step > 0; step /= 2) {
+    if (__shfl_sync(kAllLanes, begin, owner + step) <= item) owner += step;
+  }
+  return owner;
+}
 
 /// Only the first lane gets the sum. The whole warp must make this call.
 template <class Number>

@@ -14,14 +14,16 @@ namespace gridmate::plain {
 /// For find(): any blank.
 inline constexpr char kBlank = '\0';
 
+template <char... Wanted>
+constexpr bool is_one_of(char c) {
+  return ((Wanted == kBlank ? is_blank(c) : c == Wanted) || ...);
+}
+
 struct Bytewise {
   /// The first of `Wanted` from `at` on. If there is none before `limit`, that or a later place.
   template <char... Wanted>
   GM_INLINE static const char* find(const char* at, const char* limit) {
-    const auto is_wanted = [](char c) {
-      return ((Wanted == kBlank ? is_blank(c) : c == Wanted) || ...);
-    };
-    while (at < limit && !is_wanted(*at)) ++at;
+    while (at < limit && !is_one_of<Wanted...>(*at)) ++at;
     return at;
   }
 

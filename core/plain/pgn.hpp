@@ -54,27 +54,41 @@ class GameScanner {
   }
 
   GM_INLINE const char* scan_moves(PlainGame& game) {
-    if (!movetext(game) || !game.first) return nullptr;
-    const char* line = nullptr;
-    for (; at_ != end_ && is_blank(*at_); ++at_) line = *at_ == '\n' ? at_ + 1 : line;
-    return line;
+    const bool has_result = movetext(game, [] { return false; }) == Halt::kResult;
+    return has_result && game.first ? blank_lines() : nullptr;
   }
 
   /// Says whether the text, which is the moves of a table's row, is one game. It needs no result,
   /// and the other cells stand for the tags that it lacks.
   GM_INLINE bool scan_row(CellRow row, PlainGame& game) {
+    return scan_tags(row, game) && ends_row(movetext(game, [] { return false; }));
+  }
+
+  /// The first half of scan_row().
+  GM_INLINE const char* scan_tags(CellRow row, PlainGame& game) {
     game.statement.termination = trim(row[kTerminationCell]);
     const std::string_view stated = row[kResultCell];
     const char* at = stated.data();
     if (!stated.empty() && !(result(at, game.statement.tag_result) && at == end_of(stated))) {
-      return false;
+      return nullptr;
     }
-    if (at_ == end_ || !tags(game, trim(row[kFenCell]), trim(row[kVariantCell]))) return false;
-    if (movetext(game)) blanks();
-    return at_ == end_ && depth_ == 0;
+    return at_ != end_ && tags(game, trim(row[kFenCell]), trim(row[kVariantCell])) ? at_ : nullptr;
+  }
+
+  /// The second half of either, in pieces that can be read side by side. It says whether a move of
+  /// the main line, its number or the result starts just at `stop`, or else the game ends just with
+  /// the text. So if all pieces pass, one walk through them would. In a piece after the first,
+  /// `game.plies` must start at 1.
+  GM_INLINE bool scan_piece(PlainGame& game, const char* stop, bool is_row) {
+    const Halt halt = movetext(game, [&] { return at_ >= stop; });
+    if (stop != end_) return halt == Halt::kStop && at_ == stop && depth_ == 0;
+    return is_row ? ends_row(halt) : halt == Halt::kResult && blank_lines() == end_;
   }
 
  private:
+  /// Why movetext() has come to a halt.
+  enum class Halt : std::uint8_t { kResult, kStop, kOther };
+
   template <char... Wanted>
   GM_INLINE static const char* find(const char* at, const char* limit) {
     return Target::template find<Wanted...>(at, limit);
@@ -122,22 +136,39 @@ class GameScanner {
     return true;
   }
 
-  GM_INLINE bool movetext(PlainGame& game) {
+  template <class Stops>
+  GM_INLINE Halt movetext(PlainGame& game, Stops stops) {
     while (remarks(game)) {
+      if (stops()) return Halt::kStop;
       if (is_digit(*at_) || *at_ == '*') {
         const char* dot = at_;
         while (is_digit(*dot)) ++dot;
-        if (*dot != '.') return depth_ == 0 && result(at_, game.statement.movetext_result);
-        if (!move_number(dot, game.plies)) return false;
+        if (*dot != '.') {
+          const bool ends = depth_ == 0 && result(at_, game.statement.movetext_result);
+          return ends ? Halt::kResult : Halt::kOther;
+        }
+        if (!move_number(dot, game.plies)) break;
       }
       MoveToken token;
       const char* const end = target_.move(at_, token);
-      if (!end || game.plies == kMaxPlies) return false;
+      if (!end || game.plies == kMaxPlies) break;
       if (!game.first) game.first = at_;
       if (depth_ == 0) sink_.move(game.plies++, token, at_);
       at_ = end;
     }
-    return false;
+    return Halt::kOther;
+  }
+
+  /// Steps over blanks. Returns the end of the last line among them, or null.
+  GM_INLINE const char* blank_lines() {
+    const char* line = nullptr;
+    for (; at_ != end_ && is_blank(*at_); ++at_) line = *at_ == '\n' ? at_ + 1 : line;
+    return line;
+  }
+
+  GM_INLINE bool ends_row(Halt halt) {
+    if (halt == Halt::kResult) blanks();
+    return at_ == end_ && depth_ == 0;
   }
 
   /// A line that starts with "1. e4" may be the next game, unless it has the first move.

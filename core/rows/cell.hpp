@@ -4,6 +4,7 @@
 
 #include "core/rows/column.hpp"
 #include "core/text/spell_fen.hpp"
+#include "core/text/spell_list.hpp"
 #include "core/text/spell_move.hpp"
 
 namespace gridmate {
@@ -21,6 +22,8 @@ struct Cell {
     kEnPassantField,
     kMaterial,
     kHex,  ///< of the bytes of `text`
+    kLegalMoves,
+    kLegalIndices,  ///< `number` is the MoveSpace
   };
 
   Kind kind = kNull;
@@ -42,9 +45,13 @@ struct Cell {
   GM_INLINE double real() const { return static_cast<double>(number) / 1000; }
 };
 
-/// The characters of a cell that is not null, without escapes.
+/// Of a move in a list, with what parts it from the next: "e7e8q ".
+inline constexpr std::size_t kLongestListItem = 6;
+
+/// The characters of a cell that is not null, without escapes. `between` parts the items of a
+/// kList.
 template <class Out>
-GM_INLINE void spell(Out& out, const Cell& cell, Type type) {
+GM_INLINE void spell(Out& out, const Cell& cell, Type type, char between = ' ') {
   switch (cell.kind) {
     case Cell::kFen: return spell_fen(out, *cell.position);
     case Cell::kUci: return spell_uci(out, *cell.position, cell.move);
@@ -52,6 +59,10 @@ GM_INLINE void spell(Out& out, const Cell& cell, Type type) {
     case Cell::kCastlingField: return spell_castling(out, *cell.position);
     case Cell::kEnPassantField: return spell_en_passant(out, *cell.position);
     case Cell::kMaterial: return spell_material(out, *cell.position);
+    case Cell::kLegalMoves: out = spell_legal_moves(out, *cell.position); return;
+    case Cell::kLegalIndices:
+      out = spell_legal_indices(out, *cell.position, static_cast<MoveSpace>(cell.number), between);
+      return;
     case Cell::kHex:
       for (const char byte : cell.text) {
         for (int shift = 4; shift >= 0; shift -= 4) out.put("0123456789abcdef"[byte >> shift & 15]);

@@ -89,9 +89,6 @@ struct FilterStep {
 
 inline constexpr int kDeepestFilter = 16;
 
-/// A device has room to spell this many columns of a filter, such as `fen` or `material`.
-inline constexpr std::uint32_t kMostFilterColumns = 8;
-
 /// A decimal without an exponent, or else a null.
 GM_OUTLINED Term number_in(std::string_view text) {
   text = trim(text);

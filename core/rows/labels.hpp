@@ -45,6 +45,14 @@ enum class Fact : std::uint8_t {
   kSplit,
   kLot,  ///< for sampling
   kMeetsSought,
+  kMoves,
+  kLegalIndices,
+  kHelpmate,  ///< `which` is a Color
+  kMateIn,
+  kMateMove,
+  kWdl,
+  kWhiteWdl,
+  kTimesMet,  ///< `which` is its place in Counts
 
   kPlies,
   kDeclared,
@@ -115,8 +123,21 @@ GM_INLINE std::int64_t lot_of(const Row& row, std::uint64_t round) {
                   round);
 }
 
-/// The facts that only selecting and training ask for. They stand apart, so that the usual columns
-/// keep their small code.
+/// A position without moves has an empty list, not a null.
+template <class Row>
+GM_INLINE Cell list_of_moves(Cell::Kind kind, const Row& row) {
+  return {.kind = row.labels().legal_moves == 0 ? Cell::kWord : kind,
+          .number = static_cast<int>(row.rules().move_space),
+          .position = &row.position()};
+}
+
+GM_INLINE Wdl for_white(Wdl wdl, Color turn) {
+  if (turn == Color::kWhite || wdl == Wdl::kUnknown) return wdl;
+  return static_cast<Wdl>(static_cast<int>(Wdl::kWin) - static_cast<int>(wdl));
+}
+
+/// The facts that only selecting, searching and training ask for. They stand apart, so that the
+/// usual columns keep their small code.
 template <class Row>
 GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
   const auto spelt = [&](Cell::Kind kind) {
@@ -153,6 +174,17 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kMeetsSought:
       return Cell::of(row.scope() >= Scope::kGame ? row.trace().meets_sought
                                                   : is_same_position(row.position(), rules.sought));
+    case Fact::kMoves: return list_of_moves(Cell::kLegalMoves, row);
+    case Fact::kLegalIndices: return list_of_moves(Cell::kLegalIndices, row);
+    case Fact::kHelpmate: return Cell::word(row.helpmate(static_cast<Color>(subject.which)));
+    case Fact::kMateIn: return row.mate().moves == 0 ? Cell{} : Cell::of(row.mate().moves);
+    case Fact::kMateMove:
+      return {.kind = row.mate().moves == 0 ? Cell::kNull : Cell::kUci,
+              .move = row.mate().move,
+              .position = &row.position()};
+    case Fact::kWdl: return Cell::word(name_of(row.wdl()));
+    case Fact::kWhiteWdl: return Cell::word(name_of(for_white(row.wdl(), row.position().turn)));
+    case Fact::kTimesMet: return row.counts() ? Cell::of(row.counts()[subject.which]) : Cell{};
     case Fact::kGameKey:
       return {.kind = Cell::kHex,
               .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
@@ -197,8 +229,8 @@ GM_INLINE Cell label_cell(Subject subject, const Row& row) {
       const std::optional<Result> declared = row.statement().declared();
       return declared ? Cell::word(name_of(*declared)) : Cell{};
     }
-    case Fact::kEnding: return Cell::word(row.ending());
-    case Fact::kAudit: return Cell::word(row.audit());
+    case Fact::kEnding: return Cell::word(row.ruling().ending);
+    case Fact::kAudit: return Cell::word(row.ruling().audit);
     case Fact::kEndedAt:
       return row.replay().ended_by == Outcome::kOngoing ? Cell{} : Cell::of(row.replay().ended_at);
     case Fact::kUci: return {.kind = Cell::kUci, .move = row.move(), .position = &row.position()};

@@ -18,23 +18,23 @@ class LineSpeller {
   GM_INLINE void add(std::string_view lead, const Cell& cell, Type type) {
     const bool json = separator_ == kJsonLines;
     out_.put(lead);
-    blank_ &= lead.empty() &&
-              (cell.kind == Cell::kNull || (cell.kind == Cell::kText && cell.text.empty()));
+    const bool is_text = cell.kind == Cell::kWord || cell.kind == Cell::kText;
+    blank_ &= lead.empty() && (cell.kind == Cell::kNull || (is_text && cell.text.empty()));
     if (cell.kind == Cell::kNull) return out_.put(json ? "null"sv : ""sv);
     if (cell.kind == Cell::kText && !json) {
       return spell_delimited(out_, cell.text, is_formula(cell.text), separator_);
     }
     const bool quoted = json && holds_characters(type);
-    if (quoted) out_.put('"');
+    if (quoted) out_.put(type == Type::kList ? '[' : '"');
     if (cell.kind == Cell::kText) {
       for (const char c : cell.text) {
         out_.put_if(c == '"' || c == '\\', '\\');
         out_.put(c);
       }
     } else {
-      spell(out_, cell, type);
+      spell(out_, cell, type, json ? ',' : ' ');
     }
-    if (quoted) out_.put('"');
+    if (quoted) out_.put(type == Type::kList ? ']' : '"');
   }
 
   /// Readers would pass over a blank line.

@@ -2,6 +2,7 @@
 
 // The words that rows have for labels.
 
+#include "core/findings.hpp"
 #include "core/labels.hpp"
 #include "core/text/ascii.hpp"
 #include "core/winnability/verdict.hpp"
@@ -31,6 +32,18 @@ constexpr std::string_view name_of(Result result) {
     case Result::kUndecided: break;
   }
   return "*"sv;
+}
+
+constexpr std::string_view name_of(Wdl wdl) {
+  switch (wdl) {
+    case Wdl::kLoss: return "loss"sv;
+    case Wdl::kBlessedLoss: return "blessed_loss"sv;
+    case Wdl::kDraw: return "draw"sv;
+    case Wdl::kCursedWin: return "cursed_win"sv;
+    case Wdl::kWin: return "win"sv;
+    case Wdl::kUnknown: break;
+  }
+  return {};
 }
 
 constexpr std::string_view name_of(winnability::Verdict verdict) {

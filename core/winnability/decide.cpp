@@ -4,9 +4,9 @@
 
 namespace gridmate::winnability {
 
-Winnability decide(const Position& position, Screening screening, std::uint32_t budget,
-                   const Pulse& pulse) {
-  const Verdicts quick = quick_verdicts(position, screening);
+Winnability decide(const Position& position, std::uint32_t budget, const Pulse& pulse) {
+  QuickProof proof;
+  const Verdicts quick = quick_verdicts(position, screen(position.board), true, proof);
   const auto finding = [&](Color winner) {
     if (quick.of(winner) != Verdict::kUnknown || budget == 0) return Finding{quick.of(winner)};
     const Side side = winner == position.turn ? Side::kMover : Side::kWaiter;

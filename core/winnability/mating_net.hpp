@@ -139,10 +139,33 @@ class NetFinder {
 
 }  // namespace detail
 
+/// Whether mating_squares() is sure to find some, at a small part of its cost. It is in most
+/// positions of real games: a piece can clear a pawn's file, and the new queen can reach all around
+/// the king.
+GM_INLINE bool has_open_road(const Board& seen_by_mover, Side winner) {
+  const Board board = winner == Side::kMover ? seen_by_mover : pass(seen_by_mover);
+  const Bitboard own = board.pieces<Side::kMover>();
+  const Bitboard king = board.kings() & ~own;
+  const auto raided_by = [&](Piece piece, Bitboard men) {
+    return detail::flood(men & own, ~(own | king),
+                         [piece](Bitboard set) { return close_attacks<Side::kMover>(piece, set); });
+  };
+  const Bitboard raided = raided_by(Piece::kRook, board.sliders<Slide::kStraight>()) |
+                          raided_by(Piece::kKnight, board.knights()) |
+                          raided_by(Piece::kBishop, board.bishops());
+  const Bitboard open = ~board.occupied() | (raided & ~own);
+  const Bitboard queens =
+      detail::flood(board.pawns() & own, open, detail::advance<Side::kMover>) & kRank8;
+  const Bitboard reach = detail::flood(queens & (0 - queens), open,
+                                       [](Bitboard set) { return attacks_of_kings(set); });
+  return !((king | attacks_of_kings(king)) & ~attacks_of_kings(reach));
+}
+
 /// A superset of the squares of `board` on which `winner` can ever mate the other king. So an empty
-/// set proves that it cannot win. The board must suit a static proof.
-GM_OUTLINED Bitboard mating_squares(const Board& board, Side winner) {
-  const Outlook outlook(winner == detail::kWinner ? board : pass(board));
+/// set proves that it cannot win. The board must suit a static proof. `outlook` is
+/// room to work in.
+GM_OUTLINED Bitboard mating_squares(const Board& board, Side winner, Outlook& outlook) {
+  outlook.look_from(winner == detail::kWinner ? board : pass(board));
   if (!outlook.walls()) return kAllSquares;
   const Bitboard squares = detail::NetFinder(outlook).mating_squares();
   return winner == detail::kWinner ? squares : mirror(squares);

@@ -9,12 +9,12 @@
 #include "core/winnability/verdict.hpp"
 
 namespace gridmate::winnability {
-namespace detail {
 
-/// The stack is explicit, since a device cannot know how deep a recursion will go.
+/// It holds all that a proof needs, its stack too, so that a device can choose where that lies.
 class QuickProof {
  public:
-  GM_SHARED bool disproves(const Board& root, Side winner) {
+  GM_OUTLINED bool disproves(const Board& root, Side winner) {
+    nodes_left_ = kMaxNodes;
     Step step{root};
     for (int depth = 0;;) {
       const bool moves = (depth % 2 == 0) == (winner == Side::kMover);
@@ -79,7 +79,8 @@ class QuickProof {
     const bool locked = looks_locked<Winner>(board);
     const bool worth_a_try = locked || (depth > 0 && rammed_pawns<Winner>(board));
     if (worth_a_try && !step.examined && suits_static_proof(board)) {
-      if (!mating_squares(board, Winner)) return Look::kEnds;
+      if (!has_open_road(board, Winner) && !mating_squares(board, Winner, outlook_))
+        return Look::kEnds;
       step.examined = true;
     }
 
@@ -93,18 +94,15 @@ class QuickProof {
   }
 
   std::array<Fork, kMaxDepth> line_;
-  int nodes_left_ = kMaxNodes;
+  Outlook outlook_;
+  int nodes_left_ = 0;
 };
 
-GM_OUTLINED bool disproves(const Board& board, Side winner) {
-  QuickProof proof;
-  return proof.disproves(board, winner);
-}
-
-}  // namespace detail
-
-/// Whether quick_verdicts() has more to do than to read the screening.
-GM_INLINE bool needs_proof(Screening screening) {
+/// Whether quick_verdicts() has more to do than to read the screening. Unless the verdict on
+/// `each_side` is wanted, all that matters is whether the position is dead.
+GM_INLINE bool needs_proof(Screening screening, bool each_side) {
+  if (!each_side && (screening.mover == Prospect::kOpen || screening.waiter == Prospect::kOpen))
+    return false;
   return screening.mover == Prospect::kDoubtful || screening.waiter == Prospect::kDoubtful;
 }
 
@@ -120,16 +118,26 @@ GM_INLINE Verdicts screened_verdicts(Screening screening, Color turn) {
   return turn == Color::kWhite ? Verdicts{mover, waiter} : Verdicts{waiter, mover};
 }
 
-/// Goes on from a position's screening with the quick proofs.
-GM_SHARED Verdicts quick_verdicts(const Position& position, Screening screening) {
-  const auto prove = [&](Prospect& prospect, Side winner) {
-    if (prospect == Prospect::kDoubtful && detail::disproves(position.board, winner)) {
-      prospect = Prospect::kHopeless;
+/// Goes on from a position's screening with the quick proofs that needs_proof() speaks of.
+GM_SHARED Verdicts quick_verdicts(const Position& position, Screening screening, bool each_side,
+                                  QuickProof& proof) {
+  const Board& board = position.board;
+  // The side with more pieces is the likelier to settle that the position is alive.
+  const Bitboard pieces = board.occupied() & ~board.pawns();
+  bool movers_turn = popcount(pieces & board.mover) >= popcount(pieces & ~board.mover);
+  for (int sides = 0; sides < 2 && needs_proof(screening, each_side); ++sides) {
+    Prospect& prospect = movers_turn ? screening.mover : screening.waiter;
+    if (prospect == Prospect::kDoubtful) {
+      const bool is_proved = proof.disproves(board, movers_turn ? Side::kMover : Side::kWaiter);
+      prospect = is_proved ? Prospect::kHopeless : Prospect::kOpen;
     }
-  };
-  prove(screening.mover, Side::kMover);
-  prove(screening.waiter, Side::kWaiter);
+    movers_turn = !movers_turn;
+  }
   return screened_verdicts(screening, position.turn);
+}
+
+GM_SHARED bool is_proved_dead(const Position& position, QuickProof& proof) {
+  return quick_verdicts(position, screen(position.board), false, proof).dead();
 }
 
 }  // namespace gridmate::winnability

@@ -7,8 +7,8 @@
 
 namespace gridmate::winnability {
 
-/// A side's men, without its king. A device sets this much memory aside for every thread that it
-/// can hold, so it takes only material that a game can have.
+/// A side's men, without its king. A device keeps them in its small shared memory, so it takes only
+/// material that a game can have.
 #ifdef __CUDA_ARCH__
 inline constexpr std::size_t kMostMen = 15;
 #else
@@ -27,18 +27,19 @@ struct Reach {
 
 class Army {
  public:
-  GM_SHARED Army(const Board& board, Bitboard men);
+  /// Each stands where it is.
+  GM_SHARED void muster(const Board& board, Bitboard men);
 
   /// All but the king.
   GM_INLINE std::span<Reach> men() { return {men_.data(), size_}; }
   GM_INLINE std::span<const Reach> men() const { return {men_.data(), size_}; }
 
   Reach king;
-  Bitboard squares = 0;  ///< where any man but the king may stand
+  Bitboard squares;  ///< where any man but the king may stand
 
  private:
   std::array<Reach, kMostMen> men_;
-  std::size_t size_ = 0;
+  std::size_t size_;
 };
 
 /// Bounds that hold in every position that can follow from a board, whoever is to move.
@@ -48,7 +49,7 @@ class Army {
 /// The board must have no castling rights and no en passant square.
 class Outlook {
  public:
-  GM_SHARED explicit Outlook(const Board& board);
+  GM_SHARED void look_from(const Board& board);
 
   /// The men that never move and are never captured. Without any, the rest is left unfinished.
   GM_INLINE Bitboard walls() const { return walls_; }
@@ -166,17 +167,18 @@ GM_SHARED Reach at_rest(const Board& board, Square square) {
 
 }  // namespace detail
 
-GM_SHARED Army::Army(const Board& board, Bitboard men)
-    : king(detail::at_rest(board, first_square(men & board.kings()))),
-      squares(men & ~board.kings()) {
+GM_SHARED void Army::muster(const Board& board, Bitboard men) {
+  king = detail::at_rest(board, first_square(men & board.kings()));
+  squares = men & ~board.kings();
+  size_ = 0;
   for (const Square square : Squares(squares)) men_[size_++] = detail::at_rest(board, square);
 }
 
-GM_SHARED Outlook::Outlook(const Board& board)
-    : board_(board),
-      mover_(board, board.pieces<Side::kMover>()),
-      waiter_(board, board.pieces<Side::kWaiter>()),
-      walls_(board.occupied()) {
+GM_SHARED void Outlook::look_from(const Board& board) {
+  board_ = board;
+  mover_.muster(board, board.pieces<Side::kMover>());
+  waiter_.muster(board, board.pieces<Side::kWaiter>());
+  walls_ = board.occupied();
   for (bool widened = true; widened && walls_;) {
     widened = widen<Side::kMover>(mover_, waiter_);
     widened |= widen<Side::kWaiter>(waiter_, mover_);

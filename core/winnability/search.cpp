@@ -90,8 +90,9 @@ bool is_goal(const Node& node) { return !node.winner_to_move && is_checkmate(nod
 bool is_ruled_out(Node& node) {
   if (node.examined || !suits_static_proof(node.board)) return false;
   node.examined = true;
-  node.targets = node.winner_to_move ? mirror(mating_squares(node.board, Side::kMover))
-                                     : mating_squares(node.board, Side::kWaiter);
+  Outlook outlook;
+  node.targets = node.winner_to_move ? mirror(mating_squares(node.board, Side::kMover, outlook))
+                                     : mating_squares(node.board, Side::kWaiter, outlook);
   return node.targets == 0;
 }
 

@@ -20,14 +20,19 @@ GM_INLINE void mark_dead(Labels& labels) {
   labels.result = Result::kDraw;
 }
 
+/// A game was over at a dead position, unless the rules had ended it before.
+GM_INLINE void note_death(Replay& replay, std::uint16_t ply) {
+  if (replay.ended_by != Outcome::kOngoing && replay.ended_at <= ply) return;
+  replay.ended_at = ply;
+  replay.ended_by = Outcome::kDeadPosition;
+}
+
 /// A game that stops in a dead position was over at the first of its run of dead positions.
 template <class IsDead>
 GM_INLINE void backdate_dead_game(Replay& replay, const Position* trail, IsDead is_dead) {
   std::uint16_t ply = replay.plies;
   while (ply > 0 && is_dead(trail[ply - 1])) --ply;
-  if (replay.ended_by != Outcome::kOngoing && replay.ended_at <= ply) return;
-  replay.ended_at = ply;
-  replay.ended_by = Outcome::kDeadPosition;
+  note_death(replay, ply);
 }
 
 }  // namespace gridmate::winnability

@@ -40,22 +40,12 @@ class WarpQueue {
   template <class Evaluate>
   __device__ __forceinline__ void drain(int queued, Evaluate evaluate) {
     const int lane = lane_index();
-    int end = queued;
-#pragma unroll
-    for (int step = 1; step < kWarpSize; step *= 2) {
-      const int below = __shfl_up_sync(kAllLanes, end, step);
-      if (lane >= step) end += below;
-    }
-    const int begin = end - queued;
-    const int total = __shfl_sync(kAllLanes, end, kWarpSize - 1);
+    const int begin = warp_sum_before(queued);
+    const int total = __shfl_sync(kAllLanes, begin + queued, kWarpSize - 1);
 
     for (int first = 0; first < total; first += kWarpSize) {
       const int item = first + lane;
-      int owner = 0;  // the last lane whose moves begin at or before this item
-#pragma unroll
-      for (int step = kWarpSize / 2; step > 0; step /= 2) {
-        if (__shfl_sync(kAllLanes, begin, owner + step) <= item) owner += step;
-      }
+      const int owner = lane_with(item, begin);
       const int slot = item - __shfl_sync(kAllLanes, begin, owner);
       if (item < total) {
         const ulonglong2 front = boards_[0][owner];

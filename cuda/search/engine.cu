@@ -1,81 +1,57 @@
-#include <algorithm>
-
-#include "core/winnability/screen.hpp"
 #include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
-#include "cuda/label/channel.cuh"
+#include "cuda/search/mate_finder.cuh"
 #include "cuda/search/mate_search.cuh"
 
 namespace gridmate::cuda {
 namespace {
 
-constexpr int kScreenBlockSize = 128;
-constexpr std::size_t kChannels = 4;
-constexpr std::size_t kMostPositions = std::size_t{1} << 17;  ///< in one launch of the screening
-
-/// The label engine plans with all of the device's memory, so this one asks for very little.
-constexpr std::size_t kDeviceBytesPerPosition = 64 * kChannels * sizeof(Position);
-constexpr std::size_t kMateShareIsOneIn = 16;
-
-__global__ void screen_positions(const Position* positions, unsigned count, Screening* screenings) {
-  const unsigned index = thread_index();
-  if (index < count) screenings[index] = winnability::screen(positions[index].board);
-}
-
-void screen_slice(Channel& channel, std::span<const Position> positions, Screening* screenings) {
-  const auto count = static_cast<unsigned>(positions.size());
-  Channel::Layout layout;
-  const auto input = layout.add<Position>(count);
-  const auto output = layout.add<Screening>(count);
-  channel.reserve(layout.size(), layout.size(), layout.size());
-  std::ranges::copy(positions, channel.on_host(input));
-  channel.upload(0, output.offset);
-  launch(screen_positions, count, kScreenBlockSize, channel.stream(), channel.on_device(input),
-         count, channel.on_device(output));
-  channel.download(output.offset, layout.size());
-  channel.stream().wait();
-  std::copy_n(channel.on_host(output), count, screenings);
-}
-
+/// For the records that the stream has declined.
 class CudaSearchEngine final : public SearchEngine {
  public:
-  explicit CudaSearchEngine(const Device& device)
-      : device_(device),
-        slice_size_(
-            std::clamp<std::size_t>(device.memory / kDeviceBytesPerPosition, 1, kMostPositions)) {
-    upload_attack_tables(Stream(device));
-  }
-
-  std::vector<Screening> screen(std::span<const Position> positions) override {
-    device_.select();
-    std::vector<Screening> screenings(positions.size());
-    for (std::size_t first = 0; first < positions.size(); first += slice_size_) {
-      const auto slice = positions.subspan(first, std::min(slice_size_, positions.size() - first));
-      channels_.with_channel(
-          [&](Channel& channel) { screen_slice(channel, slice, &screenings[first]); });
-    }
-    return screenings;
-  }
+  explicit CudaSearchEngine(const Device& device) : device_(device) {}
 
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
                                      const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates(positions.size());
     if (positions.empty()) return mates;
-    device_.select();
-    channels_.with_channel([&](Channel& channel) {
-      mate::search(channel, device_.memory / kMateShareIsOneIn / kChannels, positions, max_moves,
-                   on_progress, mates);
-    });
+    const Stream stream(device_);
+    const DeviceBuffer<Position> roots(positions.size(), stream);
+    const DeviceBuffer<ForcedMate> answers(positions.size(), stream);
+    copy_async(roots.data(), positions.data(), positions.size(), stream);
+    stream.wait();
+    finder_.find({roots.data(), roots.size()}, max_moves, answers.data(), on_progress);
+    copy_async(mates.data(), answers.data(), mates.size(), stream);
+    stream.wait();
     return mates;
   }
 
  private:
   Device device_;
-  std::size_t slice_size_;
-  ChannelPool channels_{device_, kChannels};
+  MateFinder finder_{device_};
 };
 
 }  // namespace
+
+void MateFinder::find(std::span<const Position> positions, int max_moves, ForcedMate* mates,
+                      const SearchProgress& on_progress) {
+  if (positions.empty()) return;
+  device_.select();
+  const std::size_t number = searches_++ % kRooms;
+  const std::scoped_lock door(doors_[number]);
+  Room& room = rooms_[number] ? *rooms_[number] : rooms_[number].emplace(device_);
+  if (const std::scoped_lock lock(loading_); !is_loaded_) {
+    upload_attack_tables(room.stream);
+    is_loaded_ = true;
+  }
+  try {
+    mate::search(room.stream, room.counter, room.plies, device_.memory / kShareIsOneIn / kRooms,
+                 positions, max_moves, on_progress, mates);
+  } catch (...) {
+    rooms_[number].reset();  // its kernels must end before the caller frees their arrays
+    throw;
+  }
+}
 
 std::unique_ptr<SearchEngine> make_search_engine(const Device& device) {
   return std::make_unique<CudaSearchEngine>(device);

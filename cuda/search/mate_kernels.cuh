@@ -59,9 +59,19 @@ __device__ __forceinline__ unsigned take_place(unsigned* size, unsigned lanes) {
   return __shfl_sync(lanes, first, leader) + __popc(lanes & ((1U << lane_index()) - 1));
 }
 
-static __global__ void plant_roots(const Position* positions, unsigned count, Ply roots) {
+static __global__ void plant_roots(const Position* positions, unsigned count, Ply roots,
+                                   ForcedMate* mates) {
   const unsigned node = thread_index();
-  if (node < count) roots.put(node, positions[node].board, 0, kNullMove);
+  if (node >= count) return;
+  roots.put(node, positions[node].board, 0, kNullMove);
+  mates[node] = {0, Move(0, 0)};
+}
+
+/// The roots of the queue that have now succeeded mate in so many `moves`.
+static __global__ void note_mates(Ply roots, NodeQueue queue, int moves, ForcedMate* mates) {
+  const unsigned best = roots.best[queue.mine()];
+  if (!queue.has_mine() || best == kNoSuccess) return;
+  mates[queue.mine()] = {moves, Move(best >> 9 & 63, best >> 3 & 63, static_cast<Piece>(best & 7))};
 }
 
 /// Makes a child for each move of these `kinds`. `made` also counts those that find no room.

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "cuda/label/channel.cuh"
+#include "cuda/arena.cuh"
 #include "cuda/search/mate_kernels.cuh"
 
 namespace gridmate::cuda::mate {
@@ -40,53 +40,41 @@ inline constexpr std::array<Wave, 2> kDefenceWaves{
 
 constexpr int plies_for(int moves) { return 2 * moves - 1; }
 
-/// Where a ply and its two queues lie in a channel. One queue is read while the other is filled.
-struct PlyLayout {
+/// A ply and its two queues, of which one is read while the other is filled.
+struct QueuedPly : Ply {
   static constexpr std::size_t kNodeBytes = sizeof(Board) + 4 * sizeof(unsigned) + 2 * sizeof(Move);
 
-  PlyLayout(Channel::Layout& layout, std::size_t nodes)
-      : boards(layout.add<AlignedBoard>(nodes)),
-        parents(layout.add<unsigned>(nodes)),
-        best(layout.add<unsigned>(nodes)),
-        arrivals(layout.add<Move>(nodes)),
-        hints(layout.add<Move>(nodes)),
-        queues{layout.add<unsigned>(nodes), layout.add<unsigned>(nodes)} {}
+  void take(Arena& arena, std::size_t nodes) {
+    capacity = static_cast<unsigned>(nodes);
+    arena.take(boards, nodes);
+    arena.take(parents, nodes);
+    arena.take(best, nodes);
+    arena.take(arrivals, nodes);
+    arena.take(hints, nodes);
+    for (unsigned*& queue : queues) arena.take(queue, nodes);
+  }
 
-  Channel::Array<AlignedBoard> boards;
-  Channel::Array<unsigned> parents, best;
-  Channel::Array<Move> arrivals, hints;
-  std::array<Channel::Array<unsigned>, 2> queues;
+  std::array<unsigned*, 2> queues;
 };
-
-inline Move move_of_precedence(unsigned rank) {
-  return Move(rank >> 9 & 63, rank >> 3 & 63, static_cast<Piece>(rank & 7));
-}
 
 class Search {
  public:
-  Search(Channel& channel, std::size_t roots, std::size_t nodes, int max_moves,
-         const SearchProgress& on_progress)
-      : channel_(channel),
-        stream_(channel.stream()),
+  Search(const Stream& stream, Arena& counter, Arena& arrays, std::size_t roots, std::size_t nodes,
+         int max_moves, const SearchProgress& on_progress)
+      : stream_(stream),
         max_moves_(max_moves),
-        on_progress_(on_progress) {
-    Channel::Layout layout;
-    counter_ = layout.add<unsigned>(1);
-    positions_ = layout.add<Position>(roots);
-    answers_ = layout.add<unsigned>(roots);
-    const std::size_t mirrored = layout.size();
-    for (int ply = 0; ply < plies_for(max_moves); ++ply)
-      plies_.emplace_back(layout, ply == 0 ? roots : nodes);
-    channel.reserve(mirrored, layout.size(), layout.size());
+        on_progress_(on_progress),
+        plies_(plies_for(max_moves)) {
+    counter.lay_out([&] { counter.take(counter_, 1); });
+    counted_ = counter.twin(counter_);
+    arrays.lay_out([&] {
+      for (QueuedPly& ply : plies_) ply.take(arrays, &ply == plies_.data() ? roots : nodes);
+    });
   }
 
   /// Looks one move further each time, from the positions that have no shorter mate.
-  void run(std::span<const Position> positions, std::span<ForcedMate> mates) {
-    const auto count = static_cast<unsigned>(positions.size());
-    std::ranges::copy(positions, channel_.on_host(positions_));
-    channel_.upload(positions_.offset, positions_.offset + positions.size_bytes());
-    launch(plant_roots, count, kBlock, stream_, channel_.on_device(positions_), count, at(0));
-
+  void run(const Position* positions, unsigned count, ForcedMate* mates) {
+    launch(plant_roots, count, kBlock, stream_, positions, count, at(0), mates);
     NodeQueue open{nullptr, 0, count};
     unsigned unfinished = count;
     for (int moves = 1; moves <= max_moves_ && open.size > 0; ++moves) {
@@ -96,13 +84,8 @@ class Search {
       } else {
         try_wave(0, open, kRootWave);
       }
-      unsigned* best = channel_.on_host(answers_);
-      copy_async(best, at(0).best, count, stream_);
-      open = still_open(0, open);  // which waits for the copy too
-      for (unsigned root = 0; root < count; ++root) {
-        if (mates[root].moves == 0 && best[root] != kNoSuccess)
-          mates[root] = {moves, move_of_precedence(best[root])};
-      }
+      launch(note_mates, open.size, kBlock, stream_, at(0), open, moves, mates);
+      open = still_open(0, open);  // which waits
       const unsigned left = moves == max_moves_ ? 0 : open.size;
       on_progress_(std::exchange(unfinished, left) - left);
     }
@@ -111,28 +94,22 @@ class Search {
  private:
   static bool is_defending(int ply) { return ply % 2 == 1; }
 
-  Ply at(int ply) const {
-    const PlyLayout& arrays = plies_[ply];
-    return {channel_.on_device(arrays.boards), channel_.on_device(arrays.parents),
-            channel_.on_device(arrays.best),   channel_.on_device(arrays.arrivals),
-            channel_.on_device(arrays.hints),  static_cast<unsigned>(arrays.boards.count)};
-  }
+  Ply at(int ply) const { return plies_[ply]; }
 
   /// Runs a kernel, and gives what it has counted in its last parameter.
   template <class Kernel, class... Arguments>
   unsigned count_with(Kernel kernel, unsigned threads, const Arguments&... arguments) {
     on_progress_(0);
-    unsigned* counter = channel_.on_device(counter_);
-    zero_async(counter, 1, stream_);
-    launch(kernel, threads, kBlock, stream_, arguments..., counter);
-    copy_async(channel_.on_host(counter_), counter, 1, stream_);
+    zero_async(counter_, 1, stream_);
+    launch(kernel, threads, kBlock, stream_, arguments..., counter_);
+    copy_async(counted_, counter_, 1, stream_);
     stream_.spin();
-    return *channel_.on_host(counter_);
+    return *counted_;
   }
 
   NodeQueue still_open(int ply, NodeQueue queue) {
-    unsigned* open = channel_.on_device(plies_[ply].queues[0]);
-    if (open == queue.nodes) open = channel_.on_device(plies_[ply].queues[1]);
+    unsigned* open = plies_[ply].queues[0];
+    if (open == queue.nodes) open = plies_[ply].queues[1];
     return {open, 0, count_with(keep_open, queue.size, at(ply), queue, open)};
   }
 
@@ -182,23 +159,21 @@ class Search {
     launch(back_up, count, kBlock, stream_, at(ply + 1), count, at(ply), killers);
   }
 
-  Channel& channel_;
   const Stream& stream_;
   int max_moves_;
   const SearchProgress& on_progress_;
-  Channel::Array<unsigned> counter_;
-  Channel::Array<Position> positions_;
-  Channel::Array<unsigned> answers_;
-  std::vector<PlyLayout> plies_;
-  int last_ply_ = 0;  ///< where the attacker must mate at once
+  std::vector<QueuedPly> plies_;
+  unsigned* counter_ = nullptr;
+  unsigned* counted_ = nullptr;  ///< its copy on the host
+  int last_ply_ = 0;             ///< where the attacker must mate at once
 };
 
 /// Fills `mates`, one for each position. It keeps within `memory` bytes of the device if it can: it
 /// needs room for the moves of one board at each ply.
-inline void search(Channel& channel, std::size_t memory, std::span<const Position> positions,
-                   int max_moves, const SearchProgress& on_progress, std::span<ForcedMate> mates) {
-  const std::size_t bytes_per_node =
-      plies_for(max_moves) * PlyLayout::kNodeBytes + sizeof(Position) + sizeof(unsigned);
+inline void search(const Stream& stream, Arena& counter, Arena& arrays, std::size_t memory,
+                   std::span<const Position> positions, int max_moves,
+                   const SearchProgress& on_progress, ForcedMate* mates) {
+  const std::size_t bytes_per_node = Arena::roomy(plies_for(max_moves) * QueuedPly::kNodeBytes);
   // A small search takes no more memory than it is likely to fill.
   std::size_t likely = positions.size();
   for (int move = 1; move < max_moves && likely < kMostNodes; ++move) likely *= kNodesPerMove;
@@ -206,10 +181,10 @@ inline void search(Channel& channel, std::size_t memory, std::span<const Positio
       std::clamp(std::min(memory / bytes_per_node, likely), kLeastNodes, kMostNodes);
   const std::size_t roots = std::min(nodes, positions.size());
 
-  Search slices(channel, roots, nodes, max_moves, on_progress);
+  Search slices(stream, counter, arrays, roots, nodes, max_moves, on_progress);
   for (std::size_t first = 0; first < positions.size(); first += roots) {
     const std::size_t count = std::min(roots, positions.size() - first);
-    slices.run(positions.subspan(first, count), mates.subspan(first, count));
+    slices.run(positions.data() + first, static_cast<unsigned>(count), mates + first);
   }
 }
 

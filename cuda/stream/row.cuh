@@ -4,44 +4,22 @@
 
 namespace gridmate::cuda::stream {
 
-/// How many of the first `count` numbers `is_early` holds for, given that those come first.
-template <class IsEarly>
-__device__ std::uint32_t count_early(std::uint32_t count, IsEarly is_early) {
-  std::uint32_t low = 0;
-  while (low < count) {
-    const std::uint32_t middle = low + (count - low) / 2;
-    if (is_early(middle)) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
-}
-
 /// One row of a chunk, as label_cell() reads it.
 class Row {
  public:
-  __device__ Row(const View& view, std::uint32_t row, std::uint32_t stretch)
+  __device__ Row(const View& view, std::uint32_t row)
       : view_(view),
         row_(row),
-        stretch_(stretch),
-        ordinal_(row - view.stretches[stretch].first_row) {
-    const std::uint32_t begun = count_early(
-        view.gap_count, [&](std::uint32_t gap) { return view.gaps[gap].first <= stretch; });
-    gap_ = begun > 0 ? &view.gaps[begun - 1] : nullptr;
-  }
+        stretch_(view.stretch_of ? view.stretch_of[row] : row),
+        ordinal_(view.stretch_of ? row - view.first_rows[stretch_] : 0) {}
 
-  __device__ Row(const View& view, std::uint32_t row) : Row(view, row, view.stretch_of[row]) {}
+  __device__ std::uint32_t stretch() const { return stretch_; }
 
-  /// Then it has nothing but a hole.
-  __device__ bool is_in_gap() const { return gap_ && stretch_ < gap_->end; }
-
-  __device__ bool is_shown() const { return !is_in_gap() && (!view_.kept || view_.kept[row_]); }
-
-  /// The bytes to leave for the host's lines.
-  __device__ std::uint64_t hole() const {
-    return stretch_ == gap_->first && ordinal_ == 0 ? gap_->bytes : 0;
+  /// The records before its own in the chunk, plain or not.
+  __device__ std::uint32_t record() const {
+    const std::uint32_t gaps = view_.gaps_before(stretch_);
+    if (gaps == 0) return stretch_;
+    return view_.gaps[gaps - 1].records_to_end + stretch_ - view_.gaps[gaps - 1].end;
   }
 
   __device__ Cell cell(Subject subject) const {
@@ -59,10 +37,7 @@ class Row {
     return !view_.games ? Scope::kPosition : ply() == game().length ? Scope::kGame : Scope::kMove;
   }
 
-  __device__ std::uint64_t index() const {
-    return view_.first_index + (gap_ ? gap_->records_to_end + stretch_ - gap_->end : stretch_);
-  }
-
+  __device__ std::uint64_t index() const { return view_.first_index + record(); }
   __device__ std::uint64_t line() const {
     return view_.first_line + view_.stretches[stretch_].line;
   }
@@ -84,10 +59,11 @@ class Row {
   }
   __device__ const Labels& labels() const { return view_.labels[row_]; }
   __device__ winnability::Verdicts verdicts() const { return view_.verdicts[row_]; }
+  __device__ ForcedMate mate() const { return view_.mates[row_]; }
+  __device__ Wdl wdl() const { return view_.wdl[row_]; }
   __device__ const Replay& replay() const { return game().replay; }
   __device__ const Statement& statement() const { return game().statement; }
-  __device__ std::string_view ending() const { return game().ending; }
-  __device__ std::string_view audit() const { return game().audit; }
+  __device__ const Ruling& ruling() const { return game().ruling; }
   __device__ Move move() const { return view_.moves[view_.first_ply(stretch_) + ply()]; }
   __device__ const GameTrace& trace() const { return game().trace; }
   __device__ const RowRules& rules() const { return *view_.rules; }
@@ -97,6 +73,15 @@ class Row {
     return view_.annotations[view_.first_ply(stretch_) + ply];
   }
 
+  __device__ std::string_view helpmate(Color color) const {
+    const Decision* const decision = view_.decisions ? view_.decisions[row_] : nullptr;
+    return decision ? decision->helpmates[static_cast<int>(color)] : std::string_view();
+  }
+
+  __device__ const std::uint64_t* counts() const {
+    return view_.counts ? view_.counts[view_.places[row_]].data() : nullptr;
+  }
+
  private:
   __device__ const Game& game() const { return view_.games[stretch_]; }
 
@@ -104,7 +89,6 @@ class Row {
   std::uint32_t row_;
   std::uint32_t stretch_;
   std::uint32_t ordinal_;  ///< among the rows of its stretch
-  const Gap* gap_;         ///< the last that starts no later
 };
 
 }  // namespace gridmate::cuda::stream

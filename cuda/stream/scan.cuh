@@ -1,9 +1,10 @@
 #pragma once
 
-// A thread a record.
+// A thread scans a line, a warp a game, and a thread replays it.
 
 #include "core/replay.hpp"
 #include "cuda/stream/steps.cuh"
+#include "cuda/stream/warp_scan.cuh"
 
 namespace gridmate::cuda::stream {
 namespace {
@@ -44,23 +45,31 @@ __global__ void scan_lines(View view) {
   view.stretches[stretch].declined = !plain;
 }
 
+/// There is a warp for about this much text. One that finds more games goes on to them.
+constexpr std::size_t kBytesPerWarp = 1024;
+
 template <bool InCells>
-__global__ void scan_games(View view) {
-  const std::uint32_t stretch = thread_index();
-  if (stretch >= view.totals->stretches) return;
-  const std::uint32_t first = view.first_ply(stretch);
-  plain::RecordScanner scanner(
-      view.grammar, tags_of(view, stretch),
-      {view.tokens + first, view.annotations ? view.annotations + first : nullptr});
-  plain::PlainGame game;
-  view.stretches[stretch].declined = !scanner.scan_game(record_of<InCells>(view, stretch), game);
-  view.positions[stretch] = game.start;
-  view.games[stretch].length = game.plies;
-  view.games[stretch].statement = game.statement;
+__global__ void __launch_bounds__(kGameBlock) scan_games(View view) {
+  const std::uint32_t warps = gridDim.x * (kGameBlock / kWarpSize);
+  for (std::uint32_t stretch = thread_index() / kWarpSize; stretch < view.totals->stretches;
+       stretch += warps) {
+    plain::PlainGame game;
+    const std::string_view moves =
+        plain::RecordScanner(view.grammar, tags_of(view, stretch))
+            .scan_tags<Warpwise>(record_of<InCells>(view, stretch), game);
+    const plain::MoveStore all{view.tokens, view.annotations};
+    const bool plain =
+        !moves.empty() && scan_moves(moves, InCells, all.from(view.first_ply(stretch)), game);
+    if (lane_index() != 0) continue;
+    view.stretches[stretch].declined = !plain;
+    view.positions[stretch] = game.start;
+    view.games[stretch].length = game.plies;
+    view.games[stretch].statement = game.statement;
+  }
 }
 
 /// The host words the error of a move that cannot be played.
-__global__ void replay_games(View view) {
+__global__ void replay_tokens(View view) {
   const std::uint32_t stretch = thread_index();
   if (!view.is_plain(stretch)) return;
   const std::uint32_t first = view.first_ply(stretch);
@@ -76,9 +85,13 @@ void scan_records(const View& view, const Stream& stream) {
   if (view.games == nullptr)
     return launch(view.cell_starts ? scan_lines<true> : scan_lines<false>, view.most_stretches,
                   kRowBlock, stream, view);
-  launch(view.cell_starts ? scan_games<true> : scan_games<false>, view.most_stretches, kGameBlock,
+  const std::size_t warps = view.text.size() / kBytesPerWarp + 1;
+  launch(view.cell_starts ? scan_games<true> : scan_games<false>, warps * kWarpSize, kGameBlock,
          stream, view);
-  launch(replay_games, view.most_stretches, kGameBlock, stream, view);
+}
+
+void replay_games(const View& view, const Stream& stream) {
+  launch(replay_tokens, view.most_stretches, kGameBlock, stream, view);
 }
 
 }  // namespace gridmate::cuda::stream

@@ -1,6 +1,6 @@
 #pragma once
 
-// A thread a row, twice: first to measure it, and once the sizes are added up, to write it.
+// A thread a kept row, twice: first to measure it, and once the sizes are added up, to write it.
 
 #include "core/rows/line.hpp"
 #include "cuda/stream/add_up.cuh"
@@ -20,30 +20,35 @@ __device__ void spell_line(Out& out, const View& view, const Row& row) {
   line.finish();
 }
 
-__global__ void measure_lines(View view) {
-  const std::uint32_t number = thread_index();
-  if (number == view.row_count) view.pieces[number] = 0;
-  if (number >= view.row_count) return;
-  const Row row(view, number);
+/// The bytes that are left for the host's lines before a stretch.
+__device__ std::uint64_t holes_before(const View& view, std::uint32_t stretch) {
+  const std::uint32_t gaps = view.gaps_before(stretch);
+  return gaps > 0 ? view.holes[gaps - 1] : 0;
+}
+
+__global__ void measure_lines(const __grid_constant__ View view) {
+  const std::uint32_t place = thread_index();
+  if (place > view.row_count) return;
   Ruler ruler;
-  if (row.is_shown()) spell_line(ruler, view, row);
-  view.pieces[number] = row.is_in_gap() ? row.hole() : ruler.size;
+  if (place < view.place_of(view.row_count))
+    spell_line(ruler, view, Row(view, view.kept_row(place)));
+  view.pieces[place] = ruler.size;
 }
 
-__global__ void write_lines(View view) {
-  const std::uint32_t number = thread_index();
-  if (number >= view.row_count) return;
-  const Row row(view, number);
-  Pen pen{view.lines + view.pieces[number]};
-  if (row.is_shown()) spell_line(pen, view, row);
+__global__ void write_lines(const __grid_constant__ View view) {
+  const std::uint32_t place = thread_index();
+  if (place >= view.totals->kept) return;
+  const Row row(view, view.kept_row(place));
+  Pen pen{view.lines + view.pieces[place] + holes_before(view, row.stretch())};
+  spell_line(pen, view, row);
 }
 
-/// Calls `visit(column, cell, strand)` for each cell of this thread's row. Past the last row and
-/// within gaps, they are nulls. `strand` is where the pieces of a text column begin.
+/// Calls `visit(column, cell, strand)` for each cell of this thread's row. Past the last row, they
+/// are nulls. `strand` is where the pieces of a text column begin.
 template <class Visit>
 __device__ void for_each_cell(const View& view, Visit visit) {
-  const Row row(view, min(thread_index(), view.row_count - 1));
-  const bool exists = thread_index() < view.row_count && row.is_shown();
+  const bool exists = thread_index() < view.place_of(view.row_count);
+  const Row row(view, exists ? view.kept_row(thread_index()) : 0);
   std::uint64_t* strand = view.pieces;
   for (std::uint32_t number = 0; number < view.column_count; ++number) {
     const Column& column = view.columns[number];
@@ -52,7 +57,7 @@ __device__ void for_each_cell(const View& view, Visit visit) {
   }
 }
 
-__global__ void measure_columns(View view) {
+__global__ void measure_columns(const __grid_constant__ View view) {
   if (thread_index() > view.row_count) return;
   for_each_cell(view, [&](std::uint32_t column, const Cell& cell, std::uint64_t* strand) {
     const Type type = view.columns[column].type;
@@ -63,11 +68,12 @@ __global__ void measure_columns(View view) {
   });
 }
 
-__global__ void write_columns(View view) {
+__global__ void write_columns(const __grid_constant__ View view) {
+  const std::uint32_t rows = view.totals->kept;
   const std::uint32_t row = thread_index();
   const auto write_bits = [&](std::uint32_t* words, bool bit) {
     const unsigned word = __ballot_sync(kAllLanes, bit);
-    if (lane_index() == 0 && row < view.row_count) words[row / kWarpSize] = word;
+    if (lane_index() == 0 && row < rows) words[row / kWarpSize] = word;
   };
   for_each_cell(view, [&](std::uint32_t column, const Cell& cell, const std::uint64_t* strand) {
     const Type type = view.columns[column].type;
@@ -75,10 +81,10 @@ __global__ void write_columns(View view) {
     write_bits(store.validity, cell.kind != Cell::kNull);
     if (type == Type::kBool) {
       write_bits(reinterpret_cast<std::uint32_t*>(store.values), cell.number != 0);
-    } else if (!holds_characters(type) && row < view.row_count) {
+    } else if (!holds_characters(type) && row < rows) {
       reinterpret_cast<std::int64_t*>(store.values)[row] =
           type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
-    } else if (holds_characters(type) && row <= view.row_count) {
+    } else if (holds_characters(type) && row <= rows) {
       store.offsets[row] = static_cast<std::int32_t>(strand[row] - strand[0]);
       Pen pen{store.values + store.offsets[row]};
       if (cell.kind != Cell::kNull) spell(pen, cell, type);
@@ -88,8 +94,16 @@ __global__ void write_columns(View view) {
 
 __global__ void note_strands(View view) {
   const std::size_t strand = thread_index();
+  if (strand == 0) view.totals->kept = view.place_of(view.row_count);
   if (strand > view.strand_count) return;
   view.strand_starts[strand] = strand == 0 ? 0 : view.pieces[strand * (view.row_count + 1) - 1];
+}
+
+__global__ void note_stretch_starts(View view, bool lines) {
+  const std::uint32_t stretch = thread_index();
+  if (stretch > view.stretch_count) return;
+  const std::uint32_t place = view.place_of(view.first_rows[stretch]);
+  view.stretch_starts[stretch] = lines ? view.pieces[place] + holes_before(view, stretch) : place;
 }
 
 }  // namespace
@@ -103,8 +117,11 @@ void measure_rows(const View& view, bool lines, const Stream& stream) {
   launch(note_strands, view.strand_count + 1, kWarpSize, stream, view);
 }
 
-void spell_rows(const View& view, bool lines, const Stream& stream) {
-  launch(lines ? write_lines : write_columns, view.row_count + 1, kRowBlock, stream, view);
+void spell_rows(const View& view, std::uint32_t kept, bool lines, const Stream& stream) {
+  if (view.column_count > 0)
+    launch(lines ? write_lines : write_columns, kept + 1, kRowBlock, stream, view);
+  if (view.stretch_starts)
+    launch(note_stretch_starts, view.stretch_count + 1, kRowBlock, stream, view, lines);
 }
 
 }  // namespace gridmate::cuda::stream

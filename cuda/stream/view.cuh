@@ -11,8 +11,9 @@ namespace gridmate::cuda::stream {
 /// The threads of a block, in kernels with one for each row or line.
 inline constexpr int kRowBlock = 128;
 
-/// A warp a block spreads a chunk of a few thousand games over all multiprocessors.
-inline constexpr int kGameBlock = kWarpSize;
+/// Those of kernels with a thread for each game. Small blocks spread a few thousand games over all
+/// multiprocessors, and with two warps the 16 blocks that a T4's holds still fill it.
+inline constexpr int kGameBlock = 2 * kWarpSize;
 
 /// The bytes in which one thread looks for line ends.
 inline constexpr std::uint32_t kTileBytes = 64;
@@ -30,7 +31,8 @@ struct Totals {
   std::uint32_t declined;
   std::uint32_t wrong_counts;
   std::uint32_t lone_returns;  ///< not 0 if a "\r" ends a line by itself
-  std::uint32_t doubtful;      ///< rows that need a proof of winnability
+  std::uint32_t listed;        ///< see View::listed
+  std::uint32_t kept;          ///< rows
   StreamTally tally;
 };
 
@@ -39,13 +41,24 @@ struct Game {
   Statement statement;
   Replay replay;
   GameTrace trace;
-  std::string_view ending;
-  std::string_view audit;
+  std::uint16_t dead_since;  ///< while a full search goes back through its plies
+  Ruling ruling;
 };
 
 struct Case {
   plain::SuiteCase wanted;
   std::array<std::uint32_t, plain::kDeepestSuite + 1> nodes;
+};
+
+/// What the host's search has found in a position.
+struct Decision {
+  winnability::Verdicts verdicts;
+  std::array<std::string_view, 2> helpmates;
+};
+
+struct Test {
+  const FilterStep* steps;  ///< a column's `detail` is where its room starts
+  std::uint32_t size;
 };
 
 struct Column {
@@ -61,15 +74,30 @@ struct ColumnStore {
   char* values;
 };
 
+/// How many of the first `count` numbers `is_early` holds for, given that those come first.
+template <class IsEarly>
+__device__ std::uint32_t count_early(std::uint32_t count, IsEarly is_early) {
+  std::uint32_t low = 0;
+  while (low < count) {
+    const std::uint32_t middle = low + (count - low) / 2;
+    if (is_early(middle)) {
+      low = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return low;
+}
+
 /// An array is null where the plan has no use for it.
 struct View {
   plain::Grammar grammar;
   plain::SuiteDepth depth;
   const RowRules* rules;
-  const FilterStep* filter;
-  std::uint32_t filter_size;
+  std::uint32_t multiprocessors;
   bool traces;
-  bool per_ply;  ///< and the text holds games
+  bool each_side;  ///< whether every row wants the verdicts on both players
+  bool per_ply;    ///< and the text holds games
   std::string_view source;
   std::string_view text;  ///< in whole tiles, and one more
   Totals* totals;
@@ -109,14 +137,30 @@ struct View {
   const Gap* gaps;
 
   // By row.
-  std::uint32_t* stretch_of;
+  std::uint32_t* stretch_of;  ///< null if each has one row
   Labels* labels;
+  Screening* screenings;  ///< of those that need a proof
   winnability::Verdicts* verdicts;
-  std::uint32_t* doubtful;
+  const Decision** decisions;
+  ForcedMate* mates;
+  Wdl* wdl;
   std::uint8_t* kept;
-  std::uint8_t* keeps_a_row;  ///< by stretch
+  std::uint8_t* keeps_a_row;  ///< by stretch, once a test has told the rows of a game apart
+  char* rooms;                ///< where a test spells columns such as `fen`
+  std::uint32_t room_bytes;
 
-  // A strand is a run of characters with a piece from each row: all lines, or one text column.
+  // The rows or games that the next step is for, in any order, so that they fill its lanes.
+  std::uint32_t* listed;
+  Position* listed_positions;
+  ForcedMate* listed_mates;
+
+  // The rows that are kept, in order. These are null if all are.
+  std::uint64_t* places;  ///< by row, with one more: how many before it are
+  std::uint32_t* kept_rows;
+  RowKey* keys;
+  const Counts* counts;
+
+  // A strand is a run of characters with a piece from each kept row: all lines, or one text column.
   std::uint32_t column_count;
   const Column* columns;
   char separator;
@@ -125,6 +169,8 @@ struct View {
   std::uint64_t* strand_starts;  ///< with one more
   char* lines;
   ColumnStore* stores;
+  const std::uint64_t* holes;     ///< by gap: see StreamChunk::start_measuring()
+  std::uint64_t* stretch_starts;  ///< see Spelt::starts
 
   std::uint32_t tile_count() const {
     return static_cast<std::uint32_t>(text.size()) / kTileBytes + 1;
@@ -136,6 +182,37 @@ struct View {
 
   __device__ bool is_plain(std::uint32_t stretch) const {
     return stretch < totals->stretches && !stretches[stretch].declined;
+  }
+
+  __device__ std::uint32_t last_row(std::uint32_t stretch) const {
+    return stretch_of ? first_rows[stretch + 1] - 1 : stretch;
+  }
+
+  __device__ bool keeps(std::uint32_t stretch) const {
+    return stretch < stretch_count &&
+           (keeps_a_row ? keeps_a_row[stretch] : kept[last_row(stretch)]);
+  }
+
+  __device__ std::uint32_t place_of(std::uint32_t row) const { return places ? places[row] : row; }
+  __device__ std::uint32_t kept_row(std::uint32_t place) const {
+    return places ? kept_rows[place] : place;
+  }
+
+  /// How many gaps end no later than a stretch starts.
+  __device__ std::uint32_t gaps_before(std::uint32_t stretch) const {
+    return count_early(gap_count, [&](std::uint32_t gap) { return gaps[gap].end <= stretch; });
+  }
+
+  __device__ bool is_in_gap(std::uint32_t stretch) const {
+    const std::uint32_t next = gaps_before(stretch);
+    return next < gap_count && gaps[next].first <= stretch;
+  }
+
+  /// Gives a row or a game a place in the list.
+  __device__ std::uint32_t list(std::uint32_t number) const {
+    const std::uint32_t place = atomicAdd(&totals->listed, 1);
+    listed[place] = number;
+    return place;
   }
 
   /// A game's plies lie in proportion to its place in the text, so they need not be counted first.

@@ -176,7 +176,7 @@ OptionTable options_of(jobs::LabelRequest& request) {
                               "How move_index and legal_indices number moves");
   table.add_path("scratch", "DIR", request.scratch,
                  "Where work past the memory goes. Default: the temporary folder");
-  table.add_choice<jobs::WinnabilityMode>(
+  table.add_choice<WinnabilityMode>(
       "winnability", request.winnability, jobs::kWinnabilityNames,
       "Prove which sides can no longer mate; full also finds a mating line for those that can");
   table.add_number("budget", request.budget, 1, jobs::kMostBudget,

@@ -61,7 +61,7 @@ void summarise(const jobs::LabelReport& report, Console& console) {
   if (summary.rows != summary.records()) line += ", " + counted(summary.rows, "row");
   console.summarise(fmt::format("{} in {} ({} {}s/s) on {}", line, duration_text(seconds),
                                 abbreviated(labelled / seconds), noun, report.backend));
-  chart_outcomes(summary, console);
+  if (report.has_outcomes) chart_outcomes(summary, console);
   if (summary.streamed) console.summarise(declined_text(summary.declined, noun));
   if (summary.verification.checked > 0 && summary.verification.mismatches == 0) {
     console.summarise("the reference agrees on " + counted(summary.verification.checked, noun));

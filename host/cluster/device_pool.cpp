@@ -23,10 +23,6 @@ class PooledEngine final : public LabelEngine, public SearchEngine, public Perft
     return pool_.ask_any([&](Engines& one) { return one.labeller().replay(games, plies); });
   }
 
-  std::vector<Screening> screen(std::span<const Position> positions) override {
-    return pool_.ask_any([&](Engines& one) { return one.searcher().screen(positions); });
-  }
-
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
                                      const SearchProgress& on_progress) override {
     return pool_.ask_any(

@@ -20,39 +20,44 @@ class DevicePool::Chunk final : public StreamChunk {
     take([](StreamChunk& /*copy*/) {});
   }
 
-  /// The first that was opened, since others look into it.
-  std::span<char> text() override { return copies_.front()->text(); }
+  Scanned scanned() override { return ask(&StreamChunk::scanned); }
 
-  void start_scanning(std::size_t size) override {
-    take([this, size](StreamChunk& copy) {
-      if (&copy != copies_.front().get()) std::copy_n(text().begin(), size, copy.text().begin());
-      copy.start_scanning(size);
-    });
+  void start_labelling(const Placing& placing) override {
+    take([placing](StreamChunk& copy) { copy.start_labelling(placing); });
   }
 
-  Scanned scanned() override {
-    take([this](StreamChunk& copy) {
-      scanned_ = copy.scanned();
-      // Its line ends may have been changed.
-      if (&copy != copies_.front().get()) std::ranges::copy(copy.text(), text().begin());
-    });
-    return scanned_;
+  void select(const HostSearches& host) override {
+    take([host](StreamChunk& copy) { copy.select(host); });
   }
 
-  void start_measuring(const Placing& placing) override {
-    take([placing](StreamChunk& copy) { copy.start_measuring(placing); });
+  std::span<const RowKey> keys(KeyKind kind) override {
+    return ask([kind](StreamChunk& copy) { return copy.keys(kind); });
+  }
+
+  void keep(KeyKind kind, const Firsts& firsts) override {
+    take([kind, &firsts](StreamChunk& copy) { copy.keep(kind, firsts); });
+  }
+
+  void start_measuring(std::span<const std::uint64_t> holes) override {
+    take([holes](StreamChunk& copy) { copy.start_measuring(holes); });
   }
 
   void start_spelling() override { take(&StreamChunk::start_spelling); }
 
   Spelt spelt() override {
-    Spelt rows;
-    take([&rows](StreamChunk& copy) { rows = copy.spelt(); });
+    Spelt rows = ask(&StreamChunk::spelt);
     stay_->note_answer();
     return rows;
   }
 
  private:
+  template <class Step>
+  std::invoke_result_t<Step, StreamChunk&> ask(Step step) {
+    const auto answer = std::make_shared<std::invoke_result_t<Step, StreamChunk&>>();
+    take([answer, step](StreamChunk& copy) { *answer = std::invoke(step, copy); });
+    return *answer;
+  }
+
   void take(std::function<void(StreamChunk&)> step) {
     steps_.push_back(std::move(step));
     for (std::size_t next = steps_.size() - 1;; next = 0) {
@@ -74,7 +79,6 @@ class DevicePool::Chunk final : public StreamChunk {
   std::unique_ptr<Roster::Stay> stay_;
   std::vector<std::unique_ptr<StreamChunk>> copies_;  ///< views into those that failed live on
   std::vector<std::function<void(StreamChunk&)>> steps_;
-  Scanned scanned_;
 };
 
 class DevicePool::Streamer final : public StreamEngine {
@@ -82,9 +86,15 @@ class DevicePool::Streamer final : public StreamEngine {
   Streamer(DevicePool& pool, const StreamEngine& first) : pool_(pool), first_(first) {}
 
   /// One device must be able to hold all the text, for when the others are lost.
-  Capacity capacity(const StreamPlan& plan) const override {
-    const Capacity of_one = first_.capacity(plan);
-    return {std::min(of_one.chunks * pool_.roster_.size(), kMostChunks), of_one.bytes};
+  Capacity capacity(const StreamPlan& plan, bool of_games) const override {
+    Capacity of_all = first_.capacity(plan, of_games);
+    of_all.chunks = std::min(of_all.chunks * pool_.roster_.size(), kMostChunks);
+    return of_all;
+  }
+
+  /// What one device has pinned, all can read.
+  std::shared_ptr<char[]> host_memory(std::size_t bytes) override {
+    return pool_.ask_any([bytes](Engines& one) { return one.streamer()->host_memory(bytes); });
   }
 
   std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {

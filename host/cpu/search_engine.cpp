@@ -3,7 +3,6 @@
 
 #include "core/mate.hpp"
 #include "core/move_list.hpp"
-#include "core/winnability/screen.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/engines.hpp"
 #include "host/cpu/threads.hpp"
@@ -31,16 +30,6 @@ GM_INLINE ForcedMate find_mate(const Board& board, int max_moves,
 
 class CpuSearchEngine final : public SearchEngine {
  public:
-  std::vector<Screening> screen(std::span<const Position> positions) override {
-    std::vector<Screening> screenings(positions.size());
-    dispatch([&] {
-      for (std::size_t i = 0; i < positions.size(); ++i) {
-        screenings[i] = winnability::screen(positions[i].board);
-      }
-    });
-    return screenings;
-  }
-
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
                                      const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates(positions.size());

@@ -18,7 +18,8 @@ GM_INLINE void append_cell(Column& column, const Cell& cell) {
       default: break;
     }
   }
-  column.append_ascii(kMaxFenLength, [&](char* out) {
+  const bool is_list = cell.kind == Cell::kLegalMoves || cell.kind == Cell::kLegalIndices;
+  column.append_ascii(is_list ? kMaxMoves * kLongestListItem : kMaxFenLength, [&](char* out) {
     Pen pen{out};
     spell(pen, cell, column.type());
     return pen.at;

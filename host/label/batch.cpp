@@ -53,15 +53,13 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
 
 }  // namespace
 
-std::vector<std::uint32_t> LabelledBatch::slots_in_use(bool games_too) const {
-  std::vector<std::uint32_t> slots;
+LabelledBatch::Slots LabelledBatch::slots_in_use() const {
+  Slots slots;
   for (std::size_t number = 0; number < rows.size(); ++number) {
     const Row row = rows[number];
     if (row.slot == Row::kNoSlot) continue;
-    slots.push_back(row.slot);
-    const bool closes_record = number + 1 == rows.size() || opens_record(number + 1);
-    if (games_too && input.holds_games && closes_record && !is_last_of_game(row))
-      slots.push_back(last_slot(row));
+    if (input.holds_games && opens_record(number)) slots.ends.push_back(last_slot(row));
+    if (!input.holds_games || !is_last_of_game(row)) slots.others.push_back(row.slot);
   }
   return slots;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,7 +31,7 @@ struct LabelledBatch {
   std::vector<Labels> labels;
   std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
   std::vector<GameTrace> traces;  ///< one for each of input.games, if they are needed
-  std::vector<std::array<std::uint64_t, 4>> counts;  ///< of `unique` in parts, for each position
+  std::vector<Counts> counts;     ///< of `unique` in parts, for each position
   Analysis analysis;
   const RowRules* rules = nullptr;
 
@@ -50,8 +49,12 @@ struct LabelledBatch {
     return number == 0 || rows[number - 1].record != rows[number].record;
   }
 
-  /// Those of the rows, and with `games_too` the last of each game that has a row. They rise.
-  std::vector<std::uint32_t> slots_in_use(bool games_too) const;
+  struct Slots {
+    std::vector<std::uint32_t> ends;    ///< the last of each game that has a row
+    std::vector<std::uint32_t> others;  ///< those of the other rows
+  };
+
+  Slots slots_in_use() const;
 
   Place place(Row row) const { return {input.source, line(row)}; }
 };

@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/move_list.hpp"
 #include "host/formats/append_cell.hpp"
 #include "host/formats/excerpt.hpp"
-#include "host/formats/notation/uci.hpp"
 #include "host/formats/pgn/export.hpp"
 #include "host/label/host_row.hpp"
 #include "host/system/wording.hpp"
@@ -24,10 +22,10 @@ using Fill = ColumnRecipe::Fill;
 /// With a plane's number, the name of a column for gridmate.batches(). It may change.
 constexpr std::string_view kPlanePrefix = "_lc0_";
 
-/// How a column is filled on the host, and what it shows on a device, if one can make it.
+/// How a column is filled on the host, and what it shows on a device.
 struct Values {
   Fill fill;
-  std::optional<Subject> subject;
+  Subject subject;
 };
 
 template <Fact F>
@@ -38,20 +36,6 @@ Values fact(std::size_t which = 0) {
       append_cell(column, label_cell({F, narrow}, HostRow(batch, row)));
   };
   return {fill, Subject{F, narrow}};
-}
-
-/// `append(column, batch, slot)` appends the value of a row that has a position.
-template <class Append>
-Values of_positions(Append append) {
-  return {[append](Column& column, const Batch& batch) {
-    for (const Row row : batch.rows) {
-      if (row.slot == Row::kNoSlot) {
-        column.append_null();
-      } else {
-        append(column, batch, row.slot);
-      }
-    }
-  }};
 }
 
 /// No plain record has one.
@@ -67,71 +51,6 @@ Values message(Diagnostics formats::Record::*member) {
     }
   };
   return {fill, Subject{}};
-}
-
-/// Only a full search finds one, and that is the host's work.
-Values helpmate(Color color) {
-  const auto append = [color](Column& column, const Batch& batch, std::uint32_t slot) {
-    const winnability::Finding& found = batch.analysis.winnability[slot].of(color);
-    append_cell(column, Cell::word(to_uci_line(batch.positions[slot], found.helpmate)));
-  };
-  return {of_positions(append).fill, Subject{}};
-}
-
-/// Null until UniqueRows fills it, unless a survey of all parts has come first.
-Values census_count(std::size_t place) {
-  return of_positions([place](Column& column, const Batch& batch, std::uint32_t slot) {
-    append_cell(column, batch.counts.empty() ? Cell{} : Cell::of(batch.counts[slot][place]));
-  });
-}
-
-void append_moves(Column& column, const Batch& batch, std::uint32_t slot) {
-  std::string text;
-  for (const std::string& name : formats::uci_names(batch.positions[slot]))
-    text.append(text.empty() ? "" : " ").append(name);
-  column.append_ascii(text);
-}
-
-void append_mate_in(Column& column, const Batch& batch, std::uint32_t slot) {
-  const int moves = batch.analysis.mates[slot].moves;
-  append_cell(column, moves == 0 ? Cell{} : Cell::of(moves));
-}
-
-void append_mate_move(Column& column, const Batch& batch, std::uint32_t slot) {
-  const ForcedMate mate = batch.analysis.mates[slot];
-  append_cell(column, {.kind = mate.moves == 0 ? Cell::kNull : Cell::kUci,
-                       .move = mate.move,
-                       .position = &batch.positions[slot]});
-}
-
-void append_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
-  const std::optional<Wdl> wdl = batch.analysis.wdl[slot];
-  append_cell(column, wdl ? Cell::word(name_of(*wdl)) : Cell{});
-}
-
-void append_white_wdl(Column& column, const Batch& batch, std::uint32_t slot) {
-  const std::optional<Wdl> wdl = batch.analysis.wdl[slot];
-  if (!wdl || batch.positions[slot].turn == Color::kWhite) return append_wdl(column, batch, slot);
-  column.append_ascii(
-      name_of(static_cast<Wdl>(static_cast<int>(Wdl::kWin) - static_cast<int>(*wdl))));
-}
-
-void append_legal_indices(Column& column, const Batch& batch, std::uint32_t slot) {
-  constexpr std::size_t kMostBytes = 5;
-  const Position& position = batch.positions[slot];
-  std::array<unsigned, kMaxMoves> indices;
-  std::size_t count = 0;
-  for (const Move move : MoveList(position.board))
-    indices[count++] = move_index(batch.rules->move_space, position, move);
-  std::sort(indices.begin(), indices.begin() + count);
-  column.append_ascii(kMostBytes * count, [&](char* out) {
-    Pen pen{out};
-    for (std::size_t i = 0; i < count; ++i) {
-      pen.put_if(i > 0, ' ');
-      spell_number(pen, indices[i]);
-    }
-    return pen.at;
-  });
 }
 
 enum class Shown : std::uint8_t { kByDefault, kOnRequest };
@@ -190,6 +109,9 @@ std::vector<Entry> make_catalogue() {
   using enum Type;
   using formats::Record;
   const auto can_mate = [](Color color) { return fact<kCanMate>(static_cast<std::size_t>(color)); };
+  const auto helpmate = [](Color color) {
+    return fact<kHelpmate>(static_cast<std::size_t>(color));
+  };
   std::vector<Entry> entries = {
       {"index", kInt, fact<kIndex>()},
       {"source", kText, fact<kSource>()},
@@ -197,11 +119,11 @@ std::vector<Entry> make_catalogue() {
       {"ply", kInt, fact<kPly>(), kByDefault, kPerPly},
       {"fen", kText, fact<kFen>()},
       {"split", kText, fact<kSplit>(), kByDefault, kSplitOption},
-      {"count", kInt, census_count(0), kByDefault, kUnique},
+      {"count", kInt, fact<Fact::kTimesMet>(), kByDefault, kUnique},
       {"uci", kText, fact<kUci>(), kByDefault, kPerPly},
       {"san", kText, fact<kSan>(), kByDefault, kPerPly},
       {"move_index", kInt, fact<kMoveIndex>(), kOnRequest, kMoveSpace},
-      {"legal_indices", kList, of_positions(append_legal_indices), kOnRequest, kMoveSpace},
+      {"legal_indices", kList, fact<kLegalIndices>(), kOnRequest, kMoveSpace},
       {"clock", kReal, fact<kClock>(), kOnRequest, kPerPly},
       {"eval_cp", kInt, fact<kCentipawns>(), kOnRequest, kPerPly},
       {"eval_mate", kInt, fact<kMateDistance>(), kOnRequest, kPerPly},
@@ -220,12 +142,12 @@ std::vector<Entry> make_catalogue() {
       {"black_can_mate", kText, can_mate(Color::kBlack), kByDefault, kWinnability},
       {"white_helpmate", kText, helpmate(Color::kWhite), kByDefault, kWinnability},
       {"black_helpmate", kText, helpmate(Color::kBlack), kByDefault, kWinnability},
-      {"mate_in", kInt, of_positions(append_mate_in), kByDefault, kMate},
-      {"mate_move", kText, of_positions(append_mate_move), kByDefault, kMate},
-      {"wdl", kText, of_positions(append_wdl), kByDefault, kSyzygy},
+      {"mate_in", kInt, fact<kMateIn>(), kByDefault, kMate},
+      {"mate_move", kText, fact<kMateMove>(), kByDefault, kMate},
+      {"wdl", kText, fact<kWdl>(), kByDefault, kSyzygy},
       {"warning", kText, message(&Record::warnings)},
       {"error", kText, message(&Record::errors)},
-      {"moves", kText, of_positions(append_moves), kOnRequest},
+      {"moves", kText, fact<kMoves>(), kOnRequest},
       {"turn", kText, fact<kTurn>(), kOnRequest},
       {"castling", kText, fact<kCastling>(), kOnRequest},
       {"en_passant", kText, fact<kEnPassant>(), kOnRequest},
@@ -235,7 +157,7 @@ std::vector<Entry> make_catalogue() {
       {"material", kText, fact<kMaterial>(), kOnRequest},
       {"key", kUint, fact<kKey>(), kOnRequest},
       {"game_key", kText, fact<kGameKey>(), kOnRequest},
-      {"white_wdl", kText, of_positions(append_white_wdl), kOnRequest, kSyzygy},
+      {"white_wdl", kText, fact<kWhiteWdl>(), kOnRequest, kSyzygy},
       {"white_elo", kInt, {}, kOnRequest, {}, "WhiteElo", fact<kRating>},
       {"black_elo", kInt, {}, kOnRequest, {}, "BlackElo", fact<kRating>},
       {"speed", kText, {}, kOnRequest, {}, "TimeControl", fact<kSpeed>},
@@ -243,8 +165,8 @@ std::vector<Entry> make_catalogue() {
       {"time_spent", kReal, {}, kOnRequest, kPerPly, "TimeControl", fact<kTimeSpent>},
   };
   for (std::size_t place = 1; place < kUniqueColumns.size(); ++place)
-    entries.push_back(
-        {std::string(kUniqueColumns[place]), kInt, census_count(place), kOnRequest, kUnique});
+    entries.push_back({std::string(kUniqueColumns[place]), kInt, fact<Fact::kTimesMet>(place),
+                       kOnRequest, kUnique});
   add_bitboards(entries);
   return entries;
 }
@@ -262,17 +184,17 @@ const std::vector<Entry>& catalogue() {
       formats::excerpt(name), fmt::join(names, ", "), system::nearest(name, names)));
 }
 
-Stage stage_of(const Entry& entry, const Values& values, const LabelRequest& request) {
+Stage stage_of(const Entry& entry, const Values& values) {
   const std::string_view option = entry.needs.option;
   if (option == kUnique.option) return Stage::kCounted;
-  if (option == kWinnability.option || option == kMate.option || option == kSyzygy.option)
-    return Stage::kSearched;
-  const Fact shown = values.subject.value_or(Subject{}).fact;
+  if (option == kMate.option || option == kSyzygy.option) return Stage::kSearched;
+  if (option == kWinnability.option) return Stage::kProved;
+  const Fact shown = values.subject.fact;
   if (shown != Fact::kNothing && shown < Fact::kSpeed) return Stage::kRead;
-  // A search may find that a position is dead.
+  // A proof may show that a position is dead.
   const bool may_change = shown == Fact::kOutcome || shown == Fact::kResult ||
                           (shown >= Fact::kEnding && shown <= Fact::kEndedAt);
-  return may_change && kWinnability.is_set(request) ? Stage::kSearched : Stage::kLabelled;
+  return may_change ? Stage::kProved : Stage::kLabelled;
 }
 
 }  // namespace
@@ -282,6 +204,7 @@ Catalogue::Catalogue(const LabelRequest& request)
                    .fen_column = request.fen_column,
                    .moves_column = request.moves_column},
       traces(request.unique_games),
+      proves(kWinnability.is_set(request)),
       request_(request) {}
 
 std::uint16_t Catalogue::place_of_tag(const std::string& name) {
@@ -312,11 +235,13 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
   }
   const Values values =
       entry->tag != nullptr ? entry->values_by_tag(place_of_tag(entry->tag)) : entry->values;
-  const Fact shown = values.subject.value_or(Subject{}).fact;
+  const Fact shown = values.subject.fact;
   read_options.annotations |=
       shown == Fact::kSpeed || (shown >= Fact::kClock && shown <= Fact::kTimeSpent);
   traces |= shown == Fact::kGameKey || shown == Fact::kSplit;
-  return {entry->type, values.fill, values.subject, stage_of(*entry, values, request_)};
+  const Stage stage = stage_of(*entry, values);
+  proves |= stage == Stage::kProved;
+  return {entry->type, values.fill, values.subject, stage};
 }
 
 ColumnRecipe Catalogue::recipe(Fact shown, Type type) {

@@ -3,7 +3,6 @@
 // Every column that `label` can show or test.
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,15 +18,12 @@ inline constexpr std::string_view kTagPrefix = "tag_";
 inline constexpr std::array<std::string_view, 4> kUniqueColumns = {"count", "white_wins", "draws",
                                                                    "black_wins"};
 
-/// When a column's values are known.
-enum class Stage : std::uint8_t { kRead, kLabelled, kSearched, kCounted };
-
 struct ColumnRecipe {
   using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
 
   Type type = Type::kText;
   Fill fill;
-  std::optional<Subject> subject;  ///< what it shows on a device, if one can make it
+  Subject subject;  ///< what it shows on a device
   Stage stage = Stage::kLabelled;
   bool is_tag = false;
 };
@@ -52,6 +48,7 @@ class Catalogue {
   formats::ReadOptions read_options;
   std::uint64_t named_tags = 0;  ///< a bit for each of the first 64 that the user has asked for
   bool traces = false;
+  bool proves;  ///< see StreamPlan
 
  private:
   std::uint16_t place_of_tag(const std::string& name);

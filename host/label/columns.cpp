@@ -11,8 +11,7 @@ LabelColumns::LabelColumns(const LabelRequest& request, bool several_sources) {
   read_options_ = catalogue.read_options;
   if (!request.unique_games) read_options_.may_want_game = selection_->tag_test();
   named_tags_ = catalogue.named_tags;
-  traces_ = catalogue.traces;
-  plan_stream(request);
+  plan_stream(request, catalogue);
 }
 
 void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, bool several_sources) {
@@ -29,7 +28,9 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
                                  (format == kPgn ? "PGN" : "FEN") + "; EPD and the tables can");
     }
     if (format == kFen) return add("fen", catalogue.recipe("fen"));
-    return add(std::string(formats::kPgnColumn), catalogue.pgn());
+    add(std::string(formats::kPgnColumn), catalogue.pgn());
+    plan_.pgn_tags = catalogue.read_options.tags.size();
+    return;
   }
   std::vector<std::string> names = request.columns;
   if (format == kEpd) names.emplace_back("fen");
@@ -47,33 +48,31 @@ void LabelColumns::add(const std::string& name, ColumnRecipe recipe) {
   recipes_.push_back(std::move(recipe));
 }
 
-void LabelColumns::plan_stream(const LabelRequest& request) {
-  const std::optional<std::vector<FilterStep>> filter = selection_->for_device();
-  // The host compares rows with each other, and makes all searches but the quick one.
-  if (!filter || request.unique || request.unique_games || request.mate > 0 || request.syzygy ||
-      request.winnability == WinnabilityMode::kFull) {
-    return;
-  }
-  StreamPlan plan{.tags = read_options_.tags,
-                  .rules = selection_->rules(),
-                  .filter = *filter,
-                  .traces = traces_,
-                  .chess960 = request.chess960,
-                  .per_ply = request.per_ply,
-                  .annotations = read_options_.annotations,
-                  .winnability = request.winnability == WinnabilityMode::kQuick,
-                  .itemised = request.verify > 0};
-  for (const ColumnRecipe& recipe : recipes_) {
-    if (!recipe.subject) return;
-    plan.columns.push_back({*recipe.subject});
-  }
-  plan_ = std::move(plan);
+void LabelColumns::plan_stream(const LabelRequest& request, const Catalogue& catalogue) {
+  plan_ = {.tags = read_options_.tags,
+           .rules = selection_->rules(),
+           .tests = selection_->for_device(),
+           .traces = catalogue.traces,
+           .chess960 = request.chess960,
+           .per_ply = request.per_ply,
+           .annotations = read_options_.annotations,
+           .proves = catalogue.proves,
+           .winnability = request.winnability,
+           .mate_moves = request.mate,
+           .tablebase = request.syzygy.has_value(),
+           .unique_games = request.unique_games,
+           .unique = request.unique,
+           .itemised = request.verify > 0 || plan_.pgn_tags,
+           .pgn_tags = plan_.pgn_tags};
+  if (plan_.pgn_tags) return;
+  for (const ColumnRecipe& recipe : recipes_)
+    plan_.columns.push_back({recipe.subject, recipe.type});
 }
 
 void LabelColumns::prepare(LabelledBatch& batch) const {
   batch.rules = &selection_->rules();
   const Games& games = batch.input.games;
-  for (std::size_t game = 0; traces_ && game < games.size(); ++game) {
+  for (std::size_t game = 0; plan_.traces && game < games.size(); ++game) {
     batch.traces.push_back(trace_game(games.starts[game], games.moves(game).data(),
                                       batch.replays[game].plies, batch.rules->sought));
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "core/stream.hpp"
@@ -28,21 +27,20 @@ class LabelColumns {
   /// Any number of threads may call this at once.
   formats::Table tabulate(const LabelledBatch& batch) const;
 
-  /// Nothing unless a device can make all columns and tests. Its views last as long as this.
-  const std::optional<StreamPlan>& stream_plan() const { return plan_; }
+  /// Its views last as long as this.
+  const StreamPlan& stream_plan() const { return plan_; }
 
  private:
   void add(const std::string& name, ColumnRecipe recipe);
   void choose(Catalogue& catalogue, const LabelRequest& request, bool several_sources);
-  void plan_stream(const LabelRequest& request);
+  void plan_stream(const LabelRequest& request, const Catalogue& catalogue);
 
   formats::Schema schema_;
   std::vector<ColumnRecipe> recipes_;
   std::shared_ptr<const Selection> selection_;
   formats::ReadOptions read_options_;
   std::uint64_t named_tags_ = 0;
-  bool traces_ = false;
-  std::optional<StreamPlan> plan_;
+  StreamPlan plan_;
 };
 
 }  // namespace gridmate::jobs

@@ -22,7 +22,9 @@ class HostRow {
   std::uint32_t ply() const { return row_.ply; }
   const Position& position() const { return batch_.positions[row_.slot]; }
   const Labels& labels() const { return batch_.labels[row_.slot]; }
-  winnability::Verdicts verdicts() const { return verdicts_at(row_.slot); }
+  winnability::Verdicts verdicts() const { return batch_.analysis.verdicts[row_.slot]; }
+  ForcedMate mate() const { return batch_.analysis.mates[row_.slot]; }
+  Wdl wdl() const { return batch_.analysis.wdl[row_.slot]; }
   const Replay& replay() const { return batch_.replay(row_); }
   const Statement& statement() const { return batch_.statement(row_); }
   const GameTrace& trace() const { return batch_.traces[batch_.record(row_).item]; }
@@ -35,14 +37,16 @@ class HostRow {
     return values.is_null(row_.record) ? std::nullopt : std::optional(values.text_at(row_.record));
   }
 
-  std::string_view ending() const {
-    return ending_of(batch_.labels[batch_.last_slot(row_)], statement());
+  const Ruling& ruling() const { return batch_.analysis.rulings[batch_.record(row_).item]; }
+
+  std::string_view helpmate(Color color) const {
+    const std::vector<winnability::Decision>& decisions = batch_.analysis.decisions;
+    return decisions.empty() ? ""sv : decisions[row_.slot].helpmates[static_cast<int>(color)];
   }
 
-  std::string_view audit() const {
-    if (batch_.analysis.winnability.empty()) return audit_of(replay(), statement(), nullptr);
-    const winnability::Verdicts proofs = verdicts_at(batch_.last_slot(row_));
-    return audit_of(replay(), statement(), &proofs);
+  /// Null until UniqueRows fills the columns, unless a survey of all parts has come first.
+  const std::uint64_t* counts() const {
+    return batch_.counts.empty() ? nullptr : batch_.counts[row_.slot].data();
   }
 
   const Annotation& annotation(std::uint32_t ply) const {
@@ -51,10 +55,6 @@ class HostRow {
   }
 
  private:
-  winnability::Verdicts verdicts_at(std::uint32_t slot) const {
-    return batch_.analysis.winnability[slot].verdicts();
-  }
-
   const LabelledBatch& batch_;
   Row row_;
 };

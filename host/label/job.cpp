@@ -109,7 +109,9 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   };
   if (saves_work(cluster)) {
     std::optional<LabelReport> report = label_into_folder(request, devices(), cluster, context);
-    if (report) report->is_usable = is_usable(*report, false);
+    if (!report) return std::nullopt;
+    report->is_usable = is_usable(*report, false);
+    report->has_outcomes = LabelColumns(request, false).stream_plan().proves;
     return report;
   }
 
@@ -140,6 +142,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
     report.summary = labeller.run(*request.fens, pool, writer, context, most_bytes);
   }
   report.backend = pool.description();
+  report.has_outcomes = LabelColumns(request, false).stream_plan().proves;
   report.is_usable = is_usable(report, reader != nullptr);
   const system::TimedStep timed("write", system::Pace::kInOrder);
   // A run that failed must not replace a file.

@@ -14,7 +14,8 @@ struct LabelReport {
   std::uint64_t resumed_records = 0;  ///< those that an earlier run had labelled
   std::size_t parts = 0;              ///< of this shard
   std::size_t all_parts = 0;
-  bool is_usable = true;  ///< else the output has not been kept
+  bool has_outcomes = false;  ///< they are found only if a column or a test needs them
+  bool is_usable = true;      ///< else the output has not been kept
 };
 
 class LabelJob {

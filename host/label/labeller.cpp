@@ -8,80 +8,28 @@
 #include "host/cluster/roster.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/formats/records/chunks.hpp"
+#include "host/label/batch_labeller.hpp"
 #include "host/label/select/seen_games.hpp"
 #include "host/label/select/unique.hpp"
 #include "host/label/verify.hpp"
 #include "host/reference/backend.hpp"
-#include "host/reference/label.hpp"
 #include "host/system/unicode.hpp"
 
 namespace gridmate::jobs {
 namespace {
 
-/// Labels records that the host has read, on one backend.
-class BatchLabeller {
- public:
-  BatchLabeller(Backend& backend, const LabelRequest& request, const LabelColumns& columns,
-                Analyst analyst, system::MemoryAllowance& memory)
-      : request_(request),
-        columns_(columns),
-        engine_(backend.label_engine()),
-        analyst_(std::move(analyst)) {
-    analyst_.attach(backend, *engine_, memory);
-  }
-
-  std::size_t chunk_bytes() const { return engine_->chunk_bytes(); }
-
-  /// Checks that `share` of the records on the reference.
-  LabelledBatch label(formats::RecordBatch records, double share,
-                      Verification& verification) const {
-    const Roster::Visit visit;
-    // A game that is not wanted still makes its later copies repeats.
-    if (!request_.unique_games) columns_.selection().skip_games(records);
-    LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
-    if (share > 0) verification = verify(batch, share, *checker_);
-    verification.blame(visit.devices());
-    columns_.prepare(batch);
-    return batch;
-  }
-
-  /// Drops the rows that are not wanted, each as early as it can, and searches the rest. `advance`
-  /// hears each further share of the batch that the searches have finished.
-  void select(LabelledBatch& batch, double share, Verification& verification,
-              const std::function<void(double)>& advance) const {
-    const Roster::Visit visit;
-    const Selection& selection = columns_.selection();
-    selection.drop_rows(batch, Stage::kRead);
-    selection.drop_rows(batch, Stage::kLabelled);
-    const auto on_progress = [&,
-                              all = std::max<double>(1, batch.rows.size())](std::size_t finished) {
-      advance(static_cast<double>(finished) / all);
-    };
-    analyst_.analyse(batch, on_progress);
-    if (share > 0) {
-      Verification of_searches;
-      analyst_.verify(batch, share, of_searches, on_progress);
-      of_searches.blame(visit.devices());
-      verification.add(of_searches);
-    }
-    selection.drop_rows(batch, Stage::kSearched);
-  }
-
- private:
-  const LabelRequest& request_;
-  const LabelColumns& columns_;
-  std::unique_ptr<LabelEngine> engine_;
-  std::unique_ptr<LabelEngine> checker_ = reference::make_label_engine();
-  Analyst analyst_;
-};
+/// From this depth on, a search for mates takes the CPU longer than the way to a device and back.
+constexpr int kMateWorthTheWay = 3;
 
 /// For a run that sees the whole input.
 struct OwnRepeats final : Repeats {
   OwnRepeats(const formats::Schema& schema, std::size_t memory, const std::string& scratch)
       : games(memory, scratch), rows(schema, memory, scratch) {}
 
-  void drop_games(LabelledBatch& batch) override { games.drop_repeats(batch); }
-  void drop_positions(LabelledBatch& batch) override { rows.drop_repeats(batch); }
+  void find_firsts(KeyKind kind, std::span<const RowKey> keys, Firsts& firsts) override {
+    kind == KeyKind::kGame ? games.find_firsts(keys, firsts) : rows.find_firsts(keys, firsts);
+  }
+
   bool only_looks() const override { return false; }
 
   /// Until their counts are known.
@@ -138,33 +86,6 @@ void tabulate(StreamWork& work, LabelledBatch& batch, const LabelColumns& column
   };
 }
 
-/// Reads, labels and spells a share of a device's records again, in other ways, and compares.
-Verification verify_rows(DeviceChunk& chunk, double share, const BatchLabeller& reference,
-                         const LabelColumns& columns, const JobContext& context) {
-  Verification verification;
-  // Only the proofs of winnability are not the reference's own work.
-  LabelledBatch sample = reference.label(
-      chunk.read_sample([share](std::uint64_t index) { return is_sampled(index, share); }), 0,
-      verification);
-  reference.select(sample, 1, verification, [&](double /*share*/) { context.throw_if_stopped(); });
-  verification.checked = sample.input.records.size();
-  for (const auto& [place, found, expected] :
-       chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
-    verification.add_mismatch({sample.input.source, place.line}, place.index,
-                              both_answers(system::printable(found), system::printable(expected)));
-  }
-  return verification;
-}
-
-LabelSummary summary_of_plain(const DeviceChunk& chunk) {
-  LabelSummary summary{.plies = chunk.tally().plies};
-  (chunk.holds_games() ? summary.games : summary.positions) = chunk.plain_count();
-  std::ranges::copy(chunk.tally().verdicts, summary.verdicts.begin());
-  summary.tags_seen = chunk.tally().tags_seen;
-  std::ranges::copy(chunk.tally().outcomes, summary.outcomes.begin());
-  return summary;
-}
-
 std::uint64_t write_tables(UniqueRows& unique, const Streamer& streamer,
                            const JobContext& context) {
   std::uint64_t rows = 0;
@@ -181,9 +102,7 @@ std::uint64_t write_tables(UniqueRows& unique, const Streamer& streamer,
   return rows;
 }
 
-}  // namespace
-
-struct Labeller::Work : StreamWork {
+struct LabelWork : StreamWork {
   /// Tells the meter of a further share of this work. Any thread may call it.
   void advance(Meter& meter, double share) {
     if (tbb::is_current_task_group_canceling()) throw Stopped();  // another step has failed
@@ -196,9 +115,51 @@ struct Labeller::Work : StreamWork {
   bool holds_games = false;
   std::atomic<double> told = 0;
   LabelledBatch batch;
+  ChunkKeys game_keys;
+  ChunkKeys position_keys;
   Verification verification;
   LabelSummary summary;
+
+  ChunkKeys& keys(KeyKind kind) { return kind == KeyKind::kGame ? game_keys : position_keys; }
 };
+
+void add_repeats(Pipeline<LabelWork>& pipeline, KeyKind kind, Repeats& repeats) {
+  pipeline.in_parallel("list keys", [kind](LabelWork& work) {
+    work.keys(kind) = work.on_device ? ChunkKeys(kind, work.batch, work.on_device->keys(kind))
+                                     : ChunkKeys(kind, work.batch);
+  });
+  pipeline.in_order(kind == KeyKind::kGame ? "find repeated games" : "find repeated positions",
+                    [kind, &repeats](LabelWork& work) { work.keys(kind).find_firsts(repeats); });
+  pipeline.in_parallel("drop repeats", [kind](LabelWork& work) {
+    work.keys(kind).drop_repeats(work.batch);
+    if (work.on_device) work.on_device->keep(kind, work.keys(kind).firsts_of_device());
+  });
+}
+
+/// Reads, labels and spells a share of a device's records again, in other ways, and compares.
+Verification verify_rows(LabelWork& work, const LabelRequest& request,
+                         const BatchLabeller& reference, const LabelColumns& columns,
+                         const JobContext& context) {
+  DeviceChunk& chunk = *work.on_device;
+  Verification verification;
+  LabelledBatch sample = reference.label(
+      chunk.read_sample([&](std::uint64_t index) { return is_sampled(index, request.verify); }), 0,
+      verification);
+  verification.checked = sample.input.records.size();
+  if (request.unique_games) work.game_keys.drop_as_device(sample, verification);
+  // Only the proofs of winnability are not the reference's own work.
+  reference.select(sample, 1, verification, [&](double /*share*/) { context.throw_if_stopped(); });
+  if (columns.stream_plan().pgn_tags) keep_a_row_a_record(sample);
+  if (request.unique) work.position_keys.drop_as_device(sample, verification);
+  for (const auto& [place, found, expected] :
+       chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
+    verification.add_mismatch({sample.input.source, place.line}, place.index,
+                              both_answers(system::printable(found), system::printable(expected)));
+  }
+  return verification;
+}
+
+}  // namespace
 
 Labeller::Labeller(LabelRequest request, bool several_sources)
     : request_(std::move(request)), columns_(request_, several_sources), analyst_(request_) {
@@ -209,69 +170,68 @@ Labeller::Labeller(LabelRequest request, bool several_sources)
 LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
                            std::size_t most_bytes, Repeats* repeats) const {
-  std::optional<formats::InputChunks> chunks;
-  const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
-    if (!chunks) {
-      chunks.emplace(sources, columns_.read_options(), std::min(bytes, most_bytes),
-                     formats::Buffers(MemoryShares(request_, context.memory).frames));
-    }
-    auto work = std::make_unique<Work>();
-    work->chunk = chunks->next();
-    if (!work->chunk) return nullptr;
-    meter.take(work->bytes = static_cast<double>(work->chunk->size), sources.share_read());
-    return work;
+  std::vector<std::string> notes;
+  const auto open = [&](formats::ChunkBytes bytes, const formats::Buffers& buffers) {
+    const auto chunks =
+        std::make_shared<formats::InputChunks>(sources, columns_.read_options(), bytes, buffers);
+    const auto next = [chunks, &notes] {
+      std::optional<formats::Chunk> chunk = chunks->next();
+      if (!chunk) notes = chunks->notes();
+      return chunk;
+    };
+    return Feed{next, [&] { return sources.share_read(); }};
   };
-  LabelSummary summary = run(next, columns_.stream_plan(), backend, writer, context, repeats);
-  if (chunks) summary.notes = chunks->notes();
+  LabelSummary summary = run(open, backend, writer, context, most_bytes, repeats);
+  summary.notes = std::move(notes);
   return summary;
 }
 
 LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
                            std::size_t most_bytes) const {
-  std::size_t end = 0;
-  const auto next_games = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
-    if (end == fens.size()) return nullptr;
-    auto work = std::make_unique<Work>();
-    work->chunk = take_games(fens, end, std::min(bytes, most_bytes), columns_.read_options());
-    meter.take(work->bytes = static_cast<double>(work->chunk->size),
-               static_cast<double>(end) / static_cast<double>(fens.size()));
-    return work;
+  std::optional<formats::TextChunks> chunks;
+  const auto open = [&](formats::ChunkBytes bytes, const formats::Buffers& /*buffers*/) {
+    chunks.emplace(fens, columns_.read_options(), bytes);
+    return Feed{[&] { return chunks->next(); }, [&] { return chunks->share_read(); }};
   };
-  if (are_games(fens)) return run(next_games, columns_.stream_plan(), backend, writer, context);
-
-  const auto next = [&](std::size_t bytes, Meter& meter) -> std::unique_ptr<Work> {
-    const std::size_t begin = end;
-    end = std::min(fens.size(), begin + std::min(bytes, most_bytes) / formats::kUsualFenBytes + 1);
-    if (begin == end) return nullptr;
-    auto work = std::make_unique<Work>();
-    work->make = [&, begin, end] { return parse_fens(fens, begin, end, columns_.read_options()); };
-    meter.take(work->bytes = static_cast<double>(end - begin),
-               static_cast<double>(end) / static_cast<double>(fens.size()));
-    return work;
-  };
-  return run(next, std::nullopt, backend, writer, context);
+  return run(open, backend, writer, context, most_bytes, nullptr);
 }
 
-LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
-                           formats::TableWriter& writer, const JobContext& context,
+LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::TableWriter& writer,
+                           const JobContext& context, std::size_t most_bytes,
                            Repeats* of_parts) const {
+  using Work = LabelWork;
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
-  Streamer streamer(backend, std::move(plan), schema(), writer, memory.batches);
-  const BatchLabeller on_backend(backend, request_, columns_, analyst_, for_searches);
-  // A few declined records are labelled sooner than they would have reached a device.
-  const BatchLabeller on_cpu(*cpu::make_backend(context.memory), request_, columns_, analyst_,
-                             for_searches);
-  const BatchLabeller reference(*reference::make_backend(context.memory), request_, columns_,
-                                analyst_, for_searches);
+  const bool holds_rows_back = request_.unique && of_parts == nullptr;
+  StreamPlan plan = columns_.stream_plan();
+  plan.holds_rows_back = holds_rows_back;
+  // A writer of lines holds nothing back, which leaves its share to a device's lines.
+  Streamer streamer(backend, std::move(plan), schema(), writer,
+                    memory.batches + (writer.lines() != nullptr ? memory.output : 0),
+                    memory.frames);
+  const auto attached = [&](Backend& searcher) {
+    Analyst analyst = analyst_;
+    analyst.attach(searcher, for_searches);
+    return analyst;
+  };
+  // What a device has declined is labelled sooner than it would have got there.
+  const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory);
+  Backend& nearest = streamer.has_device() ? *cpu : backend;
+  const BatchLabeller on_host(nearest.label_engine(),
+                              attached(request_.mate >= kMateWorthTheWay ? backend : nearest),
+                              request_, columns_);
+  const BatchLabeller reference(nullptr, attached(*reference::make_backend(context.memory)),
+                                request_, columns_);
   OwnRepeats own(schema(), memory.each_of_the_rest, request_.scratch);
   Repeats& repeats = of_parts != nullptr ? *of_parts : own;
-  const bool holds_rows_back = request_.unique && of_parts == nullptr;
   const double checked = repeats.only_looks() ? 0 : request_.verify;
-  const bool writes_games = request_.output.stated_format() == formats::Format::kPgn;
   LabelSummary summary{.streamed = streamer.has_device()};
   Meter meter(context);
+  const formats::ChunkBytes bytes = request_.chunk_bytes != 0
+                                        ? request_.chunk_bytes
+                                        : streamer.chunk_bytes(on_host.chunk_bytes());
+  const Feed feed = open(bytes.at_most(most_bytes), streamer.buffers());
 
   Pipeline<Work> pipeline;
   streamer.add_reading(pipeline);
@@ -279,23 +239,20 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     work.holds_games = work.records.holds_games;
     work.record_count = static_cast<double>(work.on_device ? work.on_device->record_count()
                                                            : work.records.records.size());
-    work.batch = (work.on_device ? on_cpu : on_backend)
-                     .label(std::move(work.records), checked, work.verification);
+    work.batch = on_host.label(std::move(work.records), checked, work.verification);
   });
-  if (request_.unique_games)
-    pipeline.in_order("drop repeated games", [&](Work& work) { repeats.drop_games(work.batch); });
+  if (request_.unique_games) add_repeats(pipeline, KeyKind::kGame, repeats);
   pipeline.in_parallel("select", [&](Work& work) {
-    (work.on_device ? on_cpu : on_backend)
-        .select(work.batch, checked, work.verification,
-                [&](double share) { work.advance(meter, share); });
+    const Advance advance = [&](double share) { work.advance(meter, share); };
+    const Advance pulse = [&](double /*share*/) { work.advance(meter, 0); };
+    if (work.on_device) work.on_device->select(on_host.analyst().for_device(advance));
+    on_host.select(work.batch, checked, work.verification, work.on_device ? pulse : advance);
     work.summary = summarise(work.batch);
     work.summary.verification = std::move(work.verification);
     if (streamer.has_device()) work.summary.declined = work.summary.records();
-    if (writes_games) keep_a_row_a_record(work.batch);
+    if (columns_.stream_plan().pgn_tags) keep_a_row_a_record(work.batch);
   });
-  if (request_.unique)
-    pipeline.in_order("drop repeated positions",
-                      [&](Work& work) { repeats.drop_positions(work.batch); });
+  if (request_.unique) add_repeats(pipeline, KeyKind::kPosition, repeats);
   pipeline.in_parallel(
       "tabulate", [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);
@@ -303,12 +260,12 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     if (!work.on_device) return;
     const Roster::Visit visit;
     work.on_device->finish();
-    LabelSummary plain = summary_of_plain(*work.on_device);
-    if (request_.verify > 0)
-      plain.verification =
-          verify_rows(*work.on_device, request_.verify, reference, columns_, context);
-    plain.verification.blame(visit.devices());
-    work.summary.add(plain);
+    add_plain_records(work.summary, *work.on_device);
+    if (holds_rows_back) work.rows.table = work.on_device->table(schema());
+    if (checked == 0) return;
+    Verification of_device = verify_rows(work, request_, reference, columns_, context);
+    of_device.blame(visit.devices());
+    work.summary.verification.add(of_device);
   });
   if (holds_rows_back) {
     pipeline.in_order("hold rows", [&](Work& work) { own.hold(work); });
@@ -325,10 +282,14 @@ LabelSummary Labeller::run(const Next& next, std::optional<StreamPlan> plan, Bac
     work.advance(meter, 1);
   });
 
-  const std::size_t bytes = request_.chunk_bytes != 0
-                                ? request_.chunk_bytes
-                                : streamer.chunk_bytes(on_backend.chunk_bytes(), request_.per_ply);
-  pipeline.run([&] { return next(bytes, meter); }, streamer.most_active());
+  const auto next = [&]() -> std::unique_ptr<Work> {
+    auto work = std::make_unique<Work>();
+    work->chunk = feed.next();
+    if (!work->chunk) return nullptr;
+    meter.take(work->bytes = static_cast<double>(work->chunk->size), feed.share_read());
+    return work;
+  };
+  pipeline.run(next, streamer.most_active());
   if (holds_rows_back) summary.rows = write_tables(own.rows, streamer, context);
   return summary;
 }

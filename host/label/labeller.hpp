@@ -28,14 +28,16 @@ class Labeller {
                    const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX) const;
 
  private:
-  struct Work;
+  /// Where the chunks come from.
+  struct Feed {
+    std::function<std::optional<formats::Chunk>()> next;
+    std::function<std::optional<double>()> share_read;
+  };
 
-  /// Gives the work for about that many bytes of text, or null at the end.
-  using Next = std::function<std::unique_ptr<Work>(std::size_t bytes, Meter& meter)>;
+  using OpenFeed = std::function<Feed(formats::ChunkBytes, const formats::Buffers&)>;
 
-  LabelSummary run(const Next& next, std::optional<StreamPlan> plan, Backend& backend,
-                   formats::TableWriter& writer, const JobContext& context,
-                   Repeats* of_parts = nullptr) const;
+  LabelSummary run(const OpenFeed& open, Backend& backend, formats::TableWriter& writer,
+                   const JobContext& context, std::size_t most_bytes, Repeats* of_parts) const;
 
   LabelRequest request_;
   LabelColumns columns_;

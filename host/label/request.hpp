@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/keys/move_space.hpp"
+#include "core/stream.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/cluster/shard.hpp"
 #include "host/formats/arrow/memory.hpp"
@@ -16,8 +17,6 @@
 #include "host/formats/table_writer.hpp"
 
 namespace gridmate::jobs {
-
-enum class WinnabilityMode : std::uint8_t { kOff, kQuick, kFull };
 
 /// In the order of WinnabilityMode. The manifest of a folder of parts stores them.
 inline constexpr std::array<std::string_view, 3> kWinnabilityNames = {"", "quick", "full"};
@@ -72,7 +71,7 @@ struct MemoryShares {
     const int others = (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) +
                        (request.winnability == WinnabilityMode::kFull ? 1 : 0);
     frames = std::min(memory / (others > 0 ? 16 : 4), std::size_t{8} << 30);
-    batches = std::min(frames, std::size_t{2} << 30);
+    batches = frames;
     output = std::min(memory / (others > 0 ? 8 : 2), formats::OutputOptions().memory);
     each_of_the_rest = (memory - frames - batches - output) / std::max(others, 1);
   }

@@ -6,6 +6,7 @@
 #include "host/formats/excerpt.hpp"
 #include "host/label/analysis/tablebase.hpp"
 #include "host/label/host_row.hpp"
+#include "host/stream/device_chunk.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -81,22 +82,40 @@ LabelSummary summarise(const LabelledBatch& batch) {
     tally(summary.errors, record.errors, batch, {number});
     tally(summary.warnings, record.warnings, batch, {number});
   }
+  std::map<std::string_view, std::uint64_t> words;
   for (std::size_t number = 0; number < batch.rows.size(); ++number) {
     const Row row = batch.rows[number];
     if (row.slot == Row::kNoSlot) continue;
-    if (!batch.analysis.wdl.empty() && !batch.analysis.wdl[row.slot])
+    if (!batch.analysis.wdl.empty() && batch.analysis.wdl[row.slot] == Wdl::kUnknown)
       tally(summary.warnings, why_no_wdl(batch.positions[row.slot]), batch, row);
     if (!batch.opens_record(number)) continue;
+    if (games) summary.plies += batch.replay(row).plies;
+    if (batch.analysis.verdicts.empty()) continue;
     ++summary.outcomes[static_cast<std::size_t>(
         batch.labels[games ? batch.last_slot(row) : row.slot].outcome)];
     if (!games) continue;
-    summary.plies += batch.replay(row).plies;
-    const HostRow game(batch, row);
-    for (const std::string_view word : {game.ending(), game.audit()}) {
-      if (!word.empty()) ++summary.verdicts[place_of_verdict(word)];
-    }
+    const Ruling& ruling = HostRow(batch, row).ruling();
+    ++words[ruling.ending];
+    if (!ruling.audit.empty()) ++words[ruling.audit];
   }
+  for (const auto& [word, count] : words) summary.verdicts[place_of_verdict(word)] += count;
   return summary;
+}
+
+void add_plain_records(LabelSummary& summary, const DeviceChunk& chunk) {
+  const StreamTally& tally = chunk.tally();
+  LabelSummary plain{.plies = tally.plies, .tags_seen = tally.tags_seen};
+  (chunk.holds_games() ? plain.games : plain.positions) = chunk.plain_count();
+  std::ranges::copy(tally.verdicts, plain.verdicts.begin());
+  std::ranges::copy(tally.outcomes, plain.outcomes.begin());
+  summary.add(plain);
+  if (tally.without_table == 0) return;
+  for (const Diagnostic& warning : why_no_wdl(tally.first_without_table)) {
+    Problem& problem = summary.warnings[warning.code];
+    if (problem.count == 0 || tally.line_without_table < problem.first.place.line)
+      problem.first = warning.at({chunk.source(), tally.line_without_table});
+    problem.count += tally.without_table;
+  }
 }
 
 }  // namespace gridmate::jobs

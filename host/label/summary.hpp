@@ -46,7 +46,7 @@ struct LabelSummary {
   std::uint64_t lines = 0;
   bool streamed = false;       ///< whether text went to a device
   std::uint64_t declined = 0;  ///< then, the records that the host had to read
-  std::array<std::uint64_t, kOutcomeCount> outcomes{};
+  std::array<std::uint64_t, kOutcomeCount> outcomes{};  ///< these two only if the job needs them
   std::array<std::uint64_t, kVerdictWordCount> verdicts{};
   std::uint64_t tags_seen = 0;  ///< a bit for each of the first 64 that some record has
   Problems errors;
@@ -62,5 +62,10 @@ struct LabelSummary {
 };
 
 LabelSummary summarise(const LabelledBatch& batch);
+
+class DeviceChunk;
+
+/// Adds what a device has finished to the summary of the records that it has declined.
+void add_plain_records(LabelSummary& summary, const DeviceChunk& chunk);
 
 }  // namespace gridmate::jobs

@@ -6,6 +6,8 @@
 
 #include "core/text/names.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/notation/uci.hpp"
+#include "host/reference/search.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -23,6 +25,21 @@ std::string describe(const Replay& replay) {
                                                           : " and an ambiguous move";
   return fmt::format("{} plies={}{} ended_at={} by {}", describe(replay.last, replay.labels),
                      replay.plies, fault, replay.ended_at, name_of(replay.ended_by));
+}
+
+std::string describe(const Position& position, ForcedMate mate) {
+  if (mate.moves == 0) return "no forced mate";
+  return fmt::format("mate in {} by {}", mate.moves, formats::to_uci(position, mate.move));
+}
+
+std::string describe(Screening screening) {
+  const auto name = [](Prospect prospect) {
+    return prospect == Prospect::kHopeless   ? "hopeless"
+           : prospect == Prospect::kHasMated ? "has mated"
+           : prospect == Prospect::kDoubtful ? "doubtful"
+                                             : "open";
+  };
+  return fmt::format("the screening ({}, {})", name(screening.mover), name(screening.waiter));
 }
 
 std::optional<std::string> check_position(const LabelledBatch& batch, Row row,
@@ -60,7 +77,70 @@ std::optional<std::string> check_game(const LabelledBatch& batch, Row first,
   return std::nullopt;
 }
 
+std::optional<std::string> check_proofs(const LabelledBatch& batch, std::uint32_t slot) {
+  using winnability::Verdict;
+  constexpr std::size_t kRefutationBudget = 500;  // positions, to find a mate that was ruled out
+  const Position& position = batch.positions[slot];
+  const Analysis& analysis = batch.analysis;
+  const Screening expected = reference::screen(position);
+  if (analysis.screenings[slot] != expected)
+    return both_answers(describe(analysis.screenings[slot]), describe(expected));
+  for (const Color winner : {Color::kWhite, Color::kBlack}) {
+    const Verdict verdict = analysis.verdicts[slot].of(winner);
+    std::span<const Move> line;
+    if (!analysis.decisions.empty()) line = analysis.decisions[slot].of(winner).helpmate;
+    const std::string_view side = winner == Color::kWhite ? "white" : "black";
+    const Prospect prospect = winner == position.turn ? expected.mover : expected.waiter;
+    if (verdict == Verdict::kCanMate && !reference::is_helpmate(position, line, winner)) {
+      return both_answers(fmt::format("{}_helpmate={}", side, to_uci_line(position, line)),
+                          "no mate by that line");
+    }
+    if (verdict == Verdict::kCannotMate && prospect != Prospect::kHopeless &&
+        reference::finds_helpmate(position, winner, kRefutationBudget)) {
+      return both_answers(fmt::format("{}_can_mate=false", side), "a mate");
+    }
+  }
+  return std::nullopt;
+}
+
+/// `check(slot)` gives what is wrong there. A record is reported once.
+template <class Check>
+Verification check_rows(const LabelledBatch& batch, double share, const Advance& advance,
+                        Check check) {
+  Verification verification;
+  std::optional<std::uint32_t> faulted;
+  for (const Row row : batch.rows) {
+    if (row.slot == Row::kNoSlot || row.record == faulted || !is_sampled(batch.index(row), share))
+      continue;
+    advance(0);
+    if (const std::optional<std::string> fault = check(row.slot)) {
+      faulted = row.record;
+      verification.add_mismatch(
+          batch.place(row), batch.index(row),
+          fmt::format("in {} {}", formats::to_fen(batch.positions[row.slot]), *fault));
+    }
+  }
+  return verification;
+}
+
 }  // namespace
+
+Verification verify_proofs(const LabelledBatch& batch, double share, const Advance& advance) {
+  return check_rows(batch, share, advance,
+                    [&](std::uint32_t slot) { return check_proofs(batch, slot); });
+}
+
+Verification verify_mates(const LabelledBatch& batch, double share, int max_moves,
+                          const Advance& advance) {
+  const std::unique_ptr<SearchEngine> checker = reference::make_search_engine();
+  return check_rows(batch, share, advance, [&](std::uint32_t slot) -> std::optional<std::string> {
+    const Position& position = batch.positions[slot];
+    const ForcedMate expected = checker->find_mates({&position, 1}, max_moves).front();
+    if (batch.analysis.mates[slot] == expected) return std::nullopt;
+    return both_answers(describe(position, batch.analysis.mates[slot]),
+                        describe(position, expected));
+  });
+}
 
 std::string both_answers(std::string_view backend, std::string_view reference) {
   return fmt::format("the backend has {}; the reference has {}", backend, reference);

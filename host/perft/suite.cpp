@@ -102,7 +102,8 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
       workload_of_suite(formats::likely_text(inputs.paths()), depth_of(request).depth);
   DevicePool pool(choose_devices(request.backend, context, worth_a_gpu(load, request.backend)),
                   context);
-  Streamer streamer(pool, std::move(plan), rows.schema(), writer, context.memory / 4);
+  Streamer streamer(pool, std::move(plan), rows.schema(), writer, context.memory / 4,
+                    context.memory / 4);
   const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory);
   PerftSummary summary{.streamed = streamer.has_device()};
 
@@ -110,6 +111,7 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   Pipeline<Work> pipeline;
   streamer.add_reading(pipeline);
   pipeline.in_parallel("count", [&](Work& work) {
+    if (work.on_device) work.on_device->select({});
     const bool for_gpu = streamer.has_device() && !work.on_device;
     count_on_host(work, request, rows, *(for_gpu ? pool.perft_engine() : cpu->perft_engine()));
     if (streamer.has_device()) work.summary.declined = work.records.records.size();
@@ -129,7 +131,7 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   });
 
   formats::InputChunks chunks(inputs, reading, streamer.chunk_bytes(kHostChunkBytes),
-                              formats::Buffers(context.memory / 4));
+                              streamer.buffers());
   pipeline.run(
       [&]() -> std::unique_ptr<Work> {
         std::optional<formats::Chunk> chunk = chunks.next();

@@ -99,16 +99,6 @@ Prospect prospect_of(const Mailbox& board, Color player) {
 
 class ReferenceSearchEngine final : public SearchEngine {
  public:
-  std::vector<Screening> screen(std::span<const Position> positions) override {
-    std::vector<Screening> screenings;
-    for (const Position& position : positions) {
-      const Mailbox board = to_mailbox(position);
-      screenings.push_back(
-          {prospect_of(board, board.turn()), prospect_of(board, other(board.turn()))});
-    }
-    return screenings;
-  }
-
   std::vector<ForcedMate> find_mates(std::span<const Position> positions, int max_moves,
                                      const SearchProgress& on_progress) override {
     std::vector<ForcedMate> mates;
@@ -124,6 +114,11 @@ class ReferenceSearchEngine final : public SearchEngine {
 
 std::unique_ptr<SearchEngine> make_search_engine() {
   return std::make_unique<ReferenceSearchEngine>();
+}
+
+Screening screen(const Position& position) {
+  const Mailbox board = to_mailbox(position);
+  return {prospect_of(board, board.turn()), prospect_of(board, other(board.turn()))};
 }
 
 bool is_helpmate(const Position& start, std::span<const Move> line, Color winner) {

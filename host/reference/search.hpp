@@ -9,6 +9,9 @@ namespace gridmate::reference {
 
 std::unique_ptr<SearchEngine> make_search_engine();
 
+/// The first look at whether each side can still mate.
+Screening screen(const Position& position);
+
 /// Whether `line` is legal from `start`, and ends with a mate by `winner`.
 bool is_helpmate(const Position& start, std::span<const Move> line, Color winner);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/formats/pgn/export.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/table_format.hpp"
 
@@ -35,27 +36,22 @@ DeviceChunk::DeviceChunk(formats::Chunk chunk, std::optional<formats::Cells> cel
     : chunk_(std::move(chunk)),
       cells_(std::move(cells)),
       syntax_(std::move(syntax)),
-      encoder_(encoder),
-      remote_(engine.open(order(plan))) {
-  char* const text = remote_->text().data();
+      plan_(plan),
+      encoder_(encoder) {
+  StreamOrder order{plan, syntax_, source()};
   if (cells_) {
-    text_ = {text, cells_->text->view().copy(text, cells_->text->size())};
-    remote_->start_scanning(text_.size());
-    return;
+    chunk_.text = chunk_.buffers.copy(cells_->text->view());
+    order.cell_starts = cells_->starts;
+    order.row_lines = cells_->lines;
+  } else {
+    chunk_.load();
+    std::span<char>& text = chunk_.text.bytes;
+    has_open_line_ = text.back() != '\n' && text.back() != '\r';
+    if (text.back() != '\n') (text = {text.data(), text.size() + 1}).back() = '\n';
   }
-  chunk_.copy_to(text);
-  chunk_.text = {};
-  const char last = text[chunk_.size - 1];
-  has_open_line_ = last != '\n' && last != '\r';
-  text[chunk_.size] = '\n';
-  text_ = {text, chunk_.size + (last != '\n')};
-  remote_->start_scanning(text_.size());
-}
-
-StreamOrder DeviceChunk::order(const StreamPlan& plan) const {
-  if (!cells_) return {plan, syntax_, chunk_.source->name(), chunk_.size + 1};
-  return {plan,           syntax_,      chunk_.source->name(), cells_->text->size(),
-          cells_->starts, cells_->lines};
+  order.text = chunk_.text.bytes;
+  text_ = chunk_.text.view();
+  remote_ = engine.open(order);
 }
 
 RecordBatch DeviceChunk::empty_batch() const {
@@ -125,66 +121,76 @@ RecordBatch DeviceChunk::read_declined() {
 formats::Chunk DeviceChunk::take_back() {
   if (cells_) {
     chunk_.gather = [cells = std::move(*cells_)] { return cells; };
-  } else if (!chunk_.source->plain_size()) {
-    chunk_.text = chunk_.buffers.copy(text_.substr(0, chunk_.size));
+  } else {
+    chunk_.text.keep_first(chunk_.size);
   }
   return std::move(chunk_);
 }
 
-void DeviceChunk::start_measuring(formats::Numbering::Place first, HostRows declined) {
+void DeviceChunk::start_labelling(formats::Numbering::Place first) {
   placing_.first_index = first.index;
   placing_.first_line = first.line;
+  remote_->start_labelling(placing_);
+}
+
+void DeviceChunk::start_measuring(HostRows declined) {
   for (Ends& ends : gap_ends_) ends.row = rows_before(declined, ends.record);
   host_table_ = std::move(declined.table);
   if (encoder_ != nullptr) {
     Lines lines(*encoder_, host_table_);
-    for (std::size_t gap = 0, row = 0; gap < gap_ends_.size(); row = gap_ends_[gap++].row) {
-      placing_.gaps[gap].bytes = lines.of_rows(row, gap_ends_[gap].row).size();
-    }
+    for (const Ends& ends : gap_ends_) holes_.push_back(lines.starts[ends.row]);
     host_lines_ = std::move(lines.bytes);
   }
-  remote_->start_measuring(placing_);
+  remote_->start_measuring(holes_);
 }
 
 void DeviceChunk::finish() {
   spelt_ = remote_->spelt();
-  if (encoder_ == nullptr) return;
-  const char* from = host_lines_.data();
-  for (const Gap& gap : placing_.gaps) {
-    const std::uint64_t hole = spelt_.row_offsets[first_row(gap.first)];
-    if (spelt_.row_offsets[first_row(gap.end)] - hole != gap.bytes) {
+  if (plan_.pgn_tags) spell_games();
+  for (std::size_t gap = 0, filled = 0; gap < holes_.size(); filled = holes_[gap++]) {
+    const std::uint64_t hole = spelt_.starts[placing_.gaps[gap].first];
+    if (spelt_.starts[placing_.gaps[gap].end] - hole != holes_[gap] - filled)
       throw DeviceFault("the GPU has left the wrong room for the host's rows");
-    }
-    std::copy_n(from, gap.bytes, spelt_.lines.data() + hole);
-    from += gap.bytes;
+    std::copy_n(host_lines_.data() + filled, holes_[gap] - filled, spelt_.lines.data() + hole);
   }
 }
 
-std::uint64_t DeviceChunk::row_count() const {
-  std::uint64_t rows = scanned_.row_count + host_table_.row_count() - tally().dropped_rows;
-  for (const Gap& gap : placing_.gaps) rows -= first_row(gap.end) - first_row(gap.first);
-  return rows;
+/// The host has the text already, so it reads no more than the kept rows of a table.
+void DeviceChunk::spell_games() {
+  const std::span<const std::string> shown(plan_.tags.data(), plan_.pgn_tags.value_or(0));
+  const auto game_at = [&](std::uint32_t stretch) {
+    const std::uint32_t offset = scanned_.stretches[stretch].offset;
+    if (syntax_.kind == plain::Kind::kPgn)
+      return formats::plain_pgn(
+          text_.substr(offset, scanned_.stretches[stretch + 1].offset - offset));
+    RecordBatch batch = empty_batch();
+    read(batch, stretch, stretch + 1, 0);
+    if (batch.records.size() != 1 || !batch.records[0].errors.empty())
+      throw DeviceFault("the GPU has accepted what is no record in " + source());
+    return formats::to_pgn(batch, 0, holds_games() ? nullptr : batch.positions.data(), shown);
+  };
+  for (std::uint32_t stretch = 0; stretch < scanned_.stretch_count; ++stretch) {
+    game_starts_.push_back(games_.size());
+    if (spelt_.starts[stretch] != spelt_.starts[stretch + 1]) games_.append_text(game_at(stretch));
+  }
+  game_starts_.push_back(games_.size());
+  spelt_.row_count = static_cast<std::uint32_t>(games_.size());
+  spelt_.columns = {games_.view()};
+  spelt_.starts = game_starts_;
 }
 
-void DeviceChunk::append_kept(formats::Table& table, std::size_t first, std::size_t end) const {
-  if (spelt_.kept.empty()) return table.append_rows(spelt_.columns, first, end);
-  const std::uint8_t* const flags = spelt_.kept.data();
-  while ((first = std::find(flags + first, flags + end, 1) - flags) != end) {
-    const std::size_t stop = std::find(flags + first, flags + end, 0) - flags;
-    table.append_rows(spelt_.columns, std::exchange(first, stop), stop);
-  }
-}
+std::uint64_t DeviceChunk::row_count() const { return spelt_.row_count + host_table_.row_count(); }
 
 formats::Table DeviceChunk::table(const formats::Schema& schema) const {
   formats::Table table(schema);
   const std::vector<ColumnView> host_columns = host_table_.views();
-  std::size_t device_row = 0;
+  std::size_t taken = 0;
   for (std::size_t gap = 0, row = 0; gap < gap_ends_.size(); row = gap_ends_[gap++].row) {
-    append_kept(table, device_row, first_row(placing_.gaps[gap].first));
+    const std::size_t end = spelt_.starts[placing_.gaps[gap].first];
+    table.append_rows(spelt_.columns, std::exchange(taken, end), end);
     table.append_rows(host_columns, row, gap_ends_[gap].row);
-    device_row = first_row(placing_.gaps[gap].end);
   }
-  append_kept(table, device_row, scanned_.row_count);
+  table.append_rows(spelt_.columns, taken, spelt_.row_count);
   return table;
 }
 
@@ -223,13 +229,10 @@ std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::
                                                                  const HostRows& expected) const {
   // Columns are compared as JSON, which tells a null from any value.
   const formats::RowEncoder json(schema, formats::JsonEscape{});
-  const auto device_lines = [&](std::uint32_t first, std::uint32_t end) {
-    if (encoder_ != nullptr) {
-      return std::string(lines().data() + spelt_.row_offsets[first],
-                         spelt_.row_offsets[end] - spelt_.row_offsets[first]);
-    }
+  const auto device_lines = [&](std::uint64_t first, std::uint64_t end) {
+    if (encoder_ != nullptr) return std::string(lines().substr(first, end - first));
     formats::Table rows(schema);
-    append_kept(rows, first, end);
+    rows.append_rows(spelt_.columns, first, end);
     return std::string(json.encode(rows).view());
   };
 
@@ -240,7 +243,7 @@ std::vector<DeviceChunk::Difference> DeviceChunk::compare_sample(const formats::
     const std::size_t end = rows_before(expected, sample.record_end);
     std::string_view right = expected_lines.of_rows(std::exchange(row, end), end);
     const std::string found =
-        device_lines(first_row(sample.stretch), first_row(sample.stretch + 1));
+        device_lines(spelt_.starts[sample.stretch], spelt_.starts[sample.stretch + 1]);
     if (found == right) continue;
     const std::size_t agreed = std::ranges::mismatch(found, right).in2 - right.begin();
     const std::size_t line_start = right.substr(0, agreed).rfind('\n') + 1;

@@ -22,7 +22,7 @@ struct HostRows {
 class DeviceChunk {
  public:
   /// `encoder` is that of the plan's lines, or null if it is for columns. `cells` are the
-  /// chunk's, if its syntax is in cells.
+  /// chunk's, if its syntax is in cells. Its buffers must be in the engine's host memory.
   DeviceChunk(formats::Chunk chunk, std::optional<formats::Cells> cells, Syntax syntax,
               const StreamPlan& plan, const formats::RowEncoder* encoder, StreamEngine& engine);
 
@@ -32,13 +32,18 @@ class DeviceChunk {
   /// In place of all later calls: gives the chunk back, for the host to read whole.
   formats::Chunk take_back();
 
+  const std::string& source() const { return chunk_.source->name(); }
   bool holds_games() const { return plain::holds_games(syntax_.kind); }
   std::uint32_t record_count() const { return record_count_; }
   std::uint32_t plain_count() const { return plain_count_; }
   std::uint32_t line_count() const { return scanned_.line_count - has_open_line_; }
   std::uint32_t wrong_counts() const { return scanned_.wrong_counts; }
 
-  void start_measuring(formats::Numbering::Place first, HostRows declined);
+  void start_labelling(formats::Numbering::Place first);
+  void select(const HostSearches& host) { remote_->select(host); }
+  std::span<const RowKey> keys(KeyKind kind) { return remote_->keys(kind); }
+  void keep(KeyKind kind, const Firsts& firsts) { remote_->keep(kind, firsts); }
+  void start_measuring(HostRows declined);
   void start_spelling() { remote_->start_spelling(); }
 
   /// Waits, and puts the host's rows in their gaps.
@@ -77,23 +82,21 @@ class DeviceChunk {
     std::size_t record_end;
   };
 
-  StreamOrder order(const StreamPlan& plan) const;
-  void append_kept(formats::Table& table, std::size_t first, std::size_t end) const;
+  void spell_games();
   formats::RecordBatch empty_batch() const;
   std::uint32_t end_of_gap(std::uint32_t first) const;
   void read(formats::RecordBatch& batch, std::uint32_t first, std::uint32_t end,
             std::uint32_t records_before) const;
-  std::uint32_t first_row(std::uint32_t stretch) const {
-    return scanned_.stretches[stretch].first_row;
-  }
 
   formats::Chunk chunk_;
   std::optional<formats::Cells> cells_;
   Syntax syntax_;
+  const StreamPlan& plan_;
   const formats::RowEncoder* encoder_;
-  std::unique_ptr<StreamChunk> remote_;
-  std::string_view text_;
   bool has_open_line_ = false;
+  std::string_view text_;
+  std::vector<std::uint64_t> holes_;
+  std::unique_ptr<StreamChunk> remote_;
   Scanned scanned_;
   std::uint32_t record_count_ = 0;
   std::uint32_t plain_count_ = 0;
@@ -102,6 +105,8 @@ class DeviceChunk {
   formats::Table host_table_;
   ByteBuffer host_lines_;
   Spelt spelt_;
+  formats::Column games_{Type::kText};  ///< these two stand in for those of `spelt_`, for PGN
+  std::vector<std::uint64_t> game_starts_;
   std::vector<Sample> samples_;
 };
 

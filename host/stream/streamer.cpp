@@ -8,8 +8,8 @@
 namespace gridmate::jobs {
 namespace {
 
-/// Launches cost little beside this much text, and some dozens of them fit any card.
-constexpr std::size_t kDeviceChunkBytes = std::size_t{4} << 20;
+/// Less text is not worth the launches, however little memory the host has.
+constexpr std::size_t kLeastDeviceChunk = std::size_t{16} << 10;
 
 /// More threads than this would only hold more pinned memory.
 constexpr std::size_t kMostActiveWithDevice = 32;
@@ -41,61 +41,72 @@ std::size_t tag_bytes(const formats::RecordBatch& batch, std::size_t record) {
   return bytes;
 }
 
-Streamer::Streamer(Backend& backend, std::optional<StreamPlan> plan, const formats::Schema& schema,
-                   formats::TableWriter& writer, std::size_t memory)
+Streamer::Streamer(Backend& backend, StreamPlan plan, const formats::Schema& schema,
+                   formats::TableWriter& writer, std::size_t memory, std::size_t for_frames)
     : schema_(schema),
       writer_(writer),
-      engine_(plan ? backend.stream_engine() : nullptr),
+      plan_(std::move(plan)),
+      engine_(backend.stream_engine()),
       // Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
       most_active_(
           std::clamp<std::size_t>(memory / kLeastWorkBytes, 1, 2 * cpu::thread_count() + 2)),
-      work_bytes_(std::clamp(memory / most_active_, kLeastWorkBytes, kMostWorkBytes)) {
-  if (!plan || !engine_) return;
-  plan_ = std::move(*plan);
-  const formats::LineOutput* lines = writer.lines();
+      work_bytes_(std::clamp(memory / most_active_, kLeastWorkBytes, kMostWorkBytes)),
+      buffers_(for_frames) {
+  if (!engine_) return;
+  const formats::LineOutput* lines = plan_.holds_rows_back ? nullptr : writer.lines();
   if (lines != nullptr) plan_.separator = lines->encoder().separator();
-  for (std::size_t column = 0; column < schema.size(); ++column) {
+  for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
     plan_.columns[column].type = schema[column].type;
     if (lines != nullptr) plan_.columns[column].lead = lines->encoder().lead(column);
   }
-
-  const StreamEngine::Capacity capacity = engine_->capacity(plan_);
-  busy_ = capacity.chunks;
-  most_active_ = std::min(most_active_, kMostActiveWithDevice);
-  const std::size_t share = capacity.bytes / (busy_ + most_active_);
-  // A chunk runs on to the end of a record. No record on a device may be too long for the host.
-  most_bytes_ = std::min(share, formats::kMaxRecordBytes - 1);
-  chunk_bytes_ = std::clamp<std::size_t>(share / 2, 1,
-                                         kDeviceChunkBytes / (plan_.per_ply ? kPerPlyGrowth : 1));
+  busy_ = engine_->capacity(plan_, true).chunks;
+  most_active_ = std::min({most_active_, cpu::thread_count() + 1, kMostActiveWithDevice});
+  of_games_ = device_sizes(true, memory);
+  of_positions_ = device_sizes(false, memory);
+  buffers_ =
+      formats::Buffers(for_frames, std::bind_front(&StreamEngine::host_memory, engine_.get()));
 }
 
-std::size_t Streamer::chunk_bytes(std::size_t usual, bool per_ply) const {
-  if (has_device()) return chunk_bytes_;
-  return std::min(usual, work_bytes_ / kGrowth) / (per_ply ? kPerPlyGrowth : 1);
+Streamer::DeviceSizes Streamer::device_sizes(bool of_games, std::size_t memory) const {
+  const StreamEngine::Capacity capacity = engine_->capacity(plan_, of_games);
+  const std::size_t chunks = busy_ + most_active_;
+  const std::size_t on_host = std::max(memory / capacity.host_growth / chunks, kLeastDeviceChunk);
+  const std::size_t most = capacity.bytes / chunks;
+  // A chunk runs on to the end of a record.
+  return {std::max<std::size_t>(1, std::min({capacity.chunk_bytes, on_host, most / 4 * 3})), most};
+}
+
+formats::ChunkBytes Streamer::chunk_bytes(std::size_t usual) const {
+  if (has_device()) return {of_games_.usual, of_positions_.usual};
+  return std::min(usual, work_bytes_ / kGrowth) / (plan_.per_ply ? kPerPlyGrowth : 1);
 }
 
 void Streamer::send(StreamWork& work) const {
   if (!work.chunk) return;
   formats::Chunk& chunk = *work.chunk;
   std::optional<Syntax> syntax = chunk.format->syntax();
-  if (!syntax || chunk.lines_only || chunk.cut_short || chunk.size > most_bytes_ ||
+  if (!syntax || chunk.lines_only || chunk.cut_short ||
       chunk.source->name().size() > plain::kLongestText ||
       !is_printable_utf8(chunk.source->name())) {
     return;
   }
+  const bool of_games = plain::holds_games(syntax->kind);
+  const std::size_t most_bytes = (of_games ? of_games_ : of_positions_).most;
+  if (chunk.size > most_bytes) return;
+  chunk.buffers = buffers_;
   std::optional<formats::Cells> cells;
   if (plain::is_in_cells(syntax->kind)) {
     cells = chunk.take_cells();
     const std::size_t rows = cells->row_count();
-    if (rows == 0 || std::max(cells->text->size(), rows * plain::kShortLine) > most_bytes_) {
+    const std::size_t least_bytes = rows * (of_games ? plain::kShortGame : plain::kShortLine);
+    if (rows == 0 || std::max(cells->text->size(), least_bytes) > most_bytes) {
       chunk.gather = [kept = std::move(*cells)] { return kept; };
       return;
     }
   }
-  const formats::LineOutput* lines = writer_.lines();
-  work.on_device =
-      std::make_unique<DeviceChunk>(std::move(chunk), std::move(cells), std::move(*syntax), plan_,
-                                    lines != nullptr ? &lines->encoder() : nullptr, *engine_);
+  work.on_device = std::make_unique<DeviceChunk>(
+      std::move(chunk), std::move(cells), std::move(*syntax), plan_,
+      plan_.separator ? &writer_.lines()->encoder() : nullptr, *engine_);
 }
 
 void Streamer::read(StreamWork& work) const {
@@ -106,7 +117,7 @@ void Streamer::read(StreamWork& work) const {
     if (!plan_.per_ply || tag_bytes_of_all_plies(work.records) <= row_bytes()) return;
     work.chunk = std::exchange(work.on_device, nullptr)->take_back();
   }
-  work.records = work.chunk ? std::move(*work.chunk).parse() : std::exchange(work.make, {})();
+  work.records = work.chunk ? std::move(*work.chunk).parse() : formats::RecordBatch{};
   work.chunk.reset();
 }
 

@@ -11,13 +11,9 @@
 
 namespace gridmate::jobs {
 
-/// Makes one batch of records. It is called once, on any thread, while others are.
-using MakeBatch = std::function<formats::RecordBatch()>;
-
-/// One piece of input on its way to the output. It starts with a chunk, or with `make`.
+/// One chunk of input on its way to the output.
 struct StreamWork {
   std::optional<formats::Chunk> chunk;
-  MakeBatch make;
   std::unique_ptr<DeviceChunk> on_device;
   formats::RecordBatch records;  ///< all of them, or those that the device has declined
   formats::Numbering::Place first;
@@ -35,15 +31,18 @@ std::size_t tag_bytes(const formats::RecordBatch& batch, std::size_t record);
 /// device, and for text that a device cannot scan, the host reads and spells all.
 class Streamer {
  public:
-  /// `plan` needs only the subjects of its columns; without it, the job is not for a device. The
-  /// work under way on the host should hold about `memory` bytes at most.
-  Streamer(Backend& backend, std::optional<StreamPlan> plan, const formats::Schema& schema,
-           formats::TableWriter& writer, std::size_t memory);
+  /// `plan` needs only the subjects of its columns. The work under way on the host should hold
+  /// about `memory` bytes at most, and the frames that are decompressed ahead `for_frames`.
+  Streamer(Backend& backend, StreamPlan plan, const formats::Schema& schema,
+           formats::TableWriter& writer, std::size_t memory, std::size_t for_frames);
 
   bool has_device() const { return engine_ != nullptr; }
 
-  /// A good size for a chunk. Without a device, that is `usual` if there is memory for it.
-  std::size_t chunk_bytes(std::size_t usual, bool per_ply = false) const;
+  /// Good sizes for a chunk. Without a device, that is `usual` if there is memory for it.
+  formats::ChunkBytes chunk_bytes(std::size_t usual) const;
+
+  /// Where the text of the chunks must be read to. They must not outlive this.
+  const formats::Buffers& buffers() const { return buffers_; }
 
   /// What the rows of one piece of work may hold.
   std::size_t row_bytes() const { return work_bytes_ / 2; }
@@ -51,15 +50,19 @@ class Streamer {
   /// For Pipeline::run().
   std::size_t most_active() const { return most_active_; }
 
-  /// These leave numbered `records`.
+  /// These leave numbered `records`. What is `on_device` must then be told to select its rows.
   template <class Work>
   void add_reading(Pipeline<Work>& pipeline) {
     if (has_device()) {
       pipeline.in_parallel("send", [this](StreamWork& work) { send(work); });
-      pipeline.delay(busy_ - 2 * short_delay());
+      pipeline.delay(long_delay());
     }
     pipeline.in_parallel("read", [this](StreamWork& work) { read(work); });
     pipeline.in_order("number", [this](StreamWork& work) { number(work); });
+    if (!has_device()) return;
+    pipeline.in_parallel("drive the GPU", [](StreamWork& work) {
+      if (work.on_device) work.on_device->start_labelling(work.first);
+    });
   }
 
   /// These take `rows`, and leave what is `on_device` finished but for a last wait.
@@ -67,9 +70,9 @@ class Streamer {
   void add_spelling(Pipeline<Work>& pipeline) const {
     if (!has_device()) return;
     pipeline.in_parallel("drive the GPU", [](StreamWork& work) {
-      if (work.on_device) work.on_device->start_measuring(work.first, std::move(work.rows));
+      if (work.on_device) work.on_device->start_measuring(std::move(work.rows));
     });
-    pipeline.delay(short_delay());
+    pipeline.delay(long_delay());
     pipeline.in_parallel("drive the GPU", [](StreamWork& work) {
       if (work.on_device) work.on_device->start_spelling();
     });
@@ -84,9 +87,17 @@ class Streamer {
   }
 
  private:
-  /// Scanning takes a device far longer than measuring or spelling.
-  std::size_t short_delay() const { return busy_ / 6; }
+  /// A chunk spends about three eighths of its time on the way up and in the scan, as long in the
+  /// labels, and the rest in the spelling and on the way down.
+  std::size_t long_delay() const { return busy_ * 3 / 8; }
+  std::size_t short_delay() const { return busy_ - 2 * long_delay(); }
 
+  struct DeviceSizes {
+    std::size_t usual = 0;  ///< of a chunk
+    std::size_t most = 0;
+  };
+
+  DeviceSizes device_sizes(bool of_games, std::size_t memory) const;
   void send(StreamWork& work) const;
   void read(StreamWork& work) const;
   void number(StreamWork& work);
@@ -100,8 +111,9 @@ class Streamer {
   std::size_t busy_ = 0;  ///< the chunks that keep the devices busy
   std::size_t most_active_;
   std::size_t work_bytes_;
-  std::size_t chunk_bytes_ = 0;  ///< these two are for a device
-  std::size_t most_bytes_ = 0;
+  DeviceSizes of_games_;
+  DeviceSizes of_positions_;
+  formats::Buffers buffers_;
   formats::Numbering numbering_;
 };
 

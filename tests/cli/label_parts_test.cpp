@@ -194,6 +194,24 @@ TEST_CASE("old parts are made again if they have a column since corrected", "[pa
   CHECK((job.files("out") == whole));
 }
 
+TEST_CASE("a correction makes only those parts stale that it can change", "[parts]") {
+  const auto is_stale = [](const char* column, const jobs::LabelRequest& request = {},
+                           const char* path = "a.pgn", int version = 3) {
+    const formats::Schema schema{{column, Type::kText}};
+    return jobs::Staleness(request, schema).reason({path}, {.version = version}, 0).has_value();
+  };
+  CHECK(is_stale("outcome"));
+  CHECK_FALSE(is_stale("outcome", {}, "a.pgn", 4));
+  CHECK_FALSE(is_stale("outcome", {.winnability = WinnabilityMode::kQuick}));
+  CHECK(is_stale("key"));
+  CHECK_FALSE(is_stale("game_key"));
+  CHECK(is_stale("fen", {.where = "speed='blitz'"}));
+  CHECK(is_stale("fen", {.where = "tag_WhiteElo > tag_BlackElo"}));
+  CHECK_FALSE(is_stale("fen", {.where = "tag_WhiteElo > 2000"}));
+  CHECK(is_stale("declared", {}, "a.csv"));
+  CHECK_FALSE(is_stale("declared"));
+}
+
 TEST_CASE("a part is stale once a Syzygy table has been swapped", "[parts]") {
   const ScratchFolder folder;
   folder.write("KQvK.rtbw", "a table, and then its own checksum");
@@ -413,8 +431,7 @@ TEST_CASE("a folder of version 1 is resumed", "[parts][cli]") {
       run_script(R"(cd "$FOLDER" && touch -d @1 a.fen && base64 -d >out/.part-00001.done && "$@")",
                  {"label", "a.fen", "--columns", "legal_moves", "-o", "out"},
                  {.input = receipt, .environment = {"FOLDER=" + scratch.path()}});
-  for (const char* part :
-       {"resumed 1 of 1 parts", "2 positions", "insufficient", "a.fen:2: bad_fen"}) {
+  for (const char* part : {"resumed 1 of 1 parts", "2 positions", "a.fen:2: bad_fen"}) {
     CHECK_THAT(result.err, has_text(part));
   }
 }

@@ -67,7 +67,7 @@ TEST_CASE("ending and audit read the board first, and then the tags", "[rulings]
   CHECK(rows(input, "ending,audit,ended_at") == expected);
 }
 
-BACKEND_TEST_CASE("proofs overturn results that material lets stand", "[rulings]") {
+BACKEND_TEST_CASE("proofs overturn results that material lets stand, without a flag", "[rulings]") {
   const std::string backend = options.kind == BackendKind::kCuda ? "cuda" : "cpu";
   const std::string wall =
       game("g5 Kf3 Kf6 0-1", "Time forfeit", "8/4k1p1/8/p2p4/P2P2P1/8/4K3/8 b - - 0 50");
@@ -76,7 +76,17 @@ BACKEND_TEST_CASE("proofs overturn results that material lets stand", "[rulings]
       game("Qb2+ Kxb2 1/2-1/2", "", "8/8/8/4k3/8/8/3q4/K7 b - - 0 60") + game("e4 Ke3 1-0");
   const std::string columns = "result,ending,audit,ended_at";
   CHECK(rows(games, columns, {"--backend", backend}) ==
-        "*,timeout,ok,\n*,timeout,ok,\n1/2-1/2,insufficient_material,ok,2\n,,,\n");
+        "1/2-1/2,dead_position,wrong_result,1\n"
+        "*,timeout,unwinnable_win,\n"
+        "1/2-1/2,insufficient_material,ok,1\n"
+        ",,,\n");
+  // White's flag falls, and Black has a queen but no way to keep it.
+  CHECK(rows(game("Qb2+ 1/2-1/2", "Time forfeit", "8/8/8/4k3/7P/8/3q4/K7 b - - 0 60"), "audit",
+             {"--backend", backend}) == "ok\n");
+  CHECK(rows(wall, "ply", {"--backend", backend, "--per-ply", "--where", "outcome = 'ongoing'"}) ==
+        "0\n");
+  CHECK(rows("8/4k3/8/p2p2p1/P2P2P1/8/4K3/8 w - -\n", "outcome,result", {"--backend", backend}) ==
+        "dead_position,1/2-1/2\n");
   CHECK(rows(games, columns, {"--backend", backend, "--winnability", "quick"}) ==
         "1/2-1/2,dead_position,wrong_result,1,false,false,,\n"
         "*,timeout,unwinnable_win,,unknown,false,,\n"
@@ -116,7 +126,9 @@ TEST_CASE("flags that cannot apply are refused", "[rulings]") {
   }
 }
 
-TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock", "[rulings]") {
+BACKEND_TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock",
+                  "[rulings]") {
+  const std::string backend = options.kind == BackendKind::kCuda ? "cuda" : "cpu";
   const test::ScratchFolder folder;
   const auto failure = [&] {
     const auto result = test::run_gridmate({"label", "-", "--syzygy", folder.path()});
@@ -141,16 +153,19 @@ TEST_CASE("Syzygy tables are probed for the side to move, whatever the clock", "
   table.resize(80);
   folder.write("KQvK.rtbw", table);
   folder.write("KQvK.rtbz", "cut short");
-  const auto lacking =
-      test::run_gridmate({"label", "-", "--syzygy", folder.path(), "--columns", "index"},
-                         {.input = "4k3/8/8/8/8/8/8/R3K3 w - -"});
-  CHECK(lacking.out == "index,wdl\n1,\n");
+  const auto lacking = test::run_gridmate(
+      {"label", "-", "--syzygy", folder.path(), "--columns", "index", "--backend", backend},
+      {.input = "4k3/8/8/8/8/8/8/R3K3 w Q -\n4k3/8/8/8/8/8/8/R3K3 w - -\n"
+                "4k3/8/8/8/8/8/8/RR2K3  w - -\n4k3/8/8/8/8/8/8/BB2K3 w - -\n"});
+  CHECK(lacking.out == "index,wdl\n1,\n2,\n3,\n4,\n");
   CHECK_THAT(lacking.err, test::has_text("lacks the table for KRvK"));
+  CHECK_THAT(lacking.err, test::has_text("2 more"));
   CHECK(rows("4k3/8/8/8/8/8/8/Q3K3 w - - 90 99\n"
              "4k3/8/8/8/8/8/8/Q3K3 b - - 0 1\n"
              "q3k3/8/8/8/8/8/8/4K3 b - - 0 1\n"
              "4k3/8/8/8/8/8/8/R3K3 w - - 0 1\n",
-             "index", {"--syzygy", folder.path()}) == "1,win\n2,loss\n3,win\n4,\n");
+             "index,white_wdl", {"--syzygy", folder.path(), "--backend", backend}) ==
+        "1,win,win\n2,win,loss\n3,loss,win\n4,,\n");
 }
 
 }  // namespace

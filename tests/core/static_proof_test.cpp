@@ -44,11 +44,12 @@ std::vector<Board> walled_boards_with_a_mate() {
     for (int step = 0; step < 60'000; ++step) {
       const Board next = mutate(mutate(board, random), random);
       if (next == board || checkers<Side::kWaiter>(next) || !suits_static_proof(next) ||
-          !any_move(next, [&](Move move) { return is_checkmate(play(next, move)); }) ||
-          !Outlook(next).walls()) {
+          !any_move(next, [&](Move move) { return is_checkmate(play(next, move)); })) {
         continue;
       }
-      board = boards.emplace_back(next);
+      Outlook outlook;
+      outlook.look_from(next);
+      if (outlook.walls()) board = boards.emplace_back(next);
     }
   }
   return boards;
@@ -65,7 +66,8 @@ bool lies_within(const Board& later, const Outlook& outlook) {
 }
 
 bool random_play_stays_within_outlook(Board board, std::mt19937& random) {
-  const Outlook outlook(board);
+  Outlook outlook;
+  outlook.look_from(board);
   for (int ply = 0; ply < 40 && count_moves(board) > 0; ++ply) {
     const MoveList moves(board);
     board = play(board, moves[random() % moves.size()]);
@@ -80,9 +82,26 @@ TEST_CASE("the static proof allows every move and every mate that occurs", "[win
   CHECK(boards.size() > 5000);
   for (const Board& board : boards) {
     CAPTURE(formats::to_fen({board}));
-    REQUIRE(contains(mating_squares(board, Side::kMover), board.king<Side::kWaiter>()));
+    Outlook room;
+    REQUIRE(contains(mating_squares(board, Side::kMover, room), board.king<Side::kWaiter>()));
     REQUIRE(random_play_stays_within_outlook(board, random));
   }
+}
+
+TEST_CASE("the static proof fails wherever a road is said to be open", "[winnability]") {
+  std::vector<Board> boards = walled_boards_with_a_mate();
+  for (const Position& position : random_positions(7, 5000)) boards.push_back(position.board);
+  int open = 0;
+  Outlook room;
+  for (const Board& board : boards) {
+    for (const Side winner : {Side::kMover, Side::kWaiter}) {
+      if (!suits_static_proof(board) || !has_open_road(board, winner)) continue;
+      ++open;
+      CAPTURE(formats::to_fen({board}));
+      REQUIRE(mating_squares(board, winner, room) != 0);
+    }
+  }
+  CHECK(open > 2000);
 }
 
 TEST_CASE("no move mates with material that is said to be lacking", "[winnability]") {

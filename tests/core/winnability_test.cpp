@@ -14,7 +14,7 @@ namespace {
 /// reference.
 std::string verdicts(const Position& position, std::uint32_t budget) {
   CAPTURE(formats::to_fen(position));
-  const Winnability found = decide(position, screen(position.board), budget);
+  const Winnability found = decide(position, budget);
   std::string signs;
   for (const Color winner : {Color::kWhite, Color::kBlack}) {
     const auto& [verdict, line] = found.of(winner);

@@ -100,12 +100,15 @@ std::vector<ReadRecord> read_slices(std::span<const formats::Slice> slices,
                                     std::size_t chunk_bytes) {
   std::vector<ReadRecord> records;
   formats::Numbering number;
-  for (const formats::Slice& slice : slices) {
+  std::uint64_t lines = 0;
+  for (formats::Slice slice : slices) {
+    slice.preceding = {records.size(), lines};
     formats::SliceSources sources(slice);
     formats::InputChunks chunks(sources, kOptions, chunk_bytes, formats::Buffers(1 << 30));
     while (auto chunk = chunks.next()) {
       formats::RecordBatch batch = std::move(*chunk).parse();
       number(batch);
+      lines += batch.line_count;
       for (std::size_t row = 0; row < batch.records.size(); ++row) {
         records.push_back(describe(batch, row));
       }

@@ -142,7 +142,7 @@ BACKEND_TEST_CASE("rows that repeat a long tag are made in turns", "[label]") {
 
 TEST_CASE("a search for helpmates keeps within its memory, or says that it cannot", "[label]") {
   const std::string text = "4k3/8/8/8/8/8/P7/4K3 w - -\n4k3/p7/8/8/8/8/8/4KN2 w - -\n";
-  const jobs::LabelRequest full{.winnability = jobs::WinnabilityMode::kFull};
+  const jobs::LabelRequest full{.winnability = WinnabilityMode::kFull};
   const auto cpu = open_backend({BackendKind::kCpu});
   const std::string expected = run_job(text, full, *cpu).csv;
   std::size_t memory = 1 << 10;

@@ -147,8 +147,7 @@ BACKEND_TEST_CASE("random positions get the reference's labels, in batches of an
   }
 }
 
-BACKEND_TEST_CASE("random games replay as on the reference, also with little memory", "[label]") {
-  options.memory = std::size_t{64} << 10;
+BACKEND_TEST_CASE("random games replay as on the reference", "[label]") {
   const auto backend = open_backend(options);
   const auto engine = backend->label_engine();
   std::set<Outcome> endings;

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "core/random_positions.hpp"
+#include "core/winnability/screen.hpp"
 #include "host/formats/notation/uci.hpp"
 #include "host/reference/search.hpp"
 #include "tests/support/backends.hpp"
@@ -19,16 +20,20 @@ void require_equal(const std::vector<Answer>& found, const std::vector<Answer>& 
   if (differing != found.end()) FAIL(formats::to_fen(positions[differing - found.begin()]));
 }
 
-BACKEND_TEST_CASE("screening agrees with the reference", "[winnability]") {
+TEST_CASE("screening agrees with the reference", "[winnability]") {
   std::vector<Position> positions = random_positions(11, 3001);
   for (const RandomGame& game : random_games(12, 200)) {
     Position position = game.start;
     for (const Move move : game.moves) position = play(position, move);
     positions.push_back(position);
   }
-  options.memory = std::size_t{8} << 20;  // several slices on a GPU
-  const auto found = open_backend(options)->search_engine()->screen(positions);
-  require_equal(found, reference::make_search_engine()->screen(positions), positions);
+  std::vector<Screening> found;
+  std::vector<Screening> expected;
+  for (const Position& position : positions) {
+    found.push_back(winnability::screen(position.board));
+    expected.push_back(reference::screen(position));
+  }
+  require_equal(found, expected, positions);
   for (const Prospect prospect :
        {Prospect::kHopeless, Prospect::kHasMated, Prospect::kDoubtful, Prospect::kOpen}) {
     CHECK(std::ranges::count(found, prospect, &Screening::waiter) > 20);

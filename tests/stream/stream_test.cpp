@@ -58,8 +58,8 @@ struct Labelled {
   std::string rows;
 };
 
-Labelled label(const Texts& files, const jobs::LabelRequest& options, Format format,
-               Backend& backend) {
+Labelled label(const Texts& files, jobs::LabelRequest options, Format format, Backend& backend) {
+  if (format == Format::kPgn) options.output.format = format;
   formats::Inputs inputs = files.inputs();
   const jobs::Labeller job(options);
   Labelled labelled;
@@ -94,7 +94,7 @@ TEST_CASE("a device's rows are the host's, around any gaps", "[stream][gpu]") {
       {.columns = {"index", "source", "line", "ply", "uci", "san", "clock", "eval_cp", "eval_mate",
                    "audit", "ended_at", "outcome"},
        .per_ply = true,
-       .winnability = jobs::WinnabilityMode::kQuick}};
+       .winnability = WinnabilityMode::kQuick}};
   std::uint64_t seed = 0;
   std::uint64_t records = 0;
   std::uint64_t declined = 0;
@@ -168,6 +168,67 @@ TEST_CASE("a device reads clocks, keys and numbers as the host does", "[stream][
   }
 }
 
+TEST_CASE("lists, repeats, searches and PGN are steps on a device too", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  const auto full = jobs::LabelRequest{.columns = {"outcome", "ended_at", "audit"},
+                                       .where = "pieces < 9",
+                                       .winnability = WinnabilityMode::kFull,
+                                       .budget = 200};
+  const std::vector<std::pair<jobs::LabelRequest, Format>> jobs = {
+      {{.columns = {"moves"}}, Format::kCsv},
+      {{.columns = {"legal_indices", "moves"}, .move_space = MoveSpace::kLc0}, Format::kJsonLines},
+      {{.columns = {"legal_indices"},
+        .where = "moves like '%a1%' and fen like '% w %'",
+        .move_space = MoveSpace::kSearchless},
+       Format::kParquet},
+      {{.columns = {"index", "fen", "draws", "black_wins"},
+        .per_ply = true,
+        .unique = true,
+        .where = "ply <> 1"},
+       Format::kCsv},
+      {{.columns = {"index", "ply"}, .per_ply = true, .unique_games = true}, Format::kCsv},
+      {{.unique = true, .unique_games = true}, Format::kParquet},
+      {{.columns = {"index"}, .where = "pieces < 12 and mate_in is null or in_check", .mate = 2},
+       Format::kCsv},
+      {full, Format::kCsv},
+      {{.tags = {"White"}, .where = "legal_moves % 3 > 0"}, Format::kPgn},
+      {{.per_ply = true, .where = "in_check"}, Format::kPgn}};
+  std::uint64_t seed = 0;
+  for (const auto make : {games_text, epd_text, game_table_text}) {
+    for (auto [options, format] : jobs) {
+      CAPTURE(++seed);
+      options.verify = 0.5;
+      options.chunk_bytes = 1500;
+      const std::string text = make(seed, 12);
+      const std::string twice = text + (make == game_table_text ? "" : mangled(text, seed, 3));
+      const jobs::LabelSummary summary = check_against_cpu(twice, options, format, *gpu);
+      if (!options.per_ply) CHECK(summary.declined < summary.records());
+    }
+  }
+}
+
+TEST_CASE("FENs in memory go through a device's scanner", "[stream][gpu]") {
+  if (!gpu_available()) return;
+  struct List final : formats::Fens {
+    std::vector<std::optional<std::string_view>> texts = {
+        "k7/8/8/8/8/8/8/K6R w - - id \"a\";", std::nullopt, " k7/8/8/8/8/8/8/K6Q b - - 3 9 ", "",
+        "k7/8/8/8/8/8/8/K7 w - -\nid b;"};
+
+    std::size_t size() const override { return texts.size(); }
+    std::optional<std::string_view> at(std::size_t index) const override { return texts[index]; }
+  };
+  const jobs::Labeller job(
+      {.columns = {"index", "line", "legal_moves"}, .tags = {"id"}, .verify = 1});
+  jobs::LabelSummary summary;
+  CHECK(Texts("").rows(Format::kCsv, job.schema(), [&](formats::TableWriter& writer) {
+    summary = job.run(List(), *open_backend({BackendKind::kCuda}), writer);
+  }) == "index,line,legal_moves,tag_id\n1,1,16,a\n2,2,,\n3,3,2,\n4,4,,\n5,5,,\n");
+  CHECK(summary.declined == 3);
+  CHECK(summary.bad_records == 3);
+  CHECK(summary.verification.mismatches == 0);
+}
+
 TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream][gpu]") {
   if (!gpu_available()) return;
   const auto gpu = open_backend({BackendKind::kCuda});
@@ -188,77 +249,97 @@ TEST_CASE("a device declines an odd record, and keeps its neighbours", "[stream]
   CHECK(declined(kings + std::string(500, '\n') + kings + "\n") == 1);
 }
 
-/// A GPU that changes a letter of each text before it scans that, or one of the rows that it
-/// spells.
+/// A GPU that gets one thing wrong in each chunk.
 class Misreading final : public Backend {
  public:
-  explicit Misreading(bool scans_well) : scans_well_(scans_well) {}
+  enum Slip : std::uint8_t { kInScanning, kInKeys, kInSpelling };
+
+  explicit Misreading(Slip slip) : slip_(slip) {}
 
   std::string description() const override { return "misreading"; }
   std::unique_ptr<PerftEngine> perft_engine() override { return nullptr; }
   std::unique_ptr<SearchEngine> search_engine() override { return nullptr; }
-  std::unique_ptr<LabelEngine> label_engine() override { return honest_->label_engine(); }
+  std::unique_ptr<LabelEngine> label_engine() override { return nullptr; }
   std::unique_ptr<StreamEngine> stream_engine() override {
-    return std::make_unique<Engine>(honest_->stream_engine(), scans_well_);
+    return std::make_unique<Engine>(honest_->stream_engine(), slip_);
   }
 
  private:
-  struct Batch final : StreamChunk {
-    Batch(std::unique_ptr<StreamChunk> real, bool well)
-        : honest(std::move(real)), scans_well(well) {}
+  struct Chunk final : StreamChunk {
+    Chunk(StreamEngine& engine, const StreamOrder& order, Slip own) : text(order.text), slip(own) {
+      if (slip == kInScanning) text[0] = 'n';
+      honest = engine.open(order);
+    }
 
-    std::span<char> text() override { return honest->text(); }
-    void start_measuring(const Placing& placing) override { honest->start_measuring(placing); }
+    void start_labelling(const Placing& placing) override { honest->start_labelling(placing); }
+    void select(const HostSearches& host) override { honest->select(host); }
+    void keep(KeyKind kind, const Firsts& firsts) override { honest->keep(kind, firsts); }
     void start_spelling() override { honest->start_spelling(); }
 
-    void start_scanning(std::size_t size) override {
-      if (!scans_well) text()[0] = 'n';
-      honest->start_scanning(size);
+    void start_measuring(std::span<const std::uint64_t> holes) override {
+      honest->start_measuring(holes);
     }
 
     Scanned scanned() override {
       const Scanned found = honest->scanned();
-      text()[0] = 'b';
+      text[0] = 'b';
       return found;
+    }
+
+    std::span<const RowKey> keys(KeyKind kind) override {
+      std::ranges::copy(honest->keys(kind), std::back_inserter(spoilt));
+      spoilt.at(0).turn = Color::kBlack;
+      return spoilt;
     }
 
     Spelt spelt() override {
       Spelt rows = honest->spelt();
-      if (scans_well) rows.lines[0] = 'n';
+      if (slip == kInSpelling) rows.lines[0] = 'n';
       return rows;
     }
 
+    std::span<char> text;
+    Slip slip;
     std::unique_ptr<StreamChunk> honest;
-    bool scans_well;
+    std::vector<RowKey> spoilt;
   };
 
   struct Engine final : StreamEngine {
-    Engine(std::unique_ptr<StreamEngine> real, bool well)
-        : honest(std::move(real)), scans_well(well) {}
+    Engine(std::unique_ptr<StreamEngine> real, Slip own) : honest(std::move(real)), slip(own) {}
 
-    Capacity capacity(const StreamPlan& plan) const override { return honest->capacity(plan); }
+    Capacity capacity(const StreamPlan& plan, bool of_games) const override {
+      return honest->capacity(plan, of_games);
+    }
+    std::shared_ptr<char[]> host_memory(std::size_t bytes) override {
+      return honest->host_memory(bytes);
+    }
     std::unique_ptr<StreamChunk> open(const StreamOrder& order) override {
-      return std::make_unique<Batch>(honest->open(order), scans_well);
+      return std::make_unique<Chunk>(*honest, order, slip);
     }
 
     std::unique_ptr<StreamEngine> honest;
-    bool scans_well;
+    Slip slip;
   };
 
   std::unique_ptr<Backend> honest_ = open_backend({BackendKind::kCuda});
-  bool scans_well_;
+  Slip slip_;
 };
 
-TEST_CASE("verification covers a device's scanning and spelling", "[stream][gpu]") {
+TEST_CASE("verification covers a device's scanning, keys and spelling", "[stream][gpu]") {
   if (!gpu_available()) return;
-  Misreading gpu(GENERATE(false, true));
+  const auto slip = GENERATE(Misreading::kInScanning, Misreading::kInKeys, Misreading::kInSpelling);
+  Misreading gpu(slip);
   const Texts files("bk6/8/8/8/8/8/8/1K6 w - -\nk7/8/8/8/8/8/8/K7 w - -\n");
+  const bool unique = slip == Misreading::kInKeys;
   const jobs::Verification found =
-      label(files, {.columns = {"fen"}, .verify = 1}, Format::kCsv, gpu).summary.verification;
+      label(files, {.columns = {"fen"}, .unique = unique, .verify = 1}, Format::kCsv, gpu)
+          .summary.verification;
   CHECK(found.checked == 2);
-  REQUIRE(found.mismatches == 1);
-  CHECK_THAT(found.examples.at(0).text(), has_text("input:1: record 1: the backend has nk6/"));
-  CHECK_THAT(found.examples.at(0).text(), has_text("the reference has bk6/"));
+  REQUIRE(found.mismatches > 0);
+  const std::string first = found.examples.at(0).text();
+  CHECK_THAT(first, has_text("input:1: record 1: the backend"));
+  CHECK_THAT(first, has_text(unique ? "by different keys" : "has nk6/"));
+  if (!unique) CHECK_THAT(first, has_text("the reference has bk6/"));
 }
 
 BACKEND_TEST_CASE("a streamed suite has the rows and messages of any other", "[stream][perft]") {

@@ -17,7 +17,33 @@ struct PlainCheck {
   std::size_t plain = 0;  ///< those that a device would keep
 };
 
-/// What a device's thread makes of one stretch, a text or a row of cells, if it accepts that.
+/// Reads the moves of a game in pieces, as the lanes of a warp do.
+inline bool scan_in_pieces(std::string_view moves, bool is_row, plain::MoveStore store,
+                           plain::PlainGame& game) {
+  constexpr std::uint32_t kLanes = 32;
+  std::vector<const char*> cuts{moves.data()};
+  plain::Nesting open;
+  for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+    const std::string_view share = plain::share_of(moves, lane, kLanes);
+    if (const char* cut = plain::find_cut(moves, share, open); cut != nullptr && lane > 0)
+      cuts.push_back(cut);
+    for (const char c : share) open.pass(c);
+  }
+  cuts.push_back(end_of(moves));
+  for (std::size_t number = 0; number + 1 < cuts.size(); ++number) {
+    const plain::ScannedPiece piece =
+        plain::scan_piece(moves, cuts[number], cuts[number + 1], is_row, store);
+    if (!piece.is_plain) return false;
+    for (std::uint32_t slot = piece.slot; slot < piece.slot + piece.plies; ++slot, ++game.plies) {
+      store.tokens[game.plies] = store.tokens[slot];
+      if (store.annotations != nullptr) store.annotations[game.plies] = store.annotations[slot];
+    }
+    game.statement.movetext_result = piece.result;
+  }
+  return game.plies < kMaxPlies;
+}
+
+/// What a device makes of one stretch, a text or a row of cells, if it accepts that.
 template <class Stretch>
 std::optional<ReadRecord> scan_as_device(Stretch text, const Syntax& syntax,
                                          const formats::ReadOptions& options) {
@@ -37,13 +63,19 @@ std::optional<ReadRecord> scan_as_device(Stretch text, const Syntax& syntax,
     read.tokens.resize(text.size() / plain::kShortestMove);
   }
   read.annotations.resize(options.annotations ? read.tokens.size() : 0);
-  plain::RecordScanner scanner(
-      grammar, tags.data(),
-      {read.tokens.data(), options.annotations ? read.annotations.data() : nullptr});
+  plain::RecordScanner scanner(grammar, tags.data());
   plain::PlainGame game;
   plain::PlainPosition found;
   const bool pgn = plain::holds_games(syntax.kind);
-  if (!(pgn ? scanner.scan_game(text, game) : scanner.scan_line(text, found))) return std::nullopt;
+  if (pgn) {
+    const std::string_view moves = scanner.scan_tags<plain::Bytewise>(text, game);
+    const plain::MoveStore store{read.tokens.data(),
+                                 options.annotations ? read.annotations.data() : nullptr};
+    if (moves.empty() || !scan_in_pieces(moves, plain::is_in_cells(syntax.kind), store, game))
+      return std::nullopt;
+  } else if (!scanner.scan_line(text, found)) {
+    return std::nullopt;
+  }
   read.fen = formats::to_fen(pgn ? game.start : found.position);
   read.operations = found.operations;
   read.tokens.resize(game.plies);

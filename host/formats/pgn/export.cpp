@@ -205,4 +205,11 @@ std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position*
   return exported(std::move(writer), batch.games.starts[found.item], statement, of_row);
 }
 
+std::string plain_pgn(std::string_view text) {
+  std::string game(text.substr(0, trim(text).size() + 1));
+  game.back() = '\n';
+  if (game.find('\r') != kNowhere) std::erase(game, '\r');
+  return game;
+}
+
 }  // namespace gridmate::formats

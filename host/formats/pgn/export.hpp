@@ -14,4 +14,7 @@ namespace gridmate::formats {
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
                    std::span<const std::string> shown);
 
+/// What that gives for a text that is one plain game.
+std::string plain_pgn(std::string_view text);
+
 }  // namespace gridmate::formats

@@ -33,14 +33,6 @@ RecordBatch Chunk::empty_batch() const {
           .tags = std::vector(tag_count, Column(Type::kText))};
 }
 
-void Chunk::copy_to(char* out) const {
-  if (source->plain_size()) {
-    source->read_at(offset, {out, size});
-  } else {
-    text.view().copy(out, size);
-  }
-}
-
 void Chunk::load() {
   if (text.buffer) return;
   text = buffers.take(size);
@@ -91,12 +83,12 @@ RecordBatch Chunk::parse(bool plain_first) && {
   return batch;
 }
 
-Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
-                 std::size_t chunk_bytes, const Extent* extent, Buffers buffers)
+Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options, ChunkBytes chunk_bytes,
+                 const Extent* extent, Buffers buffers)
     : source_(std::move(source)),
       extent_(extent),
       buffers_(std::move(buffers)),
-      chunk_bytes_(chunk_bytes),
+      chunk_bytes_(chunk_bytes.of_games),
       tag_count_(options.tags.size()),
       end_(source_->plain_size()) {
   try {
@@ -107,7 +99,7 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
     };
     ReadOptions wanted = options;
     if (options.all_cells) wanted.cells = recognise_with(options).column_names;
-    take_over(recognise_with(wanted), sample);
+    take_over(recognise_with(wanted), sample, chunk_bytes);
   } catch (const Error& error) {
     throw Failure(diagnostic_of(error).at({source_->name()}));
   }
@@ -117,8 +109,9 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options,
   }
 }
 
-void Chunker::take_over(Recognition recognition, std::string_view sample) {
+void Chunker::take_over(Recognition recognition, std::string_view sample, ChunkBytes chunk_bytes) {
   format_ = std::move(recognition.format);
+  chunk_bytes_ = chunk_bytes.of(format_->holds_games());
   column_names_ = std::move(recognition.column_names);
   std::string_view records = sample;
   for (std::size_t line = 0; line < recognition.header_lines; ++line) take_line(records);

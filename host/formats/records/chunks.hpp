@@ -15,6 +15,20 @@
 
 namespace gridmate::formats {
 
+/// The text that a chunk should have, by what it holds.
+struct ChunkBytes {
+  ChunkBytes(std::size_t games, std::size_t positions) : of_games(games), of_positions(positions) {}
+  ChunkBytes(std::size_t any) : ChunkBytes(any, any) {}  // NOLINT(google-explicit-constructor)
+
+  std::size_t of(bool games) const { return games ? of_games : of_positions; }
+  ChunkBytes at_most(std::size_t most) const {
+    return {std::min(of_games, most), std::min(of_positions, most)};
+  }
+
+  std::size_t of_games;
+  std::size_t of_positions;
+};
+
 struct Chunk {
   std::shared_ptr<Source> source;
   std::shared_ptr<const RecordFormat> format;
@@ -43,9 +57,6 @@ struct Chunk {
   /// Of a table. The chunk is then without content.
   Cells take_cells();
 
-  /// Puts the `size` bytes of its text at `out`, as they stand in the source.
-  void copy_to(char* out) const;
-
   /// A batch for its records, still without them or their text.
   RecordBatch empty_batch() const;
 
@@ -58,7 +69,7 @@ class Chunker final : public ChunkSource {
  public:
   /// Chunks have `chunk_bytes`, up to the next boundary, or less where a stream's block ends. The
   /// records do not depend on it. `extent`, if any, must outlive the chunker.
-  Chunker(std::shared_ptr<Source> source, const ReadOptions& options, std::size_t chunk_bytes,
+  Chunker(std::shared_ptr<Source> source, const ReadOptions& options, ChunkBytes chunk_bytes,
           const Extent* extent = nullptr, Buffers buffers = {});
   Chunker(const Chunker&) = delete;
   Chunker& operator=(const Chunker&) = delete;
@@ -70,7 +81,7 @@ class Chunker final : public ChunkSource {
 
  private:
   std::optional<Chunk> cut_next();
-  void take_over(Recognition recognition, std::string_view sample);
+  void take_over(Recognition recognition, std::string_view sample, ChunkBytes chunk_bytes);
   std::string_view read_on(std::uint64_t offset, std::size_t size);
   void skip_to_extent();
   std::uint64_t extent_end() const;
@@ -105,7 +116,7 @@ class Chunker final : public ChunkSource {
 class InputChunks {
  public:
   /// The text of all chunks is in `buffers`.
-  InputChunks(Sources& inputs, ReadOptions options, std::size_t chunk_bytes, Buffers buffers = {})
+  InputChunks(Sources& inputs, ReadOptions options, ChunkBytes chunk_bytes, Buffers buffers = {})
       : inputs_(inputs),
         options_(std::move(options)),
         chunk_bytes_(chunk_bytes),
@@ -119,7 +130,7 @@ class InputChunks {
  private:
   Sources& inputs_;
   ReadOptions options_;
-  std::size_t chunk_bytes_;
+  ChunkBytes chunk_bytes_;
   Buffers buffers_;
   std::optional<Chunker> chunker_;
   std::vector<std::string> notes_;

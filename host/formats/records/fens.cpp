@@ -22,6 +22,35 @@ std::optional<Diagnostic> flaw_of(std::optional<std::string_view> text) {
   return std::nullopt;
 }
 
+/// Its rows have one cell, whose EPD operations are their tags.
+class EpdCells final : public TableFormat {
+ public:
+  explicit EpdCells(const ReadOptions& options)
+      : TableFormat({.slots = std::vector<TableLayout::Slot>(1)}, options) {}
+
+  std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kEpdCells}; }
+
+  void read(const Cells& cells, std::size_t first, std::size_t end,
+            RecordBatch& batch) const override {
+    for (std::size_t row = first; row < end; ++row) {
+      const std::uint32_t line = batch.line_count + cells.lines[row];
+      if (const auto error = cells.errors.find(row); error != cells.errors.end()) {
+        batch.add_error(error->second, line);
+      } else {
+        batch.add_epd(cells.row(cells.text->data(), row)[plain::kFenCell], line, options());
+      }
+    }
+  }
+};
+
+void add_epd(Cells& rows, std::optional<std::string_view> text, std::uint32_t line) {
+  if (std::optional<Diagnostic> flaw = flaw_of(text)) return rows.add_error(std::move(*flaw), line);
+  rows.add_row(line, [&](std::size_t /*cell*/, ByteBuffer& out) {
+    out.append(content_of(text.value_or("")));
+    return true;
+  });
+}
+
 }  // namespace
 
 RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
@@ -53,23 +82,40 @@ bool are_games(const Fens& texts) {
   return has_game;
 }
 
-Chunk take_games(const Fens& texts, std::size_t& begin, std::size_t bytes,
-                 const ReadOptions& options) {
-  const auto format = std::make_shared<TableFormat>(layout_of_moves_alone(options), options);
-  Chunk chunk{.source = make_table_source("games", nullptr),
-              .format = format,
-              .offset = begin,
-              .tag_count = options.tags.size()};
-  const std::size_t first = begin;
-  while (begin < texts.size() && chunk.size <= bytes)
-    chunk.size += texts.at(begin++).value_or("").size() + format->layout().slots.size();
-  chunk.gather = [&texts, format, first, end = begin] {
+TextChunks::TextChunks(const Fens& texts, const ReadOptions& options, ChunkBytes bytes)
+    : texts_(texts),
+      format_(are_games(texts)
+                  ? std::make_shared<TableFormat>(layout_of_moves_alone(options), options)
+                  : std::make_shared<EpdCells>(options)),
+      tag_count_(options.tags.size()),
+      bytes_(bytes.of(format_->holds_games())) {}
+
+std::optional<Chunk> TextChunks::next() {
+  if (taken_ == texts_.size()) return std::nullopt;
+  const bool games = format_->holds_games();
+  Chunk chunk{.source = make_table_source(games ? "games" : std::string(kFensSource), nullptr),
+              .format = format_,
+              .offset = taken_,
+              .tag_count = tag_count_};
+  const std::size_t first = taken_;
+  while (taken_ < texts_.size() && chunk.size <= bytes_) {
+    const std::size_t size =
+        texts_.at(taken_++).value_or("").size() + format_->layout().slots.size();
+    chunk.size += std::max(size, games ? plain::kShortGame : plain::kShortLine);
+  }
+  chunk.gather = [&texts = texts_, format = format_, first, end = taken_] {
     Cells rows = format->empty_cells();
-    for (std::size_t index = first; index < end; ++index)
-      rows.add_moves(texts.at(index), index - first);
+    for (std::size_t index = first; index < end; ++index) {
+      format->holds_games() ? rows.add_moves(texts.at(index), index - first)
+                            : add_epd(rows, texts.at(index), index - first);
+    }
     return rows;
   };
   return chunk;
+}
+
+double TextChunks::share_read() const {
+  return static_cast<double>(taken_) / static_cast<double>(texts_.size());
 }
 
 ParsedFen parse_position(std::string_view text, bool chess960) {

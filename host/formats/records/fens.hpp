@@ -28,9 +28,21 @@ RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
 /// Whether the first of the texts hold a game, and none of those a position.
 bool are_games(const Fens& texts);
 
-/// The games from `begin` on that have about `bytes`. `begin` moves past them.
-Chunk take_games(const Fens& texts, std::size_t& begin, std::size_t bytes,
-                 const ReadOptions& options);
+/// The texts as the rows of a table of games, or else of lines of EPD.
+class TextChunks {
+ public:
+  TextChunks(const Fens& texts, const ReadOptions& options, ChunkBytes bytes);
+
+  std::optional<Chunk> next();
+  double share_read() const;
+
+ private:
+  const Fens& texts_;
+  std::shared_ptr<const TableFormat> format_;
+  std::size_t tag_count_;
+  std::size_t bytes_;
+  std::size_t taken_ = 0;
+};
 
 /// A FEN, or "startpos".
 ParsedFen parse_position(std::string_view text, bool chess960);

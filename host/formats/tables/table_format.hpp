@@ -40,7 +40,8 @@ class TableFormat : public RecordFormat {
 
   /// Adds the records of the rows from `first` up to `end`. For games, the batch's text must be
   /// that of the cells, or a copy.
-  void read(const Cells& cells, std::size_t first, std::size_t end, RecordBatch& batch) const;
+  virtual void read(const Cells& cells, std::size_t first, std::size_t end,
+                    RecordBatch& batch) const;
 
   /// Adds all, and leaves their text with the batch.
   void read(const Cells& cells, RecordBatch& batch) const;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "core/ruling.hpp"
 #include "core/winnability/decide.hpp"
-#include "host/label/analysis/tablebase.hpp"
 
 namespace gridmate::jobs {
 
@@ -14,9 +13,11 @@ namespace gridmate::jobs {
 /// Only those of its rows mean something, and for winnability those that end their games.
 struct Analysis {
   std::vector<Screening> screenings;
-  std::vector<winnability::Winnability> winnability;
+  std::vector<winnability::Verdicts> verdicts;
+  std::vector<winnability::Decision> decisions;  ///< of a full search
+  std::vector<Ruling> rulings;                   ///< by game
   std::vector<ForcedMate> mates;
-  std::vector<std::optional<Wdl>> wdl;
+  std::vector<Wdl> wdl;
 };
 
 /// Moves that follow one another from a position, in UCI with spaces between.

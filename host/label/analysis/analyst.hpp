@@ -2,42 +2,48 @@
 
 #include <memory>
 
+#include "host/label/analysis/tablebase.hpp"
 #include "host/label/batch.hpp"
 #include "host/label/request.hpp"
-#include "host/label/summary.hpp"
 #include "host/system/memory_allowance.hpp"
 
 namespace gridmate::jobs {
 
-/// Adds the labels that take a search or a table, as far as the options ask for them. Any number
-/// of threads may use one at once.
+/// Hears each further share of some work that is finished. It may throw to stop that.
+using Advance = std::function<void(double)>;
+
+/// Adds the labels that take a proof, a search or a table, as far as the options ask for them. Any
+/// number of threads may use one at once.
 class Analyst {
  public:
   /// Throws if the options make no sense.
   explicit Analyst(const LabelRequest& options);
 
-  /// Must come before analyse(). Both must outlive the analysis. Searches borrow from `memory`.
-  void attach(Backend& backend, LabelEngine& labeller, system::MemoryAllowance& memory);
+  /// Must come before the rest. The backend searches for mates, and the searches for helpmates
+  /// borrow from `memory`. Both must outlive the analysis.
+  void attach(Backend& backend, system::MemoryAllowance& memory);
 
-  /// Fills `batch.analysis`, and amends the outcomes of dead positions and of their games.
-  void analyse(LabelledBatch& batch, const SearchProgress& on_progress) const;
+  /// Finds who can mate, and amends the outcomes of dead positions and of their games.
+  void prove(LabelledBatch& batch, const Advance& advance) const;
 
-  /// Checks that `share` of an analysed batch's records on the reference, and adds what differs.
-  void verify(const LabelledBatch& batch, double share, Verification& verification,
-              const SearchProgress& on_progress) const;
+  /// For mates, and in the tablebase.
+  void search(LabelledBatch& batch, const Advance& advance) const;
+
+  /// The same, for the positions that a device asks about.
+  HostSearches for_device(const Advance& advance) const;
 
  private:
-  winnability::Winnability decide(const Position& position, Screening screening,
-                                  const SearchProgress& on_progress) const;
-  void decide_winnability(LabelledBatch& batch, const SearchProgress& on_progress) const;
-  void backdate_dead_games(LabelledBatch& batch, const SearchProgress& on_progress) const;
+  winnability::Winnability decide(const Position& position, const winnability::Pulse& pulse) const;
+  std::vector<winnability::Decision> decide(std::span<const Position> positions,
+                                            const Advance& advance) const;
+  void decide_open_positions(LabelledBatch& batch, const Advance& advance) const;
+  void rule_on_games(LabelledBatch& batch, const Advance& advance) const;
 
-  bool winnability_;
+  bool each_side_;        ///< whether every row wants the verdicts on both players
   std::uint32_t budget_;  ///< 0 for the quick proofs alone
   int mate_moves_;
   std::shared_ptr<const Tablebase> tablebase_;
   std::shared_ptr<SearchEngine> engine_;
-  LabelEngine* labeller_ = nullptr;
   system::MemoryAllowance* memory_ = nullptr;
 };
 

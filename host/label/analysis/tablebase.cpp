@@ -8,9 +8,11 @@
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+#include <shared_mutex>
 #include <utility>
 
 #include "core/text/spell_fen.hpp"
+#include "host/cpu/threads.hpp"
 #include "host/label/analysis/syzygy_file.hpp"
 
 #ifdef GRIDMATE_HAS_FATHOM
@@ -19,18 +21,9 @@
 
 namespace gridmate::jobs {
 
-std::string_view name_of(Wdl wdl) {
-  static constexpr std::array<std::string_view, 5> kNames = {"loss", "blessed_loss", "draw",
-                                                             "cursed_win", "win"};
-  return kNames[static_cast<std::size_t>(wdl)];
-}
-
-constexpr int kMostMen = 7;
-
 Diagnostics why_no_wdl(const Position& position) {
-  const Board& board = position.board;
-  if (popcount(board.occupied()) > kMostMen || board.castling_rooks()) return {};
-  std::array<char, kMostMen + 1> letters{};
+  if (!may_be_in_tablebase(position.board)) return {};
+  std::array<char, kMaxFenLength> letters{};
   Pen pen{letters.data()};
   spell_material(pen, position);
   const std::string name(letters.data(), pen.at);
@@ -64,14 +57,52 @@ void require_room_for(const std::vector<std::filesystem::path>& tables) {
   munmap(room, bytes);
 }
 
+Wdl probe_one(const Board& board) {
+  if (!may_be_in_tablebase(board) || popcount(board.occupied()) > static_cast<int>(TB_LARGEST))
+    return Wdl::kUnknown;
+  is_probing = true;
+  const unsigned value = tb_probe_wdl(
+      board.pieces<Side::kMover>(), board.pieces<Side::kWaiter>(), board.kings(), board.queens(),
+      board.rooks(), board.bishops(), board.knights(), board.pawns(), /*_rule50=*/0,
+      /*_castling=*/0, board.en_passant() ? first_square(board.en_passant()) : 0, /*_turn=*/true);
+  is_probing = false;
+  static_assert(static_cast<int>(Wdl::kLoss) == TB_LOSS && static_cast<int>(Wdl::kWin) == TB_WIN);
+  return value == TB_RESULT_FAILED ? Wdl::kUnknown : static_cast<Wdl>(value);
+}
+
+/// Probes the table for some material, as in "KRPvKR". No man on one list of squares attacks a
+/// square of the other, so no capture can spare Fathom the look.
+void open_table(std::string_view name) {
+  constexpr std::array<std::array<const char*, kMostTablebaseMen - 1>, 2> kSquares = {
+      {{"a2", "b2", "a3", "b3", "a4", "b4"}, {"h5", "h6", "h7", "g5", "g6", "f5"}}};
+  Board board;
+  std::size_t side = 0;
+  std::size_t men = 0;
+  for (const char letter : name) {
+    if (letter == 'v' && side == 0) {
+      side = 1;
+      men = 0;
+      continue;
+    }
+    if (piece_of(letter) == Piece::kNone || (letter == 'K') != (men == 0) ||
+        men == kSquares[side].size())
+      return;  // Fathom takes no such file for a table
+    const Square square = square_named(kSquares[side][men++]);
+    board.put(piece_of(letter), square);
+    if (side == 0) board.mover |= bit(square);
+  }
+  if (popcount(board.kings()) == 2) probe_one(board);
+}
+
 /// Fathom has one set of tables for the whole process, and opens each on first use without a lock.
+/// So all are opened at once, and from then on any number of threads can probe.
 struct Fathom {
   Fathom() { std::atexit(explain_exit); }
 
-  std::mutex mutex;
+  std::shared_mutex mutex;
   std::string folder;
 
-  void load(const std::string& wanted) {
+  void load(const std::string& wanted, const std::vector<std::string>& materials) {
     folder.clear();
     // It prints what it finds wrong with DTZ tables, and standard output may be for rows.
     std::FILE* const output = std::exchange(stdout, stderr);
@@ -81,6 +112,7 @@ struct Fathom {
       throw Failure<BadArgument>(OptionName{"syzygy"} + ": " + wanted +
                                  " holds no Syzygy tables, such as KQvK.rtbw");
     }
+    std::ranges::for_each(materials, open_table);
     folder = wanted;
   }
 };
@@ -108,24 +140,25 @@ Tablebase::Tablebase(const std::string& folder) : folder_(folder) {
   }
   require_room_for(tables);
   std::ranges::for_each(tables, check_syzygy_file);
+  for (const std::filesystem::path& table : tables) materials_.push_back(table.stem());
   const std::scoped_lock lock(fathom().mutex);
-  fathom().load(folder_);
+  fathom().load(folder_, materials_);
 }
 
-std::optional<Wdl> Tablebase::probe(const Board& board) const {
-  const int men = popcount(board.occupied());
-  if (men > kMostMen || board.castling_rooks()) return std::nullopt;
-  const std::scoped_lock lock(fathom().mutex);
-  if (fathom().folder != folder_) fathom().load(folder_);
-  if (men > static_cast<int>(TB_LARGEST)) return std::nullopt;
-  is_probing = true;
-  const unsigned value = tb_probe_wdl(
-      board.pieces<Side::kMover>(), board.pieces<Side::kWaiter>(), board.kings(), board.queens(),
-      board.rooks(), board.bishops(), board.knights(), board.pawns(), /*_rule50=*/0,
-      /*_castling=*/0, board.en_passant() ? first_square(board.en_passant()) : 0, /*_turn=*/true);
-  is_probing = false;
-  static_assert(static_cast<int>(Wdl::kLoss) == TB_LOSS && static_cast<int>(Wdl::kWin) == TB_WIN);
-  return value == TB_RESULT_FAILED ? std::nullopt : std::optional(static_cast<Wdl>(value));
+std::vector<Wdl> Tablebase::probe(std::span<const Position> positions) const {
+  constexpr std::size_t kAtOnce = 256;
+  std::vector<Wdl> values(positions.size());
+  cpu::for_each_range(positions.size(), kAtOnce, [&](std::size_t place, std::size_t end) {
+    const auto probe_range = [&] {
+      for (; place < end; ++place) values[place] = probe_one(positions[place].board);
+    };
+    if (const std::shared_lock lock(fathom().mutex); fathom().folder == folder_)
+      return probe_range();
+    const std::scoped_lock lock(fathom().mutex);
+    if (fathom().folder != folder_) fathom().load(folder_, materials_);
+    probe_range();
+  });
+  return values;
 }
 
 #else
@@ -135,7 +168,9 @@ Tablebase::Tablebase(const std::string& /*folder*/) {
                              " needs Fathom: install libfathom-dev, and build gridmate again");
 }
 
-std::optional<Wdl> Tablebase::probe(const Board& /*board*/) const { return std::nullopt; }
+std::vector<Wdl> Tablebase::probe(std::span<const Position> positions) const {
+  return std::vector(positions.size(), Wdl::kUnknown);
+}
 
 #endif
 

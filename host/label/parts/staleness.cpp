@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <array>
 #include <filesystem>
 #include <set>
+#include <vector>
 
 #include "host/label/parts/places.hpp"
 #include "host/system/checksum.hpp"
@@ -14,17 +14,37 @@
 namespace gridmate::jobs {
 namespace {
 
+/// The parts in which a column was wrong.
+enum class Where : std::uint8_t { kAll, kAfterFirst, kWithoutWinnability, kOfTables };
+
 struct Correction {
-  std::string_view column;
   int version;  ///< of the first receipts whose parts have it right
-  bool was_right_in_first_parts = false;
+  Where where;
+  std::vector<std::string_view> columns;
 };
 
-constexpr auto kCorrections = std::to_array<Correction>({
-    {"index", 4, true},
-    {"line", 4, true},
-    {"error", 4, true},
-});
+const std::vector<Correction>& corrections() {
+  static const std::vector<Correction> all = {
+      {4, Where::kAfterFirst, {"index", "line", "error"}},
+      {4, Where::kWithoutWinnability, {"outcome", "result", "ending", "audit", "ended_at"}},
+      {4, Where::kOfTables, {"declared", "ending", "audit", "white_elo", "black_elo"}},
+      {4, Where::kAll, {"key", "speed", "clock", "clock_before", "time_spent", "pgn"}},
+  };
+  return all;
+}
+
+bool applies(Where where, const formats::Slice& part, const LabelRequest& request) {
+  switch (where) {
+    case Where::kAfterFirst: return part.begin > 0;
+    case Where::kWithoutWinnability: return request.winnability == WinnabilityMode::kOff;
+    case Where::kOfTables: return part.path.find(".pgn") == std::string::npos;
+    default: return true;
+  }
+}
+
+bool may_compare_tags(const LabelRequest& request) {
+  return request.where && request.where->find("tag_") != request.where->rfind("tag_");
+}
 
 }  // namespace
 
@@ -46,13 +66,16 @@ std::uint64_t checksum_of_tables(const LabelRequest& request) {
 std::optional<std::string> Staleness::reason(const formats::Slice& part,
                                              const store::Findings& findings,
                                              std::optional<std::uint64_t> tables) const {
-  for (const auto& [column, version, was_right_in_first_parts] : kCorrections) {
-    if (findings.version < version && !(was_right_in_first_parts && part.begin == 0) &&
-        uses_column(request_, schema_, column)) {
+  for (const auto& [version, where, columns] : corrections()) {
+    if (findings.version >= version || !applies(where, part, request_)) continue;
+    for (const std::string_view column : columns) {
+      if (!uses_column(request_, schema_, column)) continue;
       return fmt::format("an earlier release wrote the column {}, which has since been corrected",
                          column);
     }
   }
+  if (findings.version < 4 && may_compare_tags(request_))
+    return "an earlier release compared two tags of numbers as text";
   // A folder's time is that of the last table to come or go.
   if (request_.syzygy &&
       (tables ? *tables != tables_

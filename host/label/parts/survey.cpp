@@ -93,33 +93,13 @@ class SurveyedPart final : public PartRepeats {
 
   bool only_looks() const override { return pass_ != Pass::kRows; }
 
-  void drop_games(LabelledBatch& batch) override {
-    std::vector<Row> kept;
-    bool is_first = false;
-    for (std::size_t place = 0; place < batch.rows.size(); ++place) {
-      const Row row = batch.rows[place];
-      if (batch.opens_record(place)) {
-        is_first = first_games_ && first_games_->take_if_of(game_) != nullptr;
-        if (!first_games_) games_.add(sighting_of_game(batch, row));
-        ++game_;
-      }
-      if (is_first) kept.push_back(row);
+  void find_firsts(KeyKind kind, std::span<const RowKey> keys, Firsts& firsts) override {
+    for (std::size_t place = 0; place < keys.size(); ++place) {
+      const Sighting* const first =
+          kind == KeyKind::kGame ? meet_game(keys[place]) : meet_position(keys, place);
+      firsts.kept.push_back(first != nullptr);
+      if (first != nullptr && kind == KeyKind::kPosition) firsts.counts.push_back(first->counts);
     }
-    batch.rows = std::move(kept);
-  }
-
-  void drop_positions(LabelledBatch& batch) override {
-    std::vector<Row> kept;
-    if (first_rows_) batch.counts.resize(batch.positions.size());
-    for (std::size_t place = 0; place < batch.rows.size(); ++place, ++row_) {
-      if (!first_rows_) {
-        positions_.enter(batch, place, row_);
-      } else if (const Sighting* first = first_rows_->take_if_of(row_)) {
-        const Row row = kept.emplace_back(batch.rows[place]);
-        if (row.slot != Row::kNoSlot) batch.counts[row.slot] = first->counts;
-      }
-    }
-    batch.rows = std::move(kept);
   }
 
   void finish() override {
@@ -130,13 +110,20 @@ class SurveyedPart final : public PartRepeats {
   }
 
  private:
-  /// Its key stands in for a board.
-  Sighting sighting_of_game(const LabelledBatch& batch, Row row) const {
-    Sighting sighting = lone_sighting(game_);
-    if (row.slot == Row::kNoSlot || !batch.input.holds_games) return sighting;
-    const GameKey key = batch.traces[batch.record(row).item].key;
-    sighting.board = {.straight = key.low, .diagonal = key.high};
-    return sighting;
+  // These give the sighting of a row that an earlier pass has found to be the first of its kind.
+
+  const Sighting* meet_game(const RowKey& key) {
+    if (first_games_) return first_games_->take_if_of(game_++);
+    Sighting sighting = lone_sighting(game_++);
+    if (!key.is_lone()) sighting.board = key.board;
+    games_.add(sighting);
+    return nullptr;
+  }
+
+  const Sighting* meet_position(std::span<const RowKey> keys, std::size_t place) {
+    if (first_rows_) return first_rows_->take_if_of(row_++);
+    positions_.enter(keys, place, row_++);
+    return nullptr;
   }
 
   const LabelRequest& request_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -8,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/board.hpp"
+#include "core/rows/row_key.hpp"
 #include "host/system/spill_array.hpp"
 
 namespace gridmate::jobs {
@@ -18,7 +17,7 @@ struct Sighting {
   Board board;
   std::uint64_t row : 63;
   std::uint64_t black_to_move : 1;
-  std::array<std::uint64_t, 4> counts;  ///< as kUniqueColumns names them
+  Counts counts;
 };
 
 /// Adds up the sightings of each position, of any number, in a given memory. When its table is
@@ -34,6 +33,11 @@ class Census {
   /// The entry for the position of `first`, and whether that is new since the table was last
   /// emptied. A new one is a copy of `first`. Rows must not fall.
   std::pair<Sighting*, bool> meet(const Sighting& first);
+
+  /// Fetches its slot into the cache, for a meeting that will come soon.
+  void expect(const Board& board) const {
+    __builtin_prefetch(&slots_[hash(board) & (slots_.size() - 1)]);
+  }
 
   /// Empties the table if it is full. Until then, it goes on past its memory.
   void make_room();

@@ -258,7 +258,7 @@ FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
   const ColumnRecipe& added = columns.emplace_back(std::move(recipe));
   return {.action = Action::kColumn,
           .detail = static_cast<std::uint32_t>(columns.size() - 1),
-          .subject = added.subject.value_or(Subject{}),
+          .subject = added.subject,
           .type = added.type};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "host/label/batch.hpp"
+#include <span>
+
 #include "host/label/select/census.hpp"
 
 namespace gridmate::jobs {
@@ -10,8 +11,8 @@ class PositionCensus {
  public:
   PositionCensus(std::size_t memory, const std::string& scratch) : census_(memory, scratch) {}
 
-  /// Gives the batch's row at `place` the number `row`. False if it is known to be a repeat.
-  bool enter(const LabelledBatch& batch, std::size_t place, std::uint64_t row);
+  /// Gives the row of the key at `place` the number `row`. False if it is known to be a repeat.
+  bool enter(std::span<const RowKey> keys, std::size_t place, std::uint64_t row);
 
   Census::Next finish(const JobContext& context = {}) { return census_.finish(context); }
 

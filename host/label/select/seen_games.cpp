@@ -15,20 +15,13 @@ constexpr std::size_t kSlotsInSight = 16;
 SeenGames::SeenGames(std::size_t memory, std::string scratch)
     : memory_(memory), scratch_(std::move(scratch)), slots_(make_slots(kFirstSlotBits)) {}
 
-void SeenGames::drop_repeats(LabelledBatch& batch) {
-  if (!batch.input.holds_games) return;
-  std::uint32_t record = formats::Record::kNoItem;
-  bool is_new = false;
-  std::size_t kept = 0;
-  for (const Row row : batch.rows) {
-    if (std::exchange(record, row.record) != row.record) {
-      if (2 * count_ >= slots_.size()) grow();
-      is_new = row.slot == Row::kNoSlot || slots_.insert(batch.traces[batch.record(row).item].key);
-      count_ += is_new;
-    }
-    if (is_new) batch.rows[kept++] = row;
+void SeenGames::find_firsts(std::span<const RowKey> keys, Firsts& firsts) {
+  for (const RowKey& key : keys) {
+    if (2 * count_ >= slots_.size()) grow();
+    const bool is_new = !key.is_lone() && slots_.insert({key.board.straight, key.board.diagonal});
+    count_ += is_new;
+    firsts.kept.push_back(is_new || key.is_lone());
   }
-  batch.rows.resize(kept);
 }
 
 SeenGames::Slots SeenGames::make_slots(int bits) const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/label/batch.hpp"
+#include "core/rows/row_key.hpp"
 #include "host/system/disk_file.hpp"
 
 namespace gridmate::jobs {
@@ -16,8 +16,8 @@ class SeenGames {
  public:
   SeenGames(std::size_t memory, std::string scratch);
 
-  /// Removes the rows of the games that were seen before. Batches come one at a time, in order.
-  void drop_repeats(LabelledBatch& batch);
+  /// Keeps the games that were not seen before. Keys come in order.
+  void find_firsts(std::span<const RowKey> keys, Firsts& firsts);
 
  private:
   /// A key's first bits say where its search starts, so a larger table is filled from front to

@@ -143,14 +143,10 @@ void Selection::apply(const RowTest& test, LabelledBatch& batch) const {
   batch.rows.resize(kept);
 }
 
-std::optional<std::vector<FilterStep>> Selection::for_device() const {
-  if (material_.columns.size() > kMostFilterColumns ||
-      !std::ranges::all_of(material_.columns,
-                           [](const ColumnRecipe& column) { return column.subject.has_value(); })) {
-    return std::nullopt;
-  }
-  std::vector<FilterStep> steps;
-  for (const RowTest& test : tests_) require_too(steps, test);
+std::array<std::vector<FilterStep>, kTestedStages> Selection::for_device() const {
+  std::array<std::vector<FilterStep>, kTestedStages> steps;
+  for (const RowTest& test : tests_)
+    require_too(steps.at(static_cast<std::size_t>(test.stage)), test);
   return steps;
 }
 

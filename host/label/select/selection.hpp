@@ -30,8 +30,8 @@ class Selection {
   /// Drops the rows that fail a test of this stage.
   void drop_rows(LabelledBatch& batch, Stage stage) const;
 
-  /// All tests as one. Nothing if a device cannot make them.
-  std::optional<std::vector<FilterStep>> for_device() const;
+  /// The tests of each stage as one.
+  std::array<std::vector<FilterStep>, kTestedStages> for_device() const;
 
  private:
   void add_shares(const LabelRequest& request);

@@ -27,13 +27,9 @@ const std::uint64_t* unpack_buffer(const std::uint64_t*& at) {
 UniqueRows::UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch)
     : schema_(std::move(schema)), census_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
 
-void UniqueRows::drop_repeats(LabelledBatch& batch) {
-  std::vector<Row> kept;
-  for (std::size_t place = 0; place < batch.rows.size(); ++place) {
-    if (census_.enter(batch, place, rows_ + kept.size())) kept.push_back(batch.rows[place]);
-  }
-  rows_ += kept.size();
-  batch.rows = std::move(kept);
+void UniqueRows::find_firsts(std::span<const RowKey> keys, Firsts& firsts) {
+  for (std::size_t place = 0; place < keys.size(); ++place)
+    rows_ += firsts.kept.emplace_back(census_.enter(keys, place, rows_));
 }
 
 void UniqueRows::keep(const formats::Table& table) {

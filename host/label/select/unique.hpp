@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "host/formats/table.hpp"
-#include "host/label/batch.hpp"
 #include "host/label/select/position_census.hpp"
 
 namespace gridmate::jobs {
@@ -16,10 +15,10 @@ class UniqueRows {
  public:
   UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch);
 
-  /// Removes rows whose position is known to have been seen. Batches come one at a time, in order.
-  void drop_repeats(LabelledBatch& batch);
+  /// Keeps the rows whose position is not known to have been seen. Keys come in order.
+  void find_firsts(std::span<const RowKey> keys, Firsts& firsts);
 
-  /// Takes the table of a batch that has been through drop_repeats(), likewise in order. It may
+  /// Takes the table of the rows that find_firsts() has kept, likewise in order. It may
   /// run while that does.
   void keep(const formats::Table& table);
 

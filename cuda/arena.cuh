@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "cuda/runtime.cuh"
 
-namespace gridmate::cuda::stream {
+namespace gridmate::cuda {
 
-/// A block of device memory that is cut into arrays anew for each chunk, and only ever grows. It
+/// A block of device memory that is cut into arrays anew for each use, and only ever grows. It
 /// may have a twin in pinned host memory.
 class Arena {
  public:
@@ -14,7 +17,7 @@ class Arena {
 
   Arena(Kind kind, const Stream& stream) : kind_(kind), stream_(stream) {}
 
-  /// What it grows to, so that it need not grow for each chunk that is a little larger.
+  /// What it grows to, so that it need not grow for each use that is a little larger.
   static std::size_t roomy(std::size_t needed) { return needed + needed / 4; }
 
   /// Calls `cut()`, which take()s the arrays: once to learn their size, and again if they did not
@@ -51,6 +54,22 @@ class Arena {
     return reinterpret_cast<std::remove_const_t<T>*>(host_.data() + offset);
   }
 
+  /// Writes a text for the device at `room`, and moves that on.
+  std::string_view put(std::string_view text, char*& room) const {
+    std::copy(text.begin(), text.end(), twin(room));
+    return {std::exchange(room, room + text.size()), text.size()};
+  }
+
+  /// Lays out a single array, and starts to send it up.
+  template <class T>
+  const T* send(std::span<const T> values) {
+    T* array = nullptr;
+    lay_out([&] { take(array, values.size()); });
+    std::copy(values.begin(), values.end(), twin(array));
+    upload();
+    return array;
+  }
+
   void upload() const { copy_async(device_.data(), host_.data(), used_, stream_); }
   void download() const { copy_async(host_.data(), device_.data(), used_, stream_); }
 
@@ -63,4 +82,4 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-}  // namespace gridmate::cuda::stream
+}  // namespace gridmate::cuda

@@ -1,0 +1,51 @@
+#include "host/label/batch_labeller.hpp"
+
+#include "host/cluster/roster.hpp"
+#include "host/label/verify.hpp"
+#include "host/reference/label.hpp"
+
+namespace gridmate::jobs {
+
+BatchLabeller::BatchLabeller(std::unique_ptr<LabelEngine> engine, Analyst analyst,
+                             const LabelRequest& request, const LabelColumns& columns)
+    : request_(request),
+      columns_(columns),
+      is_reference_(!engine),
+      engine_(engine ? std::move(engine) : reference::make_label_engine()),
+      checker_(reference::make_label_engine()),
+      analyst_(std::move(analyst)) {}
+
+LabelledBatch BatchLabeller::label(formats::RecordBatch records, double share,
+                                   Verification& verification) const {
+  const Roster::Visit visit;
+  // A game that is not wanted still makes its later copies repeats.
+  if (!request_.unique_games) columns_.selection().skip_games(records);
+  LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
+  if (share > 0 && !is_reference_) verification = verify(batch, share, *checker_);
+  verification.blame(visit.devices());
+  columns_.prepare(batch);
+  return batch;
+}
+
+void BatchLabeller::select(LabelledBatch& batch, double share, Verification& verification,
+                           const Advance& advance) const {
+  const Selection& selection = columns_.selection();
+  selection.drop_rows(batch, Stage::kRead);
+  selection.drop_rows(batch, Stage::kLabelled);
+  if (columns_.stream_plan().proves) {
+    analyst_.prove(batch, advance);
+    if (share > 0) verification.add(verify_proofs(batch, share, advance));
+  }
+  selection.drop_rows(batch, Stage::kProved);
+
+  const Roster::Visit visit;
+  analyst_.search(batch, advance);
+  if (share > 0 && request_.mate > 0 && !is_reference_) {
+    Verification of_mates = verify_mates(batch, share, request_.mate, advance);
+    of_mates.blame(visit.devices());
+    verification.add(of_mates);
+  }
+  selection.drop_rows(batch, Stage::kSearched);
+}
+
+}  // namespace gridmate::jobs
