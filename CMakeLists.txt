@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gridmate VERSION 0.1.0 DESCRIPTION "Batch chess position analyzer" LANGUAGES CXX)
 
 option(GRIDMATE_CUDA "Build the CUDA backend if the toolkit is found" ON)
+option(GRIDMATE_ALL_GPUS "Build machine code for every GPU, not only for those that are here" OFF)
 option(GRIDMATE_PARQUET "Build for Parquet and Arrow IPC; fetches Apache Arrow if none is found" ON)
 option(GRIDMATE_MPI "Build for mpirun and srun if MPI is found" ON)
 option(GRIDMATE_LIBRARY "Build the shared C++ library" ON)
@@ -33,7 +34,7 @@ endif()
 # Each layer may include only those that it links.
 gridmate_layer(core core)
 gridmate_layer(system host/system gridmate_core fmt::fmt Iconv::Iconv LibLZMA::LibLZMA utf8proc
-               ${CMAKE_DL_LIBS})
+               TBB::tbb ${CMAKE_DL_LIBS})
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_system TBB::tbb)
 gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} simdjson::simdjson
@@ -52,20 +53,26 @@ gridmate_layer(api host/api gridmate_jobs)
 gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
+# These layers are not where a job's time goes, and take twice as long to optimise fully.
+foreach(layer system store cluster perft benchmark engine_check api cli)
+  target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 # Under a sanitizer, optimising the other layers takes longer than all their tests.
 foreach(layer core reference cpu)
   target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Sanitize>:-O1>)
 endforeach()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_property(SOURCE host/cpu/lanes_avx2.cpp host/cpu/perft/slabs_avx2.cpp
+  set_property(SOURCE host/cpu/lanes/lanes_avx2.cpp host/cpu/slab/slabs_avx2.cpp
                PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt)
-  set_property(SOURCE host/cpu/lanes_avx512.cpp host/cpu/perft/slabs_avx512.cpp
+  set_property(SOURCE host/cpu/lanes/lanes_avx512.cpp host/cpu/slab/slabs_avx512.cpp
                PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd -mbmi -mbmi2)
 endif()
 
 if(CMAKE_CUDA_COMPILER)
   gridmate_layer(cuda cuda gridmate_core)
+  gridmate_join_cuda(gridmate_cuda perft cuda/perft/)
+  gridmate_join_cuda(gridmate_cuda records cuda/)
   target_link_libraries(gridmate_cluster PRIVATE gridmate_cuda)
   target_compile_definitions(gridmate_cluster PRIVATE GRIDMATE_HAS_CUDA)
 endif()

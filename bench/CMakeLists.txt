@@ -12,4 +12,4 @@ add_executable(gridmate_coordinator_bench coordinator/main.cpp)
 target_link_libraries(gridmate_coordinator_bench PRIVATE gridmate_jobs)
 
 add_executable(gridmate_random_games random_games/main.cpp)
-target_link_libraries(gridmate_random_games PRIVATE gridmate_formats)
+target_link_libraries(gridmate_random_games PRIVATE gridmate_formats gridmate_cpu)

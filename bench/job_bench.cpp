@@ -9,7 +9,7 @@
 #include "bench/material.hpp"
 #include "host/cluster/device_pool.hpp"
 #include "host/label/labeller.hpp"
-#include "host/perft/suite.hpp"
+#include "host/perft/job.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace gridmate::bench {

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "core/error.hpp"
-#include "core/move_list.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/formats/notation/fen.hpp"
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "core/random_positions.hpp"
-#include "core/winnability/decide.hpp"
 #include "host/cluster/devices.hpp"
+#include "host/cpu/helpmate/search.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/records/position_reader.hpp"
 
 namespace gridmate {

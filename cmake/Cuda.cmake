@@ -19,6 +19,7 @@ endif()
 
 # Machine code runs on the later GPUs of its major version too, so the first of each is enough.
 # The oldest PTX serves any other GPU, and the newest serves those that nvcc does not know yet.
+# Each costs a minute, so by default there is code for the GPUs that are here, or else that PTX.
 function(gridmate_choose_architectures)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code
                   OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
@@ -33,6 +34,18 @@ function(gridmate_choose_architectures)
     endif()
   endforeach()
   list(TRANSFORM chosen REPLACE "-real" "" AT -1)
+  if(NOT GRIDMATE_ALL_GPUS)
+    string(REGEX MATCHALL "[0-9]+" here "${CMAKE_CUDA_ARCHITECTURES_NATIVE}")
+    set(chosen "")
+    foreach(architecture IN LISTS known)
+      if(architecture GREATER_EQUAL 75 AND architecture IN_LIST here)
+        list(APPEND chosen ${architecture})
+      endif()
+    endforeach()
+    if(NOT chosen)
+      set(chosen 75-virtual)
+    endif()
+  endif()
   set(CMAKE_CUDA_ARCHITECTURES ${chosen} CACHE STRING "CUDA architectures" FORCE)
 endfunction()
 

@@ -1,7 +1,7 @@
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Werror=switch;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 warns about "a" + std::string (its bug 105329).
@@ -11,6 +11,11 @@ if(GRIDMATE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
+
+# Most of a source file's time goes to its headers, so those of a target are compiled as one unit.
+# A file with options of its own stays apart.
+option(CMAKE_UNITY_BUILD "Compile the sources of each target together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Builds the sources below `folder` as the library gridmate_<name>, linked to the other arguments.
 function(gridmate_layer name folder)
@@ -23,4 +28,16 @@ function(gridmate_layer name folder)
   set_target_properties(gridmate_${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+endfunction()
+
+# CMake cannot yet do that for CUDA. A process loads only the units whose kernels it launches.
+function(gridmate_join_cuda target unit pattern)
+  get_target_property(sources ${target} SOURCES)
+  set(joined ${sources})
+  list(FILTER joined INCLUDE REGEX "^${PROJECT_SOURCE_DIR}/${pattern}")
+  list(REMOVE_ITEM sources ${joined})
+  list(TRANSFORM joined REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN joined "" text)
+  file(CONFIGURE OUTPUT generated/${unit}.cu CONTENT "${text}")
+  set_property(TARGET ${target} PROPERTY SOURCES ${sources} ${PROJECT_BINARY_DIR}/generated/${unit}.cu)
 endfunction()

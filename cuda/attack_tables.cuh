@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/attacks.hpp"
+#include "core/board/attacks.hpp"
 #include "cuda/runtime.cuh"
 
 namespace gridmate::detail {

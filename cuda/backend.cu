@@ -4,7 +4,6 @@
 #include <array>
 
 #include "cuda/engines.cuh"
-#include "cuda/start.cuh"
 
 namespace gridmate::cuda {
 namespace {

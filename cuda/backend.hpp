@@ -8,10 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
-#include "core/device_info.hpp"
-#include "core/gpu_array.hpp"
-#include "core/memory_probe.hpp"
+#include "core/engines/backend.hpp"
+#include "core/engines/device.hpp"
+#include "core/engines/gpu_array.hpp"
 
 namespace gridmate::cuda {
 

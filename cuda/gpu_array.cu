@@ -1,6 +1,6 @@
 #include "cuda/backend.hpp"
+#include "cuda/engines.cuh"
 #include "cuda/runtime.cuh"
-#include "cuda/start.cuh"
 
 namespace gridmate::cuda {
 namespace {

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/device_info.hpp"
+#include "core/engines/device.hpp"
 #include "cuda/memory_pool.cuh"
 #include "cuda/status.cuh"
 

@@ -1,4 +1,4 @@
-#include "cuda/start.cuh"
+#include "cuda/engines.cuh"
 
 #include <string>
 

@@ -26,11 +26,11 @@ Bytes answer_at_once(const Bytes& task, const JobContext& /*context*/) {
                           .device = "node/rank/gpu"});
 }
 
-void lead(Crew& crew, const char* folder) {
+void lead(WorkerPool& worker_pool, const char* folder) {
   const PerftRequest request;
   std::vector<PerftCase> cases{{.trees = {{kStartPosition, kDepth}}}};
   const Split split(cases, {.cut = true});
-  Ledger ledger(split, request, [](const Tally& /*tally*/) {});
+  SubtreeTable subtree_table(split, request, [](const Tally& /*tally*/) {});
   std::optional<Checkpoint> checkpoint;
   if (folder != nullptr)
     checkpoint.emplace(folder, store::Identity{}, kPrinting).begin_batch(split);
@@ -38,7 +38,7 @@ void lead(Crew& crew, const char* folder) {
   std::size_t tasks = 0;
   const auto enter = [&](Tally tally) {
     if (checkpoint) checkpoint->save(tally);
-    ledger.enter(std::move(tally));
+    subtree_table.enter(std::move(tally));
     ++tasks;
   };
   JobContext ticking = kPrinting;
@@ -47,10 +47,11 @@ void lead(Crew& crew, const char* folder) {
   };
   const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
   const auto start = std::chrono::steady_clock::now();
-  PerftSchedule(crew, request, fixed, {enter}, ticking).count(split, ledger);
+  PerftSchedule(worker_pool, request, fixed, {enter}, ticking).count(split, subtree_table);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n", crew.roster().size(), tasks,
-             time.count(), static_cast<double>(tasks) / time.count());
+  fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n",
+             worker_pool.member_list().size(), tasks, time.count(),
+             static_cast<double>(tasks) / time.count());
 }
 
 bool run(std::span<char*> arguments) {
@@ -58,11 +59,12 @@ bool run(std::span<char*> arguments) {
   Cluster cluster = Cluster::join({"coordinator"}, kPrinting);
   // Among several ranks the lead has no workers, so that every task crosses MPI.
   const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
-  Crew crew(cluster, std::vector<Worker>(workers, {.work = answer_at_once}), kPrinting);
+  WorkerPool worker_pool(cluster, std::vector<Worker>(workers, {.work = answer_at_once}),
+                         kPrinting);
   if (cluster.leads()) {
-    lead(crew, arguments.size() > 2 ? arguments[2] : nullptr);
+    lead(worker_pool, arguments.size() > 2 ? arguments[2] : nullptr);
   } else {
-    crew.serve();
+    worker_pool.serve();
   }
   return cluster.leave("");
 }

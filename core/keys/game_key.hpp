@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "core/notation.hpp"
+#include "core/rules/notation.hpp"
 #include "core/text/spell_fen.hpp"
 #include "core/text/spell_move.hpp"
 

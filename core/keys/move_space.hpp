@@ -5,9 +5,9 @@
 #include <array>
 #include <string_view>
 
-#include "core/attacks.hpp"
-#include "core/notation.hpp"
-#include "core/position.hpp"
+#include "core/board/attacks.hpp"
+#include "core/board/position.hpp"
+#include "core/rules/notation.hpp"
 
 namespace gridmate {
 

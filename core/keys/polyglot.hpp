@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/board/position.hpp"
 #include "core/keys/polyglot_numbers.hpp"
-#include "core/notation.hpp"
-#include "core/position.hpp"
+#include "core/rules/notation.hpp"
 
 namespace gridmate {
 

@@ -5,10 +5,10 @@
 //
 //   Frontier::size(), Frontier::bytes()
 //   Expander::merges(), Expander::bytes_per_node()
-//   Expander::expand(parents, next_parent, capacity, sieve): a Frontier of about `capacity` nodes
-//   at
-//       most, in the order of their kinship, holding the children of the parents from `next_parent`
-//       on, which it advances by at least one
+//   Expander::expand(parents, next_parent, capacity, slice_filter): a Frontier of about `capacity`
+//   nodes at
+//       most, in the order of their group key, holding the children of the parents from
+//       `next_parent` on, which it advances by at least one
 //   Expander::sample(frontier, size): up to so many of its boards, evenly spaced
 
 #include <algorithm>
@@ -18,8 +18,8 @@
 #include <utility>
 
 #include "core/diagnostic.hpp"
-#include "core/perft/progress_span.hpp"
-#include "core/perft/sieve.hpp"
+#include "core/perft/options.hpp"
+#include "core/perft/slice_filter.hpp"
 
 namespace gridmate {
 
@@ -41,7 +41,7 @@ inline std::size_t next_pass_width(std::size_t width, double fill) {
 }
 
 /// What is left of a walk.
-struct Leg {
+struct RestOfWalk {
   int plies = 0;
   Slice slice;
   int slice_beyond = 0;  ///< the plies from the walk's end to the slice's ply
@@ -69,7 +69,7 @@ class FrontierWalk {
   FrontierWalk(const Expander& expander, Finish finish)
       : expander_(expander), finish_(std::move(finish)) {}
 
-  void run(Frontier roots, const Leg& leg) const {
+  void run(Frontier roots, const RestOfWalk& leg) const {
     walk(std::make_shared<const Frontier>(std::move(roots)), leg);
   }
 
@@ -81,7 +81,7 @@ class FrontierWalk {
   /// Portions multiply at each ply below them.
   static constexpr int kMostPliesBelowAPortion = 6;
 
-  /// Further from a slice's ply, a sieve keeps nearly all, and each pass would repeat it.
+  /// Further from a slice's ply, a slice filter keeps nearly all, and each pass would repeat it.
   static constexpr int kLongestPass = 4;
 
   static constexpr double kGamesPerPass = 64;
@@ -95,7 +95,7 @@ class FrontierWalk {
 
   /// The plies to come share the spare memory. But in a narrow tree each ply replaces the last, and
   /// may have half of all.
-  std::size_t capacity_below(const Frontier& parents, const Leg& leg, double growth) const {
+  std::size_t capacity_below(const Frontier& parents, const RestOfWalk& leg, double growth) const {
     constexpr double kNarrow = 2;
     const std::size_t spare = what_is_left(leg.memory, parents.bytes());
     const bool narrow = growth < kNarrow && leg.plies > kLongestPass;
@@ -104,7 +104,7 @@ class FrontierWalk {
   }
 
   /// Returns how many times over the last two plies have filled their room.
-  double walk(Held frontier, Leg leg) const {
+  double walk(Held frontier, RestOfWalk leg) const {
     double fill = 0;
     double growth = kGrowthOfAPly;
     std::size_t next_parent = 0;
@@ -112,12 +112,13 @@ class FrontierWalk {
     while (leg.plies > 0 && frontier->size() > 0) {
       const std::size_t first = next_parent;
       if (first == 0 && ran_in_passes(frontier, leg, growth)) return fill;
-      Leg below = leg;
+      RestOfWalk below = leg;
       below.plies = leg.plies - 1;
       below.memory = what_is_left(leg.memory, frontier->bytes());
       const std::size_t capacity = capacity_below(*frontier, leg, growth);
-      Held children = std::make_shared<const Frontier>(expander_.expand(
-          *frontier, next_parent, capacity, Sieve(leg.slice, below.plies + leg.slice_beyond)));
+      Held children = std::make_shared<const Frontier>(
+          expander_.expand(*frontier, next_parent, capacity,
+                           SliceFilter(leg.slice, below.plies + leg.slice_beyond)));
       made += children->size();
       if (leg.plies <= 2) fill = std::max(fill, ratio(made, capacity));
       below.span = leg.span.part(first, next_parent, frontier->size());
@@ -138,7 +139,7 @@ class FrontierWalk {
   }
 
   /// Passes start two plies before the end, or earlier if that ply would be too large to keep.
-  bool ran_in_passes(const Held& base, Leg leg, double growth) const {
+  bool ran_in_passes(const Held& base, RestOfWalk leg, double growth) const {
     if (!leg.may_make_passes || !expander_.merges() || leg.plies > kLongestPass) return false;
     const auto fill_after = [&](int plies) {
       return ratio(base->size(), nodes_within(leg.memory)) * std::pow(growth, plies);

@@ -3,10 +3,27 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-
+#include "core/board/board.hpp"
 #include "core/portability.hpp"
 
 namespace gridmate {
+
+GM_INLINE Board waiters_men(const Board& board) {
+  return {board.straight & ~board.mover, board.diagonal & ~board.mover,
+          board.special & ~board.mover};
+}
+
+/// Boards with a child in common have the same waiter's men, unless one was captured. A frontier
+/// in the order of this key has them in groups, and groups with the same pawns near each other.
+/// Two groups may share a key, which costs time and nothing else.
+GM_INLINE std::uint32_t group_key(const Board& board) {
+  constexpr int kPawnBits = 9;
+  const Board men = waiters_men(board);
+  const std::uint64_t all = hash(men);
+  const std::uint64_t pawns = men.pawns() * 0x9e3779b97f4a7c15;
+  return static_cast<std::uint32_t>(pawns >> (64 - kPawnBits) << (32 - kPawnBits) |
+                                    all >> (32 + kPawnBits));
+}
 
 /// The layout of an open-addressed table that finds a frontier's nodes by their hash.
 ///

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/perft/siege.hpp"
+#include "core/perft/king_threats.hpp"
 
 namespace gridmate {
 
@@ -27,19 +27,19 @@ struct Arrivals {
 
 /// The waiter's moves, were it to move now, and what a piece of the mover on a square costs it.
 ///
-/// While the Siege stands, only free pawns and sliders notice a quiet move. It gives them back the
-/// cost of the square that it leaves, and takes the cost of the square that it lands on.
+/// While the KingThreats stands, only free pawns and sliders notice a quiet move. It gives them
+/// back the cost of the square that it leaves, and takes the cost of the square that it lands on.
 class Mobility {
  public:
-  GM_INLINE Mobility(const Board& board, const Siege& siege)
-      : board_(board), free_(board.pieces<Side::kWaiter>() & ~siege.pins.pins()) {
-    Survey survey;
-    generate_king_moves<Side::kWaiter>(board, siege.king, siege.ready_rooks, ~siege.flights,
-                                       survey);
-    generate_army_moves<Side::kWaiter>(board, siege.pins, survey);
-    moves_ = survey.count;
-    diagonal_reach_ = survey.diagonal_reach;
-    straight_reach_ = survey.straight_reach;
+  GM_INLINE Mobility(const Board& board, const KingThreats& king_threats)
+      : board_(board), free_(board.pieces<Side::kWaiter>() & ~king_threats.pins.pins()) {
+    ReachCounter counter;
+    generate_king_moves<Side::kWaiter>(board, king_threats.king, king_threats.ready_rooks,
+                                       ~king_threats.flights, counter);
+    generate_army_moves<Side::kWaiter>(board, king_threats.pins, counter);
+    moves_ = counter.count;
+    diagonal_reach_ = counter.diagonal_reach;
+    straight_reach_ = counter.straight_reach;
 
     const Bitboard pawns = board.pawns() & free_;
     const Bitboard empty = ~board.occupied();
@@ -83,15 +83,17 @@ class Mobility {
 
  private:
   /// Counts moves, and notes the squares on which a piece would cut a slider short.
-  struct Survey : MoveCounter {
+  struct ReachCounter : MoveCounter {
     Bitboard diagonal_reach = 0;
     Bitboard straight_reach = 0;
 
-    template <Gait G>
+    template <MoveStyle G>
     GM_INLINE void piece_moves(Square from, Bitboard targets) {
       MoveCounter::piece_moves<G>(from, targets);
-      if (G == Gait::kDiagonal) diagonal_reach |= targets & slider_blockers<Slide::kDiagonal>(from);
-      if (G == Gait::kStraight) straight_reach |= targets & slider_blockers<Slide::kStraight>(from);
+      if (G == MoveStyle::kDiagonal)
+        diagonal_reach |= targets & slider_blockers<Slide::kDiagonal>(from);
+      if (G == MoveStyle::kStraight)
+        straight_reach |= targets & slider_blockers<Slide::kStraight>(from);
     }
   };
 

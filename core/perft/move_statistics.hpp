@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/movegen.hpp"
 #include "core/perft/options.hpp"
+#include "core/rules/movegen.hpp"
 
 namespace gridmate {
 

@@ -3,8 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
-
-#include "core/count.hpp"
+#include "core/perft/count.hpp"
 #include "core/perft/slice.hpp"
 
 namespace gridmate {
@@ -61,6 +60,20 @@ struct PerftOptions {
   /// For a forest, the paths with such a key at slice_ply(), which must then be 1 or more. For
   /// distinct positions, those with such a fine key. Other calls take only whole trees.
   Slice slice{};
+};
+
+/// A stretch of a job's progress, which runs from 0 to 1.
+struct ProgressSpan {
+  double begin = 0;
+  double end = 1;
+
+  double at(std::size_t done, std::size_t total) const {
+    return begin + (end - begin) * static_cast<double>(done) / static_cast<double>(total);
+  }
+
+  ProgressSpan part(std::size_t first, std::size_t last, std::size_t total) const {
+    return {at(first, total), at(last, total)};
+  }
 };
 
 }  // namespace gridmate

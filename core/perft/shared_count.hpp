@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/count.hpp"
+#include "core/perft/count.hpp"
 
 namespace gridmate {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <random>
 
-#include "core/move_list.hpp"
+#include "core/rules/move_list.hpp"
 
 namespace gridmate {
 namespace {

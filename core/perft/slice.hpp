@@ -1,13 +1,13 @@
 #pragma once
 
 // A slice of a tree is the paths that have, at one ply, a key within a range. The key is where the
-// waiter's men stand, so a slice holds whole groups (see kinship.hpp), and loses no merging.
+// waiter's men stand, so a slice holds whole groups (see group_key()), and loses no merging.
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "core/board.hpp"
+#include "core/board/board.hpp"
 
 namespace gridmate {
 

@@ -12,12 +12,12 @@ template <class Sink>
 class MoveSorter {
  public:
   GM_INLINE MoveSorter(const Board& board, Sink& sharp)
-      : board_(board), siege_(board), mobility_(board, siege_), sharp_(sharp) {
-    anchors_ = siege_.anchors | mobility_.promotion_squares();
-    landings_ = ~(board.occupied() | siege_.screens | mobility_.promotion_squares());
+      : board_(board), king_threats_(board), mobility_(board, king_threats_), sharp_(sharp) {
+    anchors_ = king_threats_.anchors | mobility_.promotion_squares();
+    landings_ = ~(board.occupied() | king_threats_.screens | mobility_.promotion_squares());
   }
 
-  template <Gait G>
+  template <MoveStyle G>
   GM_INLINE void piece_moves(Square from, Bitboard targets) {
     Bitboard plain = contains(anchors_, from) ? 0 : targets & open_landings() & ~threats<G>(from);
     if (plain && contains(mobility_.costly(), from)) {
@@ -32,7 +32,7 @@ class MoveSorter {
   GM_INLINE void pawn_moves(Bitboard targets) {
     if constexpr (Step == 8 || Step == 16) {
       Bitboard plain =
-          targets & open_landings() & ~(siege_.pawn_threats | anchors_ << Step | kRank8);
+          targets & open_landings() & ~(king_threats_.pawn_threats | anchors_ << Step | kRank8);
       if constexpr (Step == 16) {
         // Beside an enemy pawn, a double step may allow en passant.
         plain &= ~attacks_of_pawns<0>(board_.pawns() & ~board_.mover);
@@ -59,12 +59,14 @@ class MoveSorter {
  private:
   GM_INLINE Bitboard open_landings() const { return landings_ & ~arrivals_.full(); }
 
-  template <Gait G>
+  template <MoveStyle G>
   GM_INLINE Bitboard threats(Square from) const {
-    if (G == Gait::kKnight) return siege_.knight_threats;
-    if (G == Gait::kKing) return siege_.king_threats;
-    if (contains(board_.queens(), from)) return siege_.diagonal_threats | siege_.straight_threats;
-    return G == Gait::kDiagonal ? siege_.diagonal_threats : siege_.straight_threats;
+    if (G == MoveStyle::kKnight) return king_threats_.knight_threats;
+    if (G == MoveStyle::kKing) return king_threats_.king_threats;
+    if (contains(board_.queens(), from))
+      return king_threats_.diagonal_threats | king_threats_.straight_threats;
+    return G == MoveStyle::kDiagonal ? king_threats_.diagonal_threats
+                                     : king_threats_.straight_threats;
   }
 
   GM_INLINE void record(Bitboard plain) {
@@ -73,7 +75,7 @@ class MoveSorter {
   }
 
   const Board& board_;
-  Siege siege_;
+  KingThreats king_threats_;
   Mobility mobility_;
   Sink& sharp_;
   Bitboard anchors_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/game_notes.hpp"
+#include "core/rules/game_notes.hpp"
 
 namespace gridmate::plain {
 namespace detail {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/board/setup.hpp"
 #include "core/plain/bytewise.hpp"
-#include "core/setup.hpp"
 #include "core/text/epd.hpp"
 
 namespace gridmate::plain {

@@ -5,10 +5,10 @@
 //
 // The odder limits below keep out every line at which the tolerant reader would start another game.
 
-#include "core/game_notes.hpp"
 #include "core/plain/annotation.hpp"
 #include "core/plain/cells.hpp"
 #include "core/plain/fen.hpp"
+#include "core/rules/game_notes.hpp"
 #include "core/text/names.hpp"
 
 namespace gridmate::plain {

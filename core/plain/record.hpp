@@ -3,7 +3,7 @@
 // A whole record, for a device. That cannot repair or escape text, so it also declines a record for
 // a tag that is wanted, and is long or more than printable UTF-8.
 
-#include "core/plain/kind.hpp"
+#include "core/plain/cells.hpp"
 #include "core/plain/pgn.hpp"
 #include "core/plain/pieces.hpp"
 #include "core/plain/table.hpp"

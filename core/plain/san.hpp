@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/labels.hpp"
+#include "core/rules/labels.hpp"
 #include "core/text/letters.hpp"
 
 namespace gridmate::plain {

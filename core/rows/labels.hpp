@@ -6,14 +6,14 @@
 #include "core/rows/planes.hpp"
 #include "core/rows/rules.hpp"
 #include "core/rows/time_control.hpp"
-#include "core/ruling.hpp"
+#include "core/rules/ruling.hpp"
 
 namespace gridmate {
 
 /// How much a row has to tell. Each scope lies within the one before.
-enum class Scope : std::uint8_t { kRecord, kPosition, kGame, kMove };
+enum class Scope : std::uint8_t { kRecord, kPosition, kGame, kMove, kPerftCase };
 
-/// What a column shows. They stand in the order of the scopes that they need.
+/// What a column shows. Each has a case below, and a row in host/label/column_table.hpp.
 enum class Fact : std::uint8_t {
   kNothing,
   kIndex,
@@ -70,27 +70,21 @@ enum class Fact : std::uint8_t {
   kTimeSpent,
   kMoveIndex,
 
-  kDepth,  ///< these are perft's
-  kNodes,
-  kExpected,
-  kMatch,
+  kEnd,
 };
+
+/// The `which` of the columns of a kPerftCase.
+enum PerftFact : std::uint16_t { kCaseDepth, kCaseNodes, kCaseExpected, kCaseMatch };
 
 inline constexpr std::uint16_t kBlackPieces = 8;
 
 struct Subject {
   Fact fact = Fact::kNothing;
+  Scope scope = Scope::kRecord;  ///< that a row must have
   std::uint16_t which = 0;
 };
 
 namespace detail {
-
-constexpr Scope scope_of(Fact fact) {
-  return fact < Fact::kFen     ? Scope::kRecord
-         : fact < Fact::kPlies ? Scope::kPosition
-         : fact < Fact::kUci   ? Scope::kGame
-                               : Scope::kMove;
-}
 
 GM_INLINE Bitboard squares_of(const Position& position, std::uint16_t pieces) {
   const Board& board = position.board;
@@ -195,8 +189,35 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
       return row.move() == kNullMove
                  ? Cell{}
                  : Cell::of(move_index(rules.move_space, row.position(), row.move()));
-    default: return {};
+    // There is no default, so that a new fact without a case does not compile.
+    case Fact::kIndex:
+    case Fact::kLine:
+    case Fact::kSource:
+    case Fact::kTag:
+    case Fact::kFen:
+    case Fact::kPly:
+    case Fact::kLegalMoves:
+    case Fact::kInCheck:
+    case Fact::kOutcome:
+    case Fact::kResult:
+    case Fact::kThreefold:
+    case Fact::kFiftyMoveClaim:
+    case Fact::kCanMate:
+    case Fact::kPieces:
+    case Fact::kPlies:
+    case Fact::kDeclared:
+    case Fact::kEnding:
+    case Fact::kAudit:
+    case Fact::kEndedAt:
+    case Fact::kUci:
+    case Fact::kSan:
+    case Fact::kClock:
+    case Fact::kCentipawns:
+    case Fact::kMateDistance:
+    case Fact::kNothing:
+    case Fact::kEnd: break;
   }
+  return {};
 }
 
 }  // namespace detail
@@ -204,7 +225,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
 /// `row` has a function for each thing that is asked of it here, within its scope().
 template <class Row>
 GM_INLINE Cell label_cell(Subject subject, const Row& row) {
-  if (detail::scope_of(subject.fact) > row.scope()) return {};
+  if (subject.scope > row.scope()) return {};
   switch (subject.fact) {
     case Fact::kIndex: return Cell::of(row.index());
     case Fact::kLine: return Cell::of(row.line());

@@ -3,7 +3,7 @@
 // Leela Chess Zero's classical input, as a set of squares for each plane.
 
 #include "core/keys/polyglot.hpp"
-#include "core/replay.hpp"
+#include "core/rules/replay.hpp"
 
 namespace gridmate {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "core/game_notes.hpp"
+#include "core/rules/game_notes.hpp"
 #include "core/text/ascii.hpp"
 
 namespace gridmate {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "core/portability.hpp"
@@ -84,6 +85,14 @@ constexpr bool take_digits(const char*& at, int most, std::uint32_t& number) {
   const char* const first = at;
   for (number = 0; is_digit(*at); ++at) number = 10 * number + static_cast<unsigned>(*at - '0');
   return at != first && at - first <= most;
+}
+
+/// Turns each "\r" that ends a line by itself into "\n". One at the very end counts as such.
+inline void normalise_line_ends(std::span<char> text) {
+  const std::string_view view(text.data(), text.size());
+  for (auto at = view.find('\r'); at != std::string_view::npos; at = view.find('\r', at + 1)) {
+    if (at + 1 == view.size() || view[at + 1] != '\n') text[at] = '\n';
+  }
 }
 
 }  // namespace gridmate

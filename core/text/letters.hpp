@@ -2,7 +2,7 @@
 
 // The letters of pieces and squares.
 
-#include "core/board.hpp"
+#include "core/board/board.hpp"
 #include "core/text/ascii.hpp"
 
 namespace gridmate {

@@ -2,8 +2,8 @@
 
 // The words that rows have for labels.
 
-#include "core/findings.hpp"
-#include "core/labels.hpp"
+#include "core/mates/findings.hpp"
+#include "core/rules/labels.hpp"
 #include "core/text/ascii.hpp"
 #include "core/winnability/verdict.hpp"
 

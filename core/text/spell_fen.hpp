@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/notation.hpp"
-#include "core/position.hpp"
+#include "core/board/position.hpp"
+#include "core/rules/notation.hpp"
 #include "core/text/letters.hpp"
 #include "core/text/pen.hpp"
 

@@ -2,7 +2,7 @@
 
 // Both take a legal move, or kNullMove.
 
-#include "core/notation.hpp"
+#include "core/rules/notation.hpp"
 #include "core/text/letters.hpp"
 #include "core/text/pen.hpp"
 

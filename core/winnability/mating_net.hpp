@@ -1,14 +1,14 @@
 #pragma once
 
 // A mate needs a checker, and each neighbour of the king attacked or filled by one of its own men.
-// This file looks for such a net within an Outlook. Wherever it simplifies, it allows more.
+// This file looks for such a net within an FutureBounds. Wherever it simplifies, it allows more.
 
-#include "core/move.hpp"
+#include "core/board/move.hpp"
 #include "core/winnability/reach.hpp"
 
 namespace gridmate::winnability {
 
-/// Whether an Outlook can be had, and speaks of every mate that may yet be given.
+/// Whether an FutureBounds can be had, and speaks of every mate that may yet be given.
 GM_INLINE bool suits_static_proof(const Board& board) {
   return !board.castling_rooks() && !board.en_passant() && !checkers(board);
 }
@@ -62,8 +62,8 @@ GM_SHARED bool can_block(Bitboard flights, std::span<const Bitboard> blockers) {
 
 class NetFinder {
  public:
-  GM_SHARED explicit NetFinder(const Outlook& outlook)
-      : winner_(outlook.army(kWinner)), loser_(outlook.army(kLoser)), walls_(outlook.walls()) {
+  GM_SHARED explicit NetFinder(const FutureBounds& bounds)
+      : winner_(bounds.army(kWinner)), loser_(bounds.army(kLoser)), walls_(bounds.walls()) {
     for (const Reach& man : winner_.men()) {
       attacked_twice_ |= attacked_ & man.attacks;
       attacked_ |= man.attacks;
@@ -162,12 +162,12 @@ GM_INLINE bool has_open_road(const Board& seen_by_mover, Side winner) {
 }
 
 /// A superset of the squares of `board` on which `winner` can ever mate the other king. So an empty
-/// set proves that it cannot win. The board must suit a static proof. `outlook` is
+/// set proves that it cannot win. The board must suit a static proof. `bounds` is
 /// room to work in.
-GM_OUTLINED Bitboard mating_squares(const Board& board, Side winner, Outlook& outlook) {
-  outlook.look_from(winner == detail::kWinner ? board : pass(board));
-  if (!outlook.walls()) return kAllSquares;
-  const Bitboard squares = detail::NetFinder(outlook).mating_squares();
+GM_OUTLINED Bitboard mating_squares(const Board& board, Side winner, FutureBounds& bounds) {
+  bounds.look_from(winner == detail::kWinner ? board : pass(board));
+  if (!bounds.walls()) return kAllSquares;
+  const Bitboard squares = detail::NetFinder(bounds).mating_squares();
   return winner == detail::kWinner ? squares : mirror(squares);
 }
 

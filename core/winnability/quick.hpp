@@ -79,7 +79,7 @@ class QuickProof {
     const bool locked = looks_locked<Winner>(board);
     const bool worth_a_try = locked || (depth > 0 && rammed_pawns<Winner>(board));
     if (worth_a_try && !step.examined && suits_static_proof(board)) {
-      if (!has_open_road(board, Winner) && !mating_squares(board, Winner, outlook_))
+      if (!has_open_road(board, Winner) && !mating_squares(board, Winner, bounds_))
         return Look::kEnds;
       step.examined = true;
     }
@@ -94,24 +94,25 @@ class QuickProof {
   }
 
   std::array<Fork, kMaxDepth> line_;
-  Outlook outlook_;
+  FutureBounds bounds_;
   int nodes_left_ = 0;
 };
 
 /// Whether quick_verdicts() has more to do than to read the screening. Unless the verdict on
 /// `each_side` is wanted, all that matters is whether the position is dead.
 GM_INLINE bool needs_proof(Screening screening, bool each_side) {
-  if (!each_side && (screening.mover == Prospect::kOpen || screening.waiter == Prospect::kOpen))
+  if (!each_side &&
+      (screening.mover == MatingChance::kOpen || screening.waiter == MatingChance::kOpen))
     return false;
-  return screening.mover == Prospect::kDoubtful || screening.waiter == Prospect::kDoubtful;
+  return screening.mover == MatingChance::kDoubtful || screening.waiter == MatingChance::kDoubtful;
 }
 
 /// What a screening says by itself.
 GM_INLINE Verdicts screened_verdicts(Screening screening, Color turn) {
-  const auto verdict = [](Prospect prospect) {
-    return prospect == Prospect::kHasMated   ? Verdict::kCanMate
-           : prospect == Prospect::kHopeless ? Verdict::kCannotMate
-                                             : Verdict::kUnknown;
+  const auto verdict = [](MatingChance chance) {
+    return chance == MatingChance::kHasMated   ? Verdict::kCanMate
+           : chance == MatingChance::kHopeless ? Verdict::kCannotMate
+                                               : Verdict::kUnknown;
   };
   const Verdict mover = verdict(screening.mover);
   const Verdict waiter = verdict(screening.waiter);
@@ -126,10 +127,10 @@ GM_SHARED Verdicts quick_verdicts(const Position& position, Screening screening,
   const Bitboard pieces = board.occupied() & ~board.pawns();
   bool movers_turn = popcount(pieces & board.mover) >= popcount(pieces & ~board.mover);
   for (int sides = 0; sides < 2 && needs_proof(screening, each_side); ++sides) {
-    Prospect& prospect = movers_turn ? screening.mover : screening.waiter;
-    if (prospect == Prospect::kDoubtful) {
+    MatingChance& chance = movers_turn ? screening.mover : screening.waiter;
+    if (chance == MatingChance::kDoubtful) {
       const bool is_proved = proof.disproves(board, movers_turn ? Side::kMover : Side::kWaiter);
-      prospect = is_proved ? Prospect::kHopeless : Prospect::kOpen;
+      chance = is_proved ? MatingChance::kHopeless : MatingChance::kOpen;
     }
     movers_turn = !movers_turn;
   }

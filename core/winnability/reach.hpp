@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "core/board.hpp"
+#include "core/board/board.hpp"
 
 namespace gridmate::winnability {
 
@@ -47,7 +47,7 @@ class Army {
 /// It starts from "nothing moves and nothing is captured", and widens that until no move from a
 /// position within the bounds leads out of them. So they hold for ever, by induction on the moves.
 /// The board must have no castling rights and no en passant square.
-class Outlook {
+class FutureBounds {
  public:
   GM_SHARED void look_from(const Board& board);
 
@@ -174,7 +174,7 @@ GM_SHARED void Army::muster(const Board& board, Bitboard men) {
   for (const Square square : Squares(squares)) men_[size_++] = detail::at_rest(board, square);
 }
 
-GM_SHARED void Outlook::look_from(const Board& board) {
+GM_SHARED void FutureBounds::look_from(const Board& board) {
   board_ = board;
   mover_.muster(board, board.pieces<Side::kMover>());
   waiter_.muster(board, board.pieces<Side::kWaiter>());
@@ -187,7 +187,7 @@ GM_SHARED void Outlook::look_from(const Board& board) {
 
 /// Allows what side `S` can do within the present bounds, and says whether that widened them.
 template <Side S>
-GM_SHARED bool Outlook::widen(Army& own, Army& enemy) {
+GM_SHARED bool FutureBounds::widen(Army& own, Army& enemy) {
   bool widened = false;
   const auto extend = [&](Reach& man, auto move) {
     const Reach before = man;

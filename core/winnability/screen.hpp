@@ -2,9 +2,32 @@
 
 // The first look at winnability, which every position gets: material, and one ply of lookahead.
 
-#include "core/findings.hpp"
-#include "core/move_window.hpp"
-#include "core/winnability/material.hpp"
+#include "core/board/board.hpp"
+#include "core/mates/findings.hpp"
+#include "core/rules/move_window.hpp"
+
+namespace gridmate {
+
+/// Whether side `S` can never give mate, wherever the men stand. A mate that is already on the
+/// board is the caller's to notice.
+///
+/// A lone knight needs an enemy beside the king to block a flight, and a queen there could always
+/// take it. Bishops of one colour never check twice at once, and of the two squares that touch both
+/// the king and the line of the check, their own king covers one at most: a rook or a queen on the
+/// other would interpose or capture.
+template <Side S>
+GM_INLINE bool lacks_mating_material(const Board& board) {
+  const Bitboard army = board.pieces<S>() & ~board.kings();
+  if (!army) return true;
+  if (army & ~(board.knights() | board.bishops())) return false;
+  if (army & board.knights()) {
+    return !several(army) && !(board.pieces<kOpponent<S>>() & ~board.kings() & ~board.queens());
+  }
+  const bool both_colours = (board.bishops() & kDarkSquares) && (board.bishops() & ~kDarkSquares);
+  return !both_colours && !board.pawns() && !board.knights();
+}
+
+}  // namespace gridmate
 
 namespace gridmate::winnability {
 
@@ -35,7 +58,7 @@ struct MoveSampler : MoveCounter {
   Square from = 0;
   Bitboard targets = 0;
 
-  template <Gait G>
+  template <MoveStyle G>
   GM_INLINE void piece_moves(Square origin, Bitboard set) {
     MoveCounter::piece_moves<G>(origin, set);
     from = set ? origin : from;
@@ -43,27 +66,27 @@ struct MoveSampler : MoveCounter {
   }
 };
 
-/// Gathers one side's Prospect from the boards that are one move away, in any order.
+/// Gathers one side's MatingChance from the boards that are one move away, in any order.
 template <Side S>
-class ProspectTally {
+class ChanceTally {
  public:
-  GM_INLINE explicit ProspectTally(const Board& board)
-      : best_(lacks_mating_material<S>(board) ? Prospect::kHopeless
-              : looks_locked<S>(board)        ? Prospect::kDoubtful
-                                              : Prospect::kOpen) {}
+  GM_INLINE explicit ChanceTally(const Board& board)
+      : best_(lacks_mating_material<S>(board) ? MatingChance::kHopeless
+              : looks_locked<S>(board)        ? MatingChance::kDoubtful
+                                              : MatingChance::kOpen) {}
 
   GM_INLINE void add(const Board& next, int replies, bool free) {
     const bool alive = replies == 0 ? S == Side::kMover && checkers(next)
                                     : !lacks_mating_material<kOpponent<S>>(next);
-    if (alive && !settled()) found_ = free ? best_ : Prospect::kDoubtful;
+    if (alive && !settled()) found_ = free ? best_ : MatingChance::kDoubtful;
   }
 
   GM_INLINE bool settled() const { return found_ == best_; }
-  GM_INLINE Prospect prospect() const { return found_; }
+  GM_INLINE MatingChance chance() const { return found_; }
 
  private:
-  Prospect best_;  ///< what the board itself still allows
-  Prospect found_ = Prospect::kHopeless;
+  MatingChance best_;  ///< what the board itself still allows
+  MatingChance found_ = MatingChance::kHopeless;
 };
 
 }  // namespace detail
@@ -71,10 +94,11 @@ class ProspectTally {
 GM_INLINE Screening screen(const Board& board) {
   detail::MoveSampler sample;
   generate_moves(board, sample);
-  if (sample.count == 0 && checkers(board)) return {Prospect::kHopeless, Prospect::kHasMated};
+  if (sample.count == 0 && checkers(board))
+    return {MatingChance::kHopeless, MatingChance::kHasMated};
 
-  detail::ProspectTally<Side::kMover> mover(board);
-  detail::ProspectTally<Side::kWaiter> waiter(board);
+  detail::ChanceTally<Side::kMover> mover(board);
+  detail::ChanceTally<Side::kWaiter> waiter(board);
   const auto settles = [&](Move move) {
     const Board next = play_loosely(board, move);
     const int replies = count_moves(next);
@@ -89,7 +113,7 @@ GM_INLINE Screening screen(const Board& board) {
   if (!sample.targets || !settles(Move(sample.from, first_square(sample.targets)))) {
     any_move(board, settles);
   }
-  return {mover.prospect(), waiter.prospect()};
+  return {mover.chance(), waiter.chance()};
 }
 
 }  // namespace gridmate::winnability

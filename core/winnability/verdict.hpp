@@ -1,6 +1,10 @@
 #pragma once
 
-#include "core/labels.hpp"
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/rules/labels.hpp"
 
 namespace gridmate::winnability {
 
@@ -12,6 +16,26 @@ struct Verdicts {
 
   GM_INLINE Verdict of(Color color) const { return color == Color::kWhite ? white : black; }
   GM_INLINE bool dead() const { return white == Verdict::kCannotMate && black == white; }
+};
+
+struct Finding {
+  Verdict verdict = Verdict::kUnknown;
+  std::vector<Move> helpmate;  ///< with kCanMate; each move in the squares of its own board
+
+  bool operator==(const Finding&) const = default;
+};
+
+struct Winnability {
+  Finding white;
+  Finding black;
+
+  const Finding& of(Color color) const { return color == Color::kWhite ? white : black; }
+  Verdicts verdicts() const { return {white.verdict, black.verdict}; }
+};
+
+/// With the helpmates of White and Black as a row shows them.
+struct Decision : Winnability {
+  std::array<std::string, 2> helpmates;
 };
 
 /// The labels of a position in which neither side can mate.

@@ -42,7 +42,7 @@ Total sum_of(const std::vector<Total>& totals) {
 class CudaPerftEngine : public PerftEngine {
  public:
   explicit CudaPerftEngine(const Device& device) : device_(device), stream_(device) {
-    Broods::load(stream_);
+    ChildSets::load(stream_);
     load_leaf_kernels(stream_);
   }
 
@@ -65,14 +65,15 @@ class CudaPerftEngine : public PerftEngine {
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
     device_.select();
-    return count_distinct(root, options, device_.memory, [&](const Leg& leg, std::size_t capacity) {
-      PositionSet set(capacity, leg.slice, stream_);
-      const bool fits = walk_to_broods(
-          plant({&root, 1}, {}, stream_), leg, /*merge=*/true, sizeof(AlignedBoard),
-          [&](const BroodView& brood) { return set.add(brood); },
-          [&](double share) { options.on_progress(share, 0); });
-      return fits ? std::optional<std::uint64_t>(set.size()) : std::nullopt;
-    });
+    return count_distinct(
+        root, options, device_.memory, [&](const RestOfWalk& leg, std::size_t capacity) {
+          PositionSet set(capacity, leg.slice, stream_);
+          const bool fits = walk_to_child_sets(
+              plant({&root, 1}, {}, stream_), leg, /*merge=*/true, sizeof(AlignedBoard),
+              [&](const ChildSetView& child_set) { return set.add(child_set); },
+              [&](double share) { options.on_progress(share, 0); });
+          return fits ? std::optional<std::uint64_t>(set.size()) : std::nullopt;
+        });
   }
 
  private:
@@ -132,34 +133,35 @@ class CudaPerftEngine : public PerftEngine {
       options.on_progress(share, nodes - std::exchange(nodes_reported, nodes));
     };
     const int leaf_depth = std::min(options.depth, kind.max_depth);
-    const auto add_up = [&](const BroodView& brood) {
-      kind.add_up(brood, leaf_depth, totals.data(), stream_);
+    const auto add_up = [&](const ChildSetView& child_set) {
+      kind.add_up(child_set, leaf_depth, totals.data(), stream_);
       return true;
     };
 
     Frontier roots = upload(forest);
-    const Leg leg{.plies = options.depth - leaf_depth,
-                  .slice = options.slice,
-                  .memory = what_is_left(device_.memory, totals.size() * sizeof(SharedCount)),
-                  .span = span};
+    const RestOfWalk leg{
+        .plies = options.depth - leaf_depth,
+        .slice = options.slice,
+        .memory = what_is_left(device_.memory, totals.size() * sizeof(SharedCount)),
+        .span = span};
     if (leg.plies == 0) {
       const FrontierView view = roots.view();
       add_up({.parents = view, .parent_count = view.size, .size = view.size});
     } else {
       const bool merge = options.merge && (as_one || leg.plies >= kFirstTransposition);
-      if (merge && as_one) order_by_kinship(roots, stream_);
-      walk_to_broods(std::move(roots), leg, merge, kind.totals_per_root * sizeof(std::uint32_t),
-                     add_up, fetch_totals);
+      if (merge && as_one) order_by_group_key(roots, stream_);
+      walk_to_child_sets(std::move(roots), leg, merge, kind.totals_per_root * sizeof(std::uint32_t),
+                         add_up, fetch_totals);
     }
     fetch_totals(span.end);
     return {staged_totals_.data(), totals.size()};
   }
 
-  /// Walks all plies of `leg` but the last, whose broods go to `take`, which may use
+  /// Walks all plies of `leg` but the last, whose child sets go to `take`, which may use
   /// `taken_bytes` for each seed. If that returns false, so does this, at once.
-  bool walk_to_broods(Frontier roots, Leg leg, bool merge, std::size_t taken_bytes,
-                      const std::function<bool(const BroodView&)>& take,
-                      const std::function<void(double share)>& report) {
+  bool walk_to_child_sets(Frontier roots, RestOfWalk leg, bool merge, std::size_t taken_bytes,
+                          const std::function<bool(const ChildSetView&)>& take,
+                          const std::function<void(double share)>& report) {
     struct Enough {};
     double share = leg.span.begin;
     auto last_report = std::chrono::steady_clock::now();
@@ -168,17 +170,17 @@ class CudaPerftEngine : public PerftEngine {
       report(share);
       last_report = std::chrono::steady_clock::now();
     };
-    const std::size_t seed_bytes = Brood::kBytesPerSeed + taken_bytes;
+    const std::size_t seed_bytes = ChildSet::kBytesPerSeed + taken_bytes;
     const std::size_t most_seeds =
         std::clamp<std::size_t>(leg.memory / perft_tuning::kBroodShareIsOneIn / seed_bytes,
                                 kMaxMoves, perft_tuning::kMostBroodSeeds);
-    const Sieve last_sieve(leg.slice, leg.slice_beyond - 1);
+    const SliceFilter last_slice_filter(leg.slice, leg.slice_beyond - 1);
     const auto finish = [&](const Frontier& parents, ProgressSpan span) {
-      Broods broods(parents, 0, last_sieve, merge ? Merging::kAcrossTrees : Merging::kNone,
-                    most_seeds, stream_);
-      while (!broods.at_end()) {
-        if (!take(broods.next().view)) throw Enough{};
-        share = span.at(broods.next_parent(), parents.size());
+      ChildSets child_sets(parents, 0, last_slice_filter,
+                           merge ? Merging::kAcrossTrees : Merging::kNone, most_seeds, stream_);
+      while (!child_sets.at_end()) {
+        if (!take(child_sets.next().view)) throw Enough{};
+        share = span.at(child_sets.next_parent(), parents.size());
         report_now_and_then();
       }
     };

@@ -18,22 +18,23 @@ __global__ void number_roots(FrontierView roots) {
 }
 
 /// Notes in `nodes`, if there are any, what each of these seeds has become.
-__global__ void inherit_paths(BroodView brood, FrontierView children, std::uint32_t* nodes) {
+__global__ void inherit_paths(ChildSetView child_set, FrontierView children, std::uint32_t* nodes) {
   const unsigned position = thread_index();
-  if (position >= brood.positions()) return;
-  const unsigned index = brood.seed_of(position);
-  const Seed seed = brood.seeds[index];
+  if (position >= child_set.positions()) return;
+  const unsigned index = child_set.seed_of(position);
+  const Seed seed = child_set.seeds[index];
   const unsigned node = children.size + position;
-  children.paths[node] = brood.parents.paths[seed.parent()];
-  children.roots[node] = brood.parents.roots[seed.parent()];
+  children.paths[node] = child_set.parents.paths[seed.parent()];
+  children.roots[node] = child_set.parents.roots[seed.parent()];
   if (nodes) nodes[index] = node;
 }
 
-__global__ void add_repeated(BroodView brood, FrontierView children, const std::uint32_t* nodes) {
+__global__ void add_repeated(ChildSetView child_set, FrontierView children,
+                             const std::uint32_t* nodes) {
   const unsigned index = thread_index();
-  if (index >= brood.size || brood.twins[index] == index) return;
-  children.paths[nodes[brood.twins[index]]].add(
-      brood.parents.paths[brood.seeds[index].parent()].value());
+  if (index >= child_set.size || child_set.twins[index] == index) return;
+  children.paths[nodes[child_set.twins[index]]].add(
+      child_set.parents.paths[child_set.seeds[index].parent()].value());
 }
 
 __global__ void pick_evenly(FrontierView frontier, AlignedBoard* boards, unsigned size) {
@@ -66,31 +67,33 @@ std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) 
 }
 
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
-                          const Sieve& sieve) const {
+                          const SliceFilter& slice_filter) const {
   capacity = std::min(capacity, merge_ ? kMostNodes : kMaxUnmergedNodes);
-  Broods broods(parents, next_parent, sieve, merge_ ? Merging::kWithinTrees : Merging::kNone,
-                most_seeds_, stream_);
-  const std::size_t seeds = broods.seeds_left().value_or(SIZE_MAX);
+  ChildSets child_sets(parents, next_parent, slice_filter,
+                       merge_ ? Merging::kWithinTrees : Merging::kNone, most_seeds_, stream_);
+  const std::size_t seeds = child_sets.seeds_left().value_or(SIZE_MAX);
   const std::size_t least_room =
       seeds <= capacity ? 0 : std::max<std::size_t>(capacity / kFullWhenFreePartIs, kMaxMoves);
   Frontier children(std::min(capacity, seeds), parents.trees(), stream_);
   do {
     on_work_();
-    append(broods.next(children.capacity() - children.size()).view, children);
-  } while (!broods.at_end() && children.capacity() - children.size() >= least_room);
-  next_parent = broods.next_parent();
-  if (merge_) order_by_kinship(children, stream_);
+    append(child_sets.next(children.capacity() - children.size()).view, children);
+  } while (!child_sets.at_end() && children.capacity() - children.size() >= least_room);
+  next_parent = child_sets.next_parent();
+  if (merge_) order_by_group_key(children, stream_);
   return children;
 }
 
-void Expander::append(const BroodView& brood, Frontier& children) const {
-  const DeviceBuffer<std::uint32_t> nodes(brood.twins ? brood.size : 0, stream_);
-  write_boards(brood, children.view().boards + children.size(), stream_);
-  launch(inherit_paths, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
-  if (!brood.twins) return children.grow(brood.size);
-  launch(add_repeated, brood.size, kExpandBlock, stream_, brood, children.view(), nodes.data());
-  const std::uint32_t positions = read_back(brood.distinct_size, stream_);
-  require_sane(positions <= brood.size);
+void Expander::append(const ChildSetView& child_set, Frontier& children) const {
+  const DeviceBuffer<std::uint32_t> nodes(child_set.twins ? child_set.size : 0, stream_);
+  write_boards(child_set, children.view().boards + children.size(), stream_);
+  launch(inherit_paths, child_set.size, kExpandBlock, stream_, child_set, children.view(),
+         nodes.data());
+  if (!child_set.twins) return children.grow(child_set.size);
+  launch(add_repeated, child_set.size, kExpandBlock, stream_, child_set, children.view(),
+         nodes.data());
+  const std::uint32_t positions = read_back(child_set.distinct_size, stream_);
+  require_sane(positions <= child_set.size);
   children.grow(positions);
 }
 

@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "cuda/perft/brood.cuh"
+#include "cuda/perft/child_set.cuh"
 
 namespace gridmate::cuda {
 
 /// Builds frontiers on the device. It is the Expander of a FrontierWalk.
 class Expander {
  public:
-  /// `on_work` is called for each brood, and may throw.
+  /// `on_work` is called for each child set, and may throw.
   Expander(const Stream& stream, bool merge, std::size_t most_seeds, std::function<void()> on_work)
       : stream_(stream), merge_(merge), most_seeds_(most_seeds), on_work_(std::move(on_work)) {}
 
@@ -20,10 +20,10 @@ class Expander {
   std::vector<Board> sample(const Frontier& frontier, std::size_t size) const;
 
   Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
-                  const Sieve& sieve) const;
+                  const SliceFilter& slice_filter) const;
 
  private:
-  void append(const BroodView& brood, Frontier& children) const;
+  void append(const ChildSetView& child_set, Frontier& children) const;
 
   const Stream& stream_;
   bool merge_;

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/board.hpp"
+#include "core/board/board.hpp"
 #include "core/perft/shared_count.hpp"
 #include "cuda/runtime.cuh"
 
@@ -16,7 +16,7 @@ struct FrontierView {
   AlignedBoard* boards;
   SharedCount* paths;
   std::uint32_t* roots;
-  const std::uint32_t* order;  ///< by root and then by kinship; null if as they stand
+  const std::uint32_t* order;  ///< by root and then by group key; null if as they stand
   std::uint32_t size;
 
   __device__ unsigned node_at(unsigned place) const { return order ? order[place] : place; }

@@ -16,38 +16,38 @@ struct Leaf {
   bool exists;
   unsigned seed;
 
-  __device__ explicit Leaf(const BroodView& brood)
-      : exists(thread_index() < brood.positions()),
-        seed(exists ? brood.seed_of(thread_index()) : 0) {}
+  __device__ explicit Leaf(const ChildSetView& child_set)
+      : exists(thread_index() < child_set.positions()),
+        seed(exists ? child_set.seed_of(thread_index()) : 0) {}
 
   __device__ bool warp_is_idle() const { return !__any_sync(kAllLanes, exists); }
 };
 
-__global__ void count_one_ply(BroodView brood, std::uint32_t* counts) {
-  const Leaf leaf(brood);
-  if (leaf.exists) counts[leaf.seed] = count_moves(brood.loose_board(leaf.seed));
+__global__ void count_one_ply(ChildSetView child_set, std::uint32_t* counts) {
+  const Leaf leaf(child_set);
+  if (leaf.exists) counts[leaf.seed] = count_moves(child_set.loose_board(leaf.seed));
 }
 
 /// Nearly all of perft's time.
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
-    count_last_two_plies(BroodView brood, std::uint32_t* counts) {
-  const Leaf leaf(brood);
+    count_last_two_plies(ChildSetView child_set, std::uint32_t* counts) {
+  const Leaf leaf(child_set);
   if (leaf.warp_is_idle()) return;
-  const unsigned count = count_two_plies(brood.loose_board(leaf.seed), leaf.exists);
+  const unsigned count = count_two_plies(child_set.loose_board(leaf.seed), leaf.exists);
   if (leaf.exists) counts[leaf.seed] = count;
 }
 
 /// `counts` has a row of seeds for each statistic.
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
-    classify_one_ply(BroodView brood, std::uint32_t* counts) {
+    classify_one_ply(ChildSetView child_set, std::uint32_t* counts) {
   __shared__ WarpQueue queues[kWarpsPerBlock];
   __shared__ unsigned of_lanes[kWarpsPerBlock][kStatisticCount][kWarpSize];
-  const Leaf leaf(brood);
+  const Leaf leaf(child_set);
   if (leaf.warp_is_idle()) return;
   const int warp = threadIdx.x / kWarpSize;
   for (auto& statistic : of_lanes[warp]) statistic[lane_index()] = 0;
 
-  const Board board = brood.loose_board(leaf.seed);
+  const Board board = child_set.loose_board(leaf.seed);
   queues[warp].share(
       board,
       [&](auto push) {
@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
       });
   if (!leaf.exists) return;
   for (std::size_t statistic = 0; statistic < kStatisticCount; ++statistic)
-    counts[statistic * brood.size + leaf.seed] = of_lanes[warp][statistic][lane_index()];
+    counts[statistic * child_set.size + leaf.seed] = of_lanes[warp][statistic][lane_index()];
 }
 
 /// Makes one atomic addition for each total in the warp, whose lanes must stand together. The whole
@@ -79,40 +79,42 @@ __device__ void add_to(SharedCount* totals, std::size_t index, Count sum) {
 }
 
 /// A thread to a parent.
-__global__ void weigh(BroodView brood, const std::uint32_t* counts, std::size_t figures,
+__global__ void weigh(ChildSetView child_set, const std::uint32_t* counts, std::size_t figures,
                       SharedCount* totals) {
   static_assert(std::uint64_t{kMaxMoves} * kMaxMoves * kMaxMoves <= UINT32_MAX);
-  const unsigned parent = min(thread_index(), brood.parent_count - 1);
-  const unsigned begin = brood.begin_of(parent);
-  const unsigned end = parent == thread_index() ? brood.end_of(parent) : begin;
-  const unsigned node = brood.parents.node_at(brood.first_parent + parent);
-  for (std::size_t figure = 0; figure < figures; ++figure, counts += brood.size) {
+  const unsigned parent = min(thread_index(), child_set.parent_count - 1);
+  const unsigned begin = child_set.begin_of(parent);
+  const unsigned end = parent == thread_index() ? child_set.end_of(parent) : begin;
+  const unsigned node = child_set.parents.node_at(child_set.first_parent + parent);
+  for (std::size_t figure = 0; figure < figures; ++figure, counts += child_set.size) {
     std::uint32_t sum = 0;
-    for (unsigned seed = begin; seed < end; ++seed) sum += counts[brood.twin_of(seed)];
-    add_to(totals, brood.parents.roots[node] * figures + figure,
-           saturating_multiply(brood.parents.paths[node].value(), sum));
+    for (unsigned seed = begin; seed < end; ++seed) sum += counts[child_set.twin_of(seed)];
+    add_to(totals, child_set.parents.roots[node] * figures + figure,
+           saturating_multiply(child_set.parents.paths[node].value(), sum));
   }
 }
 
-void add_up(void (*count)(BroodView, std::uint32_t*), std::size_t figures, const BroodView& brood,
-            SharedCount* totals, const Stream& stream) {
-  if (brood.size == 0) return;
-  const DeviceBuffer<std::uint32_t> counts(figures * brood.size, stream);
-  launch(count, brood.size, kLeafBlock, stream, brood, counts.data());
-  launch(weigh, brood.parent_count, kExpandBlock, stream, brood, counts.data(), figures, totals);
+void add_up(void (*count)(ChildSetView, std::uint32_t*), std::size_t figures,
+            const ChildSetView& child_set, SharedCount* totals, const Stream& stream) {
+  if (child_set.size == 0) return;
+  const DeviceBuffer<std::uint32_t> counts(figures * child_set.size, stream);
+  launch(count, child_set.size, kLeafBlock, stream, child_set, counts.data());
+  launch(weigh, child_set.parent_count, kExpandBlock, stream, child_set, counts.data(), figures,
+         totals);
 }
 
 }  // namespace
 
 void load_leaf_kernels(const Stream& stream) { upload_attack_tables(stream); }
 
-void count_leaves(const BroodView& brood, int depth, SharedCount* totals, const Stream& stream) {
-  add_up(depth == 1 ? count_one_ply : count_last_two_plies, 1, brood, totals, stream);
+void count_leaves(const ChildSetView& child_set, int depth, SharedCount* totals,
+                  const Stream& stream) {
+  add_up(depth == 1 ? count_one_ply : count_last_two_plies, 1, child_set, totals, stream);
 }
 
-void classify_leaves(const BroodView& brood, int /*depth*/, SharedCount* totals,
+void classify_leaves(const ChildSetView& child_set, int /*depth*/, SharedCount* totals,
                      const Stream& stream) {
-  add_up(classify_one_ply, kStatisticCount, brood, totals, stream);
+  add_up(classify_one_ply, kStatisticCount, child_set, totals, stream);
 }
 
 }  // namespace gridmate::cuda

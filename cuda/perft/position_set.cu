@@ -14,10 +14,12 @@ struct SetView {
   std::uint32_t* size;
 };
 
-/// The positions of a brood differ, so none is compared with a board that is still being written.
-__global__ void insert(BroodView brood, const AlignedBoard* boards, Slice slice, SetView set) {
+/// The positions of a child set differ, so none is compared with a board that is still being
+/// written.
+__global__ void insert(ChildSetView child_set, const AlignedBoard* boards, Slice slice,
+                       SetView set) {
   const unsigned position = thread_index();
-  if (position >= brood.positions()) return;
+  if (position >= child_set.positions()) return;
   const AlignedBoard board = boards[position];
   if (!slice.contains(fine_slice_key(board))) return;
   const std::uint64_t key = hash(board);
@@ -49,14 +51,15 @@ PositionSet::PositionSet(std::size_t capacity, Slice slice, const Stream& stream
   zero_async(size_on_device_.data(), 1, stream);
 }
 
-bool PositionSet::add(const BroodView& brood) {
+bool PositionSet::add(const ChildSetView& child_set) {
   const auto capacity = static_cast<std::uint32_t>(boards_.size());
-  const DeviceBuffer<AlignedBoard> boards(brood.size, stream_);
-  write_boards(brood, boards.data(), stream_);
-  launch(insert, brood.size, perft_tuning::kExpandBlock, stream_, brood, boards.data(), slice_,
+  const DeviceBuffer<AlignedBoard> boards(child_set.size, stream_);
+  write_boards(child_set, boards.data(), stream_);
+  launch(insert, child_set.size, perft_tuning::kExpandBlock, stream_, child_set, boards.data(),
+         slice_,
          SetView{table_, slots_.data(), boards_.data(), capacity, size_, size_on_device_.data()});
   const std::uint32_t size = read_back(size_on_device_.data(), stream_);
-  require_sane(size >= size_ && size - size_ <= brood.size);
+  require_sane(size >= size_ && size - size_ <= child_set.size);
   size_ = size;
   return size <= capacity;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/perft/brood.cuh"
+#include "cuda/perft/child_set.cuh"
 
 namespace gridmate::cuda {
 
@@ -9,8 +9,8 @@ class PositionSet {
  public:
   PositionSet(std::size_t capacity, Slice slice, const Stream& stream);
 
-  /// Adds those of a merged brood that are in the slice. Returns false if they do not fit.
-  bool add(const BroodView& brood);
+  /// Adds those of a merged child set that are in the slice. Returns false if they do not fit.
+  bool add(const ChildSetView& child_set);
 
   std::size_t size() const { return size_; }
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 
-#include "core/perft/kinship.hpp"
+#include "core/perft/merge_index.hpp"
 #include "cuda/perft/tuning.cuh"
 
 namespace gridmate::cuda {
@@ -13,13 +13,13 @@ __global__ void list_keys(FrontierView frontier, std::uint64_t* keys, std::uint3
   const unsigned node = thread_index();
   if (node >= frontier.size) return;
   const AlignedBoard board = frontier.boards[node];
-  keys[node] = std::uint64_t{frontier.roots[node]} << 32 | kinship(board);
+  keys[node] = std::uint64_t{frontier.roots[node]} << 32 | group_key(board);
   nodes[node] = node;
 }
 
 }  // namespace
 
-void order_by_kinship(Frontier& frontier, const Stream& stream) {
+void order_by_group_key(Frontier& frontier, const Stream& stream) {
   const std::size_t size = frontier.size();
   if (size < 2) return;
   const DeviceBuffer<std::uint64_t> both_keys(2 * size, stream);

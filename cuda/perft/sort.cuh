@@ -8,7 +8,7 @@ namespace gridmate::cuda {
 inline constexpr std::size_t kSortingBytesPerNode =
     2 * sizeof(std::uint64_t) + sizeof(std::uint32_t);
 
-/// Orders a frontier by its roots, and under each root by kinship(). The nodes stay in place.
-void order_by_kinship(Frontier& frontier, const Stream& stream);
+/// Orders a frontier by its roots, and under each root by group_key(). The nodes stay in place.
+void order_by_group_key(Frontier& frontier, const Stream& stream);
 
 }  // namespace gridmate::cuda

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/move.hpp"
+#include "core/board/move.hpp"
 #include "cuda/perft/tuning.cuh"
 #include "cuda/runtime.cuh"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "cuda/arena.cuh"
 
 namespace gridmate::cuda {

@@ -3,8 +3,8 @@
 // The steps of the search for mates. A thread takes one board and looks one ply ahead, so a launch
 // is as short for a mate in five as for a mate in one.
 
-#include "core/mate.hpp"
-#include "core/position.hpp"
+#include "core/board/position.hpp"
+#include "core/mates/mate.hpp"
 #include "cuda/perft/frontier.cuh"
 #include "cuda/perft/warp_queue.cuh"
 

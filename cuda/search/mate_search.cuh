@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "cuda/arena.cuh"
 #include "cuda/search/mate_kernels.cuh"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/text/lines.hpp"
+#include "core/text/ascii.hpp"
 #include "cuda/stream/chunk.cuh"
 #include "cuda/stream/layout.cuh"
 #include "cuda/stream/searches.cuh"
@@ -116,7 +116,7 @@ class Chunk final : public StreamChunk {
 
   void start_spelling() override {
     wait();
-    const std::span<const std::uint64_t> starts = strand_starts();
+    const std::span<const std::uint64_t> starts = column_stream_starts();
     require_sound(rises_to(starts, starts.back()) && totals().kept <= view_.row_count);
     Arena& output = space_->output;
     output.lay_out([&] {
@@ -134,7 +134,7 @@ class Chunk final : public StreamChunk {
   Spelt spelt() override {
     wait();
     Spelt rows{totals().tally, totals().kept};
-    const std::span<const std::uint64_t> starts = strand_starts();
+    const std::span<const std::uint64_t> starts = column_stream_starts();
     const Arena& output = space_->output;
     if (wants_lines()) rows.lines = {output.twin(view_.lines), starts.back() + hole_bytes_};
     if (itemised_) {
@@ -159,8 +159,9 @@ class Chunk final : public StreamChunk {
   bool wants_lines() const { return plan_.separator.has_value(); }
   const Totals& totals() const { return *space_->totals.twin(view_.totals); }
 
-  std::span<const std::uint64_t> strand_starts() const {
-    return {space_->totals.twin(view_.strand_starts), view_.strand_count + std::size_t{1}};
+  std::span<const std::uint64_t> column_stream_starts() const {
+    return {space_->totals.twin(view_.column_stream_starts),
+            view_.column_stream_count + std::size_t{1}};
   }
 
   void wait() const {
@@ -203,7 +204,7 @@ class Chunk final : public StreamChunk {
   void take_columns() {
     const std::size_t rows = totals().kept;
     const std::size_t bitmap_bytes = (rows + 63) / 64 * 8;
-    const std::uint64_t* start = strand_starts().data();
+    const std::uint64_t* start = column_stream_starts().data();
     Arena& output = space_->output;
     stores_.resize(plan_.columns.size());
     for (std::size_t column = 0; column < stores_.size(); ++column) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/stream.hpp"
+#include "core/engines/stream.hpp"
 #include "cuda/search/mate_finder.cuh"
 #include "cuda/stream/workspace.cuh"
 

@@ -2,7 +2,7 @@
 
 // The labels of rows, the rulings on games, and their sums.
 
-#include "core/replay.hpp"
+#include "core/rules/replay.hpp"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
 

@@ -151,11 +151,11 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   Column* column = arena.twin(view.columns);
   for (const auto& [subject, type, lead] : plan.columns) {
     *column++ = {subject, type, on_device(lead)};
-    view.strand_count += holds_characters(type);
+    view.column_stream_count += holds_characters(type);
   }
   arena.upload();
 
-  if (plan.separator) view.strand_count = 1;
+  if (plan.separator) view.column_stream_count = 1;
   view.separator = plan.separator.value_or(' ');
   view.depth = plan.suite.value_or(plain::SuiteDepth{});
   view.traces = plan.traces;
@@ -179,7 +179,7 @@ char* lay_out_records(const StreamOrder& order, Workspace& space, View& view) {
 
   space.totals.lay_out([&] {
     space.totals.take(view.totals, 1);
-    space.totals.take(view.strand_starts, view.strand_count + 1);
+    space.totals.take(view.column_stream_starts, view.column_stream_count + 1);
   });
   view.scratch_bytes = scratch_to_add_up(std::max(tiles, stretches + 1));
   Arena& records = space.records;
@@ -206,7 +206,7 @@ char* lay_out_records(const StreamOrder& order, Workspace& space, View& view) {
 
 void lay_out_rows(const StreamPlan& plan, Workspace& space, View& view) {
   const std::size_t count = view.row_count + 1;
-  view.scratch_bytes = scratch_to_add_up(count * std::max(view.strand_count, 1U));
+  view.scratch_bytes = scratch_to_add_up(count * std::max(view.column_stream_count, 1U));
   Arena& rows = space.rows;
   rows.lay_out([&] {
     rows.take(view.scratch, view.scratch_bytes);
@@ -214,7 +214,7 @@ void lay_out_rows(const StreamPlan& plan, Workspace& space, View& view) {
                        [&](auto*& array, bool wanted) { rows.take(array, wanted ? count : 0); });
     rows.take(view.keeps_a_row, view.per_ply && has_tests(plan) ? view.stretch_count : 0);
     rows.take(view.rooms, count * view.room_bytes);
-    rows.take(view.pieces, count * view.strand_count);
+    rows.take(view.pieces, count * view.column_stream_count);
   });
 }
 

@@ -23,14 +23,14 @@ class Row {
   }
 
   __device__ Cell cell(Subject subject) const {
-    if (subject.fact < Fact::kDepth) return label_cell(subject, *this);
+    if (subject.scope != Scope::kPerftCase) return label_cell(subject, *this);
     const Case& item = view_.cases[stretch_];
     unsigned depths = item.wanted.depths;
     for (std::uint32_t earlier = 0; earlier < ordinal_; ++earlier) depths &= depths - 1;
     const int depth = __ffs(depths) - 1;
-    if (subject.fact == Fact::kDepth) return Cell::of(depth);
-    if (subject.fact != Fact::kNodes && !item.wanted.states(depth)) return {};
-    return Cell::of(subject.fact == Fact::kMatch ? 1 : item.nodes[depth]);  // else it was declined
+    if (subject.which == kCaseDepth) return Cell::of(depth);
+    if (subject.which != kCaseNodes && !item.wanted.states(depth)) return {};
+    return Cell::of(subject.which == kCaseMatch ? 1 : item.nodes[depth]);  // else it was declined
   }
 
   __device__ Scope scope() const {

@@ -2,7 +2,7 @@
 
 // A thread scans a line, a warp a game, and a thread replays it.
 
-#include "core/replay.hpp"
+#include "core/rules/replay.hpp"
 #include "cuda/stream/steps.cuh"
 #include "cuda/stream/warp_scan.cuh"
 

@@ -43,28 +43,28 @@ __global__ void write_lines(const __grid_constant__ View view) {
   spell_line(pen, view, row);
 }
 
-/// Calls `visit(column, cell, strand)` for each cell of this thread's row. Past the last row, they
-/// are nulls. `strand` is where the pieces of a text column begin.
+/// Calls `visit(column, cell, column_stream)` for each cell of this thread's row. Past the last
+/// row, they are nulls. `column_stream` is where the pieces of a text column begin.
 template <class Visit>
 __device__ void for_each_cell(const View& view, Visit visit) {
   const bool exists = thread_index() < view.place_of(view.row_count);
   const Row row(view, exists ? view.kept_row(thread_index()) : 0);
-  std::uint64_t* strand = view.pieces;
+  std::uint64_t* column_stream = view.pieces;
   for (std::uint32_t number = 0; number < view.column_count; ++number) {
     const Column& column = view.columns[number];
-    visit(number, exists ? row.cell(column.subject) : Cell{}, strand);
-    if (holds_characters(column.type)) strand += view.row_count + 1;
+    visit(number, exists ? row.cell(column.subject) : Cell{}, column_stream);
+    if (holds_characters(column.type)) column_stream += view.row_count + 1;
   }
 }
 
 __global__ void measure_columns(const __grid_constant__ View view) {
   if (thread_index() > view.row_count) return;
-  for_each_cell(view, [&](std::uint32_t column, const Cell& cell, std::uint64_t* strand) {
+  for_each_cell(view, [&](std::uint32_t column, const Cell& cell, std::uint64_t* column_stream) {
     const Type type = view.columns[column].type;
     if (!holds_characters(type)) return;
     Ruler ruler;
     if (cell.kind != Cell::kNull) spell(ruler, cell, type);
-    strand[thread_index()] = ruler.size;
+    column_stream[thread_index()] = ruler.size;
   });
 }
 
@@ -75,28 +75,30 @@ __global__ void write_columns(const __grid_constant__ View view) {
     const unsigned word = __ballot_sync(kAllLanes, bit);
     if (lane_index() == 0 && row < rows) words[row / kWarpSize] = word;
   };
-  for_each_cell(view, [&](std::uint32_t column, const Cell& cell, const std::uint64_t* strand) {
-    const Type type = view.columns[column].type;
-    const ColumnStore store = view.stores[column];
-    write_bits(store.validity, cell.kind != Cell::kNull);
-    if (type == Type::kBool) {
-      write_bits(reinterpret_cast<std::uint32_t*>(store.values), cell.number != 0);
-    } else if (!holds_characters(type) && row < rows) {
-      reinterpret_cast<std::int64_t*>(store.values)[row] =
-          type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
-    } else if (holds_characters(type) && row <= rows) {
-      store.offsets[row] = static_cast<std::int32_t>(strand[row] - strand[0]);
-      Pen pen{store.values + store.offsets[row]};
-      if (cell.kind != Cell::kNull) spell(pen, cell, type);
-    }
-  });
+  for_each_cell(
+      view, [&](std::uint32_t column, const Cell& cell, const std::uint64_t* column_stream) {
+        const Type type = view.columns[column].type;
+        const ColumnStore store = view.stores[column];
+        write_bits(store.validity, cell.kind != Cell::kNull);
+        if (type == Type::kBool) {
+          write_bits(reinterpret_cast<std::uint32_t*>(store.values), cell.number != 0);
+        } else if (!holds_characters(type) && row < rows) {
+          reinterpret_cast<std::int64_t*>(store.values)[row] =
+              type == Type::kReal ? __double_as_longlong(cell.real()) : cell.number;
+        } else if (holds_characters(type) && row <= rows) {
+          store.offsets[row] = static_cast<std::int32_t>(column_stream[row] - column_stream[0]);
+          Pen pen{store.values + store.offsets[row]};
+          if (cell.kind != Cell::kNull) spell(pen, cell, type);
+        }
+      });
 }
 
-__global__ void note_strands(View view) {
-  const std::size_t strand = thread_index();
-  if (strand == 0) view.totals->kept = view.place_of(view.row_count);
-  if (strand > view.strand_count) return;
-  view.strand_starts[strand] = strand == 0 ? 0 : view.pieces[strand * (view.row_count + 1) - 1];
+__global__ void note_column_streams(View view) {
+  const std::size_t column_stream = thread_index();
+  if (column_stream == 0) view.totals->kept = view.place_of(view.row_count);
+  if (column_stream > view.column_stream_count) return;
+  view.column_stream_starts[column_stream] =
+      column_stream == 0 ? 0 : view.pieces[column_stream * (view.row_count + 1) - 1];
 }
 
 __global__ void note_stretch_starts(View view, bool lines) {
@@ -110,11 +112,11 @@ __global__ void note_stretch_starts(View view, bool lines) {
 
 void measure_rows(const View& view, bool lines, const Stream& stream) {
   const std::size_t pieces = view.row_count + 1;
-  if (view.strand_count > 0) {
+  if (view.column_stream_count > 0) {
     launch(lines ? measure_lines : measure_columns, pieces, kRowBlock, stream, view);
-    add_up(view.pieces, pieces * view.strand_count, view, stream);
+    add_up(view.pieces, pieces * view.column_stream_count, view, stream);
   }
-  launch(note_strands, view.strand_count + 1, kWarpSize, stream, view);
+  launch(note_column_streams, view.column_stream_count + 1, kWarpSize, stream, view);
 }
 
 void spell_rows(const View& view, std::uint32_t kept, bool lines, const Stream& stream) {

@@ -2,8 +2,8 @@
 
 // One text and all that is made of it, as kernels see it.
 
+#include "core/engines/stream.hpp"
 #include "core/plain/record.hpp"
-#include "core/stream.hpp"
 #include "cuda/runtime.cuh"
 
 namespace gridmate::cuda::stream {
@@ -160,13 +160,15 @@ struct View {
   RowKey* keys;
   const Counts* counts;
 
-  // A strand is a run of characters with a piece from each kept row: all lines, or one text column.
+  // A column stream is a run of characters with a piece from each kept row: all lines, or one text
+  // column.
   std::uint32_t column_count;
   const Column* columns;
   char separator;
-  std::uint32_t strand_count;
-  std::uint64_t* pieces;         ///< where each starts, strand after strand, each with an end
-  std::uint64_t* strand_starts;  ///< with one more
+  std::uint32_t column_stream_count;
+  std::uint64_t*
+      pieces;  ///< where each starts, column stream after column stream, each with an end
+  std::uint64_t* column_stream_starts;  ///< with one more
   char* lines;
   ColumnStore* stores;
   const std::uint64_t* holes;     ///< by gap: see StreamChunk::start_measuring()

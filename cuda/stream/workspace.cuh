@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/stream.hpp"
+#include "core/engines/stream.hpp"
 #include "cuda/arena.cuh"
 
 namespace gridmate::cuda::stream {

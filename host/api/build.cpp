@@ -1,4 +1,4 @@
-#include "host/api/build.hpp"
+#include "host/api/session.hpp"
 
 #include <fmt/format.h>
 

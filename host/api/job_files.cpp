@@ -8,7 +8,7 @@
 #include <map>
 #include <optional>
 
-#include "host/formats/bytes/file_list.hpp"
+#include "host/formats/bytes/input_file.hpp"
 #include "host/store/part_files.hpp"
 #include "host/system/output_file.hpp"
 

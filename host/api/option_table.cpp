@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 #include "host/system/quantities.hpp"
 
 namespace gridmate::api {

@@ -4,10 +4,10 @@
 #include <iterator>
 #include <sstream>
 
-#include "core/mate.hpp"
-#include "host/system/command_words.hpp"
+#include "core/mates/mate.hpp"
 #include "host/system/quantities.hpp"
 #include "host/system/unicode.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::api {
 namespace {

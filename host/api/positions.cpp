@@ -1,10 +1,10 @@
-#include "host/api/positions.hpp"
+#include "host/api/session.hpp"
 
-#include "core/move_list.hpp"
-#include "core/play.hpp"
+#include "core/rules/move_list.hpp"
+#include "core/rules/play.hpp"
 #include "host/engine_check/check.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "host/formats/notation/moves.hpp"
 
 namespace gridmate::api {
 

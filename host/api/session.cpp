@@ -5,7 +5,7 @@
 
 #include <climits>
 
-#include "host/cluster/launcher.hpp"
+#include "host/cluster/cluster.hpp"
 #include "host/cluster/sharing.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/system/limits.hpp"

@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <optional>
-
+#include <string>
+#include <utility>
+#include <vector>
+#include "core/engines/backend.hpp"
 #include "host/api/job_files.hpp"
 #include "host/bench/job.hpp"
 #include "host/engine_check/check.hpp"
@@ -34,7 +37,7 @@ class Session {
   Session(Owner owner, JobContext context);
 
   /// As those of Cluster. Each rank that has joined must leave.
-  void join(const Mission& mission) { cluster_ = Cluster::join(mission, context_); }
+  void join(const JobId& job_id) { cluster_ = Cluster::join(job_id, context_); }
   void abandon(int status) { cluster_.abandon(status); }
   [[nodiscard]] bool leave(const std::string& failure) { return cluster_.leave(failure); }
   bool leads() const { return cluster_.leads(); }
@@ -97,5 +100,18 @@ class Session {
   JobContext context_;
   Cluster cluster_;
 };
+
+/// A line with the version, then one each for the commit, CUDA, the vectors and the modules.
+std::string describe_build();
+
+// Single positions, for a front end that holds a conversation.
+
+/// Without a FEN, from the initial position. `moves` are in UCI notation. Throws BadArgument.
+Position position_after(const std::optional<std::string>& fen, bool chess960,
+                        const std::vector<std::string>& moves);
+
+/// The name of each legal move, and its share of perft to `depth`.
+std::vector<std::pair<std::string, Count>> divide(PerftEngine& perft, const Position& position,
+                                                  int depth);
 
 }  // namespace gridmate::api

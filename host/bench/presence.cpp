@@ -1,4 +1,4 @@
-#include "host/bench/presence.hpp"
+#include "host/bench/verdict.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "host/bench/groups.hpp"
+#include "host/bench/results.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -31,7 +31,7 @@ std::vector<Identity> gone_since(std::span<const DeviceResult> old,
 }
 
 /// As in "3 on node7; 4 on each of 15 hosts", with the poorest hosts by name.
-std::string census(std::span<const DeviceResult> devices) {
+std::string devices_by_host(std::span<const DeviceResult> devices) {
   std::map<std::string, int> counts;
   for (const DeviceResult& device : devices) counts[device.identity.host] = 0;
   for (const DeviceResult* device : present(devices)) ++counts[device->identity.host];
@@ -61,7 +61,7 @@ void judge_presence(Results& results, std::size_t expected, std::span<const Devi
   if (found < expected) {
     results.problems.push_back(
         fmt::format("{} of {} expected devices {} missing: found {}", expected - found, expected,
-                    expected - found == 1 ? "is" : "are", census(results.devices)));
+                    expected - found == 1 ? "is" : "are", devices_by_host(results.devices)));
   }
   for (const Identity& gone : gone_since(old, results.devices)) {
     const std::string line =

@@ -1,4 +1,4 @@
-#include "host/bench/replay.hpp"
+#include "host/bench/review.hpp"
 
 #include <fmt/format.h>
 
@@ -6,12 +6,11 @@
 #include <cerrno>
 
 #include "core/text/ascii.hpp"
-#include "host/bench/measure/material.hpp"
 #include "host/bench/measure/measure.hpp"
-#include "host/bench/measure/stopwatch.hpp"
-#include "host/bench/output/json.hpp"
-#include "host/bench/review.hpp"
-#include "host/system/command_words.hpp"
+#include "host/bench/measure/questions.hpp"
+#include "host/bench/measure/units.hpp"
+#include "host/bench/output/outputs.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -42,14 +41,16 @@ fs::path save_mistake(const Results& results, const DeviceResult& device, const 
 }
 
 /// The one that is named, or else the one that gave the answer.
-Subject subject_for(const ReplayRequest& request, const Identity& culprit, double patience) {
-  std::vector<Subject> subjects = find_subjects(request.backend, patience);
-  if (!subjects.at(0).result.is_sound()) throw Error(subjects[0].result.findings().at(0));
+BenchDevice bench_device_for(const ReplayRequest& request, const Identity& culprit,
+                             double patience) {
+  std::vector<BenchDevice> bench_devices = find_bench_devices(request.backend, patience);
+  if (!bench_devices.at(0).result.is_sound()) throw Error(bench_devices[0].result.findings().at(0));
   if (request.backend.devices.size() > 1)
     throw Failure<BadArgument>(OptionName{"devices"} + " takes one GPU here");
-  if (!request.backend.devices.empty() || !subjects[0].result.identity.is_gpu()) return subjects[0];
-  for (Subject& subject : subjects) {
-    if (subject.result.identity.uuid == culprit.uuid) return std::move(subject);
+  if (!request.backend.devices.empty() || !bench_devices[0].result.identity.is_gpu())
+    return bench_devices[0];
+  for (BenchDevice& bench_device : bench_devices) {
+    if (bench_device.result.identity.uuid == culprit.uuid) return std::move(bench_device);
   }
   throw Failure(fmt::format("{} is not among the GPUs here: run this on {}, or try another with ",
                             culprit.is_gpu() ? culprit.uuid : culprit.name, culprit.host) +
@@ -117,21 +118,21 @@ DeviceResult prepare_replay_of(ReplayRequest& request) {
 Results replay_mistake(const ReplayRequest& request, const DeviceResult& culprit,
                        const JobContext& context) {
   using Seconds = std::chrono::duration<double>;
-  const Regimen regimen{Seconds(request.time).count(), Seconds(request.timeout).count()};
+  const RunPlan plan{Seconds(request.time).count(), Seconds(request.timeout).count()};
   const Mistake mistake = culprit.mistake.value_or(Mistake{});
-  Subject subject = subject_for(request, culprit.identity, regimen.patience);
+  BenchDevice bench_device = bench_device_for(request, culprit.identity, plan.patience);
   const Unit* unit = find_unit(mistake.unit);
-  if (unit != nullptr && unit->bound == Bound::kPath && !subject.open_path)
+  if (unit != nullptr && unit->bound == Bound::kPath && !bench_device.open_path)
     throw Error(mistake.unit + " needs a GPU");
-  subject.result.peer_name = culprit.peer_name;
-  subject.result.peer_uuid = culprit.peer_uuid;
+  bench_device.result.peer_name = culprit.peer_name;
+  bench_device.result.peer_uuid = culprit.peer_uuid;
 
-  material();  // now, so that the watchdog does not count the time
+  questions();  // now, so that the watchdog does not count the time
   const Stopwatch watch;
   const auto while_waiting = [&] {
-    context.advance({std::min(1.0, watch.seconds() / regimen.seconds)});
+    context.advance({std::min(1.0, watch.seconds() / plan.seconds)});
   };
-  Results results{.devices = {repeat(subject, mistake, regimen, while_waiting)}};
+  Results results{.devices = {repeat(bench_device, mistake, plan, while_waiting)}};
   results.seconds = watch.seconds();
   tell_findings(results, Severity::kFailedCheck, context);
   tell_outcome(results.devices[0], mistake, context);

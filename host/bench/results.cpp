@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-#include "host/bench/quantile.hpp"
+#include "host/bench/telemetry.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {

@@ -5,10 +5,10 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
 #include "host/bench/telemetry.hpp"
 
 namespace gridmate::jobs::bench {
@@ -163,5 +163,21 @@ struct Results {
 
 /// The median and spread of some rates, of which there is at least one.
 Measurement summarise(std::string_view unit, std::uint64_t size, const std::vector<double>& rates);
+
+using Group = std::vector<const DeviceResult*>;
+
+template <class Predicate>
+Group those_of(std::span<const DeviceResult> devices, const Predicate& belongs) {
+  Group group;
+  for (const DeviceResult& device : devices) {
+    if (belongs(device)) group.push_back(&device);
+  }
+  return group;
+}
+
+/// A GPU's name changes with the ranks and with what a scheduler shows them.
+inline bool is_same_device(const Identity& a, const Identity& b) {
+  return a.host == b.host && a.uuid == b.uuid && (a.is_gpu() || a.name == b.name);
+}
 
 }  // namespace gridmate::jobs::bench

@@ -6,8 +6,7 @@
 #include <algorithm>
 
 #include "host/bench/measure/units.hpp"
-#include "host/bench/output/json.hpp"
-#include "host/bench/presence.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/bench/verdict.hpp"
 #include "host/system/wording.hpp"
 
@@ -54,9 +53,9 @@ void tell_findings(const Results& results, Severity severity, const JobContext& 
   for (const std::string& finding : results.findings()) context.tell(severity, finding);
 }
 
-BenchReport conclude(Results results, const Standings& standings, Outputs& outputs,
+BenchReport conclude(Results results, const Scores& scores, Outputs& outputs,
                      const JobContext& context, Severity of_problems) {
-  const bool written = outputs.write(results, standings, context);
+  const bool written = outputs.write(results, scores, context);
   note_uncompared_units(results, context);
   tell_findings(results, of_problems, context);
   return {std::move(results), written};
@@ -74,9 +73,9 @@ BenchReport compare_runs(const CompareRequest& request, const JobContext& contex
   results.tolerance = request.tolerance.value_or(results.tolerance);
   results.doubts.clear();  // they are about the run that it was compared with before
   Outputs outputs(request.to);
-  const Standings standings = judge_speed(results, old);
+  const Scores scores = judge_speed(results, old);
   judge_presence(results, 0, old);
-  return conclude(std::move(results), standings, outputs, context);
+  return conclude(std::move(results), scores, outputs, context);
 }
 
 BenchReport report_run(const ReportRequest& request, const JobContext& context) {
@@ -86,8 +85,8 @@ BenchReport report_run(const ReportRequest& request, const JobContext& context) 
   if (to.report.empty() && !to.table.format && to.table.path.ends_with(".html"))
     std::swap(to.report, to.table.path);
   Outputs outputs(to);
-  const Standings standings = recall_standings(results);
-  return conclude(std::move(results), standings, outputs, context, Severity::kError);
+  const Scores scores = recall_scores(results);
+  return conclude(std::move(results), scores, outputs, context, Severity::kError);
 }
 
 }  // namespace gridmate::jobs::bench

@@ -1,4 +1,4 @@
-#include "host/bench/symptoms.hpp"
+#include "host/bench/verdict.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "host/bench/quantile.hpp"
-
 namespace gridmate::jobs::bench {
 
 std::vector<double> Telemetry::series(Gauge gauge) const {

@@ -5,13 +5,12 @@
 
 #include <algorithm>
 
-#include "host/bench/symptoms.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
 
-using Side = std::optional<Comparison> Standing::*;
+using Side = std::optional<Comparison> UnitScore::*;
 
 /// Every doubt about speed starts so, in saved runs too.
 constexpr std::string_view kDoubt = "may be slower than";
@@ -37,22 +36,22 @@ std::string describe(const Comparison& comparison, const Unit& unit) {
 
 /// Gives a device one problem for all the units in which it falls short of `whom`.
 void judge_against(std::string_view whom, Side side, double tolerance, DeviceResult& device,
-                   std::vector<Standing>& standings) {
+                   std::vector<UnitScore>& scores) {
   const std::vector<Symptom> symptoms = symptoms_of(device.telemetry);
   std::vector<std::string> shortfalls;
   std::vector<Bound> bounds;
   std::vector<std::string> doubts;
   bool compared = false;
   bool cleared = false;
-  for (std::size_t index = 0; index < standings.size(); ++index) {
-    const std::optional<Comparison>& comparison = standings[index].*side;
+  for (std::size_t index = 0; index < scores.size(); ++index) {
+    const std::optional<Comparison>& comparison = scores[index].*side;
     if (!comparison) continue;
     const Unit& unit = units()[index];
     compared = true;
     cleared |= comparison->ratio() / comparison->noise >= 1 - tolerance;
     if (!falls_short(comparison, tolerance)) continue;
     const bool sure = is_sure(*comparison, unit, symptoms);
-    standings[index].slow |= sure;
+    scores[index].slow |= sure;
     (sure ? shortfalls : doubts).push_back(describe(*comparison, unit));
     if (sure) bounds.push_back(unit.bound);
   }
@@ -79,36 +78,36 @@ void forget_speed(DeviceResult& device) {
   device.problems.clear();
 }
 
-void judge_device(DeviceResult& device, double tolerance, std::vector<Standing>& standings) {
+void judge_device(DeviceResult& device, double tolerance, std::vector<UnitScore>& scores) {
   forget_speed(device);
-  judge_against("others of its kind", &Standing::with_peers, tolerance, device, standings);
-  judge_against("in the old run", &Standing::with_old, tolerance, device, standings);
+  judge_against("others of its kind", &UnitScore::with_peers, tolerance, device, scores);
+  judge_against("in the old run", &UnitScore::with_old, tolerance, device, scores);
   if (device.status != Status::kOk) device.too_noisy = false;
 }
 
 }  // namespace
 
-Standings judge_speed(Results& results, std::span<const DeviceResult> old) {
+Scores judge_speed(Results& results, std::span<const DeviceResult> old) {
   hold_to_old(results, old);
-  Standings standings = standings_of(results);
-  for (std::size_t place = 0; place < standings.size(); ++place)
-    judge_device(results.devices[place], results.tolerance, standings[place]);
-  return standings;
+  Scores scores = scores_of(results);
+  for (std::size_t place = 0; place < scores.size(); ++place)
+    judge_device(results.devices[place], results.tolerance, scores[place]);
+  return scores;
 }
 
 // Another release may have had another rule, so the units are those that its message names.
-Standings recall_standings(const Results& results) {
-  Standings standings = standings_of(results);
-  for (std::size_t place = 0; place < standings.size(); ++place) {
+Scores recall_scores(const Results& results) {
+  Scores scores = scores_of(results);
+  for (std::size_t place = 0; place < scores.size(); ++place) {
     const DeviceResult& device = results.devices[place];
     for (std::size_t index = 0; device.status == Status::kSlow && index < units().size(); ++index) {
       const std::string mention = fmt::format(" {} (", units()[index].name);
-      standings[place][index].slow = std::ranges::any_of(
+      scores[place][index].slow = std::ranges::any_of(
           device.problems,
           [&](const std::string& line) { return line.find(mention) != std::string::npos; });
     }
   }
-  return standings;
+  return scores;
 }
 
 }  // namespace gridmate::jobs::bench

@@ -1,13 +1,12 @@
 // The one file that includes CLI11, which is slow to compile.
 
-#include "host/cli/arguments.hpp"
+#include "host/cli/commands.hpp"
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "host/api/build.hpp"
 #include "host/api/options.hpp"
-#include "host/cli/completions.hpp"
+#include "host/api/session.hpp"
 
 namespace gridmate::cli {
 namespace {
@@ -97,7 +96,7 @@ CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, c
   return command;
 }
 
-std::optional<Mission> mission_of(const CLI::App& command) {
+std::optional<JobId> job_id_of(const CLI::App& command) {
   std::string job = command.get_name();
   if (job != "label" && job != "perft" && job != "bench") return std::nullopt;
   if (!command.get_subcommands().empty()) return std::nullopt;
@@ -106,7 +105,7 @@ std::optional<Mission> mission_of(const CLI::App& command) {
     for (const std::string& value : option->results()) job += '\0' + option->get_name() + value;
   }
   const CLI::Option* shard = command.get_option_no_throw("--shard");
-  return Mission{job, shard != nullptr && !shard->empty()};
+  return JobId{job, shard != nullptr && !shard->empty()};
 }
 
 /// As in "gridmate bench compare".
@@ -127,7 +126,7 @@ Invocation failing(const std::string& message) {
   return {[message](api::Session& /*session*/, Console& /*console*/) -> ExitStatus {
             throw Error(message);
           },
-          Mission{message}};
+          JobId{message}};
 }
 
 CommandOutline outline_of(const CLI::App& command) {
@@ -204,7 +203,7 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   }
   if (!invocation.run)
     return failing("name a command, such as label or perft; see `gridmate --help`");
-  invocation.mission = mission_of(*app.get_subcommands().front());
+  invocation.job_id = job_id_of(*app.get_subcommands().front());
   return invocation;
 }
 

@@ -6,7 +6,6 @@
 
 #include "core/text/ascii.hpp"
 #include "host/cli/commands.hpp"
-#include "host/system/command_words.hpp"
 #include "host/system/unicode.hpp"
 #include "host/system/wording.hpp"
 

@@ -1,4 +1,4 @@
-#include "host/cli/completions.hpp"
+#include "host/cli/commands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "host/system/status_line.hpp"
+#include "host/system/output_file.hpp"
 #include "host/system/unicode.hpp"
 #include "host/system/wording.hpp"
 

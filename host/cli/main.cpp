@@ -7,7 +7,7 @@
 #include <exception>
 #include <new>
 
-#include "host/cli/arguments.hpp"
+#include "host/cli/commands.hpp"
 #include "host/system/output_file.hpp"
 #include "host/system/signals.hpp"
 
@@ -55,7 +55,7 @@ ExitStatus run_and_report(int argc, const char* const* argv) {
   ExitStatus status = ExitStatus::kCannotBeDone;
   std::string failure;
   try {
-    if (invocation.mission) session.join(*invocation.mission);
+    if (invocation.job_id) session.join(*invocation.job_id);
     status = invocation.run(session, console);
     if (status == ExitStatus::kDone && console.has_failed_check())
       status = ExitStatus::kCheckFailed;

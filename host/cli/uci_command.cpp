@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "core/text/ascii.hpp"
-#include "host/api/positions.hpp"
+#include "host/api/session.hpp"
 #include "host/cli/commands.hpp"
 #include "host/system/output_file.hpp"
 #include "host/system/quantities.hpp"

@@ -7,8 +7,7 @@
 
 #include "core/error.hpp"
 #include "host/cluster/devices.hpp"
-#include "host/cluster/launcher.hpp"
-#include "host/system/pause.hpp"
+#include "host/system/signals.hpp"
 
 namespace gridmate {
 namespace {
@@ -39,8 +38,8 @@ Cluster::Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> 
   line_ = std::make_unique<WatchedLine>(std::move(transport), patience, warn);
 }
 
-Cluster Cluster::join(const Mission& mission, const JobContext& context) {
-  if (mission.is_shard && is_isolated_task()) return {};
+Cluster Cluster::join(const JobId& job_id, const JobContext& context) {
+  if (job_id.is_shard && is_isolated_task()) return {};
   std::jthread reminder;
   if (under_mpi()) {
     reminder = std::jthread([&](const std::stop_token& joined) {
@@ -54,8 +53,8 @@ Cluster Cluster::join(const Mission& mission, const JobContext& context) {
   if (!transport) return {};
 
   const auto wait = [start = Clock::now()] { std::this_thread::sleep_for(poll_interval(start)); };
-  const std::vector<Bytes> jobs = transport->gather(mission.job, wait);
-  transport->split(static_cast<int>(std::ranges::find(jobs, mission.job) - jobs.begin()));
+  const std::vector<Bytes> jobs = transport->gather(job_id.job, wait);
+  transport->split(static_cast<int>(std::ranges::find(jobs, job_id.job) - jobs.begin()));
   std::vector<std::string> hosts = transport->gather(host_name(), wait);
   return {std::move(transport), std::move(hosts), context};
 }

@@ -6,14 +6,28 @@
 #include <set>
 #include <string>
 #include <vector>
-
+#include "host/cluster/transport.hpp"
 #include "host/cluster/watched_line.hpp"
 #include "host/system/job_context.hpp"
 
 namespace gridmate {
 
+// What the environment says of the program that has started this process: mpirun, mpiexec or srun.
+
+/// Reaches the other ranks, or is null if there are none. Throws if there are some and it cannot.
+std::unique_ptr<Transport> connect_ranks();
+
+/// Whether srun has started several tasks, and has given them no way to find each other.
+bool is_isolated_task();
+
+/// Open MPI gives each rank a terminal of its own, wherever its output goes in the end.
+bool has_false_terminal();
+
+/// Whether an MPI launcher has started this process, even as its only rank.
+bool under_mpi();
+
 /// What a rank was started to do.
-struct Mission {
+struct JobId {
   std::string job;        ///< the same for all ranks that work together
   bool is_shard = false;  ///< it has a share of its own, so it may do without the other ranks
 };
@@ -36,7 +50,7 @@ class Cluster {
           std::chrono::milliseconds patience = kPatience);
 
   /// The ranks of mpirun or srun that were given the same job, or this process alone.
-  static Cluster join(const Mission& mission, const JobContext& context);
+  static Cluster join(const JobId& job_id, const JobContext& context);
 
   int rank() const { return rank_; }
   int size() const { return size_; }

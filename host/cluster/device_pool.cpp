@@ -57,13 +57,13 @@ class PooledEngine final : public LabelEngine, public SearchEngine, public Perft
 }  // namespace
 
 DevicePool::DevicePool(const std::vector<Device>& devices, const JobContext& context)
-    : roster_(context) {
+    : member_list_(context) {
   for (const Device& device : devices)
     add(device.name, device.description(), [device] { return device.open(); });
 }
 
 void DevicePool::add(std::string name, std::string description, Engines::Open open) {
-  roster_.add(std::move(name), std::move(description));
+  member_list_.add(std::move(name), std::move(description));
   engines_.emplace_back(std::move(open));
 }
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <mutex>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "host/cluster/devices.hpp"
-#include "host/cluster/roster.hpp"
+#include "host/cluster/member_list.hpp"
 
 namespace gridmate {
 
@@ -52,7 +52,7 @@ class DevicePool final : public Backend {
 
   void add(std::string name, std::string description, Engines::Open open);
 
-  std::string description() const override { return roster_.description(); }
+  std::string description() const override { return member_list_.description(); }
   std::unique_ptr<LabelEngine> label_engine() override;
   std::unique_ptr<SearchEngine> search_engine() override;
 
@@ -65,14 +65,14 @@ class DevicePool final : public Backend {
   /// What `ask(engines)` gives on the first device that does not fault.
   template <class Ask>
   auto ask_any(Ask ask) {
-    return roster_.ask_any([&](std::size_t device) { return ask(engines_[device]); });
+    return member_list_.ask_any([&](std::size_t device) { return ask(engines_[device]); });
   }
 
  private:
   class Chunk;
   class Streamer;
 
-  Roster roster_;
+  MemberList member_list_;
   std::deque<Engines> engines_;
 };
 

@@ -4,19 +4,29 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/backend.hpp"
-#include "core/device_info.hpp"
-#include "core/gpu_array.hpp"
-#include "core/memory_probe.hpp"
+#include "core/engines/backend.hpp"
+#include "core/engines/device.hpp"
+#include "core/engines/gpu_array.hpp"
 #include "host/system/job_context.hpp"
 
 namespace gridmate {
+
+/// One of several runs that share a job without talking to each other, as in `--shard 3/16`.
+struct Shard {
+  std::uint32_t index = 0;  ///< from 0; users count from 1
+  std::uint32_t count = 1;
+
+  bool is_whole() const { return count == 1; }
+
+  /// Things are dealt in turn, so that a run of large ones is shared too.
+  bool owns(std::uint64_t number) const { return number % count == index; }
+};
 
 enum class BackendKind { kAuto, kCuda, kCpu, kReference };
 
@@ -90,5 +100,25 @@ std::unique_ptr<GpuArrayMaker> open_array_maker(int gpu);
 /// The first of those that choose_devices() gives.
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, const JobContext& context = {},
                                       bool worth_a_gpu = true);
+
+// Whether a job would end sooner on the GPUs than on the CPU. The CPU's rates that go into this are
+// measured and the GPU's are modelled, for an H100: see docs/performance.md.
+
+/// A GPU is like this many of the CPU's threads where it only counts or searches.
+inline constexpr double kThreadsLikeAGpu = 250;
+
+/// The work of a job in seconds: those of one thread, or of one GPU.
+struct Workload {
+  double on_cpu = 0;    ///< if the CPU does it all
+  double on_gpu = 0;    ///< if GPUs do it,
+  double feeding = 0;   ///< and what is then left to the host
+  double reading = 0;   ///< what the host does either way, such as decompressing
+  double in_order = 0;  ///< the part of that which only one thread can do
+};
+
+bool gpus_end_first(const Workload& work, std::size_t threads, std::size_t gpus);
+
+/// For the threads that may be used here, and the GPUs of this machine.
+bool worth_a_gpu(const Workload& work, const BackendOptions& options);
 
 }  // namespace gridmate

@@ -1,4 +1,4 @@
-#include "host/cluster/launcher.hpp"
+#include "host/cluster/cluster.hpp"
 
 #include <cstdlib>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/cluster/device_pool.hpp"
-#include "host/cluster/roster.hpp"
+#include "host/cluster/member_list.hpp"
 
 namespace gridmate {
 namespace {
@@ -62,13 +62,13 @@ class DevicePool::Chunk final : public StreamChunk {
     steps_.push_back(std::move(step));
     for (std::size_t next = steps_.size() - 1;; next = 0) {
       const bool moves = !stay_;
-      if (moves) stay_ = std::make_unique<Roster::Stay>(pool_.roster_);
+      if (moves) stay_ = std::make_unique<MemberList::Busy>(pool_.member_list_);
       try {
         if (moves) copies_.push_back(pool_.engines_[stay_->member()].streamer()->open(order_));
         for (; next < steps_.size(); ++next) steps_[next](*copies_.back());
         return;
       } catch (const DeviceFault& fault) {
-        pool_.roster_.lose(stay_->member(), diagnostic_of(fault));
+        pool_.member_list_.lose(stay_->member(), diagnostic_of(fault));
         stay_.reset();
       }
     }
@@ -76,7 +76,7 @@ class DevicePool::Chunk final : public StreamChunk {
 
   DevicePool& pool_;
   StreamOrder order_;
-  std::unique_ptr<Roster::Stay> stay_;
+  std::unique_ptr<MemberList::Busy> stay_;
   std::vector<std::unique_ptr<StreamChunk>> copies_;  ///< views into those that failed live on
   std::vector<std::function<void(StreamChunk&)>> steps_;
 };
@@ -88,7 +88,7 @@ class DevicePool::Streamer final : public StreamEngine {
   /// One device must be able to hold all the text, for when the others are lost.
   Capacity capacity(const StreamPlan& plan, bool of_games) const override {
     Capacity of_all = first_.capacity(plan, of_games);
-    of_all.chunks = std::min(of_all.chunks * pool_.roster_.size(), kMostChunks);
+    of_all.chunks = std::min(of_all.chunks * pool_.member_list_.size(), kMostChunks);
     return of_all;
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/system/pause.hpp"
+#include "host/system/signals.hpp"
 
 namespace gridmate {
 namespace {

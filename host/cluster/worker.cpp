@@ -11,23 +11,23 @@ namespace gridmate {
 WorkerThreads::WorkerThreads(std::vector<Worker> workers, JobContext context)
     : context_(std::move(context)),
       concurrency_(tbb::this_task_arena::max_concurrency()),
-      seats_(workers.size()) {
-  for (std::size_t i = 0; i < workers.size(); ++i) seats_[i].worker = std::move(workers[i]);
+      states_(workers.size()) {
+  for (std::size_t i = 0; i < workers.size(); ++i) states_[i].worker = std::move(workers[i]);
 }
 
 WorkerThreads::~WorkerThreads() {
   ending_.request_stop();
-  for (Seat& seat : seats_) {
-    if (seat.thread.joinable()) seat.thread.join();
+  for (WorkerState& state : states_) {
+    if (state.thread.joinable()) state.thread.join();
   }
 }
 
 void WorkerThreads::start(std::size_t worker, Bytes task) {
-  Seat& seat = seats_[worker];
-  if (!seat.thread.joinable()) seat.thread = std::thread([this, worker] { run(worker); });
+  WorkerState& state = states_[worker];
+  if (!state.thread.joinable()) state.thread = std::thread([this, worker] { run(worker); });
   const std::scoped_lock lock(mutex_);
-  seat.task = std::move(task);
-  seat.task_given.notify_one();
+  state.task = std::move(task);
+  state.task_given.notify_one();
 }
 
 std::optional<WorkerThreads::Outcome> WorkerThreads::next_outcome(
@@ -42,29 +42,29 @@ std::optional<WorkerThreads::Outcome> WorkerThreads::next_outcome(
 
 std::optional<WorkerThreads::Advance> WorkerThreads::take_advance(std::size_t worker) {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(seats_[worker].advance, std::nullopt);
+  return std::exchange(states_[worker].advance, std::nullopt);
 }
 
-std::optional<Bytes> WorkerThreads::wait_for_task(Seat& seat) {
+std::optional<Bytes> WorkerThreads::wait_for_task(WorkerState& state) {
   std::unique_lock lock(mutex_);
-  seat.task_given.wait(lock, ending_.get_token(), [&] { return seat.task.has_value(); });
-  return ending_.stop_requested() ? std::nullopt : std::exchange(seat.task, std::nullopt);
+  state.task_given.wait(lock, ending_.get_token(), [&] { return state.task.has_value(); });
+  return ending_.stop_requested() ? std::nullopt : std::exchange(state.task, std::nullopt);
 }
 
 void WorkerThreads::run(std::size_t worker) {
-  Seat& seat = seats_[worker];
+  WorkerState& state = states_[worker];
   const std::stop_callback stop_with_job(context_.stop, [this] { ending_.request_stop(); });
   const auto hear = [&](const Progress& progress) {
     const std::scoped_lock lock(mutex_);
-    seat.advance = {progress.share.value_or(0),
-                    progress.amount + seat.advance.value_or(Advance{}).amount};
+    state.advance = {progress.share.value_or(0),
+                     progress.amount + state.advance.value_or(Advance{}).amount};
   };
   const JobContext context{ending_.get_token(), context_.memory, hear, context_.on_diagnostic};
   tbb::task_arena arena(concurrency_);
-  while (const std::optional<Bytes> task = wait_for_task(seat)) {
+  while (const std::optional<Bytes> task = wait_for_task(state)) {
     Outcome outcome{.worker = worker};
     try {
-      arena.execute([&] { outcome.answer = seat.worker.work(*task, context); });
+      arena.execute([&] { outcome.answer = state.worker.work(*task, context); });
     } catch (...) {
       outcome.failure = std::current_exception();
     }
@@ -72,7 +72,8 @@ void WorkerThreads::run(std::size_t worker) {
     outcomes_.push_back(std::move(outcome));
     task_ended_.notify_one();
   }
-  seat.worker.work = nullptr;  // what it holds on a GPU is freed by the thread that has selected it
+  state.worker.work =
+      nullptr;  // what it holds on a GPU is freed by the thread that has selected it
 }
 
 }  // namespace gridmate

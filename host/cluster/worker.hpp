@@ -43,7 +43,7 @@ class WorkerThreads {
   /// Cuts the tasks short, and waits for them.
   ~WorkerThreads();
 
-  std::size_t size() const { return seats_.size(); }
+  std::size_t size() const { return states_.size(); }
 
   /// The worker must have no task.
   void start(std::size_t worker, Bytes task);
@@ -54,7 +54,7 @@ class WorkerThreads {
   std::optional<Advance> take_advance(std::size_t worker);
 
  private:
-  struct Seat {
+  struct WorkerState {
     Worker worker;
     std::optional<Bytes> task;
     std::optional<Advance> advance;
@@ -63,12 +63,12 @@ class WorkerThreads {
   };
 
   void run(std::size_t worker);
-  std::optional<Bytes> wait_for_task(Seat& seat);
+  std::optional<Bytes> wait_for_task(WorkerState& state);
 
   JobContext context_;
   std::stop_source ending_;
   int concurrency_;
-  std::vector<Seat> seats_;
+  std::vector<WorkerState> states_;
   std::mutex mutex_;
   std::condition_variable task_ended_;
   std::deque<Outcome> outcomes_;

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/engines.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {

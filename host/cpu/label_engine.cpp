@@ -1,9 +1,8 @@
 #include <vector>
 
-#include "core/replay.hpp"
-#include "host/cpu/engines.hpp"
-#include "host/cpu/label_all.hpp"
-#include "host/cpu/replay.hpp"
+#include "core/rules/replay.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/cpu/lanes/label_all.hpp"
 
 namespace gridmate::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "host/cpu/memory_probe.hpp"
+#include "host/cpu/backend.hpp"
 
 #include <algorithm>
 #include <atomic>

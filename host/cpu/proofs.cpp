@@ -1,6 +1,6 @@
-#include "host/cpu/proofs.hpp"
+#include "host/cpu/backend.hpp"
 
-#include "core/notation.hpp"
+#include "core/rules/notation.hpp"
 #include "core/winnability/quick.hpp"
 #include "host/cpu/dispatch.hpp"
 

@@ -1,13 +1,13 @@
-#include "host/cpu/replay.hpp"
+#include "host/cpu/backend.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
 
-#include "core/replay.hpp"
+#include "core/rules/replay.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/game_lanes.hpp"
-#include "host/cpu/label_all.hpp"
+#include "host/cpu/lanes/game_lanes.hpp"
+#include "host/cpu/lanes/label_all.hpp"
 
 namespace gridmate::cpu {
 namespace {
@@ -46,9 +46,9 @@ class LaneTrail {
 };
 
 /// Up to kGameLanes games, the longest first.
-class Troop {
+class GameGroup {
  public:
-  Troop(const Games& games, std::span<const std::uint32_t> members, LanePly* room, Plies* plies)
+  GameGroup(const Games& games, std::span<const std::uint32_t> members, LanePly* room, Plies* plies)
       : games_(games), members_(members), plies_(plies), run_{.plies = room} {
     room[0] = {};
     for (std::size_t lane = 0; lane < members.size(); ++lane) {
@@ -79,7 +79,7 @@ class Troop {
     };
     label_all(std::span(lasts).first(members_.size()), occurred, labels.data());
     for (std::size_t lane = 0; lane < members_.size(); ++lane) {
-      Course& course = courses_[lane];
+      GameHistory& course = courses_[lane];
       course.clocks = static_cast<unsigned>(run_.plies[course.plies].clocks_so_far[lane]);
       replays[members_[lane]] = conclude(trail(lane), course, labels[lane]);
       if (plies_ != nullptr) keep_plies(lane);
@@ -118,7 +118,7 @@ class Troop {
   std::span<const std::uint32_t> members_;
   Plies* plies_;
   LaneRun run_;
-  std::array<Course, kGameLanes> courses_;
+  std::array<GameHistory, kGameLanes> courses_;
 };
 
 std::vector<Replay> replay_one_by_one(const Games& games, Plies* plies) {
@@ -164,7 +164,7 @@ std::vector<Replay> replay_games(const Games& games, Plies* plies, LanePlayer pl
   for (std::size_t first = 0; first < order.size(); first += kGameLanes) {
     const auto members =
         std::span(order).subspan(first, std::min(kGameLanes, order.size() - first));
-    dispatch([&] { Troop(games, members, room.data(), plies).play(player, replays); });
+    dispatch([&] { GameGroup(games, members, room.data(), plies).play(player, replays); });
   }
   return replays;
 }

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/mate.hpp"
-#include "core/move_list.hpp"
+#include "core/mates/mate.hpp"
+#include "core/rules/move_list.hpp"
+#include "host/cpu/backend.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/engines.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {

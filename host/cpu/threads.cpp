@@ -4,13 +4,11 @@
 #include <tbb/task.h>
 #include <tbb/task_arena.h>
 
-#include "core/allowed_threads.hpp"
 #include "core/error.hpp"
+#include "host/system/limits.hpp"
 #include "host/system/timings.hpp"
 
 namespace gridmate::cpu {
-
-std::size_t thread_count() { return allowed_threads(); }
 
 void for_each_range(std::size_t size, std::size_t grain,
                     const std::function<void(std::size_t, std::size_t)>& work) {

@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <functional>
 
+#include "host/system/limits.hpp"
+
 namespace gridmate::cpu {
 
-/// The threads that oneTBB may use.
-std::size_t thread_count();
+using system::thread_count;
 
 /// Calls `work(begin, end)` on all threads, for ranges of at most `grain` that cover 0 to `size`.
 void for_each_range(std::size_t size, std::size_t grain,

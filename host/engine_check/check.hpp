@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/engine_check/diagnosis.hpp"
 #include "host/formats/table_writer.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/move_list.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "core/rules/move_list.hpp"
+#include "host/formats/notation/moves.hpp"
 
 namespace gridmate::jobs {
 namespace {

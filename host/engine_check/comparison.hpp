@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/position.hpp"
+#include "core/board/position.hpp"
 #include "host/engine_check/divide.hpp"
 
 namespace gridmate::jobs {

@@ -1,8 +1,8 @@
 #include "host/engine_check/diagnosis.hpp"
 
-#include "core/move_list.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/engine_check/comparison.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "host/formats/notation/moves.hpp"
 
 namespace gridmate::jobs {
 namespace {

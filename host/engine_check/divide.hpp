@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/count.hpp"
+#include "core/perft/count.hpp"
 
 namespace gridmate::jobs {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "core/diagnostic.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/text.hpp"
 #include "host/system/child_process.hpp"
-#include "host/system/command_words.hpp"
+#include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -1,10 +1,10 @@
-#include "host/engine_check/setup.hpp"
+#include "host/engine_check/diagnosis.hpp"
 
 #include <array>
 #include <sstream>
 
 #include "core/error.hpp"
-#include "core/random_positions.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/records/lines.hpp"
 

@@ -10,7 +10,6 @@
 #include <span>
 #include <string>
 #include <vector>
-
 #include "host/formats/bytes/buffers.hpp"
 
 namespace gridmate::formats {
@@ -98,5 +97,15 @@ class Inputs final : public Sources {
   class Walk;
   std::unique_ptr<Walk> walk_;
 };
+
+/// A guess at some inputs, made without reading them.
+struct LikelyText {
+  double bytes = 0;
+  double unpacking_seconds = 0;  ///< of one thread
+  double in_order_seconds = 0;   ///< the part of those that only one thread can do
+};
+
+/// Of files, folders and "-". A pipe is taken to be endless plain text.
+LikelyText likely_text(const std::vector<std::string>& inputs);
 
 }  // namespace gridmate::formats

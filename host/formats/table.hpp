@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/count.hpp"
 #include "core/error.hpp"
+#include "core/perft/count.hpp"
 #include "core/rows/column.hpp"
 #include "host/system/byte_buffer.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text/ascii.hpp"
-#include "host/formats/bytes/file_list.hpp"
+#include "host/formats/bytes/input_file.hpp"
 #include "host/formats/output/writers.hpp"
 #include "host/system/unicode.hpp"
 

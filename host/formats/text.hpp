@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
-
 #include "core/text/ascii.hpp"
 
 namespace gridmate::formats {
@@ -47,6 +47,21 @@ constexpr std::string_view without_last_curly_quote(std::string_view text) {
     if (quote.size() > 1 || rest.empty() || (rest.back() & 0x80) == 0) return rest;
   }
   return text;
+}
+
+/// A piece of the input as a message shows it: in quotes, short, and without control characters.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 32;
+  std::size_t length = text.size();
+  if (length > kLongest) {
+    length = kLongest;
+    while (length > kLongest - 3 && (text[length] & 0xc0) == 0x80) --length;  // whole characters
+  }
+  std::string shown = "'";
+  for (const char c : text.substr(0, length)) {
+    shown += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? '?' : c;
+  }
+  return shown + (length < text.size() ? "...'" : "'");
 }
 
 }  // namespace gridmate::formats

@@ -1,6 +1,6 @@
 #include "host/label/batch.hpp"
 
-#include "host/formats/pgn/parser.hpp"
+#include "host/formats/pgn/pgn.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -2,16 +2,39 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "core/rows/rules.hpp"
+#include "core/rules/ruling.hpp"
+#include "host/cpu/helpmate/search.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/records/records.hpp"
-#include "host/label/analysis/analysis.hpp"
 
 namespace gridmate::jobs {
+
+/// What a Searcher adds to a batch. Each is empty, or has an entry for each of its positions.
+/// Only those of its rows mean something, and for winnability those that end their games.
+struct Analysis {
+  std::vector<Screening> screenings;
+  std::vector<winnability::Verdicts> verdicts;
+  std::vector<winnability::Decision> decisions;  ///< of a full search
+  std::vector<Ruling> rulings;                   ///< by game
+  std::vector<ForcedMate> mates;
+  std::vector<Wdl> wdl;
+};
+
+/// Moves that follow one another from a position, in UCI with spaces between.
+inline std::string to_uci_line(Position position, std::span<const Move> line) {
+  std::string text;
+  for (const Move move : line) {
+    text.append(text.empty() ? "" : " ").append(formats::to_uci(position, move));
+    position = play(position, move);
+  }
+  return text;
+}
 
 /// One row of the output: a record, or with --per-ply one position of a game.
 struct Row {

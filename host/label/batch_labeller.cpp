@@ -1,23 +1,22 @@
 #include "host/label/batch_labeller.hpp"
 
-#include "host/cluster/roster.hpp"
-#include "host/label/verify.hpp"
-#include "host/reference/label.hpp"
+#include "host/cluster/member_list.hpp"
+#include "host/reference/backend.hpp"
 
 namespace gridmate::jobs {
 
-BatchLabeller::BatchLabeller(std::unique_ptr<LabelEngine> engine, Analyst analyst,
+BatchLabeller::BatchLabeller(std::unique_ptr<LabelEngine> engine, Searcher searcher,
                              const LabelRequest& request, const LabelColumns& columns)
     : request_(request),
       columns_(columns),
       is_reference_(!engine),
       engine_(engine ? std::move(engine) : reference::make_label_engine()),
       checker_(reference::make_label_engine()),
-      analyst_(std::move(analyst)) {}
+      searcher_(std::move(searcher)) {}
 
 LabelledBatch BatchLabeller::label(formats::RecordBatch records, double share,
                                    Verification& verification) const {
-  const Roster::Visit visit;
+  const MemberList::Pin visit;
   // A game that is not wanted still makes its later copies repeats.
   if (!request_.unique_games) columns_.selection().skip_games(records);
   LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
@@ -33,13 +32,13 @@ void BatchLabeller::select(LabelledBatch& batch, double share, Verification& ver
   selection.drop_rows(batch, Stage::kRead);
   selection.drop_rows(batch, Stage::kLabelled);
   if (columns_.stream_plan().proves) {
-    analyst_.prove(batch, advance);
+    searcher_.prove(batch, advance);
     if (share > 0) verification.add(verify_proofs(batch, share, advance));
   }
   selection.drop_rows(batch, Stage::kProved);
 
-  const Roster::Visit visit;
-  analyst_.search(batch, advance);
+  const MemberList::Pin visit;
+  searcher_.search(batch, advance);
   if (share > 0 && request_.mate > 0 && !is_reference_) {
     Verification of_mates = verify_mates(batch, share, request_.mate, advance);
     of_mates.blame(visit.devices());

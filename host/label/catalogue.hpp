@@ -25,8 +25,9 @@ struct ColumnRecipe {
   Fill fill;
   Subject subject;  ///< what it shows on a device
   Stage stage = Stage::kLabelled;
-  bool is_tag = false;
 };
+
+struct ColumnKind;
 
 /// Gives the columns of one job, and notes what they need.
 class Catalogue {
@@ -37,7 +38,10 @@ class Catalogue {
   ColumnRecipe recipe(const std::string& name);
 
   /// For kLot and kMeetsSought, which no column shows.
-  ColumnRecipe recipe(Fact shown, Type type);
+  ColumnRecipe recipe(Fact shown);
+
+  /// All that a column can hold, or none if those are many.
+  std::vector<std::string> words_of(std::string_view name) const;
 
   /// The game of each record, for the format PGN. It must be asked for first.
   ColumnRecipe pgn();
@@ -51,6 +55,7 @@ class Catalogue {
   bool proves;  ///< see StreamPlan
 
  private:
+  ColumnRecipe recipe(const ColumnKind& kind, std::uint16_t which);
   std::uint16_t place_of_tag(const std::string& name);
 
   const LabelRequest& request_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/stream.hpp"
+#include "core/engines/stream.hpp"
 #include "host/label/catalogue.hpp"
 #include "host/label/select/selection.hpp"
 

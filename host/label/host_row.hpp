@@ -44,7 +44,7 @@ class HostRow {
     return decisions.empty() ? ""sv : decisions[row_.slot].helpmates[static_cast<int>(color)];
   }
 
-  /// Null until UniqueRows fills the columns, unless a survey of all parts has come first.
+  /// Null until UniqueRows fills the columns, unless a pass over all parts has come first.
   const std::uint64_t* counts() const {
     return batch_.counts.empty() ? nullptr : batch_.counts[row_.slot].data();
   }

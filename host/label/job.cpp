@@ -5,13 +5,11 @@
 
 #include <filesystem>
 
+#include "host/cluster/cluster.hpp"
 #include "host/cluster/device_pool.hpp"
-#include "host/cluster/launcher.hpp"
 #include "host/formats/bytes/codec.hpp"
-#include "host/formats/bytes/file_list.hpp"
-#include "host/label/job_size.hpp"
-#include "host/label/parts/folder_job.hpp"
-#include "host/label/parts/labelling.hpp"
+#include "host/formats/bytes/input_file.hpp"
+#include "host/label/parts/parts.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {

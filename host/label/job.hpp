@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
-
 #include "host/cluster/cluster.hpp"
+#include "host/cluster/devices.hpp"
+#include "host/formats/input.hpp"
 #include "host/label/labeller.hpp"
+#include "host/label/request.hpp"
 
 namespace gridmate::jobs {
 
@@ -50,5 +52,10 @@ class LabelJob {
   std::optional<formats::Inputs> inputs_;
   std::optional<Labeller> whole_;
 };
+
+/// That of the request's input, or of its shard's share.
+formats::LikelyText likely_text_of(const LabelRequest& request);
+
+Workload workload_of(const formats::LikelyText& text, const LabelRequest& request);
 
 }  // namespace gridmate::jobs

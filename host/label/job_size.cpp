@@ -1,8 +1,8 @@
-#include "host/label/job_size.hpp"
+#include "host/label/job.hpp"
 
 #include <array>
 
-#include "core/findings.hpp"
+#include "core/mates/findings.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -5,13 +5,12 @@
 #include <atomic>
 #include <utility>
 
-#include "host/cluster/roster.hpp"
+#include "host/cluster/member_list.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/label/batch_labeller.hpp"
 #include "host/label/select/seen_games.hpp"
 #include "host/label/select/unique.hpp"
-#include "host/label/verify.hpp"
 #include "host/reference/backend.hpp"
 #include "host/system/unicode.hpp"
 
@@ -162,7 +161,7 @@ Verification verify_rows(LabelWork& work, const LabelRequest& request,
 }  // namespace
 
 Labeller::Labeller(LabelRequest request, bool several_sources)
-    : request_(std::move(request)), columns_(request_, several_sources), analyst_(request_) {
+    : request_(std::move(request)), columns_(request_, several_sources), searcher_(request_) {
   if (!request_.scratch.empty())
     system::DiskFile::scratch(request_.scratch);  // to fail before the work
 }
@@ -210,10 +209,10 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
   Streamer streamer(backend, std::move(plan), schema(), writer,
                     memory.batches + (writer.lines() != nullptr ? memory.output : 0),
                     memory.frames);
-  const auto attached = [&](Backend& searcher) {
-    Analyst analyst = analyst_;
-    analyst.attach(searcher, for_searches);
-    return analyst;
+  const auto attached = [&](Backend& place) {
+    Searcher searcher = searcher_;
+    searcher.attach(place, for_searches);
+    return searcher;
   };
   // What a device has declined is labelled sooner than it would have got there.
   const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory);
@@ -245,7 +244,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
   pipeline.in_parallel("select", [&](Work& work) {
     const Advance advance = [&](double share) { work.advance(meter, share); };
     const Advance pulse = [&](double /*share*/) { work.advance(meter, 0); };
-    if (work.on_device) work.on_device->select(on_host.analyst().for_device(advance));
+    if (work.on_device) work.on_device->select(on_host.searcher().for_device(advance));
     on_host.select(work.batch, checked, work.verification, work.on_device ? pulse : advance);
     work.summary = summarise(work.batch);
     work.summary.verification = std::move(work.verification);
@@ -258,7 +257,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
   streamer.add_spelling(pipeline);
   pipeline.in_parallel("fetch", [&](Work& work) {
     if (!work.on_device) return;
-    const Roster::Visit visit;
+    const MemberList::Pin visit;
     work.on_device->finish();
     add_plain_records(work.summary, *work.on_device);
     if (holds_rows_back) work.rows.table = work.on_device->table(schema());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/formats/input.hpp"
-#include "host/label/analysis/analyst.hpp"
+#include "host/label/analysis/searcher.hpp"
 #include "host/label/columns.hpp"
 #include "host/label/select/repeats.hpp"
 #include "host/label/summary.hpp"
@@ -41,7 +41,7 @@ class Labeller {
 
   LabelRequest request_;
   LabelColumns columns_;
-  Analyst analyst_;
+  Searcher searcher_;
 };
 
 }  // namespace gridmate::jobs

@@ -8,10 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/engines/stream.hpp"
 #include "core/keys/move_space.hpp"
-#include "core/stream.hpp"
 #include "host/cluster/devices.hpp"
-#include "host/cluster/shard.hpp"
 #include "host/formats/arrow/memory.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 #include "host/label/analysis/tablebase.hpp"
 #include "host/label/host_row.hpp"
 #include "host/stream/device_chunk.hpp"

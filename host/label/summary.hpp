@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/ruling.hpp"
+#include "core/rules/ruling.hpp"
 #include "host/label/batch.hpp"
 
 namespace gridmate::jobs {

@@ -1,4 +1,4 @@
-#include "host/label/verify.hpp"
+#include "host/label/batch_labeller.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 
 #include "core/text/names.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/uci.hpp"
-#include "host/reference/search.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/reference/backend.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -33,11 +33,11 @@ std::string describe(const Position& position, ForcedMate mate) {
 }
 
 std::string describe(Screening screening) {
-  const auto name = [](Prospect prospect) {
-    return prospect == Prospect::kHopeless   ? "hopeless"
-           : prospect == Prospect::kHasMated ? "has mated"
-           : prospect == Prospect::kDoubtful ? "doubtful"
-                                             : "open";
+  const auto name = [](MatingChance chance) {
+    return chance == MatingChance::kHopeless   ? "hopeless"
+           : chance == MatingChance::kHasMated ? "has mated"
+           : chance == MatingChance::kDoubtful ? "doubtful"
+                                               : "open";
   };
   return fmt::format("the screening ({}, {})", name(screening.mover), name(screening.waiter));
 }
@@ -90,12 +90,12 @@ std::optional<std::string> check_proofs(const LabelledBatch& batch, std::uint32_
     std::span<const Move> line;
     if (!analysis.decisions.empty()) line = analysis.decisions[slot].of(winner).helpmate;
     const std::string_view side = winner == Color::kWhite ? "white" : "black";
-    const Prospect prospect = winner == position.turn ? expected.mover : expected.waiter;
+    const MatingChance chance = winner == position.turn ? expected.mover : expected.waiter;
     if (verdict == Verdict::kCanMate && !reference::is_helpmate(position, line, winner)) {
       return both_answers(fmt::format("{}_helpmate={}", side, to_uci_line(position, line)),
                           "no mate by that line");
     }
-    if (verdict == Verdict::kCannotMate && prospect != Prospect::kHopeless &&
+    if (verdict == Verdict::kCannotMate && chance != MatingChance::kHopeless &&
         reference::finds_helpmate(position, winner, kRefutationBudget)) {
       return both_answers(fmt::format("{}_can_mate=false", side), "a mate");
     }

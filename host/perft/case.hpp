@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/board/position.hpp"
 #include "core/perft/options.hpp"
-#include "core/position.hpp"
 #include "host/perft/request.hpp"
 
 namespace gridmate::jobs {

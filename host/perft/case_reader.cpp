@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
+#include "core/rules/move_list.hpp"
 #include "core/text/epd.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/perft/stated_counts.hpp"
 
 namespace gridmate::jobs {

@@ -1,18 +1,17 @@
 #include "host/perft/counter.hpp"
-#include "host/perft/job_size.hpp"
+#include "host/perft/tree_counter.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <utility>
 
-#include "host/perft/figure_check.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
 #include "host/perft/tasks/saved_job.hpp"
 #include "host/perft/tasks/schedule.hpp"
-#include "host/perft/tasks/worker.hpp"
+#include "host/perft/tasks/task.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -57,15 +56,15 @@ class Lead {
     const bool large =
         worth_a_gpu(workload_of_cases(batch, request_, reader.at_end() ? 1 : 10), request_.backend);
     const std::vector<Device> devices = devices_for(request_, cluster, context_, large);
-    Crew crew(cluster, perft_workers(devices, request_), context_);
+    WorkerPool worker_pool(cluster, perft_workers(devices, request_), context_);
 
     one_position_ = reader.at_end() && reader.records_read() == 1;
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
-    choose_rules(crew.roster().size() > 1 || checked_by_cpu);
+    choose_rules(worker_pool.member_list().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
     PerftSchedule schedule(
-        crew, request_, pacing(),
+        worker_pool, request_, pacing(),
         {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this),
          std::bind_front(&Lead::disown, this)},
         of_batch);
@@ -82,7 +81,7 @@ class Lead {
     }
     if (checkpoint_) checkpoint_->finish();
     if (case_log_) case_log_->finish();
-    summary_.backend = crew.description();
+    summary_.backend = worker_pool.description();
     summary_.is_share = !rules_.shard.is_whole();
     summary_.idle_records = reader.idle_records();
     summary_.verified += schedule.verified();
@@ -127,14 +126,14 @@ class Lead {
               : split.runs({subtree, subtree + 1})[0].tree->item - unwritten.data();
       write(std::exchange(unwritten, unwritten.subspan(size)).first(size));
     };
-    ledger_.emplace(split, request_, [&](const Tally& tally) {
+    subtree_table_.emplace(split, request_, [&](const Tally& tally) {
       if (rules_.itemised) flow_.on_subtrees(split, tally);
       write_before(tally.subtrees.end);
     });
     std::vector<Tally> doubted;
-    if (checkpoint_) doubted = resume(*checkpoint_, split, *ledger_);
+    if (checkpoint_) doubted = resume(*checkpoint_, split, *subtree_table_);
     if (case_log_) case_log_->begin_batch(batch, one_position_);  // once they are known to fit
-    schedule.count(split, *ledger_, std::move(doubted));
+    schedule.count(split, *subtree_table_, std::move(doubted));
     write_before(split.size());
   }
 
@@ -149,7 +148,8 @@ class Lead {
   }
 
   /// Returns the saved tallies that are to be counted again.
-  std::vector<Tally> resume(Checkpoint& checkpoint, const Split& split, Ledger& ledger) {
+  std::vector<Tally> resume(Checkpoint& checkpoint, const Split& split,
+                            SubtreeTable& subtree_table) {
     const std::vector<Tally> tallies = checkpoint.begin_batch(split);
     const std::optional<Checkpoint::Saved> progress = checkpoint.resumed();
     if (!std::exchange(told_of_resuming_, true) && progress) {
@@ -159,13 +159,13 @@ class Lead {
     }
     std::vector<Tally> doubted;
     for (const Tally& tally : tallies) {
-      if (!ledger.reserve(tally)) continue;
+      if (!subtree_table.reserve(tally)) continue;
       ++summary_.resumed_entries;
       if (saved_entries_.takes_next()) {
         doubted.push_back(tally);
         continue;
       }
-      ledger.enter(tally);
+      subtree_table.enter(tally);
       for (std::size_t i = 0; i < tally.figures.size(); i += figures_asked(request_))
         summary_.resumed_nodes = saturating_add(summary_.resumed_nodes, tally.figures[i]);
     }
@@ -174,7 +174,7 @@ class Lead {
 
   void enter(Tally tally) {
     if (checkpoint_) checkpoint_->save(tally);
-    if (ledger_) ledger_->enter(std::move(tally));
+    if (subtree_table_) subtree_table_->enter(std::move(tally));
   }
 
   void distrust(const std::string& device) {
@@ -217,7 +217,7 @@ class Lead {
   std::optional<Checkpoint> checkpoint_;
   std::optional<CaseLog> case_log_;
   Sampler saved_entries_{request_.verify};
-  std::optional<Ledger> ledger_;  ///< of the current batch
+  std::optional<SubtreeTable> subtree_table_;  ///< of the current batch
   SplitRules rules_;
   Shard record_shard_;
   std::uint64_t records_ = 0;
@@ -262,7 +262,7 @@ PerftSummary count_cases(const PerftFlow& flow, const PerftRequest& request, Clu
 }
 
 void serve_perft(const PerftRequest& request, Cluster& cluster, const JobContext& context) {
-  Crew(cluster, perft_workers(devices_for(request, cluster, context, true), request), context)
+  WorkerPool(cluster, perft_workers(devices_for(request, cluster, context, true), request), context)
       .serve();
 }
 

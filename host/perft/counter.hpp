@@ -4,7 +4,7 @@
 
 #include "host/cluster/cluster.hpp"
 #include "host/perft/case_reader.hpp"
-#include "host/perft/tasks/ledger.hpp"
+#include "host/perft/tasks/subtree_table.hpp"
 #include "host/perft/verifier.hpp"
 
 namespace gridmate::jobs {

@@ -1,10 +1,9 @@
-#include "host/perft/figure_check.hpp"
+#include "host/perft/tree_counter.hpp"
 
 #include <fmt/format.h>
 
 #include "host/cpu/backend.hpp"
 #include "host/perft/figures.hpp"
-#include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {
 namespace {

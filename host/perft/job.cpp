@@ -1,17 +1,36 @@
 #include "host/perft/job.hpp"
-
+#include <algorithm>
 #include <array>
 #include <atomic>
-
-#include "host/perft/chess960_starts.hpp"
+#include <string>
+#include "core/board/position.hpp"
+#include "core/text/ascii.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/perft/stated_counts.hpp"
-#include "host/perft/suite.hpp"
 #include "host/perft/tasks/subtree_list.hpp"
 #include "host/system/timings.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
 namespace {
+
+constexpr int kChess960Starts = 960;
+
+/// By Scharnagl's number, from 0. That of standard chess is 518.
+Position chess960_start(int number) {
+  constexpr std::array<std::string_view, 10> kKnightsRooksAndKing = {
+      "NNRKR", "NRNKR", "NRKNR", "NRKRN", "RNNKR", "RNKNR", "RNKRN", "RKNNR", "RKNRN", "RKRNN"};
+  std::string white(kKnightsRooksAndKing.at(number / 96));
+  white.insert(number / 16 % 6, "Q");
+  const int light_bishop = number % 4 * 2 + 1;
+  const int dark_bishop = number / 4 % 4 * 2;
+  white.insert(std::min(light_bishop, dark_bishop), "B");
+  white.insert(std::max(light_bishop, dark_bishop), "B");
+  std::string black = white;
+  std::ranges::transform(white, black.begin(), to_lower);
+  return formats::parse_fen(black + "/pppppppp/8/8/8/8/PPPPPPPP/" + white + " w KQkq -", true)
+      .position;
+}
 
 using formats::PositionRecord;
 using system::counted;

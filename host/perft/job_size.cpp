@@ -1,4 +1,4 @@
-#include "host/perft/job_size.hpp"
+#include "host/perft/tree_counter.hpp"
 
 #include <algorithm>
 #include <cmath>

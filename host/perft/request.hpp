@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "host/cluster/devices.hpp"
-#include "host/cluster/shard.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
 

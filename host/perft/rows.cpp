@@ -101,13 +101,15 @@ void PerftRows::add_shard_columns(Shard shard) {
 }
 
 std::vector<Subject> PerftRows::subjects() const {
-  const std::map<std::string_view, Fact> facts = {
-      {"source", Fact::kSource}, {"index", Fact::kIndex},  {"fen", Fact::kFen},
-      {"depth", Fact::kDepth},   {"nodes", Fact::kNodes},  {"expected", Fact::kExpected},
-      {"match", Fact::kMatch},   {"error", Fact::kNothing}};
+  const auto of_case = [](PerftFact which) { return Subject{{}, Scope::kPerftCase, which}; };
+  const std::map<std::string_view, Subject> known = {
+      {"source", {Fact::kSource}},    {"index", {Fact::kIndex}},
+      {"fen", {Fact::kFen}},          {"depth", of_case(kCaseDepth)},
+      {"nodes", of_case(kCaseNodes)}, {"expected", of_case(kCaseExpected)},
+      {"match", of_case(kCaseMatch)}, {"error", {}}};
   std::vector<Subject> subjects;
   subjects.reserve(schema_.size());
-  for (const formats::Field& field : schema_) subjects.push_back({facts.at(field.name)});
+  for (const formats::Field& field : schema_) subjects.push_back(known.at(field.name));
   return subjects;
 }
 

@@ -4,9 +4,9 @@
 
 #include "core/perft/options.hpp"
 #include "core/text/epd.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/tables/table_rows.hpp"
+#include "host/formats/text.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/shards/stamp.hpp"
 

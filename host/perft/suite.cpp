@@ -1,11 +1,10 @@
-#include "host/perft/suite.hpp"
+#include "host/perft/job.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "host/cluster/device_pool.hpp"
 #include "host/cpu/backend.hpp"
-#include "host/perft/job_size.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/stream/meter.hpp"
 #include "host/stream/streamer.hpp"
@@ -60,7 +59,7 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
 }
 
 void finish_on_device(Work& work) {
-  const Roster::Visit visit;
+  const MemberList::Pin visit;
   work.on_device->finish();
   if (work.on_device->wrong_counts() > work.summary.mismatches) {
     throw Failure<DeviceFault>(

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "core/perft/progress_span.hpp"
+#include "core/perft/options.hpp"
 
 namespace gridmate::jobs {
 namespace {

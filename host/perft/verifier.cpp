@@ -6,7 +6,7 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "core/move_list.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/table.hpp"

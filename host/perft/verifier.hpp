@@ -2,13 +2,27 @@
 
 #include <memory>
 #include <random>
-
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "host/perft/case_reader.hpp"
-#include "host/perft/sampler.hpp"
 #include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {
+
+/// Takes a share of some things, evenly spaced. Any share but 0 takes the first.
+class Sampler {
+ public:
+  explicit Sampler(double share) : share_(share), credit_(share > 0 ? 1 : 0) {}
+
+  bool takes_next() {
+    const bool taken = credit_ >= 1;
+    credit_ += share_ - (taken ? 1 : 0);
+    return taken;
+  }
+
+ private:
+  double share_;
+  double credit_;
+};
 
 /// How much of a job has been counted again.
 struct Verified {

@@ -1,4 +1,4 @@
-#include "host/python/arrow_export.hpp"
+#include "host/python/arrow.hpp"
 
 #include <deque>
 #include <vector>
@@ -11,7 +11,7 @@ using formats::Column;
 /// What a schema or an array points to. A consumer may move a child out and keep it for longer than
 /// its parent, so each has its own.
 template <class Struct>
-struct Holdings {
+struct Storage {
   std::string name;
   std::shared_ptr<const formats::Table> table;
   std::shared_ptr<const formats::ListItems> lists;
@@ -23,12 +23,12 @@ struct Holdings {
 };
 
 template <class Struct>
-Struct hand_over(Struct exported, std::unique_ptr<Holdings<Struct>> holdings) {
-  exported.n_children = std::ssize(holdings->children);
-  exported.children = holdings->child_pointers.data();
-  exported.private_data = holdings.release();
+Struct hand_over(Struct exported, std::unique_ptr<Storage<Struct>> storage) {
+  exported.n_children = std::ssize(storage->children);
+  exported.children = storage->child_pointers.data();
+  exported.private_data = storage.release();
   exported.release = [](Struct* self) {
-    delete static_cast<Holdings<Struct>*>(self->private_data);
+    delete static_cast<Storage<Struct>*>(self->private_data);
     self->release = nullptr;
   };
   return exported;
@@ -48,62 +48,62 @@ const char* format_of(Type type) {
 }
 
 ArrowSchema export_field(const formats::Field& field) {
-  auto holdings = std::make_unique<Holdings<ArrowSchema>>();
-  holdings->name = field.name;
+  auto storage = std::make_unique<Storage<ArrowSchema>>();
+  storage->name = field.name;
   if (field.type == Type::kList) {
-    holdings->adopt(hand_over(ArrowSchema{.format = "s", .name = "item", .flags = kArrowNullable},
-                              std::make_unique<Holdings<ArrowSchema>>()));
+    storage->adopt(hand_over(ArrowSchema{.format = "s", .name = "item", .flags = kArrowNullable},
+                             std::make_unique<Storage<ArrowSchema>>()));
   }
   const ArrowSchema schema{
-      .format = format_of(field.type), .name = holdings->name.c_str(), .flags = kArrowNullable};
-  return hand_over(schema, std::move(holdings));
+      .format = format_of(field.type), .name = storage->name.c_str(), .flags = kArrowNullable};
+  return hand_over(schema, std::move(storage));
 }
 
 ArrowArray export_array(std::size_t length, std::size_t null_count,
-                        std::unique_ptr<Holdings<ArrowArray>> holdings) {
+                        std::unique_ptr<Storage<ArrowArray>> storage) {
   const ArrowArray array{.length = static_cast<std::int64_t>(length),
                          .null_count = static_cast<std::int64_t>(null_count),
-                         .n_buffers = std::ssize(holdings->buffers),
-                         .buffers = holdings->buffers.data()};
-  return hand_over(array, std::move(holdings));
+                         .n_buffers = std::ssize(storage->buffers),
+                         .buffers = storage->buffers.data()};
+  return hand_over(array, std::move(storage));
 }
 
 ArrowArray export_column(const Column& column, std::shared_ptr<const formats::Table> table) {
   // Some consumers refuse a null pointer even to no bytes.
   static constexpr std::uint64_t kNothing = 0;
   const auto or_nothing = [](const void* data) { return data != nullptr ? data : &kNothing; };
-  auto holdings = std::make_unique<Holdings<ArrowArray>>();
-  holdings->table = std::move(table);
-  std::vector<const void*>& buffers = holdings->buffers;
+  auto storage = std::make_unique<Storage<ArrowArray>>();
+  storage->table = std::move(table);
+  std::vector<const void*>& buffers = storage->buffers;
   buffers.push_back(column.null_count() == 0 ? nullptr : column.validity().data());
   if (column.type() == Type::kList) {
-    const auto lists = holdings->lists = std::make_shared<formats::ListItems>(column);
-    auto items = std::make_unique<Holdings<ArrowArray>>();
+    const auto lists = storage->lists = std::make_shared<formats::ListItems>(column);
+    auto items = std::make_unique<Storage<ArrowArray>>();
     items->lists = lists;
     items->buffers = {nullptr, or_nothing(lists->items.data())};
-    holdings->adopt(export_array(lists->items.size(), 0, std::move(items)));
+    storage->adopt(export_array(lists->items.size(), 0, std::move(items)));
     buffers.push_back(lists->offsets.data());
-    return export_array(column.size(), column.null_count(), std::move(holdings));
+    return export_array(column.size(), column.null_count(), std::move(storage));
   }
   if (column.holds_characters()) buffers.push_back(column.offsets().data());
   buffers.push_back(column.type() == Type::kBool ? or_nothing(column.bools().data())
                                                  : or_nothing(column.values().data()));
-  return export_array(column.size(), column.null_count(), std::move(holdings));
+  return export_array(column.size(), column.null_count(), std::move(storage));
 }
 
 }  // namespace
 
 ArrowSchema export_schema(const formats::Schema& schema) {
-  auto holdings = std::make_unique<Holdings<ArrowSchema>>();
-  for (const formats::Field& field : schema) holdings->adopt(export_field(field));
-  return hand_over(ArrowSchema{.format = "+s", .name = ""}, std::move(holdings));
+  auto storage = std::make_unique<Storage<ArrowSchema>>();
+  for (const formats::Field& field : schema) storage->adopt(export_field(field));
+  return hand_over(ArrowSchema{.format = "+s", .name = ""}, std::move(storage));
 }
 
 ArrowArray export_table(const std::shared_ptr<const formats::Table>& table) {
-  auto holdings = std::make_unique<Holdings<ArrowArray>>();
-  holdings->buffers = {nullptr};
-  for (const Column& column : table->columns()) holdings->adopt(export_column(column, table));
-  return export_array(table->row_count(), 0, std::move(holdings));
+  auto storage = std::make_unique<Storage<ArrowArray>>();
+  storage->buffers = {nullptr};
+  for (const Column& column : table->columns()) storage->adopt(export_column(column, table));
+  return export_array(table->row_count(), 0, std::move(storage));
 }
 
 }  // namespace gridmate::python

@@ -1,4 +1,4 @@
-#include "host/python/arrow_import.hpp"
+#include "host/python/arrow.hpp"
 
 #include <algorithm>
 #include <array>

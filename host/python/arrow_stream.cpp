@@ -1,13 +1,12 @@
 // The C stream interface can report only a code and a text. So warnings and Ctrl-C go around the
 // consumer: they are deferred until the main thread runs Python code again.
 
-#include "host/python/arrow_stream.hpp"
+#include "host/python/arrow.hpp"
 
 #include <atomic>
 #include <cerrno>
 
 #include "host/api/library/table_stream.hpp"
-#include "host/python/arrow_export.hpp"
 #include "host/python/interpreter.hpp"
 #include "host/system/unicode.hpp"
 

@@ -10,16 +10,13 @@
 
 #include <algorithm>
 
-#include "host/api/library/counts.hpp"
+#include "host/api/library/row_job.hpp"
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 #include "host/python/arrays.hpp"
-#include "host/python/arrow_export.hpp"
-#include "host/python/arrow_import.hpp"
-#include "host/python/arrow_stream.hpp"
+#include "host/python/arrow.hpp"
 #include "host/python/interpreter.hpp"
-#include "host/python/sources.hpp"
 
 namespace gridmate::python {
 namespace {

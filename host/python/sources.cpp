@@ -1,6 +1,4 @@
-#include "host/python/sources.hpp"
-
-#include "host/python/arrow_import.hpp"
+#include "host/python/arrow.hpp"
 
 namespace gridmate::python {
 namespace {

@@ -1,9 +1,5 @@
 #include "host/reference/backend.hpp"
 
-#include "host/reference/label.hpp"
-#include "host/reference/perft.hpp"
-#include "host/reference/search.hpp"
-
 namespace gridmate::reference {
 namespace {
 

@@ -1,4 +1,4 @@
-#include "host/reference/label.hpp"
+#include "host/reference/backend.hpp"
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/position.hpp"
+#include "core/board/position.hpp"
 
 namespace gridmate::reference {
 

@@ -1,4 +1,4 @@
-#include "host/reference/perft.hpp"
+#include "host/reference/backend.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>

@@ -1,4 +1,4 @@
-#include "host/reference/search.hpp"
+#include "host/reference/backend.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -80,21 +80,21 @@ bool looks_locked(const Mailbox& board, Color player) {
   return unopposed <= 1 && rams >= (breachers > 0 ? kRamsOfAWall : 1);
 }
 
-Prospect prospect_of(const Mailbox& board, Color player) {
-  if (has_mated(board, player)) return Prospect::kHasMated;
+MatingChance chance_of(const Mailbox& board, Color player) {
+  if (has_mated(board, player)) return MatingChance::kHasMated;
   const std::vector<Ply> plies = board.legal_plies();
-  Prospect prospect = Prospect::kHopeless;
-  if (lacks_material(board, player)) return prospect;
+  MatingChance chance = MatingChance::kHopeless;
+  if (lacks_material(board, player)) return chance;
   for (const Ply ply : plies) {
     const Mailbox next = board.after(ply);
     const auto replies = std::ssize(next.legal_plies());
     if (replies == 0 ? !has_mated(next, player) : lacks_material(next, player)) continue;
     const bool free =
         std::ssize(plies) >= kFreeMoves || (board.in_check() && !board.is_capture(ply));
-    if (free && replies >= kFreeMoves && !looks_locked(board, player)) return Prospect::kOpen;
-    prospect = Prospect::kDoubtful;
+    if (free && replies >= kFreeMoves && !looks_locked(board, player)) return MatingChance::kOpen;
+    chance = MatingChance::kDoubtful;
   }
-  return prospect;
+  return chance;
 }
 
 class ReferenceSearchEngine final : public SearchEngine {
@@ -118,7 +118,7 @@ std::unique_ptr<SearchEngine> make_search_engine() {
 
 Screening screen(const Position& position) {
   const Mailbox board = to_mailbox(position);
-  return {prospect_of(board, board.turn()), prospect_of(board, other(board.turn()))};
+  return {chance_of(board, board.turn()), chance_of(board, other(board.turn()))};
 }
 
 bool is_helpmate(const Position& start, std::span<const Move> line, Color winner) {

@@ -23,10 +23,10 @@ Phrase describe(const std::optional<Change>& change) {
 /// The one that is there, whichever job has left it.
 std::string manifest_path(const PartFiles& files) {
   const std::string bare = files.folder() + ".gridmate-manifest";
-  const std::string wrapped = bare + std::string(Wrapping::kExtension);
+  const std::string wrapped = bare + std::string(ParquetWrapper::kExtension);
   std::error_code reported_later;
   const bool is_bare = fs::exists(bare, reported_later) ||
-                       (files.wrapping().is_bare() && !fs::exists(wrapped, reported_later));
+                       (files.wrapper().is_bare() && !fs::exists(wrapped, reported_later));
   return is_bare ? bare : wrapped;
 }
 
@@ -43,7 +43,7 @@ FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRan
     : manifest_file_(system::DiskFile::lasting(manifest_path(files))) {
   const std::string& folder = files.folder();
   manifest_file_.lock(kDoor);
-  const std::string stored = Wrapping::unwrapped(manifest_file_.read());
+  const std::string stored = ParquetWrapper::unwrapped(manifest_file_.read());
   const std::string manifest = encode(identity, kManifest);
   continues_ = stored == manifest;
   const Phrase change = describe(first_change(stored, identity, kManifest));
@@ -67,8 +67,8 @@ FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRan
   // A kill can tear the manifest, but only while there are no parts, and then it is written anew.
   if (!continues_) {
     manifest_file_.truncate(0);
-    const bool is_wrapped = manifest_file_.path().ends_with(Wrapping::kExtension);
-    manifest_file_.append(is_wrapped ? files.wrapping().wrapped(manifest) : manifest);
+    const bool is_wrapped = manifest_file_.path().ends_with(ParquetWrapper::kExtension);
+    manifest_file_.append(is_wrapped ? files.wrapper().wrapped(manifest) : manifest);
   }
   manifest_file_.sync();
   manifest_file_.unlock(kDoor);

@@ -66,19 +66,20 @@ PartFiles::Draft::~Draft() {
 }
 
 PartFiles::PartFiles(const std::string& folder, std::string extension, std::size_t part_count,
-                     Wrapping wrapping)
+                     ParquetWrapper wrapper)
     : folder_(folder.substr(0, folder.find_last_not_of('/') + 1) + '/'),
       extension_(std::move(extension)),
       digits_(std::max(kFewestDigits, std::to_string(part_count).size())),
-      wrapping_(std::move(wrapping)) {}
+      wrapper_(std::move(wrapper)) {}
 
 std::optional<Findings> PartFiles::find(std::size_t part) const {
-  std::string path = receipt_path(part, wrapping_.is_bare());
+  std::string path = receipt_path(part, wrapper_.is_bare());
   if (!std::filesystem::exists(path))
     path = receipt_path(part, true);  // that of an earlier release
   if (!std::filesystem::exists(part_path(part)) || !std::filesystem::exists(path))
     return std::nullopt;
-  std::optional<Receipt> receipt = decode(Wrapping::unwrapped(DiskFile(path, O_RDONLY).read()));
+  std::optional<Receipt> receipt =
+      decode(ParquetWrapper::unwrapped(DiskFile(path, O_RDONLY).read()));
   const DiskFile file(part_path(part), O_RDONLY);
   if (!receipt || file.size() != receipt->size) return std::nullopt;
   // Reading every part again could take as long as the job. A copy has a new time, and is read.
@@ -96,8 +97,8 @@ void PartFiles::save(Draft draft, const Findings& findings) const {
   const DiskFile file(draft.path_, O_RDONLY);
   file.sync();
   // Not synced: a receipt that is lost or torn only has its part done again.
-  DiskFile(receipt_path(draft.part_, wrapping_.is_bare()), O_WRONLY | O_CREAT | O_TRUNC)
-      .append(wrapping_.wrapped(encode({file.size(), file.modified(), file.checksum(), findings})));
+  DiskFile(receipt_path(draft.part_, wrapper_.is_bare()), O_WRONLY | O_CREAT | O_TRUNC)
+      .append(wrapper_.wrapped(encode({file.size(), file.modified(), file.checksum(), findings})));
   if (rename(draft.path_.c_str(), part_path(draft.part_).c_str()) != 0) {
     system::throw_system_error("cannot write " + part_path(draft.part_));
   }
@@ -136,7 +137,7 @@ std::string PartFiles::part_path(std::size_t part) const {
 }
 
 std::string PartFiles::receipt_path(std::size_t part, bool bare) const {
-  return (folder_ + '.' + stem(part) + ".done").append(bare ? "" : Wrapping::kExtension);
+  return (folder_ + '.' + stem(part) + ".done").append(bare ? "" : ParquetWrapper::kExtension);
 }
 
 }  // namespace gridmate::store

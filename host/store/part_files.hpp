@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "host/store/wrapping.hpp"
+#include "host/store/parquet_wrapper.hpp"
 
 namespace gridmate::store {
 
@@ -27,7 +27,7 @@ struct Findings {
 
 /// The files of the parts in a folder. `part-00003.csv` is complete if it is the file that the
 /// receipt `.part-00003.done` describes. Until then it is `.part-00003.*.draft`. Readers of
-/// datasets pass over names that start with a dot, or else see a Wrapping.
+/// datasets pass over names that start with a dot, or else see a ParquetWrapper.
 class PartFiles {
  public:
   /// The file of a part under way. Unless it is saved it is removed, so that a full disk gets its
@@ -49,12 +49,12 @@ class PartFiles {
 
   /// `extension` is as in ".csv.zst". Drafts end in it too.
   PartFiles(const std::string& folder, std::string extension, std::size_t part_count,
-            Wrapping wrapping = Wrapping());
+            ParquetWrapper wrapper = ParquetWrapper());
 
   const std::string& folder() const { return folder_; }
   const std::string& extension() const { return extension_; }
 
-  const Wrapping& wrapping() const { return wrapping_; }
+  const ParquetWrapper& wrapper() const { return wrapper_; }
 
   /// Nothing unless the part is complete.
   std::optional<Findings> find(std::size_t part) const;
@@ -79,7 +79,7 @@ class PartFiles {
   std::string folder_;  ///< ends in a slash
   std::string extension_;
   std::size_t digits_;
-  Wrapping wrapping_;
+  ParquetWrapper wrapper_;
 };
 
 }  // namespace gridmate::store

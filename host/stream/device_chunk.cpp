@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/formats/pgn/export.hpp"
+#include "host/formats/pgn/pgn.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/table_format.hpp"
 
@@ -209,7 +209,7 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
     if (is_wanted(placing_.first_index + record)) {
       const std::uint32_t offset = scanned_.stretches[stretch].offset;
       line = cells_ ? cells_->lines[stretch]
-                    : line + count_lines(text_.substr(counted, offset - counted));
+                    : line + formats::count_lines(text_.substr(counted, offset - counted));
       counted = offset;
       batch.line_count = line;
       read(batch, stretch, stretch + 1, record);
@@ -219,7 +219,7 @@ RecordBatch DeviceChunk::read_sample(const std::function<bool(std::uint64_t)>& i
     }
     ++record;
   }
-  if (!cells_ && line + count_lines(text_.substr(counted)) != scanned_.line_count) {
+  if (!cells_ && line + formats::count_lines(text_.substr(counted)) != scanned_.line_count) {
     throw DeviceFault("the GPU has miscounted the lines of " + batch.source);
   }
   return batch;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stream.hpp"
+#include "core/engines/stream.hpp"
 #include "host/formats/output/row_encoder.hpp"
 #include "host/formats/records/chunks.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "host/formats/table_writer.hpp"
 #include "host/stream/device_chunk.hpp"
 #include "host/stream/pipeline.hpp"

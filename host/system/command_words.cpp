@@ -1,4 +1,4 @@
-#include "host/system/command_words.hpp"
+#include "host/system/wording.hpp"
 
 #include <unistd.h>
 

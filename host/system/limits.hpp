@@ -2,7 +2,11 @@
 
 // What a container or a batch system lets this process use.
 
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+#include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
 
@@ -19,5 +23,17 @@ Limits read_limits(const std::filesystem::path& root);
 
 /// Those of this machine, read once. The memory is no more than it has.
 const Limits& limits();
+
+/// The threads that oneTBB may use where this is called.
+inline std::size_t thread_count() {
+  return std::min(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                  static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+}
+
+/// Whether the environment forbids instructions that not every processor of this family has.
+inline bool wants_portable_code() {
+  static const bool wanted = std::getenv("GRIDMATE_PORTABLE") != nullptr;
+  return wanted;
+}
 
 }  // namespace gridmate::system

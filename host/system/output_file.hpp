@@ -1,8 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
-
 #include "host/system/descriptor.hpp"
 
 namespace gridmate::system {
@@ -41,5 +41,13 @@ class OutputFile {
   Descriptor descriptor_;
   bool is_terminal_ = false;
 };
+
+// The last line of the terminal, which a progress bar shares with rows and messages.
+
+/// Replaces the status line. Standard error must be a terminal.
+void show_status_line(std::string_view text);
+
+/// Wipes the status line, and keeps it away for as long as the lock is held.
+std::unique_lock<std::mutex> hide_status_line();
 
 }  // namespace gridmate::system

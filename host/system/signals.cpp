@@ -6,7 +6,6 @@
 #include <csignal>
 
 #include "host/system/descriptor.hpp"
-#include "host/system/pause.hpp"
 
 namespace gridmate::system {
 namespace {

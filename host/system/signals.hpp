@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <stop_token>
 #include <thread>
 
@@ -21,5 +24,13 @@ class StopOnSignal {
   std::stop_source stop_;
   std::jthread watcher_;
 };
+
+/// Sleeps, unless it is stopped. Returns whether it has slept for all the time.
+inline bool pause(std::chrono::microseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  return !std::condition_variable_any().wait_for(lock, stop, time,
+                                                 [&] { return stop.stop_requested(); });
+}
 
 }  // namespace gridmate::system

@@ -1,12 +1,16 @@
-// Numbers as people read them.
 #pragma once
+
+// Numbers and commands as people read them.
 
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gridmate::system {
+
+// Numbers as people read them.
 
 /// "1,234,567" for "1234567".
 std::string with_commas(std::string digits);
@@ -23,5 +27,12 @@ std::string abbreviated(double number);
 
 /// "12 ms", "3.4 s", "5 min 06 s" or "2 h 07 min".
 std::string duration_text(double seconds);
+
+/// Splits at blanks. Quotes and backslashes work as in a shell; nothing else is special.
+/// The path of a file that exists is one word, whatever it holds.
+std::vector<std::string> split_command(std::string_view command);
+
+/// The words as a shell would need them.
+std::string shell_quoted(const std::vector<std::string>& words);
 
 }  // namespace gridmate::system

@@ -5,25 +5,24 @@
 #include <numeric>
 #include <thread>
 
-#include "host/bench/measure/material.hpp"
-#include "host/bench/measure/memory_check.hpp"
-#include "host/bench/measure/text_job.hpp"
-#include "host/bench/roll.hpp"
+#include "host/bench/measure/measure.hpp"
+#include "host/bench/measure/questions.hpp"
+#include "host/bench/measure/trials.hpp"
 #include "host/bench/verdict.hpp"
 #include "tests/support/backends.hpp"
 
 namespace gridmate::test {
 namespace {
 
+using jobs::bench::BenchDevice;
 using jobs::bench::DeviceResult;
 using jobs::bench::Mistake;
-using jobs::bench::Regimen;
-using jobs::bench::Rig;
+using jobs::bench::OpenDevice;
+using jobs::bench::RunPlan;
 using jobs::bench::Status;
-using jobs::bench::Subject;
 using jobs::bench::units;
 
-constexpr Regimen kQuick{.seconds = 0.001};
+constexpr RunPlan kQuick{.seconds = 0.001};
 constexpr std::size_t kMemory = std::size_t{5} << 20;
 
 /// Hears the unit of each call that it is in front of, and says whether to spoil the answer.
@@ -133,44 +132,44 @@ struct FlawedJobs final : Backend, LabelEngine {
   }
 };
 
-Subject first_subject(const BackendOptions& options) {
-  return jobs::bench::find_subjects({.kind = options.kind, .memory = kMemory}, kQuick.patience)
+BenchDevice first_bench_device(const BackendOptions& options) {
+  return jobs::bench::find_bench_devices({.kind = options.kind, .memory = kMemory}, kQuick.patience)
       .at(0);
 }
 
-Subject mock(const std::string& name, const Flaw& flaw) {
-  Subject subject = first_subject({BackendKind::kCpu});
-  subject.result.identity.name = name;
-  subject.open = [open = subject.open, flaw] {
-    Rig rig = open();
-    return Rig{wrap<FlawedPerft>(std::move(rig.perft), flaw),
-               wrap<FlawedLabels>(std::move(rig.labels), flaw),
-               wrap<FlawedMemory>(std::move(rig.memory), flaw), true,
-               wrap<FlawedJobs>(std::move(rig.for_jobs), flaw)};
+BenchDevice mock(const std::string& name, const Flaw& flaw) {
+  BenchDevice bench_device = first_bench_device({BackendKind::kCpu});
+  bench_device.result.identity.name = name;
+  bench_device.open = [open = bench_device.open, flaw] {
+    OpenDevice opened = open();
+    return OpenDevice{wrap<FlawedPerft>(std::move(opened.perft), flaw),
+                      wrap<FlawedLabels>(std::move(opened.labels), flaw),
+                      wrap<FlawedMemory>(std::move(opened.memory), flaw), true,
+                      wrap<FlawedJobs>(std::move(opened.for_jobs), flaw)};
   };
-  return subject;
+  return bench_device;
 }
 
 /// Passes for a GPU. Its path leads to memory of its own.
-Subject mock_gpu(const std::string& name, const Flaw& flaw) {
-  Subject subject = mock(name, flaw);
-  subject.result.identity.uuid = "GPU-" + name;
-  subject.open_path = [open = subject.open](const std::string& /*uuid*/) {
-    return Rig{.memory = open().memory, .peer = open().memory};
+BenchDevice mock_gpu(const std::string& name, const Flaw& flaw) {
+  BenchDevice bench_device = mock(name, flaw);
+  bench_device.result.identity.uuid = "GPU-" + name;
+  bench_device.open_path = [open = bench_device.open](const std::string& /*uuid*/) {
+    return OpenDevice{.memory = open().memory, .peer = open().memory};
   };
-  return subject;
+  return bench_device;
 }
 
 bool no_flaw(std::string_view /*unit*/) { return false; }
 
-Subject sound() { return mock("sound", no_flaw); }
+BenchDevice sound() { return mock("sound", no_flaw); }
 
-std::vector<DeviceResult> measure_together(const std::vector<Subject>& subjects,
-                                           const Regimen& regimen) {
+std::vector<DeviceResult> measure_together(const std::vector<BenchDevice>& bench_devices,
+                                           const RunPlan& plan) {
   Cluster alone;
-  std::vector<DeviceResult> roll = jobs::bench::call_roll(alone, subjects);
-  jobs::bench::measure_all(alone, subjects, regimen, roll);
-  return roll;
+  std::vector<DeviceResult> all_devices = jobs::bench::list_all_devices(alone, bench_devices);
+  jobs::bench::measure_all(alone, bench_devices, plan, all_devices);
+  return all_devices;
 }
 
 void check_complete(const DeviceResult& device) {
@@ -192,21 +191,22 @@ void check_failed(const DeviceResult& device, Status status, const std::string& 
 }
 
 BACKEND_TEST_CASE("a sound device passes every unit of a burn-in", "[bench]") {
-  const DeviceResult device = measure(first_subject(options), {.seconds = 0.001, .burn_in = true});
+  const DeviceResult device =
+      measure(first_bench_device(options), {.seconds = 0.001, .burn_in = true});
   check_complete(device);
   CHECK(device.memory.checked_bytes > 0);
   CHECK(device.identity.is_gpu() == (options.kind == BackendKind::kCuda));
 }
 
 BACKEND_TEST_CASE("a memory check with time enough fills all that is free", "[bench]") {
-  const Rig rig = first_subject(options).open();
-  CHECK(jobs::bench::check_memory(*rig.memory, 1e6, [] {}).checked_bytes == kMemory);
+  const OpenDevice opened = first_bench_device(options).open();
+  CHECK(jobs::bench::check_memory(*opened.memory, 1e6, [] {}).checked_bytes == kMemory);
 }
 
 BACKEND_TEST_CASE("a block matches only the pattern that it holds", "[bench]") {
-  const Rig rig = first_subject(options).open();
+  const OpenDevice opened = first_bench_device(options).open();
   const std::size_t words = 20'011;
-  const auto block = rig.memory->allocate(words);
+  const auto block = opened.memory->allocate(words);
   block->write({.first = 7});
   CHECK(block->count_matches({.first = 7}) == words);
   CHECK(block->count_matches({.first = 8}) == 0);
@@ -217,14 +217,14 @@ BACKEND_TEST_CASE("a block matches only the pattern that it holds", "[bench]") {
 }
 
 TEST_CASE("the work of version 1 does not change", "[bench]") {
-  const jobs::bench::Material& material = jobs::bench::material();
-  std::uint64_t digest = material.games.tokens.size();
-  for (const Count count : material.counts)
+  const jobs::bench::Questions& questions = jobs::bench::questions();
+  std::uint64_t digest = questions.games.tokens.size();
+  for (const Count count : questions.counts)
     digest = digest * 31 + static_cast<std::uint64_t>(count);
-  for (const Labels& labels : material.labels) digest = digest * 31 + labels.legal_moves;
-  for (const Replay& game : material.replays) digest = digest * 31 + game.labels.legal_moves;
+  for (const Labels& labels : questions.labels) digest = digest * 31 + labels.legal_moves;
+  for (const Replay& game : questions.replays) digest = digest * 31 + game.labels.legal_moves;
   std::uint64_t added = 0;
-  for (const std::string& text : material.texts) {
+  for (const std::string& text : questions.texts) {
     for (const char c : text) added = added * 31 + c;
   }
   for (const auto& unit : units()) {
@@ -238,32 +238,34 @@ TEST_CASE("the work of version 1 does not change", "[bench]") {
 
 TEST_CASE("a GPU scans and spells all of the text itself", "[bench][gpu]") {
   if (!gpu_available()) return;
-  const jobs::bench::Material& material = jobs::bench::material();
+  const jobs::bench::Questions& questions = jobs::bench::questions();
   const auto backend = open_backend({BackendKind::kCuda});
   const std::string text =
-      std::accumulate(material.texts.begin(), material.texts.end(), std::string());
+      std::accumulate(questions.texts.begin(), questions.texts.end(), std::string());
   const auto answer = jobs::bench::run_text_job(*backend, text, text.size());
-  CHECK(answer.streamed_games == material.texts.size());
-  CHECK(answer.rows == std::accumulate(material.rows.begin(), material.rows.end(), std::string()));
+  CHECK(answer.streamed_games == questions.texts.size());
+  CHECK(answer.rows ==
+        std::accumulate(questions.rows.begin(), questions.rows.end(), std::string()));
 }
 
 BACKEND_TEST_CASE("a block is copied to another", "[bench]") {
-  const Rig rig = first_subject(options).open();
-  const auto from = rig.memory->allocate(1001);
-  const auto to = rig.memory->allocate(1001);
+  const OpenDevice opened = first_bench_device(options).open();
+  const auto from = opened.memory->allocate(1001);
+  const auto to = opened.memory->allocate(1001);
   from->write({.first = 7});
   from->copy_to(*to);
   CHECK(to->count_matches({.first = 7}) == 1001);
 }
 
 TEST_CASE("the sound GPUs of a host copy to each other in a ring", "[bench]") {
-  Subject broken = mock_gpu("broken", no_flaw);
-  broken.open = []() -> Rig { throw DeviceFault("it is busy"); };
-  Subject blind = mock_gpu("blind", no_flaw);
-  blind.open_path = [](const std::string& /*uuid*/) -> Rig {
+  BenchDevice broken = mock_gpu("broken", no_flaw);
+  broken.open = []() -> OpenDevice { throw DeviceFault("it is busy"); };
+  BenchDevice blind = mock_gpu("blind", no_flaw);
+  blind.open_path = [](const std::string& /*uuid*/) -> OpenDevice {
     throw jobs::bench::OutOfReach("hidden");
   };
-  const Subject bad = mock_gpu("bad", [](std::string_view unit) { return unit == "copy_peer"; });
+  const BenchDevice bad =
+      mock_gpu("bad", [](std::string_view unit) { return unit == "copy_peer"; });
   const auto devices = measure_together({mock_gpu("good", no_flaw), broken, bad, blind}, kQuick);
   check_complete(devices[0]);
   CHECK(devices[0].peer_name == "bad");
@@ -273,7 +275,7 @@ TEST_CASE("the sound GPUs of a host copy to each other in a ring", "[bench]") {
   check_complete(devices[3]);
   CHECK(devices[3].warnings == std::vector<std::string>{"could not copy to good: hidden"});
 
-  Subject again = bad;
+  BenchDevice again = bad;
   again.result.peer_uuid = devices[2].peer_uuid;
   CHECK(repeat(again, devices[2].mistake.value_or(Mistake{}), kQuick, [] {}).status ==
         Status::kWrong);
@@ -310,8 +312,8 @@ TEST_CASE("a device that faults keeps what it had measured", "[bench]") {
     if (unit == "replay" && ++calls == 4) throw DeviceFault("an ECC error");
     return false;
   };
-  Subject closed = sound();
-  closed.open = []() -> Rig { throw DeviceFault("it is busy"); };
+  BenchDevice closed = sound();
+  closed.open = []() -> OpenDevice { throw DeviceFault("it is busy"); };
   const auto devices = measure_together({mock("bad", fault), closed, sound()}, kQuick);
   check_failed(devices[0], Status::kFault, "bad faulted in replay (8 games): an ECC error");
   CHECK(devices[0].largest_size("label") > 0);

@@ -5,9 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/bench/measure/units.hpp"
-#include "host/bench/output/json.hpp"
-#include "host/bench/output/page/page.hpp"
-#include "host/bench/presence.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/bench/verdict.hpp"
 #include "tests/bench/devices.hpp"
 #include "tests/support/catch.hpp"

@@ -3,8 +3,7 @@
 #include <cstdlib>
 
 #include "host/bench/measure/nvml.hpp"
-#include "host/bench/output/json.hpp"
-#include "host/bench/output/prometheus.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/bench/verdict.hpp"
 #include "tests/bench/devices.hpp"
 #include "tests/support/catch.hpp"
@@ -103,7 +102,7 @@ TEST_CASE("telemetry is saved, read back, and given to Prometheus", "[bench]") {
   CHECK(read.devices[1].telemetry.readings.at(1).values ==
         results.devices[1].telemetry.readings[1].values);
 
-  const std::string metrics = to_prometheus(read, recall_standings(read));
+  const std::string metrics = to_prometheus(read, recall_scores(read));
   for (const char* line : {"passed 0", "start_time_seconds 1769860800",
                            R"(sm_clock_hertz{device="node/gpu1"} 1110000000)",
                            R"(throttled_ratio{device="node/gpu1",reason="thermal"} 1)",

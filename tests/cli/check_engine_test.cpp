@@ -6,7 +6,7 @@
 
 #include "host/engine_check/divide.hpp"
 #include "host/formats/table.hpp"
-#include "host/system/command_words.hpp"
+#include "host/system/wording.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/scratch.hpp"

@@ -7,8 +7,7 @@
 #include <map>
 
 #include "host/formats/bytes/codec.hpp"
-#include "host/label/parts/receipt.hpp"
-#include "host/label/parts/staleness.hpp"
+#include "host/label/parts/saved.hpp"
 #include "host/system/disk_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/command.hpp"

@@ -25,7 +25,6 @@ TEST_CASE("no output replaces what the job reads", "[cli]") {
     folder.write(name, fen);
   std::filesystem::create_symlink("data/feb.fen", folder.path("link.csv"));
 
-  using Words = std::vector<std::string>;
   for (const auto& [victim, words] : std::vector<std::pair<std::string, Words>>{
            {"data/jan.parquet", {"label", "@data", "-o", "@data/jan.parquet"}},
            {"data/feb.fen", {"label", "@data/feb.fen", "-o", "@link.csv"}},

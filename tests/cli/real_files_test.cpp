@@ -11,7 +11,7 @@ namespace {
 
 using Flags = std::vector<std::string>;
 
-const std::string kInitial = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+const std::string kFirstFen = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const std::string kCorners = "7k/8/8/8/8/8/8/K7 w - - 0 1";  // 3, 9 and 54 paths
 
 CommandResult run_on(const std::string& job, const std::string& input, Flags flags = {}) {
@@ -136,8 +136,8 @@ TEST_CASE("games may be lists and lines", "[real files]") {
 
 TEST_CASE("moves may follow a FEN", "[real files]") {
   const std::string shuffle = " a1a2 h8h7 a2a1 h7h8";
-  const std::string lines = kInitial + "\nposition fen " + kCorners + " moves" + shuffle + shuffle +
-                            "\nposition startpos moves e2e4\n";
+  const std::string lines = kFirstFen + "\nposition fen " + kCorners + " moves" + shuffle +
+                            shuffle + "\nposition startpos moves e2e4\n";
   CHECK(shown("plies,threefold,turn", lines) == "0,false,white 8,true,white 1,false,black ");
   CHECK(shown("turn,tag_id", kCorners + " moves a1a2; id x;\n" + kCorners + " c0 moves on;\n") ==
         "black,x white, ");
@@ -148,10 +148,10 @@ TEST_CASE("moves may follow a FEN", "[real files]") {
 TEST_CASE("a suite's counts are checked in any layout", "[real files]") {
   for (const std::string& suite :
        Flags{kCorners + ",3,9,55\n", kCorners + "; 3; 9; 55\n", kCorners + " 3 9 55\n",
-             kCorners + ",3,55\n" + kInitial + ",2,400\n" + kInitial + ",1,20\n",
+             kCorners + ",3,55\n" + kFirstFen + ",2,400\n" + kFirstFen + ",1,20\n",
              kCorners + " ;1 3 ;2 9 ;3 55\n", kCorners + " ;D1: 3 ;D2=9 ;perft(3) = 55\n",
              "fen,depth1,Depth 2,D3\n" + kCorners + ",3,9,55\n",
-             "id a\nepd " + kInitial + "\nperft 1 20\n\nid b\nepd " + kCorners +
+             "id a\nepd " + kFirstFen + "\nperft 1 20\n\nid b\nepd " + kCorners +
                  "\nperft 2 9\nperft 3 55\n"}) {
     INFO(suite);
     const CommandResult result = run_on("perft", suite);
@@ -163,7 +163,8 @@ TEST_CASE("a suite's counts are checked in any layout", "[real files]") {
 }
 
 TEST_CASE("stated statistics are checked, with or without the flag", "[real files]") {
-  const std::string table = "fen,depth,nodes,Captures,E.p.,checks,unique\n" + kInitial + ",3,8902,";
+  const std::string table =
+      "fen,depth,nodes,Captures,E.p.,checks,unique\n" + kFirstFen + ",3,8902,";
   for (const Flags& flags :
        {Flags{}, {"--stats"}, {"--max-depth", "3"}, {"--divide", "--unique"}}) {
     CHECK(run_on("perft", table + "34,0,12,5362\n", flags).status == 0);
@@ -187,18 +188,18 @@ TEST_CASE("what is not valid PGN is written in the export format", "[real files]
   const auto written = [](const std::string& input) {
     return output_of(run_on("label", input, {"--format", "pgn"}));
   };
-  const auto roster = [](const std::string& white, const std::string& result) {
+  const auto member_list = [](const std::string& white, const std::string& result) {
     return "[Event \"?\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"?\"]\n[White \"" + white +
            "\"]\n[Black \"?\"]\n[Result \"" + result + "\"]\n";
   };
   CHECK(written("result,moves\n1-0,\"['g1f3', 'd7d5']\"\n") ==
-        roster("?", "1-0") + "\n1. Nf3 d5 1-0\n\n");
+        member_list("?", "1-0") + "\n1. Nf3 d5 1-0\n\n");
   CHECK(
       written("[ECO “A00”]\n[white \"a \"b\"\"]\n1.♘f3!? ± (1.e4?) d7-d5 ;x}\n2.g3 {y {z} ½-½") ==
-      roster("a \\\"b\\\"", "1/2-1/2") +
+      member_list("a \\\"b\\\"", "1/2-1/2") +
           "[ECO \"A00\"]\n\n1. Nf3 $5 { ± } ( 1.e4 $2 ) 1... d5 { x) } 2. g3 { y (z } 1/2-1/2\n\n");
   CHECK(written("[White \"a\"]\n\n1. e4 {open e5\n\n[White \"b\"]\n\n1. d4 *\n") ==
-        roster("a", "*") + "\n1. e4 { open e5 } *\n\n[White \"b\"]\n\n1. d4 *\n\n");
+        member_list("a", "*") + "\n1. e4 { open e5 } *\n\n[White \"b\"]\n\n1. d4 *\n\n");
   const std::string valid = "[White \"\\\"\"]\n\n1.e4 ; best\ne5! *\n";
   CHECK(written(valid) == valid + "\n");
 
@@ -210,15 +211,15 @@ TEST_CASE("what is not valid PGN is written in the export format", "[real files]
 TEST_CASE("a file is not named for a format that it lacks", "[real files]") {
   const ScratchFolder folder;
   for (const std::string name : {"rows.xlsx", "rows.sqlite.gz", "rows.tar.gz"}) {
-    CHECK(run_on("label", kInitial, {"-o", folder.path(name)}).status == 2);
+    CHECK(run_on("label", kFirstFen, {"-o", folder.path(name)}).status == 2);
     CHECK(!folder.has(name));
   }
-  CHECK(run_on("label", kInitial, {"-o", folder.path("a.xls"), "--format", "tsv"}).status == 0);
+  CHECK(run_on("label", kFirstFen, {"-o", folder.path("a.xls"), "--format", "tsv"}).status == 0);
 }
 
 TEST_CASE("of joined archives, none is lost without a word", "[real files]") {
   const ScratchFolder folder;
-  folder.write("one.fen", kInitial + "\n");
+  folder.write("one.fen", kFirstFen + "\n");
   const std::string tar = output_of(run_program({"/bin/tar", "-cC", folder.path(), "one.fen"}));
   CHECK(shown("legal_moves", tar + tar + tar) == "20 20 20 ");
 }

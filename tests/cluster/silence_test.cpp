@@ -2,7 +2,7 @@
 #include <future>
 #include <map>
 
-#include "host/cluster/crew.hpp"
+#include "host/cluster/worker_pool.hpp"
 #include "host/label/job.hpp"
 #include "host/perft/job.hpp"
 #include "tests/support/catch.hpp"
@@ -69,8 +69,9 @@ TEST_CASE("a rank that wakes takes new work, and its old answer is void", "[clus
   UntilRankTwoAnswers schedule;
   const std::string said = with_silent_rank(1, true, [&](Cluster& cluster, const auto& context) {
     const auto echo = [](const Bytes& task, const JobContext& /*context*/) { return task; };
-    Crew crew(cluster, {{"rank" + std::to_string(cluster.rank()), "echo", echo}}, context);
-    cluster.leads() ? crew.run(schedule) : crew.serve();
+    WorkerPool worker_pool(cluster, {{"rank" + std::to_string(cluster.rank()), "echo", echo}},
+                           context);
+    cluster.leads() ? worker_pool.run(schedule) : worker_pool.serve();
   });
   CHECK_FALSE(schedule.lost.empty());
   CHECK(schedule.answers.size() == 1);
@@ -128,7 +129,7 @@ TEST_CASE("a rank that is silent before the job has begun is named", "[cluster]"
   Cluster lead = network.join(0, {});
   const std::string named = "node/rank1: silent for 0.2 s, before the job began";
   CHECK_THROWS_WITH(lead.gather(""), named);
-  CHECK_THROWS_WITH(Crew(lead, {}, {}), named);
+  CHECK_THROWS_WITH(WorkerPool(lead, {}, {}), named);
 }
 
 TEST_CASE("the last rank names a silent lead", "[cluster]") {

@@ -1,4 +1,4 @@
-#include "core/attacks.hpp"
+#include "core/board/attacks.hpp"
 
 #include <vector>
 

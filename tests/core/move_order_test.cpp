@@ -1,11 +1,11 @@
-#include "core/move_order.hpp"
+#include "core/mates/move_order.hpp"
 
 #include <algorithm>
 #include <vector>
 
-#include "core/move_list.hpp"
-#include "core/random_positions.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "core/rules/move_list.hpp"
+#include "host/cpu/random_positions.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/move_list.hpp"
-#include "core/random_positions.hpp"
+#include "core/rules/move_list.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/reference/convert.hpp"
 #include "tests/support/catch.hpp"

@@ -2,12 +2,12 @@
 
 #include <random>
 
-#include "core/mate.hpp"
-#include "core/move_list.hpp"
-#include "core/random_positions.hpp"
-#include "core/winnability/material.hpp"
+#include "core/mates/mate.hpp"
+#include "core/rules/move_list.hpp"
 #include "core/winnability/mating_net.hpp"
 #include "core/winnability/reach.hpp"
+#include "core/winnability/screen.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 
@@ -47,31 +47,31 @@ std::vector<Board> walled_boards_with_a_mate() {
           !any_move(next, [&](Move move) { return is_checkmate(play(next, move)); })) {
         continue;
       }
-      Outlook outlook;
-      outlook.look_from(next);
-      if (outlook.walls()) board = boards.emplace_back(next);
+      FutureBounds bounds;
+      bounds.look_from(next);
+      if (bounds.walls()) board = boards.emplace_back(next);
     }
   }
   return boards;
 }
 
-/// `later` has the same mover as the board of the outlook.
-bool lies_within(const Board& later, const Outlook& outlook) {
+/// `later` has the same mover as the board of the bounds.
+bool lies_within(const Board& later, const FutureBounds& bounds) {
   const auto fits = [&](const Army& army, Bitboard men) {
     return !(men & later.kings() & ~army.king.squares) && !(men & ~later.kings() & ~army.squares);
   };
-  return !(outlook.walls() & ~later.occupied()) &&
-         fits(outlook.army(Side::kMover), later.pieces<Side::kMover>()) &&
-         fits(outlook.army(Side::kWaiter), later.pieces<Side::kWaiter>());
+  return !(bounds.walls() & ~later.occupied()) &&
+         fits(bounds.army(Side::kMover), later.pieces<Side::kMover>()) &&
+         fits(bounds.army(Side::kWaiter), later.pieces<Side::kWaiter>());
 }
 
-bool random_play_stays_within_outlook(Board board, std::mt19937& random) {
-  Outlook outlook;
-  outlook.look_from(board);
+bool random_play_stays_within_bounds(Board board, std::mt19937& random) {
+  FutureBounds bounds;
+  bounds.look_from(board);
   for (int ply = 0; ply < 40 && count_moves(board) > 0; ++ply) {
     const MoveList moves(board);
     board = play(board, moves[random() % moves.size()]);
-    if (!lies_within(ply % 2 == 0 ? pass(board) : board, outlook)) return false;
+    if (!lies_within(ply % 2 == 0 ? pass(board) : board, bounds)) return false;
   }
   return true;
 }
@@ -82,9 +82,9 @@ TEST_CASE("the static proof allows every move and every mate that occurs", "[win
   CHECK(boards.size() > 5000);
   for (const Board& board : boards) {
     CAPTURE(formats::to_fen({board}));
-    Outlook room;
+    FutureBounds room;
     REQUIRE(contains(mating_squares(board, Side::kMover, room), board.king<Side::kWaiter>()));
-    REQUIRE(random_play_stays_within_outlook(board, random));
+    REQUIRE(random_play_stays_within_bounds(board, random));
   }
 }
 
@@ -92,7 +92,7 @@ TEST_CASE("the static proof fails wherever a road is said to be open", "[winnabi
   std::vector<Board> boards = walled_boards_with_a_mate();
   for (const Position& position : random_positions(7, 5000)) boards.push_back(position.board);
   int open = 0;
-  Outlook room;
+  FutureBounds room;
   for (const Board& board : boards) {
     for (const Side winner : {Side::kMover, Side::kWaiter}) {
       if (!suits_static_proof(board) || !has_open_road(board, winner)) continue;

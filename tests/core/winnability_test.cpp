@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "core/random_positions.hpp"
-#include "core/winnability/decide.hpp"
 #include "core/winnability/screen.hpp"
-#include "host/reference/search.hpp"
+#include "host/cpu/helpmate/search.hpp"
+#include "host/cpu/random_positions.hpp"
+#include "host/reference/backend.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
 

@@ -1,8 +1,8 @@
 #include "tests/support/records.hpp"
 
-#include "core/notation.hpp"
-#include "host/formats/excerpt.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "core/rules/notation.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/formats/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/games.hpp"
 #include "tests/support/outline.hpp"

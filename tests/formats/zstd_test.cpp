@@ -7,7 +7,7 @@
 #include <random>
 
 #include "host/formats/bytes/codec.hpp"
-#include "host/formats/bytes/decompress.hpp"
+#include "host/formats/bytes/decoders.hpp"
 #include "host/formats/bytes/unpacker.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/system/timings.hpp"

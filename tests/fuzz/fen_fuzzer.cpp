@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "core/move_list.hpp"
-#include "core/notation.hpp"
+#include "core/rules/move_list.hpp"
+#include "core/rules/notation.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const auto parsed = gridmate::formats::parse_fen({reinterpret_cast<const char*>(data), size});

@@ -13,8 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return holds_characters(step.type) ? Term::words("-12.5") : Term::whole(~std::uint64_t{0});
   };
   try {
-    for (const jobs::RowTest& test : jobs::compile_tests(
-             {reinterpret_cast<const char*>(data), size}, request, catalogue, material)) {
+    for (const jobs::RowTest& test :
+         jobs::compile_tests({reinterpret_cast<const char*>(data), size}, catalogue, material)) {
       std::array<Term, kDeepestFilter> stack;
       passes(test.steps.data(), test.steps.data() + test.steps.size(), stack.data(), load);
     }

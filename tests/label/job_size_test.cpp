@@ -1,9 +1,9 @@
-#include "host/label/job_size.hpp"
+#include "host/label/job.hpp"
 
 #include <filesystem>
 
 #include "host/formats/bytes/codec.hpp"
-#include "host/perft/job_size.hpp"
+#include "host/perft/tree_counter.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,10 +1,10 @@
 #include <random>
 #include <set>
 
-#include "core/move_list.hpp"
-#include "core/notation.hpp"
-#include "host/cpu/replay.hpp"
-#include "host/reference/label.hpp"
+#include "core/rules/move_list.hpp"
+#include "core/rules/notation.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/reference/backend.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/games.hpp"
 #include "tests/support/positions.hpp"

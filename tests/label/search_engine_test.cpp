@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "core/random_positions.hpp"
 #include "core/winnability/screen.hpp"
-#include "host/formats/notation/uci.hpp"
-#include "host/reference/search.hpp"
+#include "host/cpu/random_positions.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/reference/backend.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"
 
@@ -34,9 +34,9 @@ TEST_CASE("screening agrees with the reference", "[winnability]") {
     expected.push_back(reference::screen(position));
   }
   require_equal(found, expected, positions);
-  for (const Prospect prospect :
-       {Prospect::kHopeless, Prospect::kHasMated, Prospect::kDoubtful, Prospect::kOpen}) {
-    CHECK(std::ranges::count(found, prospect, &Screening::waiter) > 20);
+  for (const MatingChance chance : {MatingChance::kHopeless, MatingChance::kHasMated,
+                                    MatingChance::kDoubtful, MatingChance::kOpen}) {
+    CHECK(std::ranges::count(found, chance, &Screening::waiter) > 20);
   }
 }
 

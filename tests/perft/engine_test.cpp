@@ -1,7 +1,7 @@
 #include <atomic>
 
-#include "core/move_list.hpp"
-#include "core/random_positions.hpp"
+#include "core/rules/move_list.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/table.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"

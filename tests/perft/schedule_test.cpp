@@ -4,10 +4,9 @@
 
 #include <set>
 
-#include "core/random_positions.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/table.hpp"
 #include "host/perft/tasks/task.hpp"
-#include "host/perft/tasks/worker.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/context.hpp"
 #include "tests/support/positions.hpp"
@@ -62,17 +61,17 @@ Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
               const std::vector<Tally>& doubted = {}) {
   Outcome outcome{std::move(cases)};
   const Split split(outcome.cases, rules);
-  Ledger ledger(split, request, [](const Tally& /*tally*/) {});
+  SubtreeTable subtree_table(split, request, [](const Tally& /*tally*/) {});
   Cluster alone;
   test::Listener listener;
-  Crew crew(alone, workers_with(flaws, request), listener.context());
-  PerftSchedule schedule(crew, request, {},
-                         {[&](const Tally& tally) { ledger.enter(tally); },
+  WorkerPool worker_pool(alone, workers_with(flaws, request), listener.context());
+  PerftSchedule schedule(worker_pool, request, {},
+                         {[&](const Tally& tally) { subtree_table.enter(tally); },
                           [&](const std::string& device) { outcome.suspects.insert(device); },
                           [&](const std::string& device) { outcome.disowned.insert(device); }},
                          listener.context());
-  for (const Tally& tally : doubted) REQUIRE(ledger.reserve(tally));
-  schedule.count(split, ledger, doubted);
+  for (const Tally& tally : doubted) REQUIRE(subtree_table.reserve(tally));
+  schedule.count(split, subtree_table, doubted);
   outcome.warnings = listener.warnings;
   outcome.mismatches = listener.failures;
   outcome.verified = schedule.verified();

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "core/move_list.hpp"
-#include "core/perft/slab/lanes.hpp"
-#include "core/random_positions.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/perft/slabs.hpp"
+#include "host/cpu/random_positions.hpp"
+#include "host/cpu/slab/lanes.hpp"
+#include "host/cpu/slab/slabs.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "host/label/labeller.hpp"
-#include "host/perft/suite.hpp"
+#include "host/perft/job.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/context.hpp"
 #include "tests/support/scratch.hpp"

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "core/random_positions.hpp"
+#include "host/cpu/random_positions.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
 
 namespace gridmate::test {
 

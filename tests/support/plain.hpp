@@ -6,7 +6,7 @@
 
 #include <utility>
 #include "core/plain/record.hpp"
-#include "core/text/lines.hpp"
+#include "host/formats/records/lines.hpp"
 #include "tests/support/records.hpp"
 
 namespace gridmate::test {
@@ -108,7 +108,7 @@ inline void check_device(const formats::RecordFormat& format, const Syntax& synt
         scan_as_device(text.substr(start, end - start), syntax, options);
     while (!read && format.next_boundary(text, end - 1) != end) end = end_of_stretch(end);
     const std::size_t first_line =
-        std::exchange(line, line + count_lines(text.substr(start, end - start)));
+        std::exchange(line, line + formats::count_lines(text.substr(start, end - start)));
     const std::size_t first_row = row;
     while (row < batch.records.size() && batch.records[row].line < line) ++row;
     if (!read) continue;

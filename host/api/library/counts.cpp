@@ -1,7 +1,6 @@
-#include "host/api/library/counts.hpp"
-
 #include "host/api/library/row_job.hpp"
-#include "host/formats/notation/uci.hpp"
+
+#include "host/formats/notation/moves.hpp"
 
 namespace gridmate::api {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <ostream>
 
-#include "host/api/library/counts.hpp"
+#include "host/api/library/row_job.hpp"
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate {
 

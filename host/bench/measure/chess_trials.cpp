@@ -6,9 +6,9 @@
 #include <bit>
 #include <numeric>
 
-#include "host/bench/measure/material.hpp"
-#include "host/bench/measure/stopwatch.hpp"
+#include "host/bench/measure/questions.hpp"
 #include "host/bench/measure/trials.hpp"
+#include "host/bench/measure/units.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/table.hpp"
@@ -26,8 +26,8 @@ constexpr std::size_t kBytesPerPosition = 64;
 constexpr std::size_t kBytesPerGame = 512;
 
 /// A power of two, as `records` is, so that equal batches add up to it.
-std::size_t batch_size(const Rig& rig, std::size_t records, std::size_t record_bytes) {
-  return std::min(records, std::bit_floor(rig.labels->chunk_bytes() / record_bytes));
+std::size_t batch_size(const OpenDevice& opened, std::size_t records, std::size_t record_bytes) {
+  return std::min(records, std::bit_floor(opened.labels->chunk_bytes() / record_bytes));
 }
 
 template <class T>
@@ -71,14 +71,14 @@ struct Records {
 
 constexpr Records kRootRecords{
     "root", [](std::size_t index) {
-      return fmt::format("{} ;D{}", formats::to_fen(cyclic(material().root_positions, index)),
+      return fmt::format("{} ;D{}", formats::to_fen(cyclic(questions().root_positions, index)),
                          kBatchDepth);
     }};
 constexpr Records kPositionRecords{"position", [](std::size_t index) {
-                                     return formats::to_fen(cyclic(material().positions, index));
+                                     return formats::to_fen(cyclic(questions().positions, index));
                                    }};
 constexpr Records kGameRecords{
-    "game", [](std::size_t index) { return pgn_of(cyclic(material().played, index)); }};
+    "game", [](std::size_t index) { return pgn_of(cyclic(questions().played, index)); }};
 
 template <class Answer>
 void check_answers(const std::vector<Answer>& answers, const std::vector<Answer>& expected,
@@ -95,24 +95,25 @@ void check_answers(const std::vector<Answer>& answers, const std::vector<Answer>
 
 /// Calls `answer` for each of `batches` equal batches, and returns the seconds.
 template <class Answer, class Ask>
-double time_batches(const Rig& rig, std::size_t batches, const Ask& answer,
+double time_batches(const OpenDevice& opened, std::size_t batches, const Ask& answer,
                     const std::vector<Answer>& expected, const Records& records) {
   std::vector<std::vector<Answer>> answers(batches);
   const Stopwatch watch;
-  cpu::for_each_range(batches, rig.on_host ? 1 : batches, [&](std::size_t batch, std::size_t end) {
-    for (; batch < end; ++batch) answers[batch] = answer();
-  });
+  cpu::for_each_range(batches, opened.on_host ? 1 : batches,
+                      [&](std::size_t batch, std::size_t end) {
+                        for (; batch < end; ++batch) answers[batch] = answer();
+                      });
   const double seconds = watch.seconds();
   for (const std::vector<Answer>& batch : answers) check_answers(batch, expected, records);
   return seconds;
 }
 
-Trial perft_trial(Rig& rig, std::uint64_t depth, bool merge) {
-  return [&rig, depth, merge] {
+Trial perft_trial(OpenDevice& opened, std::uint64_t depth, bool merge) {
+  return [&opened, depth, merge] {
     const std::uint64_t published = kPublishedCounts.at(depth);
     const PerftOptions options{.depth = static_cast<int>(depth), .merge = merge};
     const Stopwatch watch;
-    const Count nodes = rig.perft->count({&kStartPosition.board, 1}, options).at(0);
+    const Count nodes = opened.perft->count({&kStartPosition.board, 1}, options).at(0);
     if (nodes == published) return Timing{published, watch.seconds()};
     throw WrongAnswer(fmt::format("it counted {} nodes, and the published count is {}",
                                   formats::to_decimal(nodes), published),
@@ -123,45 +124,49 @@ Trial perft_trial(Rig& rig, std::uint64_t depth, bool merge) {
 
 }  // namespace
 
-Trial prepare_perft(Rig& rig, std::uint64_t depth) { return perft_trial(rig, depth, false); }
+Trial prepare_perft(OpenDevice& opened, std::uint64_t depth) {
+  return perft_trial(opened, depth, false);
+}
 
-Trial prepare_hashed_perft(Rig& rig, std::uint64_t depth) { return perft_trial(rig, depth, true); }
+Trial prepare_hashed_perft(OpenDevice& opened, std::uint64_t depth) {
+  return perft_trial(opened, depth, true);
+}
 
-Trial prepare_batch_perft(Rig& rig, std::uint64_t roots) {
-  return [&rig, boards = repeated(material().roots, roots),
-          expected = repeated(material().counts, roots)] {
+Trial prepare_batch_perft(OpenDevice& opened, std::uint64_t roots) {
+  return [&opened, boards = repeated(questions().roots, roots),
+          expected = repeated(questions().counts, roots)] {
     const auto count = [&] {
-      return rig.perft->count(boards, {.depth = kBatchDepth, .merge = false});
+      return opened.perft->count(boards, {.depth = kBatchDepth, .merge = false});
     };
     return Timing{static_cast<std::uint64_t>(std::reduce(expected.begin(), expected.end())),
-                  time_batches(rig, 1, count, expected, kRootRecords)};
+                  time_batches(opened, 1, count, expected, kRootRecords)};
   };
 }
 
-Trial prepare_labels(Rig& rig, std::uint64_t positions) {
-  const std::size_t size = batch_size(rig, positions, kBytesPerPosition);
-  return [&rig, batches = positions / size, batch = repeated(material().positions, size),
-          expected = repeated(material().labels, size)] {
-    const auto label = [&] { return rig.labels->label(batch); };
+Trial prepare_labels(OpenDevice& opened, std::uint64_t positions) {
+  const std::size_t size = batch_size(opened, positions, kBytesPerPosition);
+  return [&opened, batches = positions / size, batch = repeated(questions().positions, size),
+          expected = repeated(questions().labels, size)] {
+    const auto label = [&] { return opened.labels->label(batch); };
     return Timing{batches * batch.size(),
-                  time_batches(rig, batches, label, expected, kPositionRecords)};
+                  time_batches(opened, batches, label, expected, kPositionRecords)};
   };
 }
 
-Trial prepare_replay(Rig& rig, std::uint64_t games) {
-  const std::size_t size = batch_size(rig, games, kBytesPerGame);
-  const Games& all = material().games;
+Trial prepare_replay(OpenDevice& opened, std::uint64_t games) {
+  const std::size_t size = batch_size(opened, games, kBytesPerGame);
+  const Games& all = questions().games;
   Games batch;
   while (batch.size() < size) {
     const std::size_t game = batch.size() % all.size();
     std::ranges::copy(all.moves(game), std::back_inserter(batch.tokens));
     batch.finish_game(all.starts[game]);
   }
-  return [&rig, batches = games / size, batch = std::move(batch),
-          expected = repeated(material().replays, size)] {
-    const auto replay = [&] { return rig.labels->replay(batch, nullptr); };
+  return [&opened, batches = games / size, batch = std::move(batch),
+          expected = repeated(questions().replays, size)] {
+    const auto replay = [&] { return opened.labels->replay(batch, nullptr); };
     return Timing{batches * batch.tokens.size(),
-                  time_batches(rig, batches, replay, expected, kGameRecords)};
+                  time_batches(opened, batches, replay, expected, kGameRecords)};
   };
 }
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "host/bench/measure/stopwatch.hpp"
 #include "host/bench/measure/trials.hpp"
+#include "host/bench/measure/units.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::jobs::bench {
@@ -29,8 +29,8 @@ constexpr std::uint64_t kLastWord = end_of_chain(kFirstWord, kChainSteps);
 
 }  // namespace
 
-Trial prepare_clock(Rig& rig, std::uint64_t steps) {
-  if (!rig.on_host) return {};
+Trial prepare_clock(OpenDevice& opened, std::uint64_t steps) {
+  if (!opened.on_host) return {};
   return [steps] {
     std::vector<std::uint64_t> words(kChainsPerThread * cpu::thread_count(), kFirstWord);
     const Stopwatch watch;

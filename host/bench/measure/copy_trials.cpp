@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "host/bench/measure/memory_check.hpp"
-#include "host/bench/measure/stopwatch.hpp"
 #include "host/bench/measure/trials.hpp"
+#include "host/bench/measure/units.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -49,8 +48,8 @@ Trial copy_trial(std::shared_ptr<MemoryBlock> last, std::uint64_t bytes, Copy co
 
 }  // namespace
 
-Trial prepare_copy(Rig& rig, std::uint64_t kibibytes) {
-  const auto block = block_in(*rig.memory, kibibytes << 10);
+Trial prepare_copy(OpenDevice& opened, std::uint64_t kibibytes) {
+  const auto block = block_in(*opened.memory, kibibytes << 10);
   if (!block) return {};
   return copy_trial(block, kibibytes << 10, [block](const Pattern& pattern) {
     const std::span<std::uint64_t> words = block->mirror();
@@ -62,8 +61,8 @@ Trial prepare_copy(Rig& rig, std::uint64_t kibibytes) {
   });
 }
 
-Trial prepare_copy_back(Rig& rig, std::uint64_t kibibytes) {
-  const auto block = block_in(*rig.memory, kibibytes << 10);
+Trial prepare_copy_back(OpenDevice& opened, std::uint64_t kibibytes) {
+  const auto block = block_in(*opened.memory, kibibytes << 10);
   if (!block) return {};
   return copy_trial(block, kibibytes << 10, [block](const Pattern& pattern) {
     block->write(pattern);
@@ -71,9 +70,9 @@ Trial prepare_copy_back(Rig& rig, std::uint64_t kibibytes) {
   });
 }
 
-Trial prepare_peer_copy(Rig& rig, std::uint64_t kibibytes) {
-  const auto from = block_in(*rig.memory, kibibytes << 10);
-  const auto to = block_in(*rig.peer, kibibytes << 10);
+Trial prepare_peer_copy(OpenDevice& opened, std::uint64_t kibibytes) {
+  const auto from = block_in(*opened.memory, kibibytes << 10);
+  const auto to = block_in(*opened.peer, kibibytes << 10);
   if (!from || !to) return {};
   return copy_trial(to, kibibytes << 10, [from, to](const Pattern& pattern) {
     from->write(pattern);

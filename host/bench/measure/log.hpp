@@ -3,14 +3,15 @@
 #include <map>
 #include <mutex>
 
-#include "host/bench/measure/subjects.hpp"
+#include "host/bench/measure/bench_devices.hpp"
 
 namespace gridmate::jobs::bench {
 
 /// What a device has done so far. It can be read while the device's thread hangs.
 class Log {
  public:
-  explicit Log(const Subject& subject) : result_(subject.result), work_(subject.setting) {}
+  explicit Log(const BenchDevice& bench_device)
+      : result_(bench_device.result), work_(bench_device.setting) {}
 
   /// `step` completes "hung in ...".
   void begin(std::string step);

@@ -10,12 +10,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/bench/measure/bench_devices.hpp"
 #include "host/bench/measure/log.hpp"
-#include "host/bench/measure/memory_check.hpp"
 #include "host/bench/measure/nvml.hpp"
-#include "host/bench/measure/stopwatch.hpp"
-#include "host/bench/measure/watchdog.hpp"
-#include "host/bench/symptoms.hpp"
+#include "host/bench/measure/trials.hpp"
+#include "host/bench/measure/units.hpp"
+#include "host/bench/verdict.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -24,8 +24,8 @@ constexpr int kLeastRounds = 3;
 constexpr int kRoundsPerMemoryCheck = 16;
 
 /// A trial is meant to be a small part of the run, and far too short to be taken for a hang.
-double longest_trial(const Regimen& regimen) {
-  return std::min({regimen.seconds / 64, regimen.patience / 8, 0.5});
+double longest_trial(const RunPlan& plan) {
+  return std::min({plan.seconds / 64, plan.patience / 8, 0.5});
 }
 
 /// A sample repeats its trial for this share of the longest. The small sizes matter only beside a
@@ -40,42 +40,39 @@ constexpr double kClockSampleShare = 1;
 constexpr double kReadingsInARun = 60;
 
 /// Copies between GPUs come on top of the run's time.
-double seconds_for_path(const Regimen& regimen) { return std::min(regimen.seconds / 16, 10.0); }
+double seconds_for_path(const RunPlan& plan) { return std::min(plan.seconds / 16, 10.0); }
 
 /// The work of one device.
-class Workout {
+class DeviceRun {
  public:
-  Workout(const Regimen& regimen, Log& log, const Heartbeat& heartbeat)
-      : regimen_(regimen),
-        longest_trial_(longest_trial(regimen)),
-        log_(log),
-        heartbeat_(heartbeat) {}
+  DeviceRun(const RunPlan& plan, Log& log, const Heartbeat& heartbeat)
+      : plan_(plan), longest_trial_(longest_trial(plan)), log_(log), heartbeat_(heartbeat) {}
 
-  void run(const Subject& subject) {
-    open(subject);
+  void run(const BenchDevice& bench_device) {
+    open(bench_device);
     go_round();
   }
 
-  void run_path(const Subject& subject) {
-    regimen_ = {.seconds = seconds_for_path(regimen_)};
-    log_.begin("opening the path to " + subject.result.peer_name);
-    rig_ = subject.open_path(subject.result.peer_uuid);
+  void run_path(const BenchDevice& bench_device) {
+    plan_ = {.seconds = seconds_for_path(plan_)};
+    log_.begin("opening the path to " + bench_device.result.peer_name);
+    opened_ = bench_device.open_path(bench_device.result.peer_uuid);
     go_round();
   }
 
-  void repeat(const Subject& subject, const Mistake& mistake) {
+  void repeat(const BenchDevice& bench_device, const Mistake& mistake) {
     const Unit* unit = find_unit(mistake.unit);
     if (unit != nullptr && unit->bound == Bound::kPath) {
-      rig_ = subject.open_path(subject.result.peer_uuid);
+      opened_ = bench_device.open_path(bench_device.result.peer_uuid);
     } else {
-      open(subject);
+      open(bench_device);
     }
     if (unit == nullptr) {
       for (int round = 0; goes_on(round); ++round) fill_memory(HUGE_VAL);
       return;
     }
     log_.begin(*unit, mistake.size);
-    const Trial trial = unit->prepare(rig_, mistake.size);
+    const Trial trial = unit->prepare(opened_, mistake.size);
     if (!trial) return;
     for (int round = 0; goes_on(round); ++round) sample(*unit, mistake.size, trial, 1);
   }
@@ -85,7 +82,7 @@ class Workout {
     if (!sensors_) return;
     sensors_->read(clock_.seconds());
     log_.set(sensors_->telemetry());
-    next_reading_ = clock_.seconds() + regimen_.seconds / kReadingsInARun;
+    next_reading_ = clock_.seconds() + plan_.seconds / kReadingsInARun;
   }
 
  private:
@@ -94,15 +91,15 @@ class Workout {
     std::vector<Trial> trials;  ///< for its first sizes
   };
 
-  double seconds_left() const { return regimen_.seconds - clock_.seconds(); }
+  double seconds_left() const { return plan_.seconds - clock_.seconds(); }
   bool goes_on(int round) const { return round < kLeastRounds || seconds_left() > 0; }
 
   /// The sensors are read on this thread, between samples: so the watchdog covers a driver that
   /// hangs in them, and they take no time from a trial.
-  void open(const Subject& subject) {
-    rig_ = subject.open();
+  void open(const BenchDevice& bench_device) {
+    opened_ = bench_device.open();
     heartbeat_();
-    const Identity& identity = subject.result.identity;
+    const Identity& identity = bench_device.result.identity;
     if (identity.is_gpu()) sensors_.emplace(identity.pci_address);
     read_sensors();
   }
@@ -110,11 +107,11 @@ class Workout {
   void go_round() {
     heartbeat_();
     for (const Unit& unit : units()) {
-      if ((unit.bound == Bound::kPath) == (rig_.peer != nullptr))
+      if ((unit.bound == Bound::kPath) == (opened_.peer != nullptr))
         ladders_.push_back({unit, climb(unit)});
     }
     for (int round = 0; goes_on(round); ++round) {
-      if (regimen_.burn_in && round % kRoundsPerMemoryCheck == 0) fill_memory(seconds_left() / 2);
+      if (plan_.burn_in && round % kRoundsPerMemoryCheck == 0) fill_memory(seconds_left() / 2);
       for (const Ladder& ladder : ladders_) {
         if (goes_on(round)) sample_sizes(ladder);
       }
@@ -123,7 +120,7 @@ class Workout {
 
   void fill_memory(double seconds) {
     log_.begin_memory_check();
-    log_.add(check_memory(*rig_.memory, seconds, heartbeat_));
+    log_.add(check_memory(*opened_.memory, seconds, heartbeat_));
   }
 
   /// It gets several tries: the first may have to load kernels, and any may be disturbed.
@@ -143,7 +140,7 @@ class Workout {
     std::vector<Trial> trials;
     for (const std::uint64_t size : unit.sizes) {
       log_.begin(unit, size);
-      Trial trial = unit.prepare(rig_, size);
+      Trial trial = unit.prepare(opened_, size);
       if (!trial) break;
       trials.push_back(std::move(trial));
       if (!leaves_time_for_more(trials.back(), unit.growth)) break;
@@ -178,25 +175,25 @@ class Workout {
   }
 
   Stopwatch clock_;
-  Regimen regimen_;
+  RunPlan plan_;
   double longest_trial_;
   Log& log_;
   const Heartbeat& heartbeat_;
   std::optional<Sensors> sensors_;
   double next_reading_ = 0;
-  Rig rig_;
+  OpenDevice opened_;
   std::vector<Ladder> ladders_;
 };
 
 /// It must own all that it uses: see run_watched().
-using Exercise = std::function<void(Workout&)>;
+using DeviceWork = std::function<void(DeviceRun&)>;
 
-void work_out(const Exercise& exercise, const Regimen& regimen, Log& log,
-              const Heartbeat& heartbeat) {
+void run_logged(const DeviceWork& device_work, const RunPlan& plan, Log& log,
+                const Heartbeat& heartbeat) {
   // It is closed after a failure is logged, as that may hang too.
-  Workout workout(regimen, log, heartbeat);
+  DeviceRun device_run(plan, log, heartbeat);
   try {
-    exercise(workout);
+    device_work(device_run);
   } catch (const WrongAnswer& wrong) {
     log.fail(wrong);
   } catch (const OutOfReach& obstacle) {
@@ -205,18 +202,18 @@ void work_out(const Exercise& exercise, const Regimen& regimen, Log& log,
     log.fail(Status::kFault, "faulted", fault.what());
   }
   log.begin("its end");
-  workout.read_sensors();
+  device_run.read_sensors();
 }
 
-DeviceResult watch(const Subject& subject, const Regimen& regimen, const Exercise& exercise,
-                   const std::function<void()>& while_waiting) {
-  const auto log = std::make_shared<Log>(subject);
+DeviceResult watch(const BenchDevice& bench_device, const RunPlan& plan,
+                   const DeviceWork& device_work, const std::function<void()>& while_waiting) {
+  const auto log = std::make_shared<Log>(bench_device);
   const auto work = [=, threads =
                             tbb::this_task_arena::max_concurrency()](const Heartbeat& heartbeat) {
-    tbb::task_arena(threads).execute([&] { work_out(exercise, regimen, *log, heartbeat); });
+    tbb::task_arena(threads).execute([&] { run_logged(device_work, plan, *log, heartbeat); });
   };
-  if (!run_watched(work, regimen.patience, while_waiting)) {
-    log->fail(Status::kHung, "hung", fmt::format("no answer for {} s", regimen.patience));
+  if (!run_watched(work, plan.patience, while_waiting)) {
+    log->fail(Status::kHung, "hung", fmt::format("no answer for {} s", plan.patience));
   }
   return log->result();
 }
@@ -236,22 +233,24 @@ DeviceResult with_warnings(DeviceResult result) {
 
 }  // namespace
 
-DeviceResult measure(const Subject& subject, const Regimen& regimen,
+DeviceResult measure(const BenchDevice& bench_device, const RunPlan& plan,
                      const std::function<void()>& while_waiting) {
   return with_warnings(watch(
-      subject, regimen, [=](Workout& workout) { workout.run(subject); }, while_waiting));
+      bench_device, plan, [=](DeviceRun& device_run) { device_run.run(bench_device); },
+      while_waiting));
 }
 
-DeviceResult measure_path(const Subject& subject, const Regimen& regimen,
+DeviceResult measure_path(const BenchDevice& bench_device, const RunPlan& plan,
                           const std::function<void()>& while_waiting) {
   return watch(
-      subject, regimen, [=](Workout& workout) { workout.run_path(subject); }, while_waiting);
+      bench_device, plan, [=](DeviceRun& device_run) { device_run.run_path(bench_device); },
+      while_waiting);
 }
 
-DeviceResult repeat(const Subject& subject, const Mistake& mistake, const Regimen& regimen,
+DeviceResult repeat(const BenchDevice& bench_device, const Mistake& mistake, const RunPlan& plan,
                     const std::function<void()>& while_waiting) {
   return with_warnings(watch(
-      subject, regimen, [=](Workout& workout) { workout.repeat(subject, mistake); },
+      bench_device, plan, [=](DeviceRun& device_run) { device_run.repeat(bench_device, mistake); },
       while_waiting));
 }
 

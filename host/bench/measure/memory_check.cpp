@@ -1,11 +1,10 @@
-#include "host/bench/measure/memory_check.hpp"
+#include "host/bench/measure/trials.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "host/bench/measure/stopwatch.hpp"
 #include "host/bench/measure/units.hpp"
 
 namespace gridmate::jobs::bench {

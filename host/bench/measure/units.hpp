@@ -2,6 +2,7 @@
 
 // The fixed work that `gridmate bench` times and checks.
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -9,26 +10,35 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
+#include "core/engines/device.hpp"
 #include "core/error.hpp"
-#include "core/memory_probe.hpp"
 #include "host/bench/results.hpp"
 
 namespace gridmate::jobs::bench {
 
-/// Rates of different versions do not compare. Raise it when a unit or its material changes, but
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
+};
+
+/// Rates of different versions do not compare. Raise it when a unit or its questions change, but
 /// not for a new unit.
 inline constexpr int kWorkVersion = 1;
 
 /// A device that is open for measuring.
-struct Rig {
+struct OpenDevice {
   std::unique_ptr<PerftEngine> perft;
   std::unique_ptr<LabelEngine> labels;
   std::unique_ptr<MemoryProbe> memory;
   bool on_host = true;  ///< batches go to all threads. A GPU has one, so as not to slow the others
   std::unique_ptr<Backend> for_jobs{};
-  std::unique_ptr<MemoryProbe> peer{};  ///< another GPU's. A rig with one has no engines
+  std::unique_ptr<MemoryProbe> peer{};  ///< another GPU's. With one, there are no engines
 };
 
 class WrongAnswer : public Error {
@@ -67,7 +77,7 @@ struct Unit {
   double growth;  ///< about how many times longer each size takes than the one before
 
   /// Gives no trial if the device has no room for that size, or the unit is not for it.
-  Trial (*prepare)(Rig& rig, std::uint64_t size);
+  Trial (*prepare)(OpenDevice& opened, std::uint64_t size);
 
   Bound bound;
   bool is_in_every_run = true;  ///< of any device, by any release

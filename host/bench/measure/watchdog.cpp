@@ -1,4 +1,4 @@
-#include "host/bench/measure/watchdog.hpp"
+#include "host/bench/measure/bench_devices.hpp"
 
 #include <unistd.h>
 

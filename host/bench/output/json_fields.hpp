@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::jobs::bench::json {
 

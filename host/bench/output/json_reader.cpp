@@ -4,11 +4,10 @@
 
 #include "core/diagnostic.hpp"
 #include "host/bench/measure/units.hpp"
-#include "host/bench/output/json.hpp"
 #include "host/bench/output/json_fields.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/formats/bytes/input_file.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::jobs::bench {

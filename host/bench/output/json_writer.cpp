@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/bench/measure/units.hpp"
-#include "host/bench/output/json.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/system/unicode.hpp"
 
 namespace gridmate::jobs::bench {

@@ -1,10 +1,5 @@
 #include "host/bench/output/outputs.hpp"
 
-#include "host/bench/output/json.hpp"
-#include "host/bench/output/page/page.hpp"
-#include "host/bench/output/prometheus.hpp"
-#include "host/bench/output/rows.hpp"
-
 namespace gridmate::jobs::bench {
 
 Outputs::Outputs(const Destinations& to) {
@@ -23,7 +18,7 @@ Outputs::Outputs(const Destinations& to) {
   if (wants_table) table_ = formats::open_table_writer(to.table, row_schema());
 }
 
-bool Outputs::write(const Results& results, const Standings& standings, const JobContext& context) {
+bool Outputs::write(const Results& results, const Scores& scores, const JobContext& context) {
   bool written = true;
   const auto attempt = [&](auto& output, const auto& content) {
     if (!output) return;
@@ -38,9 +33,9 @@ bool Outputs::write(const Results& results, const Standings& standings, const Jo
     }
   };
   attempt(json_, [&] { return to_json(results); });
-  attempt(report_, [&] { return to_html(results, standings); });
-  attempt(prometheus_, [&] { return to_prometheus(results, standings); });
-  attempt(table_, [&] { return table_->encode(to_rows(results, standings)); });
+  attempt(report_, [&] { return to_html(results, scores); });
+  attempt(prometheus_, [&] { return to_prometheus(results, scores); });
+  attempt(table_, [&] { return table_->encode(to_rows(results, scores)); });
   return written;
 }
 

@@ -1,4 +1,4 @@
-#include "host/bench/output/prometheus.hpp"
+#include "host/bench/output/outputs.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <map>
 
 #include "host/bench/measure/units.hpp"
-#include "host/formats/output/escape.hpp"
+#include "host/formats/output/row_encoder.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
@@ -39,23 +39,22 @@ class Metrics {
   std::map<std::string, std::string> families_;
 };
 
-void add_rates(Metrics& metrics, const std::string& device,
-               const std::vector<Standing>& standings) {
-  for (std::size_t index = 0; index < standings.size(); ++index) {
-    const Standing& standing = standings[index];
-    if (!standing.shown) continue;
+void add_rates(Metrics& metrics, const std::string& device, const std::vector<UnitScore>& scores) {
+  for (std::size_t index = 0; index < scores.size(); ++index) {
+    const UnitScore& score = scores[index];
+    if (!score.shown) continue;
     const std::vector labels{device, metric_label("unit", units()[index].name),
-                             metric_label("size", std::to_string(standing.shown->size))};
+                             metric_label("size", std::to_string(score.shown->size))};
     metrics.add("items_per_second", "The median rate. Rates compare only at one size.", labels,
-                standing.shown->median);
+                score.shown->median);
     metrics.add("spread_ratio", "The range of the middle half of the samples, over their median.",
-                labels, standing.shown->spread);
-    if (standing.with_peers)
+                labels, score.shown->spread);
+    if (score.with_peers)
       metrics.add("of_peers_ratio", "The rate over that of its kind.", labels,
-                  standing.with_peers->ratio());
-    if (standing.with_old)
+                  score.with_peers->ratio());
+    if (score.with_old)
       metrics.add("of_old_ratio", "The rate over that of the old run.", labels,
-                  standing.with_old->ratio());
+                  score.with_old->ratio());
   }
 }
 
@@ -76,7 +75,7 @@ void add_telemetry(Metrics& metrics, const std::string& device, const Telemetry&
 }
 
 void add_device(Metrics& metrics, const DeviceResult& device,
-                const std::vector<Standing>& standings) {
+                const std::vector<UnitScore>& scores) {
   const Identity& identity = device.identity;
   const std::string name = metric_label("device", identity.name);
   metrics.add(
@@ -92,13 +91,13 @@ void add_device(Metrics& metrics, const DeviceResult& device,
               device.too_noisy ? 1 : 0);
   metrics.add("memory_checked_bytes", "The memory that a burn-in has checked.", {name},
               static_cast<double>(device.memory.checked_bytes));
-  add_rates(metrics, name, standings);
+  add_rates(metrics, name, scores);
   add_telemetry(metrics, name, device.telemetry);
 }
 
 }  // namespace
 
-std::string to_prometheus(const Results& results, const Standings& standings) {
+std::string to_prometheus(const Results& results, const Scores& scores) {
   Metrics metrics;
   metrics.add("passed", "1 if the run has passed.", {}, results.findings().empty() ? 1 : 0);
   metrics.add("duration_seconds", "How long it measured.", {}, results.seconds);
@@ -106,7 +105,7 @@ std::string to_prometheus(const Results& results, const Standings& standings) {
     metrics.add("start_time_seconds", "When it started, in Unix time.", {},
                 static_cast<double>(timegm(&start)));
   for (std::size_t place = 0; place < results.devices.size(); ++place)
-    add_device(metrics, results.devices[place], standings[place]);
+    add_device(metrics, results.devices[place], scores[place]);
   return metrics.text();
 }
 

@@ -1,4 +1,4 @@
-#include "host/bench/output/rows.hpp"
+#include "host/bench/output/outputs.hpp"
 
 #include <cmath>
 
@@ -13,16 +13,16 @@ void append_percent(formats::Column& column, double share) {
   column.append_real(std::round(1000 * share) / 10);
 }
 
-void add_standing(formats::Table& table, const Unit& unit, const Measurement& shown,
-                  const Standing& standing) {
+void add_score(formats::Table& table, const Unit& unit, const Measurement& shown,
+               const UnitScore& score) {
   table[kUnit].append_ascii(unit.name);
   table[kSize].append_ascii(unit.describe(shown.size));
   table[kRate].append_ascii(unit.describe_rate(shown.median));
   table[kMedian].append_uint(std::llround(shown.median));
   append_percent(table[kSpread], shown.spread);
   table[kSamples].append_uint(shown.samples);
-  if (standing.with_peers) append_percent(table[kPeers], standing.with_peers->ratio());
-  if (standing.with_old) append_percent(table[kOld], standing.with_old->ratio());
+  if (score.with_peers) append_percent(table[kPeers], score.with_peers->ratio());
+  if (score.with_old) append_percent(table[kOld], score.with_old->ratio());
 }
 
 /// Leaves the cells that nothing has filled empty.
@@ -43,15 +43,15 @@ formats::Schema row_schema() {
           {"of_old_pct", kReal}, {"status", kText}};
 }
 
-formats::Table to_rows(const Results& results, const Standings& standings) {
+formats::Table to_rows(const Results& results, const Scores& scores) {
   formats::Table table(row_schema());
   for (std::size_t place = 0; place < results.devices.size(); ++place) {
     const DeviceResult& device = results.devices[place];
     for (std::size_t index = 0; index < units().size(); ++index) {
-      const Standing& standing = standings[place][index];
-      if (!standing.shown) continue;
-      add_standing(table, units()[index], *standing.shown, standing);
-      finish_row(table, device, device.is_sound() && !standing.slow ? Status::kOk : device.status);
+      const UnitScore& score = scores[place][index];
+      if (!score.shown) continue;
+      add_score(table, units()[index], *score.shown, score);
+      finish_row(table, device, device.is_sound() && !score.slow ? Status::kOk : device.status);
     }
     if (device.memory.checked_bytes > 0) {
       table[kUnit].append_ascii("memory");

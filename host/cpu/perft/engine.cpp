@@ -2,11 +2,10 @@
 
 #include "core/perft/distinct.hpp"
 #include "core/perft/frontier_walk.hpp"
-#include "host/cpu/engines.hpp"
+#include "host/cpu/backend.hpp"
 #include "host/cpu/perft/expander.hpp"
-#include "host/cpu/perft/leaves.hpp"
+#include "host/cpu/perft/last_plies.hpp"
 #include "host/cpu/perft/position_set.hpp"
-#include "host/cpu/perft/subtrees.hpp"
 #include "host/cpu/perft/tuning.hpp"
 #include "host/cpu/threads.hpp"
 
@@ -40,24 +39,24 @@ struct MoveStatistics {
   }
 };
 
-/// Walks all plies of `leg` but the last, whose broods go to `take` on any thread. That returns the
-/// nodes that it has counted. The walk ends early once `wants_more()` is false.
+/// Walks all plies of `leg` but the last, whose child sets go to `take` on any thread. That returns
+/// the nodes that it has counted. The walk ends early once `wants_more()` is false.
 template <class Take, class WantsMore>
-void walk_to_broods(Frontier roots, Leg leg, const PerftOptions& options, const Take& take,
-                    const WantsMore& wants_more) {
+void walk_to_child_sets(Frontier roots, RestOfWalk leg, const PerftOptions& options,
+                        const Take& take, const WantsMore& wants_more) {
   struct Enough {};
   double share = leg.span.begin;
   std::atomic<double> nodes = 0;
   const auto report = [&] { options.on_progress(share, nodes.exchange(0)); };
-  const std::size_t for_broods = leg.memory / perft_tuning::kBroodShareIsOneIn;
-  const Expander expander(options.merge, for_broods, report);
+  const std::size_t for_child_sets = leg.memory / perft_tuning::kBroodShareIsOneIn;
+  const Expander expander(options.merge, for_child_sets, report);
 
-  const Sieve last_sieve(leg.slice, leg.slice_beyond - 1);
-  const auto new_taker = [&]() -> Brood::Take {
+  const SliceFilter last_slice_filter(leg.slice, leg.slice_beyond - 1);
+  const auto new_taker = [&]() -> ChildSet::Take {
     return [&](auto children, auto ends) { nodes += take(children, ends); };
   };
   const auto finish = [&](const Frontier& parents, ProgressSpan span) {
-    expander.stream(parents, 0, last_sieve, new_taker, [&](std::size_t next) {
+    expander.stream(parents, 0, last_slice_filter, new_taker, [&](std::size_t next) {
       share = span.at(next, parents.size());
       report();
       return wants_more();
@@ -67,7 +66,7 @@ void walk_to_broods(Frontier roots, Leg leg, const PerftOptions& options, const 
     report();
   };
   --leg.plies;
-  leg.memory -= for_broods;
+  leg.memory -= for_child_sets;
   try {
     FrontierWalk<Expander, Frontier>(expander, finish).run(std::move(roots), leg);
   } catch (const Enough&) {
@@ -119,8 +118,9 @@ class Trees {
       total = saturating_add(total, part);
       return static_cast<double>(Kind::nodes(part));
     };
-    const Leg leg{.plies = plies(), .slice = options_.slice, .memory = memory_, .span = span};
-    walk_to_broods(std::move(roots), leg, options_, take, [] { return true; });
+    const RestOfWalk leg{
+        .plies = plies(), .slice = options_.slice, .memory = memory_, .span = span};
+    walk_to_child_sets(std::move(roots), leg, options_, take, [] { return true; });
     return total;
   }
 
@@ -173,7 +173,7 @@ class CpuPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    return count_distinct(root, options, memory_, [&](Leg leg, std::size_t capacity) {
+    return count_distinct(root, options, memory_, [&](RestOfWalk leg, std::size_t capacity) {
       PositionSet set(capacity, leg.slice);
       const auto take = [&](std::span<const Node> parents, std::span<const std::size_t> /*ends*/) {
         set.add_children(parents);
@@ -185,7 +185,8 @@ class CpuPerftEngine : public PerftEngine {
       if (leg.plies == 0) {
         set.add_children(std::array{Node{root}});
       } else {
-        walk_to_broods(Frontier(root), leg, options, take, [&] { return !set.has_overflowed(); });
+        walk_to_child_sets(Frontier(root), leg, options, take,
+                           [&] { return !set.has_overflowed(); });
       }
       return set.has_overflowed() ? std::nullopt : std::optional<std::uint64_t>(set.size());
     });

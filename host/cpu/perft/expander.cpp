@@ -17,12 +17,13 @@ std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) 
   return boards;
 }
 
-std::size_t Expander::stream(const Frontier& parents, std::size_t first, const Sieve& sieve,
-                             const std::function<Brood::Take()>& new_taker,
+std::size_t Expander::stream(const Frontier& parents, std::size_t first,
+                             const SliceFilter& slice_filter,
+                             const std::function<ChildSet::Take()>& new_taker,
                              const Pulse& pulse) const {
   const std::size_t threads = thread_count();
   const std::size_t capacity =
-      std::min({memory_ / threads / Brood::kBytesPerNode,
+      std::min({memory_ / threads / ChildSet::kBytesPerNode,
                 merge_ ? perft_tuning::kMostBroodNodes : 2 * perft_tuning::kBroodNodes,
                 2 * (parents.size() * perft_tuning::kMostChildrenOfAParent + kMaxMoves)});
   const std::size_t most_parents = capacity / perft_tuning::kFewChildrenOfAParent + 1;
@@ -44,16 +45,16 @@ std::size_t Expander::stream(const Frontier& parents, std::size_t first, const S
     return std::pair(begin, next);
   };
   on_each_thread([&] {
-    Brood brood(capacity, merge_, sieve, new_taker());
+    ChildSet child_set(capacity, merge_, slice_filter, new_taker());
     for (auto range = take_parents(); range.first < range.second; range = take_parents())
-      brood.add_children(parents, range.first, range.second);
-    brood.flush();
+      child_set.add_children(parents, range.first, range.second);
+    child_set.flush();
   });
   return next;
 }
 
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
-                          const Sieve& sieve) const {
+                          const SliceFilter& slice_filter) const {
   capacity = std::min(capacity, merge_ ? Frontier::kMostNodes
                                        : perft_tuning::kUnmergedNodesAThread * thread_count());
   std::mutex mutex;
@@ -61,7 +62,7 @@ Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std
       std::min(capacity, parents.size() * perft_tuning::kMostChildrenOfAParent) / thread_count();
   std::deque<NodeBlocks> parts;
   std::atomic<std::size_t> size = 0;
-  const auto new_taker = [&]() -> Brood::Take {
+  const auto new_taker = [&]() -> ChildSet::Take {
     const std::scoped_lock lock(mutex);
     return [&size, &part = parts.emplace_back(expected)](std::span<const Node> children,
                                                          auto /*ends*/) {
@@ -69,7 +70,7 @@ Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std
       part.append(children);
     };
   };
-  next_parent = stream(parents, next_parent, sieve, new_taker, [&](std::size_t /*next*/) {
+  next_parent = stream(parents, next_parent, slice_filter, new_taker, [&](std::size_t /*next*/) {
     on_work_();
     return size < capacity;
   });

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "host/cpu/perft/brood.hpp"
+#include "host/cpu/perft/child_set.hpp"
 
 namespace gridmate::cpu {
 
@@ -13,7 +13,7 @@ class Expander {
   /// whether to go on, or throws.
   using Pulse = std::function<bool(std::size_t next_parent)>;
 
-  /// `memory` is for the threads' broods. `on_work` is called now and then, and may throw.
+  /// `memory` is for the threads' child sets. `on_work` is called now and then, and may throw.
   Expander(bool merge, std::size_t memory, std::function<void()> on_work)
       : merge_(merge), memory_(memory), on_work_(std::move(on_work)) {}
 
@@ -22,12 +22,12 @@ class Expander {
   static std::vector<Board> sample(const Frontier& frontier, std::size_t size);
 
   Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
-                  const Sieve& sieve) const;
+                  const SliceFilter& slice_filter) const;
 
   /// Hands the children of the parents from `first` on to a `new_taker()` for each thread, and
   /// keeps none. Returns the first parent that was left.
-  std::size_t stream(const Frontier& parents, std::size_t first, const Sieve& sieve,
-                     const std::function<Brood::Take()>& new_taker, const Pulse& pulse) const;
+  std::size_t stream(const Frontier& parents, std::size_t first, const SliceFilter& slice_filter,
+                     const std::function<ChildSet::Take()>& new_taker, const Pulse& pulse) const;
 
  private:
   bool merge_;

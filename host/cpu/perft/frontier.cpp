@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/perft/kinship.hpp"
+#include "core/perft/merge_index.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {
@@ -38,7 +38,7 @@ void NodeBlocks::append(std::span<const Node> nodes) {
     }
     Block& block = blocks_.back();
     block.nodes[block.kinships.size()] = node;
-    block.kinships.push_back(kinship(node.board));
+    block.kinships.push_back(group_key(node.board));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/engines/backend.hpp"
 #include "host/cpu/page_array.hpp"
 
 namespace gridmate::cpu {
@@ -36,7 +36,7 @@ class NodeBlocks {
   std::vector<Block> blocks_;
 };
 
-/// The positions of one ply, in the order of their kinship. A few may stand more than once.
+/// The positions of one ply, in the order of their group key. A few may stand more than once.
 class Frontier {
  public:
   static constexpr std::size_t kMostNodes = std::size_t{1} << 31;
@@ -64,7 +64,7 @@ class Frontier {
 
   int block_bits_;
   std::vector<NodeBlocks::Block> blocks_;
-  std::vector<std::uint64_t> order_;  ///< the kinship above the place
+  std::vector<std::uint64_t> order_;  ///< the group key above the place
 };
 
 }  // namespace gridmate::cpu

@@ -20,7 +20,7 @@ GM_INLINE bool same_planes(const Board& a, const Board& b) {
 }
 
 /// A child whose home slot was taken, and the node that has it.
-struct Meeting {
+struct Collision {
   std::uint32_t child;
   std::uint32_t node;
 };
@@ -53,7 +53,7 @@ void GroupTable::add(const Litter& litter) {
       __builtin_prefetch(&slots[homes[i]]);
     }
 
-    std::array<Meeting, Litter::kRoom> meetings;
+    std::array<Collision, Litter::kRoom> meetings;
     std::size_t met = 0;
     for (std::uint32_t i = 0; i < children; ++i) {
       const MergeIndex::Slot found = slots[homes[i]];
@@ -67,7 +67,7 @@ void GroupTable::add(const Litter& litter) {
     size_ = size;
 
     std::size_t strangers = 0;
-    for (const Meeting meeting : std::span(meetings).first(met)) {
+    for (const Collision meeting : std::span(meetings).first(met)) {
       Node& twin = nodes[meeting.node];
       const bool same = same_planes(twin.board, litter.boards[meeting.child]);
       twin.paths = saturating_add(twin.paths, litter.paths[meeting.child] & -Count{same});

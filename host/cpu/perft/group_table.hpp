@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "core/move.hpp"
+#include "core/board/move.hpp"
 #include "core/perft/merge_index.hpp"
-#include "host/cpu/lanes.hpp"
+#include "host/cpu/lanes/lanes.hpp"
 #include "host/cpu/perft/frontier.hpp"
 #include "host/cpu/perft/tuning.hpp"
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "core/move_list.hpp"
 #include "core/perft/move_statistics.hpp"
-#include "core/perft/slab/lanes.hpp"
 #include "core/perft/two_plies.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/lanes.hpp"
-#include "host/cpu/perft/slabs.hpp"
+#include "host/cpu/lanes/lanes.hpp"
 #include "host/cpu/perft/tuning.hpp"
+#include "host/cpu/slab/lanes.hpp"
+#include "host/cpu/slab/slabs.hpp"
 
 namespace gridmate::cpu {
 namespace {

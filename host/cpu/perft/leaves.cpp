@@ -1,10 +1,9 @@
-#include "host/cpu/perft/leaves.hpp"
+#include "host/cpu/perft/last_plies.hpp"
 
 #include <array>
 #include <numeric>
 
-#include "core/perft/slab/lanes.hpp"
-#include "host/cpu/perft/last_plies.hpp"
+#include "host/cpu/slab/lanes.hpp"
 
 namespace gridmate::cpu {
 namespace {

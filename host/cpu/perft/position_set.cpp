@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/perft/sieve.hpp"
+#include "core/perft/slice_filter.hpp"
 #include "host/cpu/dispatch.hpp"
 #include "host/cpu/perft/tuning.hpp"
 
@@ -16,12 +16,12 @@ PositionSet::PositionSet(std::size_t capacity, Slice slice)
       slots_(index_.slots()) {}
 
 void PositionSet::add_children(std::span<const Node> parents) {
-  const Sieve sieve(slice_, 0);
+  const SliceFilter slice_filter(slice_, 0);
   std::vector<Child> children;
   for (std::size_t next = 0; next < parents.size() && !overflowed_; children.clear()) {
     dispatch([&] {
       for (; next < parents.size() && children.size() < perft_tuning::kInsertedAtOnce; ++next) {
-        for (const Move move : sieve.moves(parents[next].board)) {
+        for (const Move move : slice_filter.moves(parents[next].board)) {
           const Board child = play(parents[next].board, move);
           if (!slice_.contains(fine_slice_key(child))) continue;
           children.push_back({child, hash(child)});

@@ -1,7 +1,6 @@
-#include "host/cpu/perft/subtrees.hpp"
-
 #include "host/cpu/perft/last_plies.hpp"
-#include "host/cpu/perft/play_all.hpp"
+
+#include "host/cpu/perft/child_set.hpp"
 #include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {

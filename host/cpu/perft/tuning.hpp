@@ -15,7 +15,7 @@ inline constexpr std::size_t kParentsAhead = 4;
 /// So many children are merged at once.
 inline constexpr std::size_t kLitterNodes = 128;
 
-/// A brood is handed over at this size, which leaves few slabs half empty.
+/// A child set is handed over at this size, which leaves few slabs half empty.
 inline constexpr std::size_t kBroodNodes = 8192;
 
 /// A larger group is merged in pieces, so that a thread can stop within a second.
@@ -25,7 +25,7 @@ inline constexpr std::size_t kMostBroodNodes = std::size_t{1} << 21;
 inline constexpr std::size_t kMostChildrenOfAParent = 28;
 inline constexpr std::size_t kFewChildrenOfAParent = 4;
 
-/// The broods of all threads may have one part in this many of the memory.
+/// The child sets of all threads may have one part in this many of the memory.
 inline constexpr std::size_t kBroodShareIsOneIn = 8;
 
 /// Without merging, a frontier need only be large enough to make groups.

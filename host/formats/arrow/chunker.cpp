@@ -2,13 +2,13 @@
 
 #include <deque>
 
-#include "core/allowed_threads.hpp"
 #include "host/formats/arrow/file.hpp"
 #include "host/formats/arrow/values.hpp"
-#include "host/formats/errands.hpp"
-#include "host/formats/excerpt.hpp"
+#include "host/formats/idle_tasks.hpp"
 #include "host/formats/records/chunks.hpp"
 #include "host/formats/tables/table_format.hpp"
+#include "host/formats/text.hpp"
+#include "host/system/limits.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -64,11 +64,13 @@ std::deque<RowStretch> cut_into_stretches(ArrowBlock block, std::size_t most_byt
   return stretches;
 }
 
-/// Has idle threads decode the pieces of a strand before they are wanted.
-class StrandReader {
+/// Has idle threads decode the pieces of a column stream before they are wanted.
+class ColumnStreamReader {
  public:
-  StrandReader(ArrowStrand strand, std::size_t chunk_bytes, Errands& errands)
-      : strand_(std::move(strand)), chunk_bytes_(chunk_bytes), errands_(errands) {}
+  ColumnStreamReader(ColumnStream column_stream, std::size_t chunk_bytes, IdleTasks& idle_tasks)
+      : column_stream_(std::move(column_stream)),
+        chunk_bytes_(chunk_bytes),
+        idle_tasks_(idle_tasks) {}
 
   /// Null at the end.
   const RowStretch* peek() {
@@ -79,7 +81,7 @@ class StrandReader {
       auto [bytes, decoded] = std::move(ahead_.front());
       ahead_.pop_front();
       bytes_ahead_ -= bytes;
-      stretches_ = errands_.take(decoded);
+      stretches_ = idle_tasks_.take(decoded);
     }
     return &stretches_.front();
   }
@@ -96,34 +98,34 @@ class StrandReader {
 
  private:
   void look_ahead() {
-    const std::size_t helpers = allowed_threads() - 1;
+    const std::size_t helpers = system::thread_count() - 1;
     try {
-      while (strand_ && ahead_.size() <= kPiecesAhead * helpers &&
+      while (column_stream_ && ahead_.size() <= kPiecesAhead * helpers &&
              bytes_ahead_ <= kChunksAhead * helpers * chunk_bytes_) {
-        std::optional<ArrowPiece> piece = strand_();
-        if (!piece) return void(strand_ = nullptr);
+        std::optional<ArrowPiece> piece = column_stream_();
+        if (!piece) return void(column_stream_ = nullptr);
         bytes_ahead_ += piece->bytes;
-        ahead_.emplace_back(piece->bytes,
-                            errands_.add([decode = std::move(piece->decode), bytes = chunk_bytes_] {
-                              return cut_into_stretches(decode(), bytes / kStretchesInAChunk);
-                            }));
+        ahead_.emplace_back(piece->bytes, idle_tasks_.add([decode = std::move(piece->decode),
+                                                           bytes = chunk_bytes_] {
+          return cut_into_stretches(decode(), bytes / kStretchesInAChunk);
+        }));
       }
     } catch (const Error&) {
       failure_ = std::current_exception();  // the rows before the damage come first
-      strand_ = nullptr;
+      column_stream_ = nullptr;
     }
   }
 
-  ArrowStrand strand_;
+  ColumnStream column_stream_;
   std::size_t chunk_bytes_;
-  Errands& errands_;
+  IdleTasks& idle_tasks_;
   std::deque<std::pair<std::size_t, std::future<std::deque<RowStretch>>>> ahead_;
   std::size_t bytes_ahead_ = 0;
   std::deque<RowStretch> stretches_;
   std::exception_ptr failure_;
 };
 
-/// The same rows of each strand.
+/// The same rows of each column stream.
 using RowsOfAll = std::vector<RowStretch>;
 
 Cells cells_of_rows(const std::vector<RowsOfAll>& all, std::size_t bytes,
@@ -163,8 +165,8 @@ class ArrowChunker final : public ChunkSource {
       groups.first += offset < extent.begin;
       groups.end += offset < extent.end;
     }
-    for (ArrowStrand& strand : table.read(groups, projection_->columns))
-      strands_.emplace_back(std::move(strand), chunk_bytes, errands_);
+    for (ColumnStream& column_stream : table.read(groups, projection_->columns))
+      column_streams_.emplace_back(std::move(column_stream), chunk_bytes, idle_tasks_);
   }
 
   std::optional<Chunk> next() override {
@@ -189,22 +191,23 @@ class ArrowChunker final : public ChunkSource {
  private:
   bool take_rows(std::vector<RowsOfAll>& rows) {
     std::int64_t count = INT64_MAX;
-    for (StrandReader& strand : strands_) {
-      const RowStretch* const next = strand.peek();
+    for (ColumnStreamReader& column_stream : column_streams_) {
+      const RowStretch* const next = column_stream.peek();
       if (next == nullptr) return false;
       count = std::min(count, next->size);
     }
     RowsOfAll& taken = rows.emplace_back();
-    for (StrandReader& strand : strands_) taken.push_back(strand.take(count));
+    for (ColumnStreamReader& column_stream : column_streams_)
+      taken.push_back(column_stream.take(count));
     return true;
   }
 
   Chunk blank_;
   std::shared_ptr<const Projection> projection_;
   std::size_t chunk_bytes_;
-  std::deque<StrandReader> strands_;
+  std::deque<ColumnStreamReader> column_streams_;
   std::optional<Diagnostic> failure_;
-  Errands errands_{"decode"};
+  IdleTasks idle_tasks_{"decode"};
 };
 
 std::vector<std::string> first_values(const ArrowTable& table, int column) {

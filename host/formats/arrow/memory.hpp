@@ -37,7 +37,8 @@ class MemoryTable final : public ArrowTable {
     return block_of(rows, *rows, type_, columns);
   }
 
-  std::vector<ArrowStrand> read(GroupRange groups, const std::vector<int>& columns) const override {
+  std::vector<ColumnStream> read(GroupRange groups,
+                                 const std::vector<int>& columns) const override {
     return {[this, groups, columns, rest = ArrowBlock()]() mutable -> std::optional<ArrowPiece> {
       while (rest.size == 0) {
         if (groups.first == groups.end) return std::nullopt;

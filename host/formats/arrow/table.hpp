@@ -31,7 +31,7 @@ struct ArrowPiece {
 };
 
 /// Gives the pieces of one or more columns in their order, and nothing after the last.
-using ArrowStrand = std::function<std::optional<ArrowPiece>()>;
+using ColumnStream = std::function<std::optional<ArrowPiece>()>;
 
 struct GroupRange {
   std::size_t first = 0;
@@ -50,12 +50,12 @@ class ArrowTable {
 
   /// Strands of equally many rows, which have the `columns` in turn. Those rise. Nothing of the
   /// result may outlive the table.
-  virtual std::vector<ArrowStrand> read(GroupRange groups,
-                                        const std::vector<int>& columns) const = 0;
+  virtual std::vector<ColumnStream> read(GroupRange groups,
+                                         const std::vector<int>& columns) const = 0;
 
   /// The first rows of a column, if there are any. It must come before read().
   virtual ArrowBlock sample(int column) const {
-    const ArrowStrand next = read({0, group_count()}, {column})[0];
+    const ColumnStream next = read({0, group_count()}, {column})[0];
     while (const std::optional<ArrowPiece> piece = next()) {
       if (ArrowBlock block = piece->decode(); block.size > 0) return block;
     }

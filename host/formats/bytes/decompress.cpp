@@ -1,4 +1,4 @@
-#include "host/formats/bytes/decompress.hpp"
+#include "host/formats/bytes/decoders.hpp"
 
 #include <algorithm>
 #include <string>

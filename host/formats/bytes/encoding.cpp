@@ -1,4 +1,4 @@
-#include "host/formats/bytes/encoding.hpp"
+#include "host/formats/bytes/decoders.hpp"
 
 #include <algorithm>
 

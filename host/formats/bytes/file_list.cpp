@@ -1,4 +1,4 @@
-#include "host/formats/bytes/file_list.hpp"
+#include "host/formats/bytes/input_file.hpp"
 
 #include <algorithm>
 #include <array>

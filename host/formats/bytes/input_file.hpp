@@ -7,7 +7,8 @@
 #include <optional>
 #include <span>
 #include <string>
-
+#include <string_view>
+#include <vector>
 #include "host/formats/bytes/stream.hpp"
 #include "host/system/descriptor.hpp"
 
@@ -50,5 +51,17 @@ class InputFile {
 std::unique_ptr<ByteStream> stream_from_file(
     std::shared_ptr<InputFile> file, std::uint64_t begin = 0,
     std::uint64_t end = std::numeric_limits<std::uint64_t>::max());
+
+/// In lower case and with its dot: ".zst" for "a/b.pgn.ZST".
+std::string extension_of(std::string_view path);
+
+/// Whether a file that was found in a folder or an archive is read. Those that are plainly
+/// something else are not, and join `skipped` unless they are hidden.
+bool is_wanted(const std::string& relative_path, const std::string& shown_as,
+               std::vector<std::string>& skipped);
+
+/// The arguments, with each folder replaced by the files below it in the order of their paths.
+std::vector<std::string> list_files(const std::vector<std::string>& arguments,
+                                    std::vector<std::string>& skipped);
 
 }  // namespace gridmate::formats

@@ -3,10 +3,8 @@
 #include <array>
 
 #include "host/formats/arrow/file.hpp"
-#include "host/formats/bytes/decompress.hpp"
-#include "host/formats/bytes/encoding.hpp"
-#include "host/formats/bytes/file_list.hpp"
-#include "host/formats/bytes/zstd_stream.hpp"
+#include "host/formats/bytes/decoders.hpp"
+#include "host/formats/bytes/input_file.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {

@@ -10,7 +10,7 @@
 
 namespace gridmate::formats {
 
-/// Whether bytes that start so are a text as they stand, with no wrapping to take off.
+/// Whether bytes that start so are a text as they stand, with no wrapper to take off.
 bool is_bare_text(std::string_view first_bytes);
 
 /// `plain_file`, if any, holds just the bytes of `reader`.

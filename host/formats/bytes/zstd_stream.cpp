@@ -3,7 +3,7 @@
 // straight into the block that the reader will get. All else is decompressed in order, as it is
 // read: a frame that is too long or stands alone, and a damaged one, which gives what is sound.
 
-#include "host/formats/bytes/zstd_stream.hpp"
+#include "host/formats/bytes/decoders.hpp"
 
 #include <tbb/task_arena.h>
 #include <zstd.h>
@@ -14,10 +14,9 @@
 #include <bit>
 #include <deque>
 
-#include "core/allowed_threads.hpp"
 #include "core/error.hpp"
-#include "host/formats/bytes/decompress.hpp"
 #include "host/formats/bytes/zstd_frames.hpp"
+#include "host/system/limits.hpp"
 #include "host/system/timings.hpp"
 
 namespace gridmate::formats {
@@ -261,7 +260,7 @@ class ZstdStream final : public BlockStream {
     const std::size_t affordable = buffers.memory() / (room + room / 2);
     if (affordable < 2) return;
     // More pieces than threads, so that none is idle while the reader's thread has one.
-    const std::size_t threads = allowed_threads();
+    const std::size_t threads = system::thread_count();
     const std::size_t count = std::min(affordable - 1, threads + (threads + 1) / 2);
     const std::size_t most_room = std::min(buffers.memory() / (count + 1) / 3 * 2, kMostRoom);
     const std::size_t most = std::min(most_room / 2, kLargestPiece);

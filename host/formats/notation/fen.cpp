@@ -2,13 +2,11 @@
 
 #include <array>
 
-#include "core/replay.hpp"
-#include "core/setup.hpp"
+#include "core/board/setup.hpp"
+#include "core/rules/replay.hpp"
 #include "core/text/epd.hpp"
 #include "core/text/spell_fen.hpp"
-#include "host/formats/excerpt.hpp"
-#include "host/formats/notation/placement.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {

@@ -2,9 +2,9 @@
 
 #include <string>
 #include <string_view>
-
+#include "core/board/board.hpp"
+#include "core/board/position.hpp"
 #include "core/diagnostic.hpp"
-#include "core/position.hpp"
 
 namespace gridmate::formats {
 
@@ -41,5 +41,13 @@ bool resembles_fen(std::string_view text);
 
 /// All six fields, so that they read back as the same position.
 std::string to_fen(const Position& position);
+
+// The first field of a FEN.
+
+/// Says whether `field` has eight ranks of eight squares. `board` is seen from White.
+bool parse_placement(std::string_view field, Board& board);
+
+/// Why it has not. `text` is the field and all that follows it.
+Diagnostic placement_error(std::string_view field, std::string_view text);
 
 }  // namespace gridmate::formats

@@ -1,10 +1,10 @@
-#include "host/formats/notation/placement.hpp"
+#include "host/formats/notation/fen.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "host/formats/excerpt.hpp"
 #include "host/formats/simd.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "core/diagnostic.hpp"
 #include "core/text/ascii.hpp"
-#include "host/formats/output/escape.hpp"
 #include "host/formats/output/row_encoder.hpp"
 #include "host/formats/output/writers.hpp"
 #include "host/system/unicode.hpp"

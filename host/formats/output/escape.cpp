@@ -1,4 +1,4 @@
-#include "host/formats/output/escape.hpp"
+#include "host/formats/output/row_encoder.hpp"
 
 #include <fmt/format.h>
 

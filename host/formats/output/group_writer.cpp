@@ -4,11 +4,11 @@
 
 #include <deque>
 
-#include "core/allowed_threads.hpp"
 #include "host/formats/arrow/file.hpp"
-#include "host/formats/errands.hpp"
+#include "host/formats/idle_tasks.hpp"
 #include "host/formats/output/arrow/encoder.hpp"
 #include "host/formats/output/writers.hpp"
+#include "host/system/limits.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -105,7 +105,7 @@ class GroupWriter final : public TableWriter {
       range.end = end_within_group(range);
       add(range);
       if (open_.bytes >= most_bytes_ || open_.rows == kMostGroupRows) close_group();
-      write_groups(std::min(most_groups_ - 1, allowed_threads()));
+      write_groups(std::min(most_groups_ - 1, system::thread_count()));
     }
     needs_footer_ = true;
   }
@@ -161,7 +161,7 @@ class GroupWriter final : public TableWriter {
     const auto group = std::make_shared<OpenGroup>(std::exchange(open_, {}));
     ClosedGroup& columns = closed_.emplace_back();
     for (std::size_t column = 0; column < schema_.size(); ++column) {
-      columns.push_back(errands_.add([this, rows = group, column] {
+      columns.push_back(idle_tasks_.add([this, rows = group, column] {
         return encoder_->encode(column, ColumnCursor(rows->ranges, column));
       }));
     }
@@ -171,9 +171,9 @@ class GroupWriter final : public TableWriter {
   void write_groups(std::size_t most_left) {
     while (closed_.size() > most_left ||
            (!closed_.empty() &&
-            std::ranges::all_of(closed_.front(), Errands::is_done<GroupEncoder::Encoded>))) {
+            std::ranges::all_of(closed_.front(), IdleTasks::is_done<GroupEncoder::Encoded>))) {
       std::vector<GroupEncoder::Encoded> columns;
-      for (auto& column : closed_.front()) columns.push_back(errands_.take(column));
+      for (auto& column : closed_.front()) columns.push_back(idle_tasks_.take(column));
       closed_.pop_front();
       encoder_->write_group(columns);
     }
@@ -194,7 +194,7 @@ class GroupWriter final : public TableWriter {
   bool needs_footer_ = false;
   OpenGroup open_;
   std::deque<ClosedGroup> closed_;
-  Errands errands_{"encode"};
+  IdleTasks idle_tasks_{"encode"};
 };
 
 }  // namespace

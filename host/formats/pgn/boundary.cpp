@@ -1,4 +1,4 @@
-#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/pgn/pgn.hpp"
 
 #include <algorithm>
 #include <cstring>

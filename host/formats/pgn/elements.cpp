@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {

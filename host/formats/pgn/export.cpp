@@ -1,12 +1,12 @@
-#include "host/formats/pgn/export.hpp"
+#include "host/formats/pgn/pgn.hpp"
 
 #include <array>
 
-#include "core/notation.hpp"
+#include "core/rules/notation.hpp"
 #include "core/text/names.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
-#include "host/formats/output/escape.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/formats/output/row_encoder.hpp"
 #include "host/formats/pgn/movetext.hpp"
 #include "host/formats/plain/scanner.hpp"
 #include "host/formats/tables/table_format.hpp"

@@ -1,9 +1,9 @@
 #include "host/formats/pgn/game_draft.hpp"
 
-#include "core/notation.hpp"
 #include "core/rows/time_control.hpp"
-#include "host/formats/excerpt.hpp"
-#include "host/formats/notation/san.hpp"
+#include "core/rules/notation.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "core/text/names.hpp"
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {

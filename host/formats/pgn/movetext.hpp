@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/position.hpp"
+#include "core/board/position.hpp"
 #include "host/formats/pgn/elements.hpp"
 
 namespace gridmate::formats {

@@ -1,13 +1,12 @@
-#include "host/formats/pgn/parser.hpp"
+#include "host/formats/pgn/pgn.hpp"
 
-#include "host/formats/excerpt.hpp"
-#include "host/formats/notation/san.hpp"
-#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/pgn/elements.hpp"
 #include "host/formats/pgn/game_draft.hpp"
 #include "host/formats/plain/scanner.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <array>
 
-#include "core/portable_code.hpp"
-#include "host/formats/notation/placement.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/formats/plain/game_end.hpp"
 #include "host/formats/plain/game_sink.hpp"
 #include "host/formats/plain/move_memo.hpp"
+#include "host/system/limits.hpp"
 
 // clang-format off
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -158,9 +158,9 @@ HWY_EXPORT(take_games);
 HWY_EXPORT(take_row);
 HWY_EXPORT(scan_position);
 
-#define GM_DISPATCH(function, ...)                                    \
-  (wants_portable_code() ? HWY_STATIC_DISPATCH(function)(__VA_ARGS__) \
-                         : HWY_DYNAMIC_DISPATCH(function)(__VA_ARGS__))
+#define GM_DISPATCH(function, ...)                                            \
+  (system::wants_portable_code() ? HWY_STATIC_DISPATCH(function)(__VA_ARGS__) \
+                                 : HWY_DYNAMIC_DISPATCH(function)(__VA_ARGS__))
 
 void take_plain_games(std::string_view& text, const ReadOptions& options, RecordBatch& batch) {
   GM_DISPATCH(take_games, text, options, batch);

@@ -1,5 +1,4 @@
 #include "host/formats/records/record_format.hpp"
-#include "host/formats/records/record_lines.hpp"
 
 namespace gridmate::formats {
 namespace {

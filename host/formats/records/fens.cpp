@@ -1,11 +1,11 @@
 #include "host/formats/records/fens.hpp"
 
-#include "core/play.hpp"
-#include "host/formats/excerpt.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "core/rules/play.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/header.hpp"
 #include "host/formats/tables/table_format.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

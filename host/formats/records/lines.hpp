@@ -1,12 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string_view>
-
-#include "core/text/lines.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {
+
+inline std::size_t count_lines(std::string_view text) {
+  // A count that fits a byte lets the compiler use a whole vector of them.
+  constexpr std::size_t kBlock = 128;
+  std::size_t lines = 0;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t i = 0; i < kBlock; ++i) in_block += text[i] == '\n';
+    lines += in_block;
+  }
+  return lines + std::ranges::count(text, '\n');
+}
 
 /// Removes the first line from `text`, and returns it without its "\n".
 inline std::string_view take_line(std::string_view& text) {

@@ -1,9 +1,9 @@
 #include "host/formats/records/records.hpp"
 
 #include "core/text/epd.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/plain/scanner.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 

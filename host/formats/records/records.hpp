@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/diagnostic.hpp"
-#include "core/game_notes.hpp"
-#include "core/labels.hpp"
+#include "core/rules/game_notes.hpp"
+#include "core/rules/labels.hpp"
 #include "host/formats/input.hpp"
 #include "host/formats/table.hpp"
 #include "host/system/byte_buffer.hpp"

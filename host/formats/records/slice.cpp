@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "core/text/lines.hpp"
 #include "host/formats/arrow/file.hpp"
-#include "host/formats/bytes/decompress.hpp"
+#include "host/formats/bytes/decoders.hpp"
 #include "host/formats/bytes/zstd_frames.hpp"
-#include "host/formats/bytes/zstd_stream.hpp"
+#include "host/formats/records/lines.hpp"
 #include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {

@@ -1,9 +1,9 @@
-#include "host/formats/records/suite_formats.hpp"
+#include "host/formats/records/formats.hpp"
 
-#include "core/movegen.hpp"
 #include "core/perft/options.hpp"
+#include "core/rules/movegen.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/records/record_lines.hpp"
+#include "host/formats/records/record_format.hpp"
 
 namespace gridmate::formats {
 namespace {

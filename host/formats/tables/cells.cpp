@@ -1,7 +1,7 @@
 #include "host/formats/tables/cells.hpp"
 
-#include "core/text/lines.hpp"
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/formats/records/lines.hpp"
 
 namespace gridmate::formats {
 namespace {

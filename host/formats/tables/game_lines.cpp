@@ -1,10 +1,10 @@
-#include "host/formats/tables/game_lines.hpp"
+#include "host/formats/records/formats.hpp"
 
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
-#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/pgn/elements.hpp"
-#include "host/formats/records/record_lines.hpp"
+#include "host/formats/pgn/pgn.hpp"
+#include "host/formats/records/record_format.hpp"
 #include "host/formats/tables/table_format.hpp"
 
 namespace gridmate::formats {

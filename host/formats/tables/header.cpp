@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
-#include "host/formats/pgn/boundary.hpp"
+#include "host/formats/notation/moves.hpp"
+#include "host/formats/pgn/pgn.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/delimited.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

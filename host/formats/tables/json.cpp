@@ -1,15 +1,14 @@
-#include "host/formats/tables/json.hpp"
+#include "host/formats/records/formats.hpp"
 
 #include <map>
 
-#include "host/formats/excerpt.hpp"
 #include "host/formats/records/chunks.hpp"
-#include "host/formats/records/record_lines.hpp"
+#include "host/formats/records/record_format.hpp"
 #include "host/formats/tables/first_rows.hpp"
 #include "host/formats/tables/json_cutter.hpp"
 #include "host/formats/tables/json_object.hpp"
-#include "host/formats/tables/names.hpp"
 #include "host/formats/tables/table_format.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {
@@ -163,7 +162,7 @@ class JsonChunker final : public ChunkSource {
 };
 
 /// The fields of some records, as the columns of a table.
-class Survey {
+class FieldSample {
  public:
   void add(JsonObjectReader& reader, std::string_view record) {
     const std::vector<JsonField>* fields = reader.read(record);
@@ -198,16 +197,16 @@ class Survey {
   std::size_t records_ = 0;
 };
 
-Recognition json_table(const Survey& survey, TableLayout layout, const ReadOptions& options) {
+Recognition json_table(const FieldSample& fields, TableLayout layout, const ReadOptions& options) {
   std::string note = layout.note;
   return {.format = std::make_unique<JsonFormat>(std::move(layout), options),
-          .column_names = survey.names,
+          .column_names = fields.names,
           .note = std::move(note)};
 }
 
-Recognition json_document(const Survey& survey, TableLayout layout, const ReadOptions& options,
+Recognition json_document(const FieldSample& fields, TableLayout layout, const ReadOptions& options,
                           const std::optional<std::string>& key) {
-  Recognition found = json_table(survey, std::move(layout), options);
+  Recognition found = json_table(fields, std::move(layout), options);
   found.make_chunker = [key](Chunk blank, ChunkSource::Read read, std::size_t chunk_bytes) {
     return std::make_unique<JsonChunker>(std::move(blank), std::move(read), chunk_bytes, key);
   };
@@ -226,7 +225,7 @@ bool resembles_json(std::string_view text) {
 Recognition recognise_json(std::string_view sample, const ReadOptions& options) {
   JsonObjectReader reader;
   const bool is_array = sample.starts_with('[');
-  Survey lines;
+  FieldSample lines;
   if (std::string_view rest = sample; !is_array) {
     const std::string_view first = trim(take_line(rest));
     // The first of JSON Lines may be broken.
@@ -236,25 +235,25 @@ Recognition recognise_json(std::string_view sample, const ReadOptions& options) 
     }
   }
 
-  Survey objects;
+  FieldSample objects;
   if (!is_array) {
     JsonCutter().feed(sample, [&](JsonCutter::Record found) { objects.add(reader, found.text); });
     if (auto layout = objects.layout(options))
       return json_document(objects, *layout, options, std::nullopt);
   }
 
-  std::vector<std::pair<std::string, Survey>> arrays;
+  std::vector<std::pair<std::string, FieldSample>> arrays;
   JsonCutter cutter([](const std::string& /*key*/) { return true; });
   cutter.feed(sample, [&](JsonCutter::Record found) {
     if (arrays.empty() || arrays.back().first != cutter.key()) arrays.push_back({cutter.key(), {}});
     arrays.back().second.add(reader, found.text);
   });
-  for (const auto& [key, survey] : arrays) {
-    if (auto layout = survey.layout(options)) return json_document(survey, *layout, options, key);
+  for (const auto& [key, fields] : arrays) {
+    if (auto layout = fields.layout(options)) return json_document(fields, *layout, options, key);
   }
 
   if (is_array || (!objects.names.empty() && lines.names.empty())) {
-    const Survey& nearest = arrays.empty() ? objects : arrays.front().second;
+    const FieldSample& nearest = arrays.empty() ? objects : arrays.front().second;
     throw Failure(why_no_layout(nearest.names, options));
   }
   const Phrase why = why_no_layout(lines.names, options);

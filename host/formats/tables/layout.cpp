@@ -4,11 +4,9 @@
 #include <charconv>
 
 #include "core/plain/cells.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/san.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/formats/tables/first_rows.hpp"
-#include "host/formats/tables/names.hpp"
 #include "host/formats/tables/table_format.hpp"
 #include "host/formats/text.hpp"
 

@@ -1,8 +1,8 @@
 #include "host/formats/tables/table_format.hpp"
 
-#include "host/formats/excerpt.hpp"
-#include "host/formats/pgn/parser.hpp"
+#include "host/formats/pgn/pgn.hpp"
 #include "host/formats/plain/scanner.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 

@@ -1,7 +1,7 @@
 #include "host/formats/tables/table_rows.hpp"
 
 #include "host/formats/records/chunks.hpp"
-#include "host/formats/tables/names.hpp"
+#include "host/formats/tables/first_rows.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {

@@ -1,7 +1,7 @@
 // The layout is that of Ronald de Man's tables. A file has a section for each side to move, unless
 // the sides have the same men, and with pawns for each file from a to d of the leading pawn.
 
-#include "host/label/analysis/syzygy_file.hpp"
+#include "host/label/analysis/tablebase.hpp"
 
 #include <algorithm>
 #include <array>

@@ -13,7 +13,6 @@
 
 #include "core/text/spell_fen.hpp"
 #include "host/cpu/threads.hpp"
-#include "host/label/analysis/syzygy_file.hpp"
 
 #ifdef GRIDMATE_HAS_FATHOM
 #include <tbprobe.h>

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
-
+#include "core/board/position.hpp"
 #include "core/diagnostic.hpp"
-#include "core/findings.hpp"
-#include "core/position.hpp"
+#include "core/mates/findings.hpp"
 
 namespace gridmate::jobs {
 
@@ -26,5 +26,9 @@ class Tablebase {
 
 /// For a position that probe() had no answer for: a warning, unless no Syzygy table could have one.
 Diagnostics why_no_wdl(const Position& position);
+
+/// Throws unless the file is a WDL table as long as its header says. Fathom would take a foreign
+/// file for no table and leave its positions empty, and would read past the end of a cut one.
+void check_syzygy_file(const std::filesystem::path& path);
 
 }  // namespace gridmate::jobs

@@ -1,4 +1,4 @@
-#include "host/label/parts/folder_job.hpp"
+#include "host/label/parts/parts.hpp"
 
 #include <fmt/format.h>
 
@@ -8,14 +8,11 @@
 #include <numeric>
 #include <utility>
 
-#include "host/cluster/crew.hpp"
 #include "host/cluster/wire.hpp"
-#include "host/label/parts/labelling.hpp"
-#include "host/label/parts/manifest.hpp"
+#include "host/cluster/worker_pool.hpp"
 #include "host/label/parts/part_worker.hpp"
 #include "host/label/parts/places.hpp"
-#include "host/label/parts/receipt.hpp"
-#include "host/label/parts/staleness.hpp"
+#include "host/label/parts/saved.hpp"
 #include "host/store/folder_lock.hpp"
 #include "host/store/part_files.hpp"
 #include "host/system/wording.hpp"
@@ -24,7 +21,7 @@ namespace gridmate::jobs {
 namespace {
 
 /// What is known of the parts of a job.
-struct PartBooks {
+struct PartStates {
   const PartPlan& plan;
   store::PartRange range;
   const store::PartFiles& files;
@@ -50,19 +47,19 @@ struct PartBooks {
 using PartList = std::deque<std::size_t>;
 
 /// Enters the parts that are complete, and gives the others of the range.
-PartList resume_parts(PartBooks& books, const Staleness& staleness, const JobContext& context) {
+PartList resume_parts(PartStates& states, const Staleness& staleness, const JobContext& context) {
   PartList missing;
   std::map<std::string, std::size_t> stale;
-  for (std::size_t part = books.first_needed(); part < books.range.end; ++part) {
+  for (std::size_t part = states.first_needed(); part < states.range.end; ++part) {
     context.throw_if_stopped();
-    const std::optional<store::Findings> findings = books.files.find(part);
+    const std::optional<store::Findings> findings = states.files.find(part);
     std::optional<PartSummary> summary = findings ? to_summary(*findings) : std::nullopt;
     std::optional<std::string> reason;
     if (findings && summary)
-      reason = staleness.reason(books.plan.parts[part], *findings, summary->tables);
+      reason = staleness.reason(states.plan.parts[part], *findings, summary->tables);
     if (summary && !reason && summary->verification.mismatches == 0) {
-      books.enter(part, std::move(*summary));
-    } else if (part >= books.range.begin) {
+      states.enter(part, std::move(*summary));
+    } else if (part >= states.range.begin) {
       missing.push_back(part);
       if (reason) ++stale[*reason];
     }
@@ -74,12 +71,12 @@ PartList resume_parts(PartBooks& books, const Staleness& staleness, const JobCon
 
 /// Those whose records must be counted before the rows of later parts can be numbered. Where the
 /// range is labelled `in_order`, each of its parts tells the next where it starts.
-PartList parts_to_count(const PartBooks& books, bool in_order) {
+PartList parts_to_count(const PartStates& states, bool in_order) {
   PartList parts;
-  if (!books.needs_places) return parts;
-  const std::size_t end = in_order ? books.range.begin : books.range.end - 1;
-  for (std::size_t part = books.first_needed(); part < end; ++part) {
-    if (!books.places.is_counted(part) && books.plan.parts[part + 1].begin > 0)
+  if (!states.needs_places) return parts;
+  const std::size_t end = in_order ? states.range.begin : states.range.end - 1;
+  for (std::size_t part = states.first_needed(); part < end; ++part) {
+    if (!states.places.is_counted(part) && states.plan.parts[part + 1].begin > 0)
       parts.push_back(part);
   }
   return parts;
@@ -88,11 +85,11 @@ PartList parts_to_count(const PartBooks& books, bool in_order) {
 /// One pass over some parts.
 class PartSchedule final : public Schedule {
  public:
-  PartSchedule(PartBooks& books, PartList parts, Pass pass, const JobContext& context)
-      : books_(books), pass_(pass), context_(context), waiting_(std::move(parts)) {
+  PartSchedule(PartStates& states, PartList parts, Pass pass, const JobContext& context)
+      : states_(states), pass_(pass), context_(context), waiting_(std::move(parts)) {
     for (const std::size_t part : waiting_) bytes_to_do_ += bytes_of(part);
     // A large file that cannot be cut would leave the other ranks idle at the end.
-    std::ranges::stable_sort(waiting_, std::greater(), [&plan = books.plan](std::size_t part) {
+    std::ranges::stable_sort(waiting_, std::greater(), [&plan = states.plan](std::size_t part) {
       return plan.parts[part].is_whole_file() ? plan.parts[part].size() / plan.part_size : 0;
     });
   }
@@ -106,8 +103,8 @@ class PartSchedule final : public Schedule {
     const std::size_t part = waiting_.front();
     waiting_.pop_front();
     under_way_[member] = {part};
-    return pack(PartTask{part, books_.plan.parts.size(), books_.plan.several_sources,
-                         books_.places.slice(part), pass_});
+    return pack(PartTask{part, states_.plan.parts.size(), states_.plan.several_sources,
+                         states_.places.slice(part), pass_});
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
@@ -120,18 +117,18 @@ class PartSchedule final : public Schedule {
     const std::size_t part = under_way_.extract(member).mapped().part;
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
     PartSummary summary = to_summary(answer.findings).value();
-    if (pass_ == Pass::kPlaces) books_.places.note(part, summary);
+    if (pass_ == Pass::kPlaces) states_.places.note(part, summary);
     if (pass_ != Pass::kRows) return;
     summary.streamed = answer.streamed;
     summary.declined = answer.declined;
-    books_.enter(part, std::move(summary));
+    states_.enter(part, std::move(summary));
     saving_[member] = part;
   }
 
   void on_loss(std::size_t member) override {
     if (const auto begun = under_way_.extract(member)) take_back(begun.mapped());
     const auto labelled = saving_.extract(member);
-    if (labelled && !books_.files.find(labelled.mapped())) take_back({labelled.mapped(), 1});
+    if (labelled && !states_.files.find(labelled.mapped())) take_back({labelled.mapped(), 1});
   }
 
   void on_progress(std::size_t member, double share, double records) override {
@@ -150,7 +147,7 @@ class PartSchedule final : public Schedule {
   };
 
   double bytes_of(std::size_t part) const {
-    return static_cast<double>(books_.plan.parts[part].size());
+    return static_cast<double>(states_.plan.parts[part].size());
   }
 
   void take_back(const Begun& lost) {
@@ -158,7 +155,7 @@ class PartSchedule final : public Schedule {
     waiting_.push_front(lost.part);
   }
 
-  PartBooks& books_;
+  PartStates& states_;
   Pass pass_;
   const JobContext& context_;
   PartList waiting_;
@@ -178,7 +175,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const Worker worker =
       labeller.as_worker(host_name() + (alone ? "" : "/rank" + std::to_string(cluster.rank())));
   if (!cluster.leads()) {
-    Crew(cluster, {worker}, context).serve();
+    WorkerPool(cluster, {worker}, context).serve();
     return std::nullopt;
   }
 
@@ -191,23 +188,23 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const store::FolderLock lock(files, identity_of(plan, request, schema, files.extension()), range,
                                context);
 
-  PartBooks books{plan, range, files, needs_places(request, schema)};
-  const PartList missing = resume_parts(books, Staleness(request, schema), context);
+  PartStates states{plan, range, files, needs_places(request, schema)};
+  const PartList missing = resume_parts(states, Staleness(request, schema), context);
   if (missing.size() < range.size() || (lock.continues() && shard.is_whole())) {
     context.tell(Severity::kStatus, fmt::format("resumed {} of {} parts",
                                                 range.size() - missing.size(), range.size()));
   }
-  const std::uint64_t resumed_records = books.summary().records();
+  const std::uint64_t resumed_records = states.summary().records();
 
-  Crew crew(cluster, {worker}, context);
+  WorkerPool worker_pool(cluster, {worker}, context);
   const auto run = [&](const PartList& parts, Pass pass) {
-    PartSchedule schedule(books, parts, pass, context);
-    crew.run(schedule);
+    PartSchedule schedule(states, parts, pass, context);
+    worker_pool.run(schedule);
   };
-  std::optional<Survey> survey;
-  if (request.unique || request.unique_games) survey.emplace(request);
+  std::optional<RepeatPasses> passes;
+  if (request.unique || request.unique_games) passes.emplace(request);
   if (const PartList uncounted =
-          missing.empty() ? missing : parts_to_count(books, alone && !survey);
+          missing.empty() ? missing : parts_to_count(states, alone && !passes);
       !uncounted.empty()) {
     context.tell(Severity::kStatus, "counting the records of " +
                                         system::counted(uncounted.size(), "part") +
@@ -215,7 +212,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
     run(uncounted, Pass::kPlaces);
   }
   for (const Pass pass : {Pass::kGames, Pass::kPositions}) {
-    if (!survey || missing.empty() ||
+    if (!passes || missing.empty() ||
         !(pass == Pass::kGames ? request.unique_games : request.unique))
       continue;
     context.tell(Severity::kStatus, std::string("looking for repeated ") +
@@ -224,13 +221,13 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
     PartList all(range.size());
     std::iota(all.begin(), all.end(), range.begin);
     run(all, pass);
-    survey->settle(pass, plan.parts.size(), context);
+    passes->settle(pass, plan.parts.size(), context);
   }
   run(missing, Pass::kRows);
   files.remove_drafts(range);  // those of a rank that fell silent
   if (!system::sync_folder(files.folder()))
     system::throw_system_error("cannot write " + files.folder());
-  return LabelReport{books.summary(), alone ? labeller.description() : crew.description(),
+  return LabelReport{states.summary(), alone ? labeller.description() : worker_pool.description(),
                      resumed_records, range.size(), plan.parts.size()};
 }
 

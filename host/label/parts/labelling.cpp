@@ -1,4 +1,4 @@
-#include "host/label/parts/labelling.hpp"
+#include "host/label/parts/parts.hpp"
 
 #include <fmt/format.h>
 

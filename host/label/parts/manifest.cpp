@@ -1,4 +1,4 @@
-#include "host/label/parts/manifest.hpp"
+#include "host/label/parts/saved.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -1,11 +1,10 @@
 #include "host/label/parts/part_worker.hpp"
 
 #include "host/formats/bytes/codec.hpp"
-#include "host/formats/bytes/file_list.hpp"
-#include "host/label/parts/labelling.hpp"
+#include "host/formats/bytes/input_file.hpp"
+#include "host/label/parts/parts.hpp"
 #include "host/label/parts/places.hpp"
-#include "host/label/parts/receipt.hpp"
-#include "host/label/parts/staleness.hpp"
+#include "host/label/parts/saved.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -38,8 +37,8 @@ store::PartFiles part_files(const formats::OutputOptions& output, std::size_t pa
                             const formats::Schema& schema) {
   std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
   return {output.path, extension.append(compression_of(output.path)), part_count,
-          store::Wrapping(part_format(output) == formats::Format::kParquet ? empty_parquet(schema)
-                                                                           : "")};
+          store::ParquetWrapper(
+              part_format(output) == formats::Format::kParquet ? empty_parquet(schema) : "")};
 }
 
 Worker PartWorker::as_worker(std::string name) {

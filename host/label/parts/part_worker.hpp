@@ -8,7 +8,7 @@
 #include "host/cluster/worker.hpp"
 #include "host/formats/records/slice.hpp"
 #include "host/label/labeller.hpp"
-#include "host/label/parts/survey.hpp"
+#include "host/label/parts/repeat_passes.hpp"
 #include "host/store/part_files.hpp"
 
 namespace gridmate::jobs {

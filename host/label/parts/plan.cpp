@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/count.hpp"
 #include "core/error.hpp"
+#include "core/perft/count.hpp"
 
 namespace gridmate::jobs {
 namespace {

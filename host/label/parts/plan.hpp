@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/cluster/shard.hpp"
+#include "host/cluster/devices.hpp"
 #include "host/formats/records/slice.hpp"
 #include "host/label/request.hpp"
 #include "host/store/part_files.hpp"

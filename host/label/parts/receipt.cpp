@@ -1,4 +1,4 @@
-#include "host/label/parts/receipt.hpp"
+#include "host/label/parts/saved.hpp"
 
 #include <cereal/archives/portable_binary.hpp>
 #include <cereal/types/array.hpp>

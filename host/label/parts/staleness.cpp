@@ -1,4 +1,4 @@
-#include "host/label/parts/staleness.hpp"
+#include "host/label/parts/saved.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -7,8 +7,6 @@
 #include <map>
 #include <span>
 
-#include "host/label/select/vocabulary.hpp"
-
 namespace gridmate::jobs {
 namespace {
 
@@ -42,9 +40,8 @@ bool is_sign(const Expression& part, std::string_view text) {
 
 class Compiler {
  public:
-  Compiler(std::string_view text, const LabelRequest& request, Catalogue& catalogue,
-           TestMaterial& material)
-      : text_(text), request_(request), catalogue_(catalogue), material_(material) {}
+  Compiler(std::string_view text, Catalogue& catalogue, TestMaterial& material)
+      : text_(text), catalogue_(catalogue), material_(material) {}
 
   void add_tests(const Expression& whole, std::vector<RowTest>& tests) {
     if (whole.parts.size() > 1 && is_sign(whole.parts[1], "and")) {
@@ -121,10 +118,10 @@ class Compiler {
     const ColumnRecipe& recipe = material_.columns[known->second.detail];
     if (recipe.stage == Stage::kCounted)
       reject(name.offset, "rows are tested before " + OptionName{"unique"} + " counts them");
-    const Sort sort = recipe.is_tag                   ? Sort::kTag
-                      : recipe.type == Type::kBool    ? Sort::kTruth
-                      : holds_characters(recipe.type) ? Sort::kText
-                                                      : Sort::kNumber;
+    const Sort sort = (recipe.subject.fact == Fact::kTag) ? Sort::kTag
+                      : recipe.type == Type::kBool        ? Sort::kTruth
+                      : holds_characters(recipe.type)     ? Sort::kText
+                                                          : Sort::kNumber;
     return {{{known->second}, recipe.stage}, sort, name.offset};
   }
 
@@ -176,7 +173,7 @@ class Compiler {
   /// A word that a column never holds is a slip, which would quietly keep no row, or all.
   void check_words(const Expression& name, Parts others, std::string_view sign) const {
     if (name.kind != Expression::kName) return;
-    const std::vector<std::string> words = words_of_column(name.text, request_);
+    const std::vector<std::string> words = catalogue_.words_of(name.text);
     for (const Expression& other : others) {
       const auto fits = [&](const std::string& word) {
         return sign.ends_with("like") ? detail::is_like(word, other.text, sign == "ilike")
@@ -246,7 +243,6 @@ class Compiler {
   }
 
   std::string_view text_;
-  const LabelRequest& request_;
   Catalogue& catalogue_;
   TestMaterial& material_;
   std::map<std::string, FilterStep> columns_;
@@ -262,10 +258,10 @@ FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
           .type = added.type};
 }
 
-std::vector<RowTest> compile_tests(std::string_view text, const LabelRequest& request,
-                                   Catalogue& catalogue, TestMaterial& material) {
+std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue,
+                                   TestMaterial& material) {
   std::vector<RowTest> tests;
-  Compiler(text, request, catalogue, material).add_tests(parse_expression(text), tests);
+  Compiler(text, catalogue, material).add_tests(parse_expression(text), tests);
   return tests;
 }
 

@@ -25,7 +25,7 @@ struct TestMaterial {
 };
 
 /// Splits an expression at its outermost `and`s. Throws, with the place, if it makes no sense.
-std::vector<RowTest> compile_tests(std::string_view text, const LabelRequest& request,
-                                   Catalogue& catalogue, TestMaterial& material);
+std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue,
+                                   TestMaterial& material);
 
 }  // namespace gridmate::jobs

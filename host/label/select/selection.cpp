@@ -51,19 +51,18 @@ Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
   add_shares(request);
   if (request.position) {
     rules_.sought = sought_position(*request.position, request.chess960);
-    const FilterStep meets =
-        material_.add_column(catalogue.recipe(Fact::kMeetsSought, Type::kBool));
+    const FilterStep meets = material_.add_column(catalogue.recipe(Fact::kMeetsSought));
     tests_.push_back({{meets}, Stage::kLabelled});
   }
   if (request.sample) {
-    const FilterStep lot = material_.add_column(catalogue.recipe(Fact::kLot, Type::kInt));
+    const FilterStep lot = material_.add_column(catalogue.recipe(Fact::kLot));
     tests_.push_back({{lot,
                        {.constant = Term::of(*request.sample * kLots)},
                        {FilterStep::kCompare, FilterStep::kLess}},
                       Stage::kLabelled});
   }
   if (request.where)
-    std::ranges::move(compile_tests(*request.where, request, catalogue, material_),
+    std::ranges::move(compile_tests(*request.where, catalogue, material_),
                       std::back_inserter(tests_));
 }
 

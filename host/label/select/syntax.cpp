@@ -6,7 +6,7 @@
 #include <tao/pegtl/contrib/parse_tree.hpp>
 
 #include "core/text/ascii.hpp"
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::jobs {
 namespace {

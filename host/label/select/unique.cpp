@@ -25,11 +25,11 @@ const std::uint64_t* unpack_buffer(const std::uint64_t*& at) {
 }  // namespace
 
 UniqueRows::UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch)
-    : schema_(std::move(schema)), census_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
+    : schema_(std::move(schema)), counter_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
 
 void UniqueRows::find_firsts(std::span<const RowKey> keys, Firsts& firsts) {
   for (std::size_t place = 0; place < keys.size(); ++place)
-    rows_ += firsts.kept.emplace_back(census_.enter(keys, place, rows_));
+    rows_ += firsts.kept.emplace_back(counter_.enter(keys, place, rows_));
 }
 
 void UniqueRows::keep(const formats::Table& table) {
@@ -50,7 +50,7 @@ void UniqueRows::keep(const formats::Table& table) {
 
 std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
   context.throw_if_stopped();
-  if (!next_sighting_) sighting_ = (next_sighting_ = census_.finish(context))();
+  if (!next_occurrences_) occurrences_ = (next_occurrences_ = counter_.finish(context))();
   if (words_taken_ == tables_.size()) return std::nullopt;
   const std::size_t size = tables_.read(words_taken_, words_taken_ + 1)[0];
   const Words words = tables_.read(words_taken_, words_taken_ + size);
@@ -64,32 +64,32 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
   }
 
   const std::uint64_t first = std::exchange(rows_taken_, rows_taken_ + words[1]);
-  std::vector<Sighting> sightings;
-  for (; sighting_ && sighting_->row < rows_taken_; sighting_ = next_sighting_())
-    sightings.push_back(*sighting_);
+  std::vector<Occurrences> entries;
+  for (; occurrences_ && occurrences_->row < rows_taken_; occurrences_ = next_occurrences_())
+    entries.push_back(*occurrences_);
   formats::Table table(schema_);
-  for (std::size_t begin = 0, end = 0; begin < sightings.size(); begin = end) {
-    const std::uint64_t row = sightings[begin].row;
-    while (++end < sightings.size() && sightings[end].row == row + end - begin) {
+  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
+    const std::uint64_t row = entries[begin].row;
+    while (++end < entries.size() && entries[end].row == row + end - begin) {
     }
     table.append_rows(views, row - first, row - first + end - begin);
   }
-  append_counts(table, sightings);
+  append_counts(table, entries);
   return table;
 }
 
 void UniqueRows::append_counts(formats::Table& table,
-                               const std::vector<Sighting>& sightings) const {
+                               const std::vector<Occurrences>& entries) const {
   for (std::size_t column = 0; column < schema_.size(); ++column) {
     const std::size_t place =
         std::ranges::find(kUniqueColumns, schema_[column].name) - kUniqueColumns.begin();
     if (place == kUniqueColumns.size()) continue;
     formats::Column& counts = table[column] = formats::Column(Type::kInt);
-    for (const Sighting& sighting : sightings) {
-      if (sighting.counts[0] == 0) {
+    for (const Occurrences& occurrences : entries) {
+      if (occurrences.counts[0] == 0) {
         counts.append_null();
       } else {
-        counts.append_int(static_cast<std::int64_t>(sighting.counts[place]));
+        counts.append_int(static_cast<std::int64_t>(occurrences.counts[place]));
       }
     }
   }

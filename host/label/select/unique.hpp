@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/formats/table.hpp"
-#include "host/label/select/position_census.hpp"
+#include "host/label/select/repeat_counter.hpp"
 
 namespace gridmate::jobs {
 
@@ -26,17 +26,17 @@ class UniqueRows {
   std::optional<formats::Table> next(const JobContext& context);
 
  private:
-  void append_counts(formats::Table& table, const std::vector<Sighting>& sightings) const;
+  void append_counts(formats::Table& table, const std::vector<Occurrences>& entries) const;
 
   formats::Schema schema_;
-  PositionCensus census_;
+  PositionRepeats counter_;
   std::uint64_t rows_ = 0;  ///< that were not dropped
 
   system::SpillArray<std::uint64_t> tables_;  ///< each is its size in words, and then its buffers
   std::size_t words_taken_ = 0;
   std::uint64_t rows_taken_ = 0;
-  Census::Next next_sighting_;
-  std::optional<Sighting> sighting_;
+  RepeatCounter::Next next_occurrences_;
+  std::optional<Occurrences> occurrences_;
 };
 
 }  // namespace gridmate::jobs

@@ -3,8 +3,7 @@
 #include <atomic>
 #include <filesystem>
 
-#include "host/perft/audit/checkpoint_audit.hpp"
-#include "host/perft/audit/list_audit.hpp"
+#include "host/perft/audit/recounter.hpp"
 #include "host/perft/job.hpp"
 #include "host/system/wording.hpp"
 

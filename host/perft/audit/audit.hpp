@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/count.hpp"
+#include "core/perft/count.hpp"
 #include "host/cluster/devices.hpp"
 
 namespace gridmate::jobs {

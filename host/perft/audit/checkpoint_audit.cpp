@@ -1,9 +1,8 @@
-#include "host/perft/audit/checkpoint_audit.hpp"
+#include "host/perft/audit/recounter.hpp"
 
 #include <fmt/format.h>
 
 #include "host/perft/audit/listed_subtree.hpp"
-#include "host/perft/audit/recounter.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
 #include "host/perft/tasks/saved_job.hpp"
@@ -76,11 +75,11 @@ class CheckpointAudit {
     const Split split(batch.cases, checkpoint_.rules_for(split_rules(job_, batch.one_position)),
                       context_);
     if (!checkpoint_.fits_next_batch(split)) return false;
-    Ledger ledger(split, job_, [](const Tally& /*tally*/) {});
+    SubtreeTable subtree_table(split, job_, [](const Tally& /*tally*/) {});
     std::vector<Tally> doubted;
     for (Tally& tally : checkpoint_.begin_batch(split)) {
       ++summary_.entries;
-      if (!ledger.reserve(tally)) {
+      if (!subtree_table.reserve(tally)) {
         context_.fail_check(
             {.cause = fmt::format("doubled or malformed: {} has saved subtrees {} up to {}, which "
                                   "do not exist, are in an earlier entry, or have other figures",
@@ -89,12 +88,12 @@ class CheckpointAudit {
       } else if (sampler_.takes_next()) {
         doubted.push_back(std::move(tally));
       } else {
-        ledger.enter(std::move(tally));
+        subtree_table.enter(std::move(tally));
       }
     }
-    write_off_missing(split, ledger);
+    write_off_missing(split, subtree_table);
     summary_.recounted += doubted.size();
-    recounter_.count(split, ledger, std::move(doubted));
+    recounter_.count(split, subtree_table, std::move(doubted));
     for (const PerftCase& item : batch.cases) {
       summary_.nodes = saturating_add(summary_.nodes, item.nodes());
       if (++summary_.cases == 1)
@@ -105,13 +104,13 @@ class CheckpointAudit {
   }
 
   /// They are entered as 0, so that they are not counted.
-  void write_off_missing(const Split& split, Ledger& ledger) const {
-    for (const SubtreeRange range : ledger.open_ranges()) {
+  void write_off_missing(const Split& split, SubtreeTable& subtree_table) const {
+    for (const SubtreeRange range : subtree_table.open_ranges()) {
       fail(fmt::format("missing: no entry has subtrees {} up to {} of the {} in batch {}",
                        range.begin, range.end, split.size(), batch_));
       Tally blank{range, "", std::vector<Count>(split.runs(range).size() * figures_asked(job_))};
-      ledger.reserve(blank);
-      ledger.enter(std::move(blank));
+      subtree_table.reserve(blank);
+      subtree_table.enter(std::move(blank));
     }
   }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/move_list.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/notation/uci.hpp"
+#include "host/formats/notation/moves.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {

@@ -1,11 +1,10 @@
-#include "host/perft/audit/list_audit.hpp"
+#include "host/perft/audit/recounter.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "host/perft/audit/cut_check.hpp"
-#include "host/perft/audit/recounter.hpp"
 #include "host/perft/sorted_rows.hpp"
 #include "host/system/wording.hpp"
 
@@ -138,11 +137,11 @@ class ListAudit {
     for (const ListedSubtree& subtree : sample_)
       cases.push_back({.trees = {{subtree.position, subtree.depth}}});
     const Split split(cases, {}, context_);
-    Ledger ledger(split, job_, [&](const Tally& tally) {
+    SubtreeTable subtree_table(split, job_, [&](const Tally& tally) {
       for (const Split::Run& run : split.runs(tally.subtrees))
         compare(sample_[run.tree->item - cases.data()], run.tree->item->nodes(), tally.device);
     });
-    recounter_.count(split, ledger);
+    recounter_.count(split, subtree_table);
     summary_.recounted += sample_.size();
     sample_.clear();
     sample_begin_ = next_;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/perft/options.hpp"
-#include "host/formats/excerpt.hpp"
 #include "host/formats/notation/fen.hpp"
+#include "host/formats/text.hpp"
 
 namespace gridmate::jobs {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/position.hpp"
+#include "core/board/position.hpp"
 #include "host/formats/tables/table_rows.hpp"
 
 namespace gridmate::jobs {

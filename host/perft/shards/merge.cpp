@@ -2,7 +2,7 @@
 
 #include "host/perft/figures.hpp"
 #include "host/perft/job.hpp"
-#include "host/perft/shards/shard_set.hpp"
+#include "host/perft/shards/stamp.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {

@@ -1,4 +1,4 @@
-#include "host/perft/shards/shard_set.hpp"
+#include "host/perft/shards/stamp.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,9 +6,8 @@
 #include <map>
 #include <set>
 
-#include "host/formats/excerpt.hpp"
+#include "host/formats/text.hpp"
 #include "host/perft/rows.hpp"
-#include "host/perft/shards/stamp.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {

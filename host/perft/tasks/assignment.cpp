@@ -11,46 +11,45 @@
 
 namespace gridmate::jobs {
 
-const Assignment::Opinion* Assignment::first_count() const {
-  const auto found = std::ranges::find_if_not(opinions, &Opinion::is_saved);
-  return found == opinions.end() ? nullptr : &*found;
+const Assignment::Answer* Assignment::first_count() const {
+  const auto found = std::ranges::find_if_not(answers, &Answer::is_saved);
+  return found == answers.end() ? nullptr : &*found;
 }
 
 bool Assignment::was_counted_by(std::size_t member) const {
-  return std::ranges::count(opinions, member, &Opinion::member) > 0;
+  return std::ranges::count(answers, member, &Answer::member) > 0;
 }
 
 bool Assignment::is_disputed() const {
-  return opinions.size() > 1 && opinions[0].figures != opinions[1].figures;
+  return answers.size() > 1 && answers[0].figures != answers[1].figures;
 }
 
-const Assignment::Opinion& Assignment::verdict() const {
-  for (const Opinion& opinion : opinions) {
-    if (std::ranges::count(opinions, opinion.figures, &Opinion::figures) > 1) return opinion;
+const Assignment::Answer& Assignment::verdict() const {
+  for (const Answer& answer : answers) {
+    if (std::ranges::count(answers, answer.figures, &Answer::figures) > 1) return answer;
   }
   return *first_count();
 }
 
-std::vector<Assignment::Opinion> Assignment::suspects() const {
-  std::vector<Opinion> alone;
-  for (const Opinion& opinion : opinions) {
-    if (std::ranges::count(opinions, opinion.figures, &Opinion::figures) == 1)
-      alone.push_back(opinion);
+std::vector<Assignment::Answer> Assignment::suspects() const {
+  std::vector<Answer> alone;
+  for (const Answer& answer : answers) {
+    if (std::ranges::count(answers, answer.figures, &Answer::figures) == 1) alone.push_back(answer);
   }
   return alone;
 }
 
 Diagnostic Assignment::describe_dispute(const Split& split, const PerftRequest& request) const {
-  const std::vector<Count>& first = opinions[0].figures;
-  const std::size_t at = std::ranges::mismatch(first, opinions[1].figures).in1 - first.begin();
+  const std::vector<Count>& first = answers[0].figures;
+  const std::size_t at = std::ranges::mismatch(first, answers[1].figures).in1 - first.begin();
   const std::size_t figure = at % figures_asked(request);
   const auto [tree, range] = split.runs(subtrees)[at / figures_asked(request)];
   const Position root = tree->position_of(split.at(range.begin).root);
   std::string text(figure < statistics_asked(request) ? kStatisticNames[figure] : "unique");
-  for (const Opinion& opinion : opinions) {
-    text += fmt::format("{} {} {} {}", &opinion == opinions.data() ? " is" : ",",
-                        formats::to_decimal(opinion.figures[at]),
-                        opinion.is_saved() ? "as saved by" : "on", opinion.device);
+  for (const Answer& answer : answers) {
+    text += fmt::format("{} {} {} {}", &answer == answers.data() ? " is" : ",",
+                        formats::to_decimal(answer.figures[at]),
+                        answer.is_saved() ? "as saved by" : "on", answer.device);
   }
   return mismatch_at(saved_at.value_or(tree->item->place()), root, tree->depth,
                      {range.size(), tree->is_sliced()}, text);

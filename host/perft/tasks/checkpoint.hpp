@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "host/perft/tasks/ledger.hpp"
+#include "host/perft/tasks/subtree_table.hpp"
 #include "host/store/journal.hpp"
 
 namespace gridmate::jobs {

@@ -6,8 +6,8 @@
 #include <queue>
 #include <tuple>
 
-#include "core/move_list.hpp"
-#include "core/play.hpp"
+#include "core/rules/move_list.hpp"
+#include "core/rules/play.hpp"
 #include "host/perft/request.hpp"
 
 namespace gridmate::jobs {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/board.hpp"
-#include "core/count.hpp"
+#include "core/board/board.hpp"
+#include "core/perft/count.hpp"
 #include "core/perft/slice.hpp"
 #include "host/system/job_context.hpp"
 #include "host/system/spill_array.hpp"

@@ -53,48 +53,49 @@ void add_run(PerftTask& task, const Split::Tree& tree, std::span<const Subtree> 
 
 }  // namespace
 
-PerftSchedule::PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
-                             JobContext context)
-    : crew_(crew),
+PerftSchedule::PerftSchedule(WorkerPool& worker_pool, const PerftRequest& request, Pacing pacing,
+                             Callbacks callbacks, JobContext context)
+    : worker_pool_(worker_pool),
       request_(request),
       pacing_(pacing),
-      books_(std::move(books)),
+      callbacks_(std::move(callbacks)),
       context_(std::move(context)),
-      seats_(crew.roster().size(), {Pace(pacing.first_work, request.merge)}) {}
+      states_(worker_pool.member_list().size(), {Pace(pacing.first_work, request.merge)}) {}
 
-void PerftSchedule::count(const Split& split, Ledger& ledger, std::vector<Tally> doubted) {
+void PerftSchedule::count(const Split& split, SubtreeTable& subtree_table,
+                          std::vector<Tally> doubted) {
   doubted_ = std::move(doubted);
   std::ranges::reverse(doubted_);
   split_ = &split;
-  ledger_ = &ledger;
-  crew_.run(*this);
+  subtree_table_ = &subtree_table;
+  worker_pool_.run(*this);
   on_tick();
 }
 
-bool PerftSchedule::finished() const { return ledger_->first_uncounted() == split_->size(); }
+bool PerftSchedule::finished() const { return subtree_table_->first_uncounted() == split_->size(); }
 
 std::optional<Bytes> PerftSchedule::next_task(std::size_t member) {
-  Seat& seat = seats_[member];
-  seat.share_done = 0;
-  seat.assignment = assignment_to_recount(member);
-  if (!seat.assignment) seat.assignment = doubted_assignment();
-  if (!seat.assignment) seat.assignment = new_assignment(member);
-  if (!seat.assignment) return std::nullopt;
-  return task_for(*seat.assignment, member);
+  WorkerState& state = states_[member];
+  state.share_done = 0;
+  state.assignment = assignment_to_recount(member);
+  if (!state.assignment) state.assignment = doubted_assignment();
+  if (!state.assignment) state.assignment = new_assignment(member);
+  if (!state.assignment) return std::nullopt;
+  return task_for(*state.assignment, member);
 }
 
 std::optional<Assignment> PerftSchedule::new_assignment(std::size_t member) {
-  // Where the whole job is one task for one worker, the reference is the only second opinion.
+  // Where the whole job is one task for one worker, the reference is the only second answer.
   const bool sampled = request_.verify > 0 && pacing_.longest_seconds > 0 && recount_credit_ >= 1;
-  double work = seats_[member].pace.limit();
-  if (const std::size_t working = crew_.roster().working(); working > 1) {
+  double work = states_[member].pace.limit();
+  if (const std::size_t working = worker_pool_.member_list().working(); working > 1) {
     const double to_share =
-        std::max(ledger_->open_work() / 2, ledger_->total_work() * kSmallestShare);
+        std::max(subtree_table_->open_work() / 2, subtree_table_->total_work() * kSmallestShare);
     work = std::min(work, to_share / static_cast<double>(working));
   }
   const bool checked_by_cpu = request_.verify > 0 && !has_peer(member);
   if (sampled && checked_by_cpu) work = std::min(work, kWorkForACpu);
-  const std::optional<SubtreeRange> range = ledger_->take(work);
+  const std::optional<SubtreeRange> range = subtree_table_->take(work);
   if (!range) return std::nullopt;
   const double share = std::min(request_.verify, checked_by_cpu ? kMostForACpu : 1);
   recount_credit_ += share - (sampled ? 1 : 0);
@@ -108,15 +109,15 @@ std::optional<Assignment> PerftSchedule::doubted_assignment() {
   return Assignment{.subtrees = tally.subtrees,
                     .work = split_->work(tally.subtrees),
                     .sampled = true,
-                    .opinions = {{Assignment::kEarlierRun, false, std::move(tally.device),
-                                  std::move(tally.figures)}},
+                    .answers = {{Assignment::kEarlierRun, false, std::move(tally.device),
+                                 std::move(tally.figures)}},
                     .saved_at = std::move(tally.saved_at)};
 }
 
 std::optional<Assignment> PerftSchedule::assignment_to_recount(std::size_t member) {
   // Those who could have counted an assignment again may have gone since, or proved slow.
   std::erase_if(to_recount_, [&](const Assignment& assignment) {
-    if (needs_opinion(assignment)) return false;
+    if (needs_answer(assignment)) return false;
     settle(assignment);
     return true;
   });
@@ -142,20 +143,20 @@ Bytes PerftSchedule::task_for(const Assignment& assignment, std::size_t member) 
 }
 
 void PerftSchedule::on_answer(std::size_t member, const Bytes& bytes) {
-  Seat& seat = seats_[member];
-  Assignment assignment = std::exchange(seat.assignment, std::nullopt).value_or(Assignment{});
+  WorkerState& state = states_[member];
+  Assignment assignment = std::exchange(state.assignment, std::nullopt).value_or(Assignment{});
   auto answer = unpack<PerftAnswer>(bytes);
-  if (assignment.opinions.empty() && pacing_.longest_seconds > 0)
-    seat.pace.learn(assignment.work, answer.seconds, wanted_seconds());
+  if (assignment.answers.empty() && pacing_.longest_seconds > 0)
+    state.pace.learn(assignment.work, answer.seconds, wanted_seconds());
   if (!assignment.was_counted_by(member))
-    seat.best_rate = std::max(seat.best_rate, assignment.work / answer.seconds);
+    state.best_rate = std::max(state.best_rate, assignment.work / answer.seconds);
 
   verified_ += answer.verified;
   for (const Diagnostic& mismatch : answer.mismatches) context_.fail_check(mismatch);
-  if (!answer.mismatches.empty()) books_.distrust(answer.device);
-  assignment.opinions.push_back({member, assignment.was_counted_by(member),
-                                 std::move(answer.device), std::move(answer.figures)});
-  if (needs_opinion(assignment)) {
+  if (!answer.mismatches.empty()) callbacks_.distrust(answer.device);
+  assignment.answers.push_back({member, assignment.was_counted_by(member), std::move(answer.device),
+                                std::move(answer.figures)});
+  if (needs_answer(assignment)) {
     to_recount_.push_back(std::move(assignment));
   } else {
     settle(assignment);
@@ -163,78 +164,78 @@ void PerftSchedule::on_answer(std::size_t member, const Bytes& bytes) {
 }
 
 bool PerftSchedule::keeps_up(std::size_t member, std::size_t with) const {
-  const double rate = seats_[member].best_rate;
-  return rate == 0 || rate * kMostSlowness >= seats_[with].best_rate;
+  const double rate = states_[member].best_rate;
+  return rate == 0 || rate * kMostSlowness >= states_[with].best_rate;
 }
 
 bool PerftSchedule::has_peer(std::size_t member) const {
-  for (std::size_t other = 0; other < seats_.size(); ++other) {
-    if (other != member && !crew_.roster().is_lost(other) && keeps_up(other, member)) return true;
+  for (std::size_t other = 0; other < states_.size(); ++other) {
+    if (other != member && !worker_pool_.member_list().is_lost(other) && keeps_up(other, member))
+      return true;
   }
   return false;
 }
 
 bool PerftSchedule::can_recount(std::size_t member, const Assignment& assignment) const {
-  const Assignment::Opinion* first = assignment.first_count();
-  return !crew_.roster().is_lost(member) && !assignment.was_counted_by(member) &&
+  const Assignment::Answer* first = assignment.first_count();
+  return !worker_pool_.member_list().is_lost(member) && !assignment.was_counted_by(member) &&
          (first == nullptr || is_short(assignment) || keeps_up(member, first->member));
 }
 
 bool PerftSchedule::has_recounter(const Assignment& assignment) const {
-  for (std::size_t member = 0; member < seats_.size(); ++member) {
+  for (std::size_t member = 0; member < states_.size(); ++member) {
     if (can_recount(member, assignment)) return true;
   }
   return false;
 }
 
-/// A third opinion shows which of two devices is wrong. The CPU stands in for a missing device.
-bool PerftSchedule::needs_opinion(const Assignment& assignment) const {
+/// A third answer shows which of two devices is wrong. The CPU stands in for a missing device.
+bool PerftSchedule::needs_answer(const Assignment& assignment) const {
   const std::size_t wanted = assignment.is_disputed() ? 3 : assignment.sampled ? 2 : 1;
-  return assignment.opinions.size() < wanted &&
-         (has_recounter(assignment) ||
-          (is_short(assignment) && !assignment.opinions.back().on_cpu));
+  return assignment.answers.size() < wanted &&
+         (has_recounter(assignment) || (is_short(assignment) && !assignment.answers.back().on_cpu));
 }
 
 void PerftSchedule::settle(const Assignment& assignment) {
   if (assignment.saved_at) {
     ++verified_.rechecked;
-  } else if (assignment.opinions.size() > 1) {
+  } else if (assignment.answers.size() > 1) {
     verified_.recounted += assignment.subtrees.size();
   }
   if (assignment.is_disputed()) {
     ++verified_.mismatches;
     context_.fail_check(assignment.describe_dispute(*split_, request_));
-    for (const Assignment::Opinion& suspect : assignment.suspects())
-      (suspect.is_saved() ? books_.disown : books_.distrust)(suspect.device);
+    for (const Assignment::Answer& suspect : assignment.suspects())
+      (suspect.is_saved() ? callbacks_.disown : callbacks_.distrust)(suspect.device);
   }
-  const Assignment::Opinion& verdict = assignment.verdict();
-  books_.enter({assignment.subtrees, verdict.device, verdict.figures,
-                verdict.is_saved() ? assignment.saved_at : std::nullopt});
+  const Assignment::Answer& verdict = assignment.verdict();
+  callbacks_.enter({assignment.subtrees, verdict.device, verdict.figures,
+                    verdict.is_saved() ? assignment.saved_at : std::nullopt});
 }
 
 void PerftSchedule::on_loss(std::size_t member) {
   Assignment assignment =
-      std::exchange(seats_[member].assignment, std::nullopt).value_or(Assignment{});
-  if (assignment.opinions.empty()) {
-    ledger_->give_back(assignment.subtrees);
+      std::exchange(states_[member].assignment, std::nullopt).value_or(Assignment{});
+  if (assignment.answers.empty()) {
+    subtree_table_->give_back(assignment.subtrees);
   } else {
     to_recount_.push_back(std::move(assignment));
   }
 }
 
 void PerftSchedule::on_progress(std::size_t member, double share, double amount) {
-  Seat& seat = seats_[member];
-  if (!seat.assignment || seat.assignment->first_count() != nullptr) return;
-  seat.share_done = share;
+  WorkerState& state = states_[member];
+  if (!state.assignment || state.assignment->first_count() != nullptr) return;
+  state.share_done = share;
   unreported_nodes_ += amount;
 }
 
 void PerftSchedule::on_tick() {
-  double done = ledger_->counted_work();
-  for (const Seat& seat : seats_)
-    done += seat.assignment ? seat.share_done * seat.assignment->work : 0;
+  double done = subtree_table_->counted_work();
+  for (const WorkerState& state : states_)
+    done += state.assignment ? state.share_done * state.assignment->work : 0;
   context_.on_progress(
-      {finished() ? 1 : done / ledger_->total_work(), std::exchange(unreported_nodes_, 0)});
+      {finished() ? 1 : done / subtree_table_->total_work(), std::exchange(unreported_nodes_, 0)});
 }
 
 double PerftSchedule::wanted_seconds() const {

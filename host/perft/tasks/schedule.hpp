@@ -4,10 +4,10 @@
 #include <list>
 #include <optional>
 
-#include "host/cluster/crew.hpp"
+#include "host/cluster/worker_pool.hpp"
 #include "host/perft/tasks/assignment.hpp"
-#include "host/perft/tasks/ledger.hpp"
 #include "host/perft/tasks/pace.hpp"
+#include "host/perft/tasks/subtree_table.hpp"
 #include "host/perft/verifier.hpp"
 
 namespace gridmate::jobs {
@@ -18,10 +18,10 @@ struct Pacing {
   double longest_seconds = 60;  ///< what tasks grow to as the job goes on; 0 keeps them as they are
 };
 
-/// Hands the subtrees of each batch to a crew, and has a sample of them counted twice.
+/// Hands the subtrees of each batch to a worker pool, and has a sample of them counted twice.
 class PerftSchedule : public Schedule {
  public:
-  struct Books {
+  struct Callbacks {
     std::function<void(Tally)> enter;
     std::function<void(const std::string& device)> distrust;  ///< it has failed a check
     std::function<void(const std::string& device)> disown{};  ///< what it saved earlier has
@@ -29,17 +29,18 @@ class PerftSchedule : public Schedule {
 
   /// Progress is that of a batch, about ten times a second.
 
-  PerftSchedule(Crew& crew, const PerftRequest& request, Pacing pacing, Books books,
-                JobContext context);
+  PerftSchedule(WorkerPool& worker_pool, const PerftRequest& request, Pacing pacing,
+                Callbacks callbacks, JobContext context);
 
-  /// Returns when all that was open in the ledger has been entered, and so have the `doubted`
-  /// tallies of a checkpoint, which must be reserved. Each of those is counted again first.
-  void count(const Split& split, Ledger& ledger, std::vector<Tally> doubted = {});
+  /// Returns when all that was open in the subtree table has been entered, and so have the
+  /// `doubted` tallies of a checkpoint, which must be reserved. Each of those is counted again
+  /// first.
+  void count(const Split& split, SubtreeTable& subtree_table, std::vector<Tally> doubted = {});
 
   const Verified& verified() const { return verified_; }
 
  private:
-  struct Seat {
+  struct WorkerState {
     Pace pace;
     std::optional<Assignment> assignment;
     double share_done = 0;
@@ -61,19 +62,19 @@ class PerftSchedule : public Schedule {
   bool has_peer(std::size_t member) const;
   bool can_recount(std::size_t member, const Assignment& assignment) const;
   bool has_recounter(const Assignment& assignment) const;
-  bool needs_opinion(const Assignment& assignment) const;
+  bool needs_answer(const Assignment& assignment) const;
   void settle(const Assignment& assignment);
   double wanted_seconds() const;
 
-  Crew& crew_;
+  WorkerPool& worker_pool_;
   const PerftRequest& request_;
   Pacing pacing_;
-  Books books_;
+  Callbacks callbacks_;
   JobContext context_;
-  std::vector<Seat> seats_;
+  std::vector<WorkerState> states_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const Split* split_ = nullptr;
-  Ledger* ledger_ = nullptr;
+  SubtreeTable* subtree_table_ = nullptr;
   std::vector<Tally> doubted_;  ///< the next is the last
   std::list<Assignment> to_recount_;
   double recount_credit_ = 1;  ///< a task is sampled when this reaches 1, so the first always is

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/cpu/perft/subtrees.hpp"
+#include "host/cpu/perft/last_plies.hpp"
 
 namespace gridmate::jobs {
 namespace {

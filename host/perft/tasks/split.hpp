@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "core/backend.hpp"
-#include "host/cluster/shard.hpp"
+#include "core/engines/backend.hpp"
+#include "host/cluster/devices.hpp"
 #include "host/perft/case.hpp"
 #include "host/perft/tasks/cut.hpp"
 

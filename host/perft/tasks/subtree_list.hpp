@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/formats/table_writer.hpp"
-#include "host/perft/tasks/ledger.hpp"
+#include "host/perft/tasks/subtree_table.hpp"
 
 namespace gridmate::jobs {
 

@@ -4,8 +4,9 @@
 
 #include <string>
 #include <vector>
-
+#include "host/cluster/devices.hpp"
 #include "host/cluster/wire.hpp"
+#include "host/cluster/worker.hpp"
 #include "host/perft/case.hpp"
 #include "host/perft/verifier.hpp"
 
@@ -28,7 +29,7 @@ struct PerftTask {
   std::vector<Count> paths;
   std::vector<Slice> slices;
   std::vector<Place> places;  ///< of each run, if the reference is to check samples
-  bool on_cpu = false;        ///< in place of the worker's device, for a second opinion
+  bool on_cpu = false;        ///< in place of the worker's device, for a second answer
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -48,5 +49,9 @@ struct PerftAnswer {
     archive(as_bytes(figures), device, seconds, as_bytes(verified), mismatches);
   }
 };
+
+/// A worker for each device, which turns a PerftTask into a PerftAnswer. It opens its device with
+/// its first task, so that GPUs start side by side, and one that cannot start is only a fault.
+std::vector<Worker> perft_workers(const std::vector<Device>& devices, const PerftRequest& request);
 
 }  // namespace gridmate::jobs

@@ -1,10 +1,9 @@
-#include "host/perft/tasks/worker.hpp"
+#include "host/perft/tasks/task.hpp"
 
 #include <chrono>
 #include <optional>
 
 #include "host/perft/figures.hpp"
-#include "host/perft/tasks/task.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/system/timings.hpp"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/bench/standings.hpp"
+#include "host/bench/verdict.hpp"
 
 namespace gridmate::jobs::bench::page {
 
@@ -53,9 +53,9 @@ std::vector<Places> nodes_of(const Results& results);
 std::string node_heading(const Results& results, const Places& node);
 
 // The charts.
-std::string rates_by_node(const Results& results, const Standings& standings);
-std::string rates_by_size(const Results& results, const Standings& standings);
-std::string rates_by_device(const Results& results, const Standings& standings);
+std::string rates_by_node(const Results& results, const Scores& scores);
+std::string rates_by_size(const Results& results, const Scores& scores);
+std::string rates_by_device(const Results& results, const Scores& scores);
 std::string sensors_by_node(const Results& results);  ///< empty if no device has readings
 std::string sensors_over_time(const Telemetry& telemetry);
 

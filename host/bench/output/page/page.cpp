@@ -1,4 +1,4 @@
-#include "host/bench/output/page/page.hpp"
+#include "host/bench/output/outputs.hpp"
 
 #include <fmt/format.h>
 
@@ -40,8 +40,8 @@ std::string summary(const Results& results) {
 }  // namespace
 }  // namespace page
 
-std::string to_html(const Results& results, const Standings& standings) {
-  const std::string by_node = results.devices.size() > 1 ? page::rates_by_node(results, standings) +
+std::string to_html(const Results& results, const Scores& scores) {
+  const std::string by_node = results.devices.size() > 1 ? page::rates_by_node(results, scores) +
                                                                page::sensors_by_node(results)
                                                          : "";
   return fmt::format(R"(<!DOCTYPE html>
@@ -57,8 +57,8 @@ std::string to_html(const Results& results, const Standings& standings) {
 </html>
 )",
                      page::escaped(results.started), kReportStyle, page::summary(results),
-                     page::rates_by_device(results, standings), by_node,
-                     page::rates_by_size(results, standings));
+                     page::rates_by_device(results, scores), by_node,
+                     page::rates_by_size(results, scores));
 }
 
 }  // namespace gridmate::jobs::bench

@@ -18,9 +18,9 @@ constexpr std::size_t kMostShownUnasked = 16;
 std::string at_ratio(double ratio) { return position(ratio / kWidestRatio); }
 
 /// The lower of its two comparisons, if it has any.
-std::optional<double> ratio_of(const Standing& standing) {
+std::optional<double> ratio_of(const UnitScore& score) {
   std::optional<double> lowest;
-  for (const std::optional<Comparison>& comparison : {standing.with_peers, standing.with_old}) {
+  for (const std::optional<Comparison>& comparison : {score.with_peers, score.with_old}) {
     if (comparison && (!lowest || comparison->ratio() < *lowest)) lowest = comparison->ratio();
   }
   return lowest;
@@ -43,8 +43,7 @@ std::string device_heading(const DeviceResult& device) {
 /// Charts with a column for each unit that some device has done.
 class RateCharts {
  public:
-  RateCharts(const Results& results, const Standings& standings)
-      : results_(results), standings_(standings) {
+  RateCharts(const Results& results, const Scores& scores) : results_(results), scores_(scores) {
     for (std::size_t unit = 0; unit < units().size(); ++unit) {
       const auto has_it = [&](const DeviceResult& one) {
         return one.largest_size(units()[unit].name) > 0;
@@ -93,36 +92,36 @@ class RateCharts {
   std::string dots(const Places& node, std::size_t unit) const {
     std::string marks;
     for (const std::size_t place : node.places) {
-      const Standing& standing = standings_[place][unit];
-      if (!standing.shown || !results_.devices[place].is_sound()) continue;
-      marks += dot(ratio_of(standing).value_or(1) / kWidestRatio, standing.slow,
-                   results_.devices[place].identity,
-                   units()[unit].describe_rate(standing.shown->median));
+      const UnitScore& score = scores_[place][unit];
+      if (!score.shown || !results_.devices[place].is_sound()) continue;
+      marks +=
+          dot(ratio_of(score).value_or(1) / kWidestRatio, score.slow,
+              results_.devices[place].identity, units()[unit].describe_rate(score.shown->median));
     }
     return track(marks);
   }
 
   std::string bar(std::size_t place, std::size_t index) const {
-    const Standing& standing = standings_[place][index];
+    const UnitScore& score = scores_[place][index];
     const Unit& unit = units()[index];
-    if (!standing.shown) return "<small>not measured</small>";
-    const Measurement& shown = *standing.shown;
+    if (!score.shown) return "<small>not measured</small>";
+    const Measurement& shown = *score.shown;
     if (!results_.devices[place].is_sound()) {
       return fmt::format("{}<small>{}, until it failed</small>", unit.describe_rate(shown.median),
                          unit.describe(shown.size));
     }
-    const double end = ratio_of(standing).value_or(1);
+    const double end = ratio_of(score).value_or(1);
     const std::string marks = fmt::format(
         R"(<rect{} width="{}" height="12"/><line class="spread" x1="{}" x2="{}" y1="6" y2="6"/>)",
-        bad_if(standing.slow), at_ratio(end), at_ratio(end * (1 - shown.spread / 2)),
+        bad_if(score.slow), at_ratio(end), at_ratio(end * (1 - shown.spread / 2)),
         at_ratio(end * (1 + shown.spread / 2)));
     std::string notes =
         fmt::format("{}<br>spread {:.1f}%", unit.describe(shown.size), 100 * shown.spread);
-    if (standing.with_peers)
-      notes += fmt::format("<br>{:.0f}% of its kind", 100 * standing.with_peers->ratio());
-    if (standing.with_old)
-      notes += fmt::format("<br>{:.0f}% of the old run", 100 * standing.with_old->ratio());
-    return fmt::format("{}<span{}>{}</span><small>{}</small>", track(marks), bad_if(standing.slow),
+    if (score.with_peers)
+      notes += fmt::format("<br>{:.0f}% of its kind", 100 * score.with_peers->ratio());
+    if (score.with_old)
+      notes += fmt::format("<br>{:.0f}% of the old run", 100 * score.with_old->ratio());
+    return fmt::format("{}<span{}>{}</span><small>{}</small>", track(marks), bad_if(score.slow),
                        unit.describe_rate(shown.median), notes);
   }
 
@@ -134,14 +133,14 @@ class RateCharts {
   }
 
   const Results& results_;
-  const Standings& standings_;
+  const Scores& scores_;
   std::vector<std::size_t> columns_;
 };
 
 }  // namespace
 
-std::string rates_by_node(const Results& results, const Standings& standings) {
-  const RateCharts charts(results, standings);
+std::string rates_by_node(const Results& results, const Scores& scores) {
+  const RateCharts charts(results, scores);
   std::string rows;
   for (const Places& node : nodes_of(results))
     rows += row(node_heading(results, node),
@@ -150,8 +149,8 @@ std::string rates_by_node(const Results& results, const Standings& standings) {
                  charts.of_ratios(rows));
 }
 
-std::string rates_by_size(const Results& results, const Standings& standings) {
-  const RateCharts charts(results, standings);
+std::string rates_by_size(const Results& results, const Scores& scores) {
+  const RateCharts charts(results, scores);
   std::string rows;
   for (const Places& kind : grouped_by(results, &Identity::kind)) {
     if (kind.name.empty()) continue;
@@ -163,8 +162,8 @@ std::string rates_by_size(const Results& results, const Standings& standings) {
                  table(heads, rows));
 }
 
-std::string rates_by_device(const Results& results, const Standings& standings) {
-  const RateCharts charts(results, standings);
+std::string rates_by_device(const Results& results, const Scores& scores) {
+  const RateCharts charts(results, scores);
   std::string failed;
   std::string passed;
   std::size_t passes = 0;

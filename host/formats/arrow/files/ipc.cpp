@@ -39,7 +39,8 @@ class IpcFileTable final : public IpcTable {
 
   std::size_t group_count() const override { return batch_count_; }
 
-  std::vector<ArrowStrand> read(GroupRange groups, const std::vector<int>& columns) const override {
+  std::vector<ColumnStream> read(GroupRange groups,
+                                 const std::vector<int>& columns) const override {
     const auto idle = std::make_shared<IdleReaders>();
     return {[this, groups, columns, idle]() mutable -> std::optional<ArrowPiece> {
       if (groups.first == groups.end) return std::nullopt;
@@ -114,7 +115,8 @@ class IpcStreamTable final : public IpcTable {
     return first_ ? validated(*taken(first_->SelectColumns({column}))) : ArrowBlock();
   }
 
-  std::vector<ArrowStrand> read(GroupRange groups, const std::vector<int>& columns) const override {
+  std::vector<ColumnStream> read(GroupRange groups,
+                                 const std::vector<int>& columns) const override {
     return {[this, groups, columns]() -> std::optional<ArrowPiece> {
       if (groups.first == groups.end) return std::nullopt;
       const auto batch = first_ ? std::exchange(first_, {}) : next_batch();

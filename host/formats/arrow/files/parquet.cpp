@@ -1,6 +1,6 @@
-// Each column of a Parquet file is a strand, and its pieces are runs of pages, so that all threads
-// can share one row group. Finding the pages takes no decompression. To decode a run, Arrow is
-// shown the file with the pages before that run cut out.
+// Each column of a Parquet file is a column stream, and its pieces are runs of pages, so that all
+// threads can share one row group. Finding the pages takes no decompression. To decode a run, Arrow
+// is shown the file with the pages before that run cut out.
 
 #include <arrow/util/config.h>
 #include <parquet/arrow/reader.h>
@@ -120,11 +120,12 @@ class ParquetTable final : public FileTable {
 
   std::size_t group_count() const override { return metadata_->num_row_groups(); }
 
-  std::vector<ArrowStrand> read(GroupRange groups, const std::vector<int>& columns) const override {
-    std::vector<ArrowStrand> strands;
-    strands.reserve(columns.size());
+  std::vector<ColumnStream> read(GroupRange groups,
+                                 const std::vector<int>& columns) const override {
+    std::vector<ColumnStream> column_streams;
+    column_streams.reserve(columns.size());
     for (const int column : columns) {
-      strands.emplace_back([this, groups, column, of_group = ArrowStrand()]() mutable {
+      column_streams.emplace_back([this, groups, column, of_group = ColumnStream()]() mutable {
         return guarded([&] {
           std::optional<ArrowPiece> piece;
           while (!(of_group && (piece = of_group())) && groups.first < groups.end)
@@ -133,7 +134,7 @@ class ParquetTable final : public FileTable {
         });
       });
     }
-    return strands;
+    return column_streams;
   }
 
  private:
@@ -174,7 +175,7 @@ class ParquetTable final : public FileTable {
     return leaves;
   }
 
-  ArrowStrand read_group(Run run) const {
+  ColumnStream read_group(Run run) const {
     const auto group = metadata_->RowGroup(run.group);
     run.rows = group->num_rows();
     if (run.rows <= 0) return {};
@@ -187,7 +188,7 @@ class ParquetTable final : public FileTable {
     return read_lists(run, chunk->total_uncompressed_size() + kBytesPerValue * chunk->num_values());
   }
 
-  ArrowStrand read_pages(Run run, const std::shared_ptr<PageWalk>& walk) const {
+  ColumnStream read_pages(Run run, const std::shared_ptr<PageWalk>& walk) const {
     return [this, run, walk, left = run.rows]() mutable -> std::optional<ArrowPiece> {
       if (left == 0 && walk->has_ended()) return std::nullopt;
       if (walk->has_ended()) fail("a row group lacks rows");
@@ -197,7 +198,7 @@ class ParquetTable final : public FileTable {
     };
   }
 
-  ArrowStrand read_lists(const Run& run, std::int64_t size) const {
+  ColumnStream read_lists(const Run& run, std::int64_t size) const {
     if (size <= kMostListBytes) {
       return [piece = std::optional(whole_piece(run, size))]() mutable {
         return std::exchange(piece, std::nullopt);

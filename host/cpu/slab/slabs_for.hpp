@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "host/cpu/slab/slabs.hpp"
+#include "host/cpu/slab/statistics.hpp"
+#include "host/cpu/slab/two_plies.hpp"
+
+namespace gridmate::cpu {
+
+/// `Isa::kBoardsPerMove` boards, one at a time, take about as long as one move of a slab.
+template <class Isa, class Counter, class Result>
+bool count_slab(const Board* boards, std::size_t size, Result* counts) {
+  struct Workspace {
+    slab::Slab<Isa> slab;
+    Counter counter{slab};
+  };
+  constexpr std::size_t kFewestMoves = 24;
+  if (size < kFewestMoves * Isa::kBoardsPerMove) return false;
+  thread_local const std::unique_ptr<Workspace> space = std::make_unique<Workspace>();
+  space->slab.load(boards, size);
+
+  const slab::Men<Bitboard>& men = space->slab.occupancy().template of<Side::kMover>();
+  const int moves = 2 * popcount(men.pawns) + 4 * (popcount(men.knights) + popcount(men.diagonal) +
+                                                   popcount(men.straight) + popcount(men.kings));
+  // After each move, every square of the waiter's king is surveyed. A few cost little.
+  constexpr int kCheapKings = 4;
+  const int kings = popcount(space->slab.occupancy().template of<Side::kWaiter>().kings);
+  const int cost = kings > kCheapKings ? moves * kings / kCheapKings : moves;
+  if (size < cost * Isa::kBoardsPerMove) return false;
+  space->counter.count(counts, size);
+  return true;
+}
+
+template <class Isa>
+inline constexpr SlabCounters kSlabsFor{count_slab<Isa, slab::TwoPlies<Isa>>,
+                                        count_slab<Isa, slab::Classifier<Isa>>};
+
+}  // namespace gridmate::cpu

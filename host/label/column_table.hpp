@@ -1,0 +1,172 @@
+#pragma once
+
+// Every column of `label` but the tags, in the order in which they are shown.
+
+#include <algorithm>
+
+#include "core/engines/stream.hpp"
+#include "host/formats/append_cell.hpp"
+#include "host/label/host_row.hpp"
+
+namespace gridmate::jobs {
+
+/// The options that a column cannot do without, and the work that only it may ask for.
+enum Needs : std::uint16_t {
+  kNeedsPerPly = 1,
+  kNeedsMoveSpace = 2,
+  kNeedsUnique = 4,
+  kNeedsSplit = 8,
+  kNeedsWinnability = 16,
+  kNeedsMate = 32,
+  kNeedsSyzygy = 64,
+  kNeedsAnnotations = 128,  ///< the clocks and evaluations in comments
+  kNeedsTrace = 256,        ///< see GameTrace
+};
+
+struct ColumnKind {
+  using Fill = void (*)(formats::Column&, const LabelledBatch&, Subject);
+
+  /// How it is filled on the host, and what it shows on a device.
+  struct Values {
+    Fill fill;
+    Fact fact = Fact::kNothing;
+    std::uint16_t which = 0;
+  };
+
+  std::string_view name;  ///< empty for what only options test
+  bool is_usual;          ///< shown unasked, where it can be
+  Type type;
+  Values values;
+  Scope scope;  ///< rows that have less to tell get a null
+  Stage stage;  ///< after which it is known
+  unsigned needs = 0;
+  std::string_view tag{};    ///< that it is read from
+  std::string_view words{};  ///< all that it can hold, if those are few
+};
+
+/// Each fact has a loop of its own, from which the compiler drops all the others.
+template <Fact F, class Which = int>
+constexpr ColumnKind::Values fact(Which which = 0) {
+  const auto fill = [](formats::Column& column, const LabelledBatch& batch, Subject subject) {
+    for (const Row row : batch.rows)
+      append_cell(column, label_cell({F, subject.scope, subject.which}, HostRow(batch, row)));
+  };
+  return {fill, F, static_cast<std::uint16_t>(which)};
+}
+
+/// No plain record has one.
+template <Diagnostics formats::Record::*Member>
+void fill_messages(formats::Column& column, const LabelledBatch& batch, Subject /*subject*/) {
+  for (const Row row : batch.rows) {
+    const Diagnostics& found = batch.record(row).*Member;
+    found.empty() ? column.append_null() : column.append_text(as_cell(found));
+  }
+}
+
+inline constexpr auto kColumnKinds = [] {
+  using enum Fact;
+  using enum Piece;
+  using enum Scope;
+  using enum Stage;
+  using enum Type;
+  using formats::Record;
+  constexpr bool kUsual = true;
+  constexpr bool kAsked = false;
+  constexpr unsigned kNeedsClocks = kNeedsPerPly | kNeedsAnnotations;
+  constexpr auto kEndings = verdict_words().substr(0, verdict_words().find("ok "));
+  constexpr auto kOutcomes =
+      "checkmate stalemate insufficient_material dead_position seventyfive_moves "
+      "fivefold_repetition ongoing";
+  constexpr auto kWdls = "loss blessed_loss draw cursed_win win";
+  const auto black = [](Piece piece) { return static_cast<int>(piece) + kBlackPieces; };
+  // clang-format off
+  return std::to_array<ColumnKind>({
+    {"index", kUsual, kInt, fact<kIndex>(), kRecord, kRead},
+    {"source", kUsual, kText, fact<kSource>(), kRecord, kRead},
+    {"line", kUsual, kInt, fact<kLine>(), kRecord, kRead},
+    {"ply", kUsual, kInt, fact<kPly>(), kPosition, kLabelled, kNeedsPerPly},
+    {"fen", kUsual, kText, fact<kFen>(), kPosition, kLabelled},
+    {"split", kUsual, kText, fact<kSplit>(), kPosition, kLabelled, kNeedsSplit | kNeedsTrace},
+    {"count", kUsual, kInt, fact<kTimesMet>(0), kPosition, kCounted, kNeedsUnique},
+    {"uci", kUsual, kText, fact<kUci>(), kMove, kLabelled, kNeedsPerPly},
+    {"san", kUsual, kText, fact<kSan>(), kMove, kLabelled, kNeedsPerPly},
+    {"move_index", kAsked, kInt, fact<kMoveIndex>(), kMove, kLabelled, kNeedsMoveSpace | kNeedsPerPly},
+    {"legal_indices", kAsked, kList, fact<kLegalIndices>(), kPosition, kLabelled, kNeedsMoveSpace},
+    {"clock", kAsked, kReal, fact<kClock>(), kMove, kLabelled, kNeedsClocks},
+    {"eval_cp", kAsked, kInt, fact<kCentipawns>(), kMove, kLabelled, kNeedsClocks},
+    {"eval_mate", kAsked, kInt, fact<kMateDistance>(), kMove, kLabelled, kNeedsClocks},
+    {"legal_moves", kUsual, kInt, fact<kLegalMoves>(), kPosition, kLabelled},
+    {"in_check", kUsual, kBool, fact<kInCheck>(), kPosition, kLabelled},
+    {"outcome", kUsual, kText, fact<kOutcome>(), kPosition, kProved, 0, "", kOutcomes},
+    {"result", kUsual, kText, fact<kResult>(), kPosition, kProved, 0, "", "* 1-0 0-1 1/2-1/2"},
+    {"threefold", kUsual, kBool, fact<kThreefold>(), kPosition, kLabelled},
+    {"fifty_moves", kUsual, kBool, fact<kFiftyMoveClaim>(), kPosition, kLabelled},
+    {"plies", kUsual, kInt, fact<kPlies>(), kGame, kLabelled},
+    {"declared", kUsual, kText, fact<kDeclared>(), kGame, kLabelled, 0, "", "* 1-0 0-1 1/2-1/2 1/2-0 0-1/2"},
+    {"ending", kUsual, kText, fact<kEnding>(), kGame, kProved, 0, "", kEndings},
+    {"audit", kUsual, kText, fact<kAudit>(), kGame, kProved, 0, "", verdict_words().substr(kEndings.size())},
+    {"ended_at", kUsual, kInt, fact<kEndedAt>(), kGame, kProved},
+    {"white_can_mate", kUsual, kText, fact<kCanMate>(Color::kWhite), kPosition, kProved, kNeedsWinnability, "", "true false unknown"},
+    {"black_can_mate", kUsual, kText, fact<kCanMate>(Color::kBlack), kPosition, kProved, kNeedsWinnability, "", "true false unknown"},
+    {"white_helpmate", kUsual, kText, fact<kHelpmate>(Color::kWhite), kPosition, kProved, kNeedsWinnability},
+    {"black_helpmate", kUsual, kText, fact<kHelpmate>(Color::kBlack), kPosition, kProved, kNeedsWinnability},
+    {"mate_in", kUsual, kInt, fact<kMateIn>(), kPosition, kSearched, kNeedsMate},
+    {"mate_move", kUsual, kText, fact<kMateMove>(), kPosition, kSearched, kNeedsMate},
+    {"wdl", kUsual, kText, fact<kWdl>(), kPosition, kSearched, kNeedsSyzygy, "", kWdls},
+    {"warning", kUsual, kText, {fill_messages<&Record::warnings>}, kRecord, kLabelled},
+    {"error", kUsual, kText, {fill_messages<&Record::errors>}, kRecord, kLabelled},
+    {"moves", kAsked, kText, fact<kMoves>(), kPosition, kLabelled},
+    {"turn", kAsked, kText, fact<kTurn>(), kPosition, kLabelled, 0, "", "white black"},
+    {"castling", kAsked, kText, fact<kCastling>(), kPosition, kLabelled},
+    {"en_passant", kAsked, kText, fact<kEnPassant>(), kPosition, kLabelled},
+    {"halfmove_clock", kAsked, kInt, fact<kHalfmoveClock>(), kPosition, kLabelled},
+    {"fullmove", kAsked, kInt, fact<kFullmove>(), kPosition, kLabelled},
+    {"pieces", kAsked, kInt, fact<kMen>(), kPosition, kLabelled},
+    {"material", kAsked, kText, fact<kMaterial>(), kPosition, kLabelled},
+    {"key", kAsked, kUint, fact<kKey>(), kPosition, kLabelled},
+    {"game_key", kAsked, kText, fact<kGameKey>(), kGame, kLabelled, kNeedsTrace},
+    {"white_wdl", kAsked, kText, fact<kWhiteWdl>(), kPosition, kSearched, kNeedsSyzygy, "", kWdls},
+    {"white_elo", kAsked, kInt, fact<kRating>(), kRecord, kRead, 0, "WhiteElo"},
+    {"black_elo", kAsked, kInt, fact<kRating>(), kRecord, kRead, 0, "BlackElo"},
+    {"speed", kAsked, kText, fact<kSpeed>(), kRecord, kLabelled, kNeedsAnnotations, "TimeControl", "ultrabullet bullet blitz rapid classical correspondence"},
+    {"clock_before", kAsked, kReal, fact<kClockBefore>(), kMove, kLabelled, kNeedsClocks, "TimeControl"},
+    {"time_spent", kAsked, kReal, fact<kTimeSpent>(), kMove, kLabelled, kNeedsClocks, "TimeControl"},
+    {"white_wins", kAsked, kInt, fact<kTimesMet>(1), kPosition, kCounted, kNeedsUnique},
+    {"draws", kAsked, kInt, fact<kTimesMet>(2), kPosition, kCounted, kNeedsUnique},
+    {"black_wins", kAsked, kInt, fact<kTimesMet>(3), kPosition, kCounted, kNeedsUnique},
+    {"white_pawns", kAsked, kUint, fact<kPieces>(kPawn), kPosition, kLabelled},
+    {"white_knights", kAsked, kUint, fact<kPieces>(kKnight), kPosition, kLabelled},
+    {"white_bishops", kAsked, kUint, fact<kPieces>(kBishop), kPosition, kLabelled},
+    {"white_rooks", kAsked, kUint, fact<kPieces>(kRook), kPosition, kLabelled},
+    {"white_queens", kAsked, kUint, fact<kPieces>(kQueen), kPosition, kLabelled},
+    {"white_king", kAsked, kUint, fact<kPieces>(kKing), kPosition, kLabelled},
+    {"black_pawns", kAsked, kUint, fact<kPieces>(black(kPawn)), kPosition, kLabelled},
+    {"black_knights", kAsked, kUint, fact<kPieces>(black(kKnight)), kPosition, kLabelled},
+    {"black_bishops", kAsked, kUint, fact<kPieces>(black(kBishop)), kPosition, kLabelled},
+    {"black_rooks", kAsked, kUint, fact<kPieces>(black(kRook)), kPosition, kLabelled},
+    {"black_queens", kAsked, kUint, fact<kPieces>(black(kQueen)), kPosition, kLabelled},
+    {"black_king", kAsked, kUint, fact<kPieces>(black(kKing)), kPosition, kLabelled},
+    {"", kAsked, kText, fact<kTag>(), kRecord, kRead},
+    {"", kAsked, kUint, fact<kLc0Plane>(), kPosition, kLabelled},
+    {"", kAsked, kInt, fact<kLot>(), kPosition, kLabelled, kNeedsTrace},
+    {"", kAsked, kBool, fact<kMeetsSought>(), kPosition, kLabelled, kNeedsTrace},
+  });
+  // clang-format on
+}();
+
+/// The first column that shows it, or the end of the table.
+constexpr const ColumnKind* column_of(Fact shown) {
+  return std::ranges::find(kColumnKinds, shown,
+                           [](const ColumnKind& kind) { return kind.values.fact; });
+}
+
+static_assert(
+    [] {
+      for (int number = 0; number < static_cast<int>(Fact::kEnd); ++number) {
+        if (column_of(static_cast<Fact>(number)) == kColumnKinds.end()) return false;
+      }
+      return true;
+    }(),
+    "each Fact needs a row in the table");
+
+}  // namespace gridmate::jobs

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+#include "core/rows/row_key.hpp"
+#include "host/system/spill_array.hpp"
+
+namespace gridmate::jobs {
+
+/// How often a position has been met, and in which row first.
+struct Occurrences {
+  Board board;
+  std::uint64_t row : 63;
+  std::uint64_t black_to_move : 1;
+  Counts counts;
+};
+
+/// Adds up the occurrences of each position, of any number, in a given memory. When its table is
+/// full, that is emptied into files by hash, each of which gets a counter of its own at the end.
+/// The order of the rows is kept throughout, so nothing is sorted.
+class RepeatCounter {
+ public:
+  /// Gives nothing after the last.
+  using Next = std::function<std::optional<Occurrences>()>;
+
+  RepeatCounter(std::size_t memory, std::string scratch, int level = 0);
+
+  /// The entry for the position of `first`, and whether that is new since the table was last
+  /// emptied. A new one is a copy of `first`. Rows must not fall.
+  std::pair<Occurrences*, bool> meet(const Occurrences& first);
+
+  /// Fetches its slot into the cache, for a meeting that will come soon.
+  void expect(const Board& board) const {
+    __builtin_prefetch(&slots_[hash(board) & (slots_.size() - 1)]);
+  }
+
+  /// Empties the table if it is full. Until then, it goes on past its memory.
+  void make_room();
+
+  /// Makes room, and adds occurrences that have their counts already.
+  void add(const Occurrences& occurrences);
+
+  /// One for each position, in the order of their first rows. The counter must outlive the result.
+  Next finish(const JobContext& context = {});
+
+ private:
+  using Run = system::SpillArray<Occurrences>;
+
+  std::uint32_t& slot_of(const Occurrences& occurrences);
+  void grow();
+  void empty_table();
+  Next reader_of(const Run& run) const;
+  Next merge_runs();
+
+  std::size_t memory_;
+  std::string scratch_;
+  int level_;
+  std::deque<Occurrences> entries_;
+  std::vector<std::uint32_t> slots_;  ///< open addressing: an entry's number from 1, or 0
+  std::vector<Run> runs_;
+};
+
+/// Enters the rows of a job in a counter. They must come in order.
+class PositionRepeats {
+ public:
+  PositionRepeats(std::size_t memory, const std::string& scratch) : counter_(memory, scratch) {}
+
+  /// Gives the row of the key at `place` the number `row`. False if it is known to be a repeat.
+  bool enter(std::span<const RowKey> keys, std::size_t place, std::uint64_t row);
+
+  RepeatCounter::Next finish(const JobContext& context = {}) { return counter_.finish(context); }
+
+ private:
+  RepeatCounter counter_;
+  std::vector<const Occurrences*> met_in_game_;
+};
+
+/// For what is like no other row, such as an error. No position has that board, for lack of kings.
+inline Occurrences lone_occurrences(std::uint64_t row) {
+  return {.board = {.mover = row}, .row = row & INT64_MAX, .black_to_move = 0, .counts = {}};
+}
+
+}  // namespace gridmate::jobs
