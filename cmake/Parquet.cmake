@@ -32,6 +32,6 @@ add_library(gridmate_parquet MODULE
   host/formats/arrow/files/ipc.cpp host/formats/arrow/files/main.cpp
   host/formats/arrow/files/parquet.cpp host/formats/output/arrow/main.cpp)
 target_link_libraries(gridmate_parquet PRIVATE Parquet::parquet_shared)
-target_link_options(gridmate_parquet PRIVATE LINKER:--no-undefined)
+target_link_options(gridmate_parquet PRIVATE $<$<CONFIG:Release>:LINKER:--no-undefined>)
 set_target_properties(gridmate_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                   INSTALL_RPATH $ORIGIN)

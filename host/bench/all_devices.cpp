@@ -7,7 +7,7 @@
 
 #include "host/bench/measure/questions.hpp"
 #include "host/bench/measure/units.hpp"
-#include "host/cluster/wire.hpp"
+#include "host/bench/output/outputs.hpp"
 #include "host/cluster/worker_pool.hpp"
 
 namespace gridmate::jobs::bench {
@@ -40,12 +40,13 @@ class EachOnce final : public Schedule {
   bool finished() const override { return std::ranges::all_of(states_, &DeviceState::done); }
 
   std::optional<Bytes> next_task(std::size_t member) override {
-    return states_[member].done ? std::nullopt : std::optional(pack(all_devices_[member]));
+    return states_[member].done ? std::nullopt
+                                : std::optional(to_json(std::vector{all_devices_[member]}));
   }
 
   void on_answer(std::size_t member, const Bytes& answer) override {
     if (states_[member].done) return;
-    all_devices_[member] = unpack<DeviceResult>(answer);
+    all_devices_[member] = devices_in(answer).at(0);
     finish(member);
   }
 
@@ -115,10 +116,10 @@ void choose_peers(std::vector<DeviceResult>& all_devices) {
 Worker worker_for(const BenchDevice& bench_device, const RunPlan& plan) {
   const auto work = [&](const Bytes& task, const JobContext& of_task) {
     BenchDevice so_far = bench_device;
-    so_far.result = unpack<DeviceResult>(task);
+    so_far.result = devices_in(task).at(0);
     const auto while_waiting = [&] { of_task.advance({}); };
-    return pack(has_peer(so_far.result) ? measure_path(so_far, plan, while_waiting)
-                                        : measure(so_far, plan, while_waiting));
+    return to_json(std::vector{has_peer(so_far.result) ? measure_path(so_far, plan, while_waiting)
+                                                       : measure(so_far, plan, while_waiting)});
   };
   return {bench_device.result.identity.name, bench_device.result.identity.kind, work};
 }
@@ -131,8 +132,8 @@ std::vector<DeviceResult> list_all_devices(Cluster& cluster,
   std::vector<DeviceResult> mine(bench_devices.size());
   std::ranges::transform(bench_devices, mine.begin(), &BenchDevice::result);
   std::vector<DeviceResult> all_devices;
-  for (const Bytes& theirs : cluster.gather(pack(mine))) {
-    std::ranges::move(unpack<std::vector<DeviceResult>>(theirs), std::back_inserter(all_devices));
+  for (const Bytes& theirs : cluster.gather(to_json(mine))) {
+    std::ranges::move(devices_in(theirs), std::back_inserter(all_devices));
   }
   return all_devices;
 }

@@ -30,12 +30,12 @@ fs::path save_mistake(const Results& results, const DeviceResult& device, const 
   fs::path path = fs::absolute(folder / file_name_for(results, device.identity));
   fs::create_directories(path.parent_path());
   system::OutputFile file(path);
-  file.write(to_json({results.program_version,
-                      results.started,
-                      results.seconds,
-                      results.burn_in,
-                      results.tolerance,
-                      {device}}));
+  file.write(to_json(Results{results.program_version,
+                             results.started,
+                             results.seconds,
+                             results.burn_in,
+                             results.tolerance,
+                             {device}}));
   file.finish();
   return path;
 }

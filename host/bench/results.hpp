@@ -1,6 +1,6 @@
 #pragma once
 
-// What a run of `gridmate bench` finds: plain data, which travels between ranks.
+// What a run of `gridmate bench` finds: plain data.
 
 #include <array>
 #include <cstdint>
@@ -24,11 +24,6 @@ struct Identity {
   std::string runtime_version;
 
   bool is_gpu() const { return !uuid.empty(); }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(name, host, kind, uuid, pci_address, driver_version, runtime_version);
-  }
 };
 
 enum class Status : std::uint8_t { kOk, kSlow, kWrong, kFault, kHung, kMissing };
@@ -45,21 +40,11 @@ struct Measurement {
   double median = 0;  ///< items a second
   double spread = 0;  ///< the range of the middle half, as a share of the median
   std::uint64_t samples = 0;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(unit, size, median, spread, samples);
-  }
 };
 
 struct MemoryCoverage {
   std::uint64_t checked_bytes = 0;
   std::uint64_t free_bytes = 0;  ///< 0 where a file does not say
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(checked_bytes, free_bytes);
-  }
 };
 
 /// As in "1986 of 1986 MiB".
@@ -70,11 +55,6 @@ struct Evidence {
   std::string input;
   std::string expected;
   std::string found;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(input, expected, found);
-  }
 };
 
 /// Stands for a unit where the memory check is meant.
@@ -88,11 +68,6 @@ struct Mistake {
   std::uint64_t threads = 0;
   std::uint64_t memory = 0;  ///< the option of that name; 0 for its default
   Evidence evidence{};
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(unit, size, backend, threads, memory, evidence);
-  }
 };
 
 struct DeviceResult {
@@ -125,12 +100,6 @@ struct DeviceResult {
 
   /// 0 if the unit was not measured.
   std::uint64_t largest_size(std::string_view unit) const;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(identity, status, problems, warnings, measurements, memory, telemetry, mistake,
-            peer_name, peer_uuid, old_rates, too_noisy);
-  }
 };
 
 /// What tells a reader which run is meant.

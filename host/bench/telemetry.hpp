@@ -79,12 +79,6 @@ struct Reading {
   double seconds = 0;  ///< since the device's start
   Gauges values{};
   std::optional<std::uint64_t> throttles{};
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(seconds, throttles);
-    for (std::optional<double>& value : values) archive(value);
-  }
 };
 
 struct Telemetry {
@@ -100,12 +94,6 @@ struct Telemetry {
 
   /// Of the readings that say anything of throttles. Empty if none does.
   std::optional<double> share_with(const Throttle& throttle) const;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(readings, trouble);
-    for (std::optional<double>& value : nominal) archive(value);
-  }
 };
 
 }  // namespace gridmate::jobs::bench

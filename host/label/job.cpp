@@ -62,6 +62,7 @@ const Labeller& LabelJob::whole() {
         " is for files and tables; these texts are one column already");
   }
   if (!request.is_in_memory() && !inputs_) inputs_.emplace(request.inputs, request.encoding);
+  format_of_whole_ = request.output.stated_format();
   return whole_.emplace(request, inputs_ && inputs_->has_several_sources());
 }
 
@@ -115,7 +116,8 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
 
   std::optional<PartPlan> plan;
   if (request.shard) plan = plan_parts(request);
-  whole_.reset();  // the library asks for the schema before it says in which format it saves
+  // The library asks for the schema before it says in which format it saves.
+  if (format_of_whole_ != request.output.stated_format()) whole_.reset();
   const Labeller& labeller = whole();
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);

@@ -51,6 +51,7 @@ class LabelJob {
 
   std::optional<formats::Inputs> inputs_;
   std::optional<Labeller> whole_;
+  std::optional<formats::Format> format_of_whole_;
 };
 
 /// That of the request's input, or of its shard's share.

@@ -17,7 +17,11 @@ namespace gridmate::jobs::bench {
 inline constexpr std::string_view kJsonFormat = "gridmate-bench";
 inline constexpr int kJsonVersion = 1;
 
-std::string to_json(const Results& results);
+std::string to_json(Results results);
+
+/// These two carry devices between ranks.
+std::string to_json(std::vector<DeviceResult> devices);
+std::vector<DeviceResult> devices_in(std::string_view text);
 
 /// Throws an Error with the reason unless the file is whole and its rates compare with ours.
 /// `doing` completes "cannot ... FILE".

@@ -28,7 +28,8 @@ struct JsonEscape {
 /// A string as PGN and EPD have it, with its quotes.
 std::string pgn_string(std::string_view text);
 
-/// Writes a line for each row. CSV, TSV and JSON Lines differ only in what surrounds the values.
+/// Writes a line for each row, with a device's LineSpeller. It first escapes users' text, which a
+/// device takes only if that is simple.
 class RowEncoder {
  public:
   RowEncoder(const Schema& schema, DelimitedEscape escape);
@@ -38,7 +39,7 @@ class RowEncoder {
 
   /// As LineSpeller wants them.
   char separator() const;
-  std::string lead(std::size_t column) const;
+  const std::string& lead(std::size_t column) const { return leads_[column]; }
 
   /// `starts`, unless it is null, receives where each line starts, and the last one ends.
   ByteBuffer encode(const Table& table, std::vector<std::size_t>* starts = nullptr) const;
@@ -46,7 +47,7 @@ class RowEncoder {
  private:
   std::variant<DelimitedEscape, JsonEscape> escape_;
   std::string header_;
-  std::vector<std::string> keys_;  ///< JSON's, with their punctuation
+  std::vector<std::string> leads_;
 };
 
 /// A value that is not null, as CSV has it but without escapes.

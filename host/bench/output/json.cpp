@@ -1,0 +1,364 @@
+// The fields of each object are listed once, for reading and for writing.
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "host/bench/measure/units.hpp"
+#include "host/bench/output/outputs.hpp"
+#include "host/formats/bytes/input_file.hpp"
+#include "host/formats/text.hpp"
+#include "host/system/unicode.hpp"
+
+namespace gridmate::jobs::bench {
+namespace json {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Room for some ten thousand devices.
+constexpr std::size_t kMostBytes = std::size_t{256} << 20;
+
+/// The readings of a GPU as a file has them: a list for each gauge, beside that of the times.
+struct Series {
+  std::vector<double> seconds;
+  std::vector<std::optional<std::uint64_t>> throttles;
+  std::array<std::vector<std::optional<double>>, kGauges.size()> gauges;
+};
+
+struct StoredTelemetry {
+  std::string trouble;
+  Gauges nominal;
+  Series series;
+};
+
+/// Further digits would be noise.
+double rounded(fmt::format_string<double&> precision, double value) {
+  const std::string digits = fmt::format(precision, value);
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return value;
+}
+
+void require(bool holds, const std::string& otherwise) {
+  if (!holds) throw Error(otherwise);
+}
+
+/// Reads the fields of an object, or writes them.
+class Fields {
+ public:
+  Fields(Json& object, bool reads) : object_(object), reads_(reads) {}
+
+  bool reads() const { return reads_; }
+
+  template <class Value>
+  void operator()(const std::string& name, Value& value) const {
+    if (reads_ && !object_.contains(name)) throw Error("'" + name + "' is missing");
+    move(object_[name], value, name);
+  }
+
+  /// For a field that the first release did not write.
+  template <class Value>
+  void added(const std::string& name, Value& value) const {
+    if (!reads_ || (object_.contains(name) && !object_[name].is_null())) (*this)(name, value);
+  }
+
+  /// An error names the way to its field, as in "devices[0]: 'host' is missing".
+  template <class Value>
+  void move(Json& json, Value& value, const std::string& name) const {
+    const auto expect = [&](bool fits, std::string_view kind) {
+      if (reads_ && !fits) throw Error(fmt::format("'{}' is not {}", name, kind));
+    };
+    if constexpr (std::is_same_v<Value, std::string>) {
+      expect(json.is_string() || json.is_null(), "text");
+      ByteBuffer utf8;
+      system::append_as_utf8(value, utf8);
+      if (reads_) value = json.is_null() ? "" : json.get<std::string>();
+      if (!reads_ && !value.empty()) json = utf8.view();
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      if (std::is_same_v<Value, bool>) expect(json.is_boolean(), "true or false");
+      if (std::is_same_v<Value, double>) expect(json.is_number(), "a number");
+      if (std::is_same_v<Value, std::uint64_t>) expect(json.is_number_unsigned(), "a whole number");
+      reads_ ? void(value = json.get<Value>()) : void(json = value);
+    } else if constexpr (requires { value.has_value(); }) {
+      if (reads_ && !json.is_null()) value = typename Value::value_type{};
+      if (value) move(json, *value, name);
+    } else if constexpr (requires { value.resize(0); }) {
+      expect(json.is_array(), "a list");
+      reads_ ? value.resize(json.size()) : void(json = Json::array());
+      for (std::size_t at = 0; at < value.size(); ++at)
+        move(json[at], value[at], fmt::format("{}[{}]", name, at));
+    } else {
+      expect(json.is_object(), "an object");
+      if (!reads_) json = Json::object();
+      try {
+        Fields(json, reads_).list(value);
+      } catch (const Error& error) {
+        throw Error(name + ": " + error.what());
+      }
+    }
+  }
+
+  void list(Results& run) const {
+    const Fields& field = *this;
+    bool passed = run.findings().empty();
+    run.seconds = rounded("{:.1f}", run.seconds);
+    run.tolerance = rounded("{:g}", run.tolerance);
+    field("gridmate_version", run.program_version);
+    field("started", run.started);
+    field("seconds", run.seconds);
+    field("burn_in", run.burn_in);
+    field("tolerance", run.tolerance);
+    if (!reads_) field("passed", passed);
+    field("problems", run.problems);
+    field("warnings", run.doubts);
+    field("devices", run.devices);
+    added("old_run", run.old_run);
+  }
+
+ private:
+  void list(RunName& run) const {
+    const Fields& field = *this;
+    field("file", run.file);
+    field("started", run.started);
+    field("gridmate_version", run.program_version);
+    field("devices", run.devices);
+  }
+
+  void list(DeviceResult& device) const {
+    const Fields& field = *this;
+    std::string status(name_of(device.status));
+    std::optional<StoredTelemetry> telemetry = stored(device.telemetry);
+    field("name", device.identity.name);
+    field("host", device.identity.host);
+    field("kind", device.identity.kind);
+    field("uuid", device.identity.uuid);
+    field("pci_address", device.identity.pci_address);
+    field("driver_version", device.identity.driver_version);
+    field("runtime_version", device.identity.runtime_version);
+    field("status", status);
+    field("problems", device.problems);
+    field("warnings", device.warnings);
+    field("memory_checked", device.memory.checked_bytes);
+    field("measurements", device.measurements);
+    added("memory_free", device.memory.free_bytes);
+    added("too_noisy", device.too_noisy);
+    added("old_rates", device.old_rates);
+    added("peer_name", device.peer_name);
+    added("peer_uuid", device.peer_uuid);
+    added("wrong_answer", device.mistake);
+    added("telemetry", telemetry);
+    const auto* const known = std::ranges::find(kStatusNames, status);
+    require(known != kStatusNames.end(), formats::excerpt(status) + " is no status");
+    device.status = static_cast<Status>(known - kStatusNames.begin());
+    if (telemetry) device.telemetry = restored(*telemetry);
+  }
+
+  void list(Measurement& one) const {
+    const Fields& field = *this;
+    one.median = rounded("{:.6g}", one.median);
+    one.spread = rounded("{:.4f}", one.spread);
+    field("unit", one.unit);
+    field("size", one.size);
+    field("median", one.median);
+    field("spread", one.spread);
+    field("samples", one.samples);
+  }
+
+  void list(Mistake& mistake) const {
+    const Fields& field = *this;
+    field("unit", mistake.unit);
+    field("size", mistake.size);
+    field("backend", mistake.backend);
+    field("threads", mistake.threads);
+    field("memory", mistake.memory);
+    field("input", mistake.evidence.input);
+    field("expected", mistake.evidence.expected);
+    field("found", mistake.evidence.found);
+  }
+
+  void list(StoredTelemetry& telemetry) const {
+    added("trouble", telemetry.trouble);
+    added("nominal", telemetry.nominal);
+    added("readings", telemetry.series);
+  }
+
+  void list(Gauges& nominal) const {
+    for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge) {
+      if (reads_ || nominal[gauge]) added(std::string(kGauges[gauge].key), nominal[gauge]);
+    }
+  }
+
+  void list(Series& series) const {
+    const auto column = [&](std::string_view name, auto& values) {
+      (*this)(std::string(name), values);
+      require(values.size() == series.seconds.size(),
+              fmt::format("'{}' is not as long as 'seconds'", name));
+    };
+    column("seconds", series.seconds);
+    column("throttle_reasons", series.throttles);
+    for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
+      column(kGauges[gauge].key, series.gauges[gauge]);
+    require(std::ranges::is_sorted(series.seconds) &&
+                (series.seconds.empty() || series.seconds[0] >= 0),
+            "'seconds' does not rise from 0");
+  }
+
+  static std::optional<StoredTelemetry> stored(const Telemetry& telemetry) {
+    if (telemetry.readings.empty() && telemetry.trouble.empty()) return std::nullopt;
+    Series series;
+    for (const Reading& reading : telemetry.readings) {
+      series.seconds.push_back(rounded("{:.3f}", reading.seconds));
+      series.throttles.push_back(reading.throttles);
+      for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
+        series.gauges[gauge].push_back(reading.values[gauge]);
+    }
+    return StoredTelemetry{telemetry.trouble, telemetry.nominal, series};
+  }
+
+  static Telemetry restored(const StoredTelemetry& telemetry) {
+    const Series& series = telemetry.series;
+    std::vector<Reading> readings;
+    for (std::size_t at = 0; at < series.seconds.size(); ++at) {
+      readings.push_back({series.seconds[at], {}, series.throttles[at]});
+      for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
+        readings[at].values[gauge] = series.gauges[gauge][at];
+    }
+    return {readings, telemetry.nominal, telemetry.trouble};
+  }
+
+  Json& object_;
+  bool reads_;
+};
+
+void check_work(const std::string& name, std::uint64_t size) {
+  const Unit* unit = find_unit(name);
+  if (unit == nullptr) throw Error(formats::excerpt(name) + " is no unit");
+  require(std::ranges::count(unit->sizes, size) > 0, fmt::format("{} has no size {}", name, size));
+}
+
+void check_rates(const std::vector<Measurement>& rates) {
+  constexpr double kLeastRate = 1e-9;  // a ratio to less could be infinite
+  for (const Measurement& one : rates) {
+    check_work(one.unit, one.size);
+    require(one.median >= kLeastRate, "'median' is too low to be a rate");
+    require(one.spread >= 0, "'spread' is below 0");
+    require(one.samples > 0, "'samples' is 0");
+  }
+}
+
+void check_device(const DeviceResult& device) {
+  constexpr std::uint64_t kMostThreads = 1 << 16;
+  check_rates(device.measurements);
+  check_rates(device.old_rates);
+  require((device.status == Status::kOk) == device.problems.empty(),
+          "'status' and 'problems' disagree");
+  if (const std::optional<Mistake>& mistake = device.mistake) {
+    if (mistake->unit != kMemoryCheck) check_work(mistake->unit, mistake->size);
+    require(std::ranges::count(kBackendNames, mistake->backend) > 0,
+            formats::excerpt(mistake->backend) + " is no backend");
+    require(mistake->threads <= kMostThreads, "'threads' is too large");
+  }
+  for (const Measurement& one : device.measurements) {
+    require(device.find(one.unit, one.size) == &one,
+            fmt::format("it has two measurements of {} at size {}", one.unit, one.size));
+  }
+  // A gap in a ladder would let a device that ends there go without comparison.
+  for (const Unit& unit : device.is_sound() ? units() : std::span<const Unit>()) {
+    const std::uint64_t least = unit.is_in_every_run ? unit.sizes.front() : 0;
+    const std::uint64_t largest = std::max(device.largest_size(unit.name), least);
+    for (const std::uint64_t size : unit.sizes) {
+      require(size > largest || device.find(unit.name, size) != nullptr,
+              fmt::format("it has no measurement of {} ({})", unit.name, unit.describe(size)));
+    }
+  }
+}
+
+void check_versions(Json& root) {
+  require(root.is_object() && root["format"] == kJsonFormat,
+          "it was not written by `gridmate bench " + spelt(OptionName{"json"}) + "`");
+  const Fields field(root, true);
+  std::uint64_t version = 0;
+  field("version", version);
+  require(version == kJsonVersion,
+          fmt::format("its format is version {}{}, and this gridmate reads version {}", version,
+                      version > kJsonVersion ? ", which is newer" : "", kJsonVersion));
+  field("work_version", version);
+  require(version == kWorkVersion,
+          fmt::format("it timed version {} of the work, and this gridmate does version {}", version,
+                      kWorkVersion));
+}
+
+/// Programs disagree on which of two equal keys counts, so those are refused.
+Json parse(std::string_view text) try {
+  constexpr int kDeepest = 32;
+  std::vector<std::set<std::string>> keys;
+  return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& key) {
+    require(depth < kDeepest, "it is nested too deeply");
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key && !keys.back().insert(key.get<std::string>()).second)
+      throw Error(formats::excerpt(key.get<std::string>()) + " is given twice");
+    return true;
+  });
+} catch (const Json::exception& error) {
+  const std::string_view cause = error.what();
+  throw Error("it is not JSON:" + system::printable(cause.substr(cause.find(']') + 1, 200)));
+}
+
+Results run_in(std::string_view text) {
+  require(text.size() <= kMostBytes,
+          "it is too large to be from `gridmate bench " + spelt(OptionName{"json"}) + "`");
+  formats::consume(text, formats::kUtf8Mark);
+  require(!trim(text).empty(), "it is empty");
+  Json root = parse(text);
+  check_versions(root);
+  Results results;
+  Fields(root, true).list(results);
+  require(results.tolerance >= 0 && results.tolerance <= 1, "'tolerance' is not from 0 to 1");
+  for (std::size_t at = 0; at < results.devices.size(); ++at) try {
+      check_device(results.devices[at]);
+    } catch (const Error& error) {
+      throw Error(fmt::format("devices[{}]: {}", at, error.what()));
+    }
+  return results;
+}
+
+}  // namespace
+}  // namespace json
+
+std::string to_json(Results results) {
+  json::Json run{
+      {"format", kJsonFormat}, {"version", kJsonVersion}, {"work_version", kWorkVersion}};
+  json::Fields(run, false).list(results);
+  // Otherwise DEL and the C1 controls in a name would reach a terminal as they are.
+  return run.dump(2, ' ', /*ensure_ascii=*/true) + '\n';
+}
+
+std::string to_json(std::vector<DeviceResult> devices) {
+  json::Json list;
+  json::Fields(list, false).move(list, devices, "devices");
+  return list.dump();
+}
+
+std::vector<DeviceResult> devices_in(std::string_view text) {
+  json::Json list = json::parse(text);
+  std::vector<DeviceResult> devices;
+  json::Fields(list, true).move(list, devices, "devices");
+  return devices;
+}
+
+Results read_run(const std::string& path, std::string_view doing) {
+  formats::Reader reader(formats::stream_from_file(std::make_shared<formats::InputFile>(path)));
+  try {
+    reader.look_ahead(json::kMostBytes + 1);
+    Results results = json::run_in(reader.peek());
+    results.file = path;
+    return results;
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot {} {}: {}", doing, path, error.what()));
+  }
+}
+
+}  // namespace gridmate::jobs::bench
