@@ -54,7 +54,7 @@ gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
 # These layers are not where a job's time goes, and take twice as long to optimise fully.
-foreach(layer system store cluster perft benchmark engine_check api cli)
+foreach(layer store cluster perft benchmark engine_check api cli)
   target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 # Under a sanitizer, optimising the other layers takes longer than all their tests.

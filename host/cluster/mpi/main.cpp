@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/error.hpp"
 #include "host/cluster/transport.hpp"
 
 namespace gridmate {
@@ -32,6 +33,8 @@ class MpiTransport final : public Transport {
   MpiTransport() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    if (provided < MPI_THREAD_SERIALIZED)
+      throw Error("this MPI does not let a second thread call it, which gridmate needs");
   }
 
   ~MpiTransport() override {
