@@ -61,6 +61,9 @@ endforeach()
 foreach(layer core reference cpu)
   target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Sanitize>:-O1>)
 endforeach()
+# Its checks make even std::array's operator[] too large to be inlined, which the tests feel most.
+target_compile_options(gridmate_reference PRIVATE
+                       "$<$<CONFIG:Sanitize>:SHELL:-mllvm -inline-threshold=1000>")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE host/cpu/lanes/lanes_avx2.cpp host/cpu/slab/slabs_avx2.cpp

@@ -24,7 +24,11 @@ __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt"), flatten, noinline)) auto ru
 #endif
 
 template <class Work>
-__attribute__((flatten, noinline)) auto run_portable(Work& work) {
+#ifndef __x86_64__  // few of those lack AVX2, so there this is not worth its time to compile
+__attribute__((flatten))
+#endif
+__attribute__((noinline)) auto
+run_portable(Work& work) {
   return work();
 }
 

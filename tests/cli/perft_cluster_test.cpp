@@ -56,7 +56,8 @@ TEST_CASE("of many ranks, one reports an error", "[cli][mpi]") {
 TEST_CASE("ranks that cannot reach each other do not each do the whole job", "[cli]") {
   const Words job = perft_words({"--depth", "2"});
   for (const char* launch : {"SLURM_STEP_NUM_TASKS=4", "OMPI_COMM_WORLD_SIZE=4"}) {
-    const CommandResult refused = run_gridmate(job, {.environment = {launch}});
+    const CommandResult refused =  // Open MPI leaks
+        run_gridmate(job, {.environment = {launch, "ASAN_OPTIONS=detect_leaks=0"}});
     CHECK(refused.status == 2);
     CHECK(refused.out.empty());
     CHECK_THAT(refused.err, has_text("ranks cannot share") && has_text("GRIDMATE_NO_MPI=1"));

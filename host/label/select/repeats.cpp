@@ -25,6 +25,11 @@ std::span<const RowKey> take_run(std::span<const RowKey>& keys, std::span<const 
   return run;
 }
 
+std::span<const RowKey> keys_of_record(std::span<const RowKey> keys, std::uint32_t record) {
+  return {std::ranges::lower_bound(keys, record, {}, &RowKey::record),
+          std::ranges::upper_bound(keys, record, {}, &RowKey::record)};
+}
+
 }  // namespace
 
 ChunkKeys::ChunkKeys(KeyKind kind, const LabelledBatch& batch, std::span<const RowKey> of_device)
@@ -70,8 +75,8 @@ void ChunkKeys::drop_as_device(LabelledBatch& sample, Verification& verification
   std::size_t passed_firsts = 0;
   for (std::uint32_t number = 0; number < sample.input.records.size(); ++number) {
     const std::uint32_t record = place_in_chunk(sample, {number});
-    const auto expected = std::ranges::equal_range(again.host_keys_, record, {}, &RowKey::record);
-    const auto found = std::ranges::equal_range(device_keys_, record, {}, &RowKey::record);
+    const auto expected = keys_of_record(again.host_keys_, record);
+    const auto found = keys_of_record(device_keys_, record);
     if (!std::ranges::equal(found, expected)) {
       verification.add_mismatch(sample.place({number}), sample.index({number}),
                                 "the backend and the reference compare it by different keys");
