@@ -106,6 +106,13 @@ const char* parse_move(const char* text, MoveToken& token) {
   return is_letter(*end) || *end == '@' ? nullptr : end;
 }
 
+std::optional<MoveToken> token_of(std::string_view text) {
+  const std::string line = std::string(text) + "\n";
+  MoveToken token;
+  if (parse_move(line.data(), token) != &line.back()) return std::nullopt;
+  return token;
+}
+
 bool starts_with_move(std::string_view text) {
   const std::size_t start = text.find_first_not_of("0123456789. \t");
   if (start == std::string_view::npos) return false;

@@ -16,7 +16,10 @@ namespace gridmate::formats {
 /// null move. Returns its end, or null if it is no move. A "\n" must follow somewhere.
 const char* parse_move(const char* text, MoveToken& token);
 
-/// Whether a text does, with or without a number.
+/// Of a text that is one such move, and no more.
+std::optional<MoveToken> token_of(std::string_view text);
+
+/// Whether a text starts with one, with or without a number.
 bool starts_with_move(std::string_view text);
 
 /// Plays as many of the tokens as are legal moves, and returns their number.

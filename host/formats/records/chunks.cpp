@@ -28,9 +28,16 @@ bool can_share_a_buffer(std::string_view text, std::size_t size) {
 }  // namespace
 
 RecordBatch Chunk::empty_batch() const {
-  return {.source = source->name(),
-          .opens_source = opens_source,
-          .tags = std::vector(tag_count, Column(Type::kText))};
+  RecordBatch batch{.source = source->name(),
+                    .opens_source = opens_source,
+                    .tags = std::vector(tag_count, Column(Type::kText))};
+  const TableFormat* const table = format ? format->as_table() : nullptr;
+  if (table == nullptr) return batch;
+  const std::vector<TableLayout::Slot>& slots = table->layout().slots;
+  for (std::size_t tag = 0; tag < 64 && plain::kRoles + tag < slots.size(); ++tag) {
+    if (slots[plain::kRoles + tag].column) batch.tags_in_table |= std::uint64_t{1} << tag;
+  }
+  return batch;
 }
 
 void Chunk::load() {

@@ -71,7 +71,8 @@ struct RecordBatch {
   std::uint64_t first_line = 1;
 
   std::vector<Record> records;
-  std::vector<Column> tags;  ///< for each of ReadOptions::tags, a value a record
+  std::vector<Column> tags;         ///< for each of ReadOptions::tags, a value a record
+  std::uint64_t tags_in_table = 0;  ///< a bit for each of the first 64 that is a table's column
 
   /// For each record up to the last that has any: see ReadOptions::cells. A null is empty.
   std::vector<std::vector<std::string>> cells;
