@@ -1,5 +1,7 @@
 #include "host/api/library/background.hpp"
 
+#include <pthread.h>
+
 #include <set>
 
 namespace gridmate::api {
@@ -14,7 +16,15 @@ struct Registry {
 
 /// Never destroyed, since a job may belong to a static object.
 Registry& registry() {
-  static auto* const instance = new Registry;
+  static auto* const instance = [] {
+    // A forked child has none of the threads.
+    pthread_atfork([] { registry().mutex.lock(); }, [] { registry().mutex.unlock(); },
+                   [] {
+                     registry().jobs.clear();
+                     registry().mutex.unlock();
+                   });
+    return new Registry;
+  }();
   return *instance;
 }
 
@@ -62,6 +72,11 @@ Background::Background(Work work) : inbox_(std::make_shared<Inbox>()) {
 }
 
 Background::~Background() {
+  if (process_ != getpid()) {
+    // The thread is the parent's, and can be neither joined nor detached.
+    std::ignore = new std::thread(std::move(thread_));
+    return;
+  }
   {
     const std::scoped_lock lock(registry().mutex);
     registry().jobs.erase(this);

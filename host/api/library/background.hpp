@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <chrono>
 #include <deque>
 #include <functional>
@@ -52,6 +54,7 @@ class Background {
   std::stop_source stop_;
   std::shared_future<void> done_;
   std::thread thread_;
+  pid_t process_ = getpid();
 };
 
 }  // namespace gridmate::api

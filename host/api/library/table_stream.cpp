@@ -92,7 +92,15 @@ void make_malloc_keep_buffers() {
 
 }  // namespace
 
+void TableStream::require_own_process() {
+  pid_t first = 0;
+  if (process_.compare_exchange_strong(first, getpid()) || first == getpid()) return;
+  throw Error(
+      "a forked process cannot go on with a reading that its parent began: start a new one");
+}
+
 std::optional<formats::Table> TableStream::next(const Caller& caller) {
+  require_own_process();
   const std::scoped_lock lock(reading_);
   if (!run_) {
     run_.emplace([job = job_, tables = tables_](Session& session, const std::stop_token& stop) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -55,9 +56,13 @@ class TableStream {
   /// the stream can still be read on.
   std::optional<formats::Table> next(const Caller& caller);
 
+  /// Throws in a forked child if its parent has begun to read.
+  void require_own_process();
+
  private:
   std::shared_ptr<RowJob> job_;
   std::shared_ptr<TableQueue> tables_ = std::make_shared<TableQueue>();
+  std::atomic<pid_t> process_ = 0;
   std::mutex reading_;
   std::chrono::steady_clock::time_point next_poll_;
   std::optional<Background> run_;
