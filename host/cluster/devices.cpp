@@ -2,10 +2,12 @@
 #include <unistd.h>
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <climits>
 #include <cstdint>
 #include <future>
 #include <string>
+#include "core/array.hpp"
 #include "core/error.hpp"
 #include "cuda/backend.hpp"
 #include "host/cpu/backend.hpp"
@@ -79,9 +81,25 @@ std::vector<DeviceInfo> list_devices() {
   throw Error(std::string("no usable GPU: ") + kBuiltWithoutCuda);
 }
 
-std::unique_ptr<GpuArrayMaker> open_array_maker(int gpu) {
+int gpu_named(std::string_view device) {
+  if (device == "cpu") return kHost;
+  if (device == "cuda") {
+    list_devices();  // to say why there is none
+    if constexpr (kHasCuda) return cuda::current_gpu();
+  }
+  constexpr std::string_view kPrefix = "cuda:";
+  const char* const end = device.data() + device.size();
+  int gpu = kHost;
+  if (device.starts_with(kPrefix) &&
+      std::from_chars(device.data() + kPrefix.size(), end, gpu).ptr == end && gpu >= 0)
+    return gpu;
+  throw BadArgument(R"(device must be "cpu", "cuda" or "cuda:N")");
+}
+
+std::shared_ptr<BoardEngine> open_board_engine(int gpu, int threads) {
+  if (gpu == kHost) return cpu::make_board_engine(threads);
   const DeviceInfo info = chosen_gpus({.devices = {gpu}}).front();
-  if constexpr (kHasCuda) return cuda::make_array_maker(info);
+  if constexpr (kHasCuda) return cuda::board_engine_of(info);
   throw Error(kBuiltWithoutCuda);
 }
 

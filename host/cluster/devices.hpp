@@ -12,10 +12,11 @@
 #include <vector>
 #include "core/engines/backend.hpp"
 #include "core/engines/device.hpp"
-#include "core/engines/gpu_array.hpp"
 #include "host/system/job_context.hpp"
 
 namespace gridmate {
+
+class BoardEngine;
 
 /// One of several runs that share a job without talking to each other, as in `--shard 3/16`.
 struct Shard {
@@ -94,8 +95,11 @@ std::vector<std::optional<std::string>> start_gpus(const std::vector<DeviceInfo>
 std::vector<Device> choose_devices(const BackendOptions& options, const JobContext& context = {},
                                    bool worth_a_gpu = true);
 
-/// Throws if there is no such GPU, or it cannot start.
-std::unique_ptr<GpuArrayMaker> open_array_maker(int gpu);
+/// The GPU that "cuda:1" names, this thread's current one for "cuda", or kHost for "cpu".
+int gpu_named(std::string_view device);
+
+/// `threads` is for kHost. Throws if there is no such GPU, or it cannot start.
+std::shared_ptr<BoardEngine> open_board_engine(int gpu, int threads);
 
 /// The first of those that choose_devices() gives.
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, const JobContext& context = {},

@@ -12,6 +12,10 @@
 #include "core/rules/labels.hpp"
 #include "core/winnability/verdict.hpp"
 
+namespace gridmate {
+class BoardEngine;
+}
+
 namespace gridmate::cpu {
 
 /// Works on the threads that oneTBB allows. `memory` bounds the frontiers and tables of a job.
@@ -20,6 +24,9 @@ std::unique_ptr<Backend> make_backend(std::size_t memory);
 std::unique_ptr<PerftEngine> make_perft_engine(std::size_t memory);
 std::unique_ptr<LabelEngine> make_label_engine();
 std::unique_ptr<SearchEngine> make_search_engine();
+
+/// It works on `threads` at most, or with 0 on one for each core.
+std::shared_ptr<BoardEngine> make_board_engine(int threads);
 
 /// The memory of the CPU and the reference: up to `bytes` of the host's own.
 std::unique_ptr<MemoryProbe> make_memory_probe(std::size_t bytes);

@@ -60,6 +60,7 @@ struct LabelRequest {
 
   std::size_t chunk_bytes = 0;  ///< 0 for what suits the backend; rows never differ
   bool halts_on_mismatch = false;
+  Samples samples = Samples::kNone;
 
   bool is_in_memory() const { return fens || table; }
 };

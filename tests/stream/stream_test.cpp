@@ -127,13 +127,13 @@ TEST_CASE("a device keeps the rows that the host does", "[stream][gpu]") {
            "key % 3 > 0 and (material like '%Q%v%' or tag_White in ('one', 'é')) or plies / 2 < 3",
        .split = {{"a", 0.5}, {"b", 0.5}},
        .verify = 1},
-      {.columns = {"ply", "material", "move_index", "clock_before", "time_spent", "_lc0_25",
-                   "_lc0_14"},
+      {.columns = {"ply", "material", "move_index", "clock_before", "time_spent"},
        .per_ply = true,
        .sample = 0.5,
        .seed = 7,
        .move_space = MoveSpace::kAlphaZero,
-       .verify = 1},
+       .verify = 1,
+       .samples = Samples::kWithHistory},
       {.where = "tag_White is not null", .position = "startpos"}};
   std::uint64_t seed = 0;
   std::uint64_t rows = 0;

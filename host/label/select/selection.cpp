@@ -47,7 +47,8 @@ Position sought_position(const std::string& fen, bool chess960) {
 }  // namespace
 
 Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
-    : rules_{.seed = request.seed, .move_space = request.move_space}, reads_all_(request.strict) {
+    : rules_{.seed = request.seed, .move_space = request.move_space, .samples = request.samples},
+      reads_all_(request.strict) {
   add_shares(request);
   if (request.position) {
     rules_.sought = sought_position(*request.position, request.chess960);
