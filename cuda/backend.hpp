@@ -10,7 +10,10 @@
 
 #include "core/engines/backend.hpp"
 #include "core/engines/device.hpp"
-#include "core/engines/gpu_array.hpp"
+
+namespace gridmate {
+class BoardEngine;
+}
 
 namespace gridmate::cuda {
 
@@ -26,7 +29,9 @@ std::unique_ptr<Backend> make_backend(const DeviceInfo& device, std::size_t memo
 
 std::unique_ptr<MemoryProbe> make_memory_probe(const DeviceInfo& info, std::size_t memory);
 
-std::unique_ptr<GpuArrayMaker> make_array_maker(const DeviceInfo& info);
+/// All boards and batches on a GPU share one engine. Neither call changes the current device.
+std::shared_ptr<BoardEngine> board_engine_of(const DeviceInfo& info);
+int current_gpu();
 
 inline std::string description_of(const DeviceInfo& device) { return "cuda (" + device.name + ")"; }
 

@@ -17,6 +17,11 @@ enum class MoveSpace : std::uint8_t { kNone, kLc0, kSearchless, kAlphaZero };
 inline constexpr std::array<std::string_view, 4> kMoveSpaceNames = {"", "lc0", "searchless",
                                                                     "alphazero"};
 
+/// How many numbers it has.
+GM_INLINE constexpr int size_of(MoveSpace space) {
+  return space == MoveSpace::kLc0 ? 1858 : space == MoveSpace::kSearchless ? 1968 : 4672;
+}
+
 namespace detail {
 
 inline constexpr int kQueenAndKnightSteps = 1792;
@@ -39,7 +44,7 @@ GM_OUTLINED int steps_before(Square from) {
 }
 
 GM_INLINE Bitboard queen_steps(Square from) {
-  return rook_attacks(from, 0) | bishop_attacks(from, 0);
+  return slider_rays<Slide::kStraight>(from) | slider_rays<Slide::kDiagonal>(from);
 }
 
 /// Queen, rook, bishop and knight are 0 to 3.

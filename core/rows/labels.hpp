@@ -2,9 +2,12 @@
 
 // The values of label's columns, on the host and on a device.
 
+#include <cstring>
+
+#include "core/keys/polyglot.hpp"
 #include "core/rows/cell.hpp"
-#include "core/rows/planes.hpp"
 #include "core/rows/rules.hpp"
+#include "core/rows/sample.hpp"
 #include "core/rows/time_control.hpp"
 #include "core/rules/ruling.hpp"
 
@@ -41,7 +44,7 @@ enum class Fact : std::uint8_t {
   kMen,
   kMaterial,
   kKey,
-  kLc0Plane,  ///< `which` is its number
+  kSampleWord,  ///< `which` is its place in a Sample
   kSplit,
   kLot,  ///< for sampling
   kMeetsSought,
@@ -86,6 +89,12 @@ struct Subject {
 
 namespace detail {
 
+/// A position from a table of plies has no game, but the table may have stored some facts of it.
+template <class Row>
+GM_INLINE bool tells(const Row& row, Scope scope, Fact fact) {
+  return row.scope() >= scope || row.stores(fact);
+}
+
 GM_INLINE Bitboard squares_of(const Position& position, std::uint16_t pieces) {
   const Board& board = position.board;
   const bool moves = (position.turn == Color::kBlack) == (pieces >= kBlackPieces);
@@ -112,7 +121,7 @@ GM_INLINE TimeControl control_of(Subject subject, const Row& row) {
 /// It decides a row's share, and with another `round` its place in a sample.
 template <class Row>
 GM_INLINE std::int64_t lot_of(const Row& row, std::uint64_t round) {
-  const bool of_game = row.scope() >= Scope::kGame;
+  const bool of_game = tells(row, Scope::kGame, Fact::kGameKey);
   return draw_lot(row.rules().seed, of_game ? row.trace().key.low : polyglot_key(row.position()),
                   round);
 }
@@ -128,6 +137,30 @@ GM_INLINE Cell list_of_moves(Cell::Kind kind, const Row& row) {
 GM_INLINE Wdl for_white(Wdl wdl, Color turn) {
   if (turn == Color::kWhite || wdl == Wdl::kUnknown) return wdl;
   return static_cast<Wdl>(static_cast<int>(Wdl::kWin) - static_cast<int>(wdl));
+}
+
+/// Makes only the part of the row's Sample that holds this word.
+template <class Row>
+GM_INLINE std::uint64_t sample_word(const Row& row, std::size_t word) {
+  const std::size_t offset = word * sizeof(std::uint64_t);
+  const bool with_history = row.rules().samples == Samples::kWithHistory;
+  Sample sample{};
+  sample.ply = static_cast<std::uint16_t>(with_history ? row.history() : 0);
+  const int history = sample.history();
+  if (offset < sizeof(Position)) {
+    sample.first = (&row.position())[-history];
+  } else if (word < kSampleWords - 1) {
+    for (int ago = history; ago > 0; --ago) sample.moves[history - ago] = row.move(ago);
+    if (tells(row, Scope::kMove, Fact::kUci)) sample.played = row.move();
+  } else {
+    if (with_history) sample.recurrences = recurrences_of(row, history);
+    if (tells(row, Scope::kGame, Fact::kDeclared))
+      sample.declared = row.statement().declared().value_or(Result::kUndecided);
+    sample.ends_game = row.ends_game();
+  }
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, reinterpret_cast<const char*>(&sample) + offset, sizeof bits);
+  return bits;
 }
 
 /// The facts that only selecting, searching and training ask for. They stand apart, so that the
@@ -153,7 +186,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kMen: return Cell::of(popcount(row.position().board.occupied()));
     case Fact::kMaterial: return spelt(Cell::kMaterial);
     case Fact::kKey: return Cell::of(book_key(row.position()));
-    case Fact::kLc0Plane: return Cell::of(lc0_plane(&row.position(), row.history(), subject.which));
+    case Fact::kSampleWord: return Cell::of(sample_word(row, subject.which));
     case Fact::kSplit: {
       const SplitShare* share = rules.shares;
       for (const std::int64_t lot = lot_of(row, 0); lot >= share->end;) ++share;
@@ -225,7 +258,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
 /// `row` has a function for each thing that is asked of it here, within its scope().
 template <class Row>
 GM_INLINE Cell label_cell(Subject subject, const Row& row) {
-  if (subject.scope > row.scope()) return {};
+  if (!detail::tells(row, subject.scope, subject.fact)) return {};
   switch (subject.fact) {
     case Fact::kIndex: return Cell::of(row.index());
     case Fact::kLine: return Cell::of(row.line());

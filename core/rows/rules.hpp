@@ -15,10 +15,14 @@ struct SplitShare {
   std::int64_t end = 0;  ///< it takes the lots below this that no earlier share does
 };
 
+/// Whether rows are for training, and so start with the words of a Sample.
+enum class Samples : std::uint8_t { kNone, kWithoutHistory, kWithHistory };
+
 struct RowRules {
   std::uint64_t seed = 0;
   Position sought{};
   MoveSpace move_space = MoveSpace::kNone;
+  Samples samples = Samples::kNone;
   std::uint32_t share_count = 0;
   const SplitShare* shares = nullptr;
 };

@@ -37,6 +37,10 @@ class Row {
     return !view_.games ? Scope::kPosition : ply() == game().length ? Scope::kGame : Scope::kMove;
   }
 
+  /// The host reads the tables that may store facts.
+  __device__ static bool stores(Fact /*fact*/) { return false; }
+  __device__ bool ends_game() const { return scope() == Scope::kGame; }
+
   __device__ std::uint64_t index() const { return view_.first_index + record(); }
   __device__ std::uint64_t line() const {
     return view_.first_line + view_.stretches[stretch_].line;
@@ -64,7 +68,9 @@ class Row {
   __device__ const Replay& replay() const { return game().replay; }
   __device__ const Statement& statement() const { return game().statement; }
   __device__ const Ruling& ruling() const { return game().ruling; }
-  __device__ Move move() const { return view_.moves[view_.first_ply(stretch_) + ply()]; }
+  __device__ Move move(int ago = 0) const {
+    return view_.moves[view_.first_ply(stretch_) + ply() - ago];
+  }
   __device__ const GameTrace& trace() const { return game().trace; }
   __device__ const RowRules& rules() const { return *view_.rules; }
   __device__ int history() const { return view_.per_ply ? static_cast<int>(ordinal_) : 0; }

@@ -45,6 +45,19 @@ struct Row {
   std::uint32_t ply = 0;
 };
 
+/// What a table of plies says of the game of one position: see stored_plies.hpp.
+struct Stored {
+  bool move = false;
+  bool declared = false;
+  bool game_key = false;
+  bool ends_game = false;
+
+  bool has(Fact fact) const {
+    if (fact == Fact::kUci || fact == Fact::kSan || fact == Fact::kMoveIndex) return move;
+    return fact == Fact::kDeclared ? declared : fact == Fact::kGameKey && game_key;
+  }
+};
+
 /// A batch of records, and what a backend has made of them.
 struct LabelledBatch {
   formats::RecordBatch input;
@@ -55,6 +68,7 @@ struct LabelledBatch {
   std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
   std::vector<GameTrace> traces;  ///< one for each of input.games, if they are needed
   std::vector<Counts> counts;     ///< of `unique` in parts, for each position
+  std::vector<Stored> stored;     ///< for each position, if they come from a table of plies
   Analysis analysis;
   const RowRules* rules = nullptr;
 

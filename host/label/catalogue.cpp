@@ -16,9 +16,6 @@
 namespace gridmate::jobs {
 namespace {
 
-/// With a plane's number, the name of a column for gridmate.batches(). It may change.
-constexpr std::string_view kPlanePrefix = "_lc0_";
-
 /// The name of an option that is needed and not set, or nothing.
 std::string_view missing_option(unsigned needs, const LabelRequest& request) {
   const auto lacks = [needs](Needs option, bool is_set) { return (needs & option) && !is_set; };
@@ -51,7 +48,10 @@ Catalogue::Catalogue(const LabelRequest& request)
                    .moves_column = request.moves_column},
       traces(request.unique_games),
       proves(request.winnability != WinnabilityMode::kOff),
-      request_(request) {}
+      request_(request) {
+  if (request.samples != Samples::kNone)
+    read_options.tags.assign(kStoredColumns.begin(), kStoredColumns.end());
+}
 
 std::uint16_t Catalogue::place_of_tag(const std::string& name) {
   std::vector<std::string>& tags = read_options.tags;
@@ -78,17 +78,19 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
     if (place < 64) named_tags |= std::uint64_t{1} << place;
     return recipe(*column_of(Fact::kTag), place);
   }
-  for (int plane = 0; name.starts_with(kPlanePrefix) && plane < kLc0Planes; ++plane) {
-    if (name.substr(kPlanePrefix.size()) == std::to_string(plane))
-      return recipe(*column_of(Fact::kLc0Plane), plane);
-  }
   const ColumnKind& kind = column_named(name);
   if (const std::string_view option = missing_option(kind.needs, request_); !option.empty())
     throw Failure<BadArgument>("the column " + name + " needs " + OptionName{option});
+  const Fact shown = kind.values.fact;
+  const bool counts_results = shown == Fact::kTimesMet && kind.values.which > 0;
+  if (kind.scope >= Scope::kGame || shown == Fact::kPly || counts_results)
+    columns_of_games.push_back({name, shown});
   return recipe(kind, kind.tag.empty() ? kind.values.which : place_of_tag(std::string(kind.tag)));
 }
 
-ColumnRecipe Catalogue::recipe(Fact shown) { return recipe(*column_of(shown), 0); }
+ColumnRecipe Catalogue::recipe(Fact shown, std::uint16_t which) {
+  return recipe(*column_of(shown), which);
+}
 
 std::vector<std::string> Catalogue::words_of(std::string_view name) const {
   std::vector<std::string> words;

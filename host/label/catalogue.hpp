@@ -9,6 +9,7 @@
 #include "core/rows/labels.hpp"
 #include "host/label/batch.hpp"
 #include "host/label/request.hpp"
+#include "host/label/stored_plies.hpp"
 
 namespace gridmate::jobs {
 
@@ -37,8 +38,8 @@ class Catalogue {
   /// Throws if the column is unknown, or needs an option that is not set.
   ColumnRecipe recipe(const std::string& name);
 
-  /// For kLot and kMeetsSought, which no column shows.
-  ColumnRecipe recipe(Fact shown);
+  /// For the facts that no user can name.
+  ColumnRecipe recipe(Fact shown, std::uint16_t which = 0);
 
   /// All that a column can hold, or none if those are many.
   std::vector<std::string> words_of(std::string_view name) const;
@@ -51,6 +52,7 @@ class Catalogue {
 
   formats::ReadOptions read_options;
   std::uint64_t named_tags = 0;  ///< a bit for each of the first 64 that the user has asked for
+  std::vector<ColumnOfGames> columns_of_games;
   bool traces = false;
   bool proves;  ///< see StreamPlan
 

@@ -147,7 +147,7 @@ inline constexpr auto kColumnKinds = [] {
     {"black_queens", kAsked, kUint, fact<kPieces>(black(kQueen)), kPosition, kLabelled},
     {"black_king", kAsked, kUint, fact<kPieces>(black(kKing)), kPosition, kLabelled},
     {"", kAsked, kText, fact<kTag>(), kRecord, kRead},
-    {"", kAsked, kUint, fact<kLc0Plane>(), kPosition, kLabelled},
+    {"", kAsked, kUint, fact<kSampleWord>(), kPosition, kLabelled},
     {"", kAsked, kInt, fact<kLot>(), kPosition, kLabelled, kNeedsTrace},
     {"", kAsked, kBool, fact<kMeetsSought>(), kPosition, kLabelled, kNeedsTrace},
   });

@@ -11,6 +11,7 @@ LabelColumns::LabelColumns(const LabelRequest& request, bool several_sources) {
   read_options_ = catalogue.read_options;
   if (!request.unique_games) read_options_.may_want_game = selection_->tag_test();
   named_tags_ = catalogue.named_tags;
+  columns_of_games_ = catalogue.columns_of_games;
   plan_stream(request, catalogue);
 }
 
@@ -30,6 +31,12 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
     if (format == kFen) return add("fen", catalogue.recipe("fen"));
     add(std::string(formats::kPgnColumn), catalogue.pgn());
     plan_.pgn_tags = catalogue.read_options.tags.size();
+    return;
+  }
+  if (request.samples != Samples::kNone) {
+    for (std::uint16_t word = 0; word < kSampleWords; ++word)
+      add("sample_" + std::to_string(word), catalogue.recipe(Fact::kSampleWord, word));
+    for (const std::string& name : request.columns) add(name, catalogue.recipe(name));
     return;
   }
   std::vector<std::string> names = request.columns;
@@ -71,6 +78,7 @@ void LabelColumns::plan_stream(const LabelRequest& request, const Catalogue& cat
 
 void LabelColumns::prepare(LabelledBatch& batch) const {
   batch.rules = &selection_->rules();
+  if (batch.rules->samples != Samples::kNone) read_stored_plies(batch, plan_, columns_of_games_);
   const Games& games = batch.input.games;
   for (std::size_t game = 0; plan_.traces && game < games.size(); ++game) {
     batch.traces.push_back(trace_game(games.starts[game], games.moves(game).data(),

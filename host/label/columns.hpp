@@ -40,6 +40,7 @@ class LabelColumns {
   std::shared_ptr<const Selection> selection_;
   formats::ReadOptions read_options_;
   std::uint64_t named_tags_ = 0;
+  std::vector<ColumnOfGames> columns_of_games_;
   StreamPlan plan_;
 };
 

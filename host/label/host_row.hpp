@@ -16,6 +16,15 @@ class HostRow {
     return batch_.is_last_of_game(row_) ? Scope::kGame : Scope::kMove;
   }
 
+  bool stores(Fact fact) const {
+    if (batch_.stored.empty() || row_.slot == Row::kNoSlot) return false;
+    return batch_.stored[row_.slot].has(fact);
+  }
+
+  bool ends_game() const {
+    return batch_.stored.empty() ? scope() == Scope::kGame : batch_.stored[row_.slot].ends_game;
+  }
+
   std::uint64_t index() const { return batch_.index(row_); }
   std::uint64_t line() const { return batch_.line(row_); }
   std::string_view source() const { return batch_.input.source; }
@@ -30,7 +39,7 @@ class HostRow {
   const GameTrace& trace() const { return batch_.traces[batch_.record(row_).item]; }
   const RowRules& rules() const { return *batch_.rules; }
   int history() const { return batch_.moves.empty() ? 0 : static_cast<int>(row_.ply); }
-  Move move() const { return batch_.moves[row_.slot]; }
+  Move move(int ago = 0) const { return batch_.moves[row_.slot - ago]; }
 
   std::optional<std::string_view> tag(std::size_t which) const {
     const formats::Column& values = batch_.input.tags[which];

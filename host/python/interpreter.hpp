@@ -4,9 +4,13 @@
 
 #include <nanobind/nanobind.h>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "host/api/library/background.hpp"
 
 namespace gridmate::python {
 
@@ -29,6 +33,22 @@ void check_signals();
 
 /// Issues a gridmate.DataWarning, and throws it if a filter says so. This needs the GIL.
 void warn(const std::string& message);
+
+/// Gives `call(caller)`, made without the GIL, and then issues its warnings.
+template <class Call>
+auto with_warnings(const Call& call) {
+  std::vector<std::string> warnings;
+  const api::Caller caller{check_signals,
+                           [&](const std::string& message) { warnings.push_back(message); }};
+  try {
+    auto result = without_gil([&] { return call(caller); });
+    std::ranges::for_each(warnings, warn);
+    return result;
+  } catch (const Error&) {
+    std::ranges::for_each(warnings, warn);
+    throw;
+  }
+}
 
 /// Has the main thread run `action` between two bytecodes, and raise what it throws there. Any
 /// thread may call this, and need not hold the GIL.

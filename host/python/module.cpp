@@ -10,32 +10,17 @@
 
 #include <algorithm>
 
+#include "host/api/library/batch_stream.hpp"
 #include "host/api/library/row_job.hpp"
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
 #include "host/formats/text.hpp"
-#include "host/python/arrays.hpp"
 #include "host/python/arrow.hpp"
+#include "host/python/boards.hpp"
 #include "host/python/interpreter.hpp"
 
 namespace gridmate::python {
 namespace {
-
-/// Gives `call(caller)`, made without the GIL, and then issues its warnings.
-template <class Call>
-auto with_warnings(const Call& call) {
-  std::vector<std::string> warnings;
-  const api::Caller caller{check_signals,
-                           [&](const std::string& message) { warnings.push_back(message); }};
-  try {
-    auto result = without_gil([&] { return call(caller); });
-    std::ranges::for_each(warnings, warn);
-    return result;
-  } catch (const Error&) {
-    std::ranges::for_each(warnings, warn);
-    throw;
-  }
-}
 
 std::string text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
@@ -195,9 +180,6 @@ void bind_batches(nb::module_& module) {
           },
           nb::arg("requested_schema") = nb::none())
       .def("to_pydict", &RowBatch::to_pydict, "Each column as a list, by its name.");
-  module.def("buffers", [](const RowBatch& batch, std::size_t column) {
-    return buffers_of(batch.table->columns().at(column));
-  });
   nb::class_<api::TableStream>(module, "Reader").def("next", next_batch);
 }
 
@@ -231,11 +213,76 @@ void bind_jobs(nb::module_& module) {
   module.attr("PERFT_KEYWORDS") = keywords<jobs::PerftRequest>();
 }
 
+using Share = std::pair<std::uint32_t, std::uint32_t>;
+
+api::BatchStream* plan_batches(const Source& source, const Settings& settings,
+                               const nb::dict& how) {
+  const auto field = [&]<class T>(const char* name, T& value) { value = nb::cast<T>(how[name]); };
+  const auto share = [&](const char* name) {
+    const auto [index, count] = nb::cast<Share>(how[name]);
+    return Shard{index, count};
+  };
+  api::BatchRequest request{.rows = request_of<jobs::LabelRequest>(source, settings),
+                            .order = {.rank = share("rank"), .worker = share("worker")}};
+  field("device", request.device);
+  field("planes", request.planes);
+  field("legal_mask", request.legal_mask);
+  field("size", request.order.size);
+  field("shuffle", request.order.shuffle);
+  field("shuffle_seed", request.order.shuffle_seed);
+  field("epoch", request.order.epoch);
+  field("drop_last", request.order.drop_last);
+  field("skip", request.order.skip);
+  return with_warnings([&](const api::Caller& caller) {
+           return std::make_unique<api::BatchStream>(request, caller);
+         })
+      .release();
+}
+
+nb::object cells_of(const jobs::BatchTexts& texts) {
+  nb::object cells = nb::cast(texts.cells);
+  if (!texts.are_lists) return cells;
+  const nb::object array = nb::module_::import_("numpy").attr("array");
+  nb::list lists;
+  for (const nb::handle cell : cells)
+    lists.append(cell.is_none() ? nb::none() : array(numbers_in(cell), "int16"));
+  return lists;
+}
+
+nb::object next_arrays(api::BatchStream& stream) {
+  const std::optional<jobs::TrainingBatch> batch =
+      with_warnings([&](const api::Caller& caller) { return stream.next(caller); });
+  if (!batch) return nb::none();
+  nb::dict arrays;
+  for (const auto& [name, values] : *batch) {
+    const auto* texts = std::get_if<jobs::BatchTexts>(&values);
+    arrays[nb::cast(name)] =
+        texts != nullptr ? cells_of(*texts) : nb::cast(api::published(std::get<0>(values)));
+  }
+  return arrays;
+}
+
+void bind_training(nb::module_& module) {
+  nb::class_<api::BatchStream>(module, "BatchStream").def("next", next_arrays);
+  module.def("batches", plan_batches);
+}
+
 void bind_sources(nb::module_& module) {
   nb::class_<InMemory>(module, "Fens");  // NOLINT(bugprone-unused-raii)
   module.def("fens_from_items",
              [](const nb::iterable& items) { return InMemory{fens_from_items(items)}; });
   module.def("fens_from_arrow", from_arrow);
+  module.def("boards_from", [](const InMemory& column, const BoardsOptions& options) {
+    if (!column.fens) throw BadArgument("Boards takes no table: give only its column of FENs");
+    return with_warnings([&](const api::Caller& caller) {
+      std::vector<std::string> fens;
+      for (std::size_t row = 0; row < column.fens->size(); ++row)
+        fens.emplace_back(column.fens->at(row).value_or(""));
+      BoardsOptions telling = options;
+      telling.on_warning = caller.on_warning;
+      return Boards(std::move(fens), telling);
+    });
+  });
 }
 
 nb::tuple describe_devices() {
@@ -261,7 +308,8 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   python::bind_counts(module);
   python::bind_batches(module);
   python::bind_jobs(module);
-  python::bind_gpu_arrays(module);
+  python::bind_training(module);
+  python::bind_boards(module);
   module.def("devices", python::describe_devices);
   module.attr("START") = gridmate::kStartFen;
   module.attr("VERSION") = gridmate::version();

@@ -91,6 +91,8 @@ void Streamer::send(StreamWork& work) const {
     return;
   }
   const bool of_games = plain::holds_games(syntax->kind);
+  // It may be a table of plies, whose stored moves only the host reads.
+  if (plan_.rules.samples != Samples::kNone && !of_games && chunk.format->as_table()) return;
   const std::size_t most_bytes = (of_games ? of_games_ : of_positions_).most;
   if (chunk.size > most_bytes) return;
   chunk.buffers = buffers_;

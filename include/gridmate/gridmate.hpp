@@ -16,6 +16,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/array.hpp"
 #include "core/error.hpp"
 
 #define GRIDMATE_API __attribute__((visibility("default")))
@@ -62,6 +63,10 @@ struct RunOptions {
   std::function<void()> poll{};
 };
 
+/// The command's flags by name, with values as it takes them: {{"per_ply", "true"}, {"shard",
+/// "1/4"}}. A list such as "columns" is given once for each item.
+using Options = std::vector<std::pair<std::string, std::string>>;
+
 // Perft
 
 /// An exact count, which may need 128 bits.
@@ -100,7 +105,7 @@ GRIDMATE_API std::map<std::string, NodeCount> divide(std::string_view fen, int d
 GRIDMATE_API std::vector<std::string> legal_moves(std::string_view fen,
                                                   const RunOptions& options = {});
 
-// Labels
+// Rows
 
 /// These too mean what the command's flags do.
 struct LabelRequest {
@@ -114,6 +119,7 @@ struct LabelRequest {
   int mate = 0;
   std::optional<std::string> syzygy{};
   bool strict = false;
+  Options options{};  ///< any other flag. These have the last word
   RunOptions run{};
 };
 
@@ -179,16 +185,98 @@ GRIDMATE_API BatchReader label_files(std::vector<std::string> paths,
 GRIDMATE_API BatchReader label_fens(std::vector<std::string> fens,
                                     const LabelRequest& request = {});
 
-// Every option
-
-/// The command's flags by name, with values as it takes them: {{"per_ply", "true"}, {"shard",
-/// "1/4"}}. A list such as "columns" is given once for each item.
-using Options = std::vector<std::pair<std::string, std::string>>;
-
-/// The rows of `gridmate label`, and those of `gridmate perft`, which needs no paths.
-GRIDMATE_API BatchReader label_rows(std::vector<std::string> paths, const Options& options,
-                                    const RunOptions& run = {});
+/// The rows of `gridmate perft`, which needs no paths.
 GRIDMATE_API BatchReader perft_rows(std::vector<std::string> paths, const Options& options,
                                     const RunOptions& run = {});
+
+// Boards: see docs/boards.md
+
+/// Numbers in C's order, on the host or on a GPU. Copies share them.
+class GRIDMATE_API Array {
+ public:
+  struct Contents;
+  explicit Array(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  const std::vector<std::size_t>& shape() const;
+  std::size_t size() const;
+  ElementType type() const;
+  int gpu() const;  ///< or kHost
+
+  /// On a GPU, it is ready for what is put into `stream` from now on, and is not used again before
+  /// that is done. `stream` is a cudaStream_t, and must outlive the array.
+  void* data(void* stream = nullptr) const;
+
+  /// These wait for the GPU, and throw a BadArgument that its Boards have not thrown yet. `T` must
+  /// be the type of the elements, or std::uint8_t for bool.
+  void copy_to(void* host, ElementType as) const;
+  template <class T>
+  std::vector<T> to_vector() const {
+    std::vector<T> values(size());
+    copy_to(values.data(), ElementType::of<T>());
+    return values;
+  }
+
+  /// Throws BadArgument unless it has one dimension.
+  operator ArrayView() const;  // NOLINT(google-explicit-constructor)
+
+ private:
+  std::shared_ptr<const Contents> contents_;
+};
+
+struct BoardsOptions {
+  std::string device = "cpu";      ///< or "cuda" for the current GPU, or "cuda:1"
+  std::string move_space = "lc0";  ///< or "searchless" or "alphazero"
+  bool chess960 = false;
+  int threads = 0;                                       ///< of the CPU; 0 for one for each core
+  std::function<void(const std::string&)> on_warning{};  ///< hears of repaired FENs
+};
+
+/// The names of the numbers that Boards::outcome() gives.
+GRIDMATE_API std::vector<std::string_view> outcome_names();
+
+/// A batch of games in progress, which stays on its device. Only fens() and uci() wait for a GPU.
+/// What only a GPU can find wrong is thrown by them, or by the next Array that is copied.
+class GRIDMATE_API Boards {
+ public:
+  struct State;
+  explicit Boards(std::size_t count, const BoardsOptions& options = {});
+  explicit Boards(std::vector<std::string> fens, const BoardsOptions& options = {});
+  Boards(Boards&& other) noexcept;
+  Boards& operator=(Boards&& other) noexcept;
+  ~Boards();
+
+  std::size_t size() const;
+  int gpu() const;  ///< or kHost
+
+  Array legal_mask() const;
+  Array planes(std::string_view kind) const;  ///< "pieces", "lc0" or "alphazero"
+
+  /// Plays a move on each board; -1 passes one over. An illegal move leaves its board as it was.
+  void step(const ArrayView& move_index);
+
+  /// A legal move for each board, or -1 where the game is over. It is the same on every device.
+  Array random_moves(std::uint64_t seed) const;
+
+  Array ended() const;    ///< bool
+  Array outcome() const;  ///< std::int8_t
+  Array result() const;   ///< float: 1 if White has won, 0 or -1; else NaN
+
+  /// Those boards go back to their starts.
+  void reset(const ArrayView& mask);
+
+  /// New boards, with the histories of those. An index may repeat.
+  Boards take(const ArrayView& indices) const;
+
+  std::vector<std::string> fens() const;
+
+  /// In both, an empty text stands for -1.
+  std::vector<std::string> uci(const ArrayView& move_index) const;
+  Array move_index(const std::vector<std::string>& ucis) const;
+
+ private:
+  explicit Boards(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace gridmate

@@ -106,7 +106,7 @@ TEST_CASE("The library has every option of the command", "[api]") {
       perft_rows({suite}, {}).save(folder.path("all.csv")),
       has_text("1 of 2 stated counts wrong") && has_text("suite.epd:2: depth 1 has 48"));
 
-  CHECK(label_rows({suite}, {{"columns", "legal_moves"}, {"columns", "in_check"}})
+  CHECK(label_files({suite}, {.columns = {"legal_moves"}, .options = {{"columns", "in_check"}}})
             .save(folder.path("parts/"), "tsv")
             .records == 2);
   CHECK(read_file(folder.path("parts/part-00001.tsv")) ==
@@ -115,7 +115,9 @@ TEST_CASE("The library has every option of the command", "[api]") {
   CHECK_THROWS_WITH(perft_rows({}, {{"deep", "3"}}), has_text("no option 'deep'"));
   CHECK_THROWS_WITH(perft_rows({}, {{"depth", "3"}, {"max_depth", "3"}}),
                     "max_depth excludes depth");
-  CHECK_THROWS_AS(label_rows({suite}, {{"per_ply", "yes"}}), BadArgument);
+  CHECK_THROWS_AS(label_files({suite}, {.options = {{"per_ply", "yes"}}}), BadArgument);
+  BatchReader few = label_fens({kKiwipete, kBareKings}, {.options = {{"where", "pieces < 5"}}});
+  CHECK(numbers_in(few, "index") == std::vector<std::int64_t>{2});
 }
 
 TEST_CASE("A caller of the library can stop waiting", "[api]") {

@@ -133,6 +133,25 @@ def test_a_forked_child_can_work(pgn: Path) -> None:
     assert run_python(code, pgn) == "[(60, 197281), (60, 4865609)]"
 
 
+def test_a_forked_child_leaves_its_parents_reading_alone(long_pgn: Path) -> None:
+    code = """
+        import os, sys, warnings, gridmate
+        warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads
+        readings = [iter(gridmate.label(sys.argv[1])), iter(gridmate.batches(sys.argv[1]))]
+        list(map(next, readings))
+        if os.fork() == 0:
+            for reading in readings:
+                try:
+                    next(reading)
+                except gridmate.Error as error:
+                    print("forked" in str(error))
+            print(len(next(iter(gridmate.batches(sys.argv[1], 7)))["planes"]))
+            sys.exit()
+        print(os.wait()[1], len(next(readings[1])["planes"]))
+    """
+    assert run_python(code, long_pgn).split() == ["True", "True", "7", "0", "4096"]
+
+
 def test_no_other_package_is_needed() -> None:
     code = """
         import sys

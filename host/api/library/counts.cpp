@@ -21,28 +21,6 @@ Place place_of(std::size_t index, std::size_t count) {
   return count == 1 ? Place{} : Place{std::string(formats::kFensSource), index + 1};
 }
 
-/// All are read before any is counted, so that a bad one costs no time.
-std::vector<Position> read_positions(const formats::Fens& fens, bool chess960,
-                                     const Caller& caller) {
-  constexpr std::size_t kFensBetweenPolls = 1 << 16;
-  const JobContext context =
-      jobs::telling_first_few({.on_diagnostic = [&](Severity /*warning*/, const Diagnostic& found) {
-        if (caller.on_warning) caller.on_warning(found.text());
-      }});
-  std::vector<Position> positions;
-  for (std::size_t index = 0; index < fens.size(); ++index) {
-    const formats::ParsedFen parsed =
-        formats::parse_position(fens.at(index).value_or(""), chess960);
-    if (!parsed.errors.empty())
-      throw Failure<BadArgument>(parsed.errors[0].at(place_of(index, fens.size())));
-    for (const Diagnostic& warning : parsed.warnings)
-      context.warn(warning.at(place_of(index, fens.size())));
-    if ((index + 1) % kFensBetweenPolls == 0 && caller.poll) caller.poll();
-    positions.push_back(parsed.position);
-  }
-  return positions;
-}
-
 /// A job, with all that it needs and finds.
 struct Counting {
   std::optional<formats::PositionRecord> next() {
@@ -73,6 +51,27 @@ struct Counting {
 };
 
 }  // namespace
+
+std::vector<Position> read_positions(const formats::Fens& fens, bool chess960,
+                                     const Caller& caller) {
+  constexpr std::size_t kFensBetweenPolls = 1 << 16;
+  const JobContext context =
+      jobs::telling_first_few({.on_diagnostic = [&](Severity /*warning*/, const Diagnostic& found) {
+        if (caller.on_warning) caller.on_warning(found.text());
+      }});
+  std::vector<Position> positions;
+  for (std::size_t index = 0; index < fens.size(); ++index) {
+    const formats::ParsedFen parsed =
+        formats::parse_position(fens.at(index).value_or(""), chess960);
+    if (!parsed.errors.empty())
+      throw Failure<BadArgument>(parsed.errors[0].at(place_of(index, fens.size())));
+    for (const Diagnostic& warning : parsed.warnings)
+      context.warn(warning.at(place_of(index, fens.size())));
+    if ((index + 1) % kFensBetweenPolls == 0 && caller.poll) caller.poll();
+    positions.push_back(parsed.position);
+  }
+  return positions;
+}
 
 std::vector<Counted> count(jobs::PerftRequest request, const Caller& caller) {
   refuse_unused_devices(request.backend);

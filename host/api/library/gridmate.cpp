@@ -66,7 +66,7 @@ BatchReader label_source(jobs::LabelRequest request, const LabelRequest& given) 
   table.set("winnability", given.winnability);
   table.set("mate", given.mate);
   if (given.budget) table.set("budget", *given.budget);
-  return reader_of(std::move(request), given.run, {});
+  return reader_of(std::move(request), given.run, given.options);
 }
 
 std::vector<api::Counted> count_fens(std::vector<std::string> fens, int depth, bool divide,
@@ -158,11 +158,6 @@ BatchReader label_files(std::vector<std::string> paths, const LabelRequest& requ
 
 BatchReader label_fens(std::vector<std::string> fens, const LabelRequest& request) {
   return label_source({.fens = api::fens_of(std::move(fens))}, request);
-}
-
-BatchReader label_rows(std::vector<std::string> paths, const Options& options,
-                       const RunOptions& run) {
-  return reader_of(jobs::LabelRequest{.inputs = std::move(paths)}, run, options);
 }
 
 BatchReader perft_rows(std::vector<std::string> paths, const Options& options,

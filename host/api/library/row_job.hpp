@@ -42,6 +42,10 @@ class RowJob : public std::enable_shared_from_this<RowJob> {
 /// The command only warns of this.
 void refuse_unused_devices(const BackendOptions& backend);
 
+/// All are read before any is used, so that a bad one costs no time. That one is thrown.
+std::vector<Position> read_positions(const formats::Fens& fens, bool chess960,
+                                     const Caller& caller);
+
 // Perft for callers that want numbers, not rows.
 
 struct Counted {

@@ -12,7 +12,9 @@ try:
 except ImportError as _error:
     raise _errors.explain_failed_import(_error) from None
 
+from ._arrays import GpuArray
 from ._batches import Batches, batches
+from ._boards import OUTCOMES, Boards
 from ._devices import Device, devices
 from ._errors import BadArgument, CheckFailed, DataWarning, Error
 from ._native import START, Batch
@@ -23,14 +25,17 @@ from ._rows import Labels, Rows, Summary, label, perft_rows
 __version__ = _native.VERSION
 
 __all__ = [
+    "OUTCOMES",
     "START",
     "BadArgument",
     "Batch",
     "Batches",
+    "Boards",
     "CheckFailed",
     "DataWarning",
     "Device",
     "Error",
+    "GpuArray",
     "Labels",
     "Rows",
     "RunOptions",

@@ -1,136 +1,161 @@
 """Batches of arrays for training. Only reading one needs NumPy."""
 
+import ctypes
+import multiprocessing
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from . import _native
+from ._arrays import given
 from ._errors import BadArgument
-from ._options import settings, whole, words
-from ._rows import Rows
+from ._options import settings, text, whole, words
 from ._sources import Source, resolve
 
-_KINDS = ("pawns", "knights", "bishops", "rooks", "queens", "king")
-_PLANES = {
-    "pieces": [f"{color}_{kind}" for color in ("white", "black") for kind in _KINDS],
-    "lc0": [f"_lc0_{plane}" for plane in range(112)],
-}
-_MOVES = {"lc0": 1858, "searchless": 1968, "alphazero": 4672}
 _USUAL_WINDOW = 1 << 18
 _LARGEST_SIZE = 1 << 18
 
-
-@dataclass(frozen=True)
-class Recipe:
-    size: int
-    planes: list[str]
-    moves: int
-    legal_mask: bool
-    columns: list[str]
-    window: int
-    gpu: int | None
-
-    def names(self) -> list[str]:
-        """The columns of the job behind the batches."""
-        numbered = ["move_index", *["legal_indices"] * self.legal_mask] if self.moves else []
-        own = ["ply", "plies", "declared", "turn", *self.planes, *numbered]
-        return list(dict.fromkeys([*own, *self.columns]))
+Share = tuple[int, int]  # its number from 0, and how many there are
+_ALL: Share = (0, 1)
 
 
-def _share_of_this_rank(shard: str | None) -> tuple[int, int]:
-    """Its number from 0, and how many there are."""
-    if shard is not None:
-        number, count = map(int, shard.split("/"))
-        return number - 1, count
+def _share_named(shard: object) -> Share:
+    share = re.fullmatch(r"(\d{1,9})/(\d{1,9})", str(shard))
+    if not share or not 0 < int(share[1]) <= int(share[2]):
+        raise BadArgument("shard must be a share such as 3/16")
+    return int(share[1]) - 1, int(share[2])
+
+
+def _this_rank() -> Share | None:
     distributed = sys.modules.get("torch.distributed")
     if distributed and distributed.is_available() and distributed.is_initialized():
         return distributed.get_rank(), distributed.get_world_size()
-    return 0, 1
+    return None
 
 
-def _share_of_this_worker(shard: str | None) -> tuple[int, int]:
-    index, count = _share_of_this_rank(shard)
+def _this_worker() -> Share | None:
     data = sys.modules.get("torch.utils.data")
-    if data and (worker := data.get_worker_info()):
-        return index * worker.num_workers + worker.id, count * worker.num_workers
-    return index, count
+    worker = data.get_worker_info() if data else None
+    return (worker.id, worker.num_workers) if worker else None
+
+
+class _Epochs:
+    """The epoch, and the first that was read. A DataLoader's workers share their memory."""
+
+    def __init__(self, now: int = 0, first_read: int = -1) -> None:
+        self._numbers = multiprocessing.RawArray(ctypes.c_int64, [now, first_read])
+        self._process = os.getpid()
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if multiprocessing.context.get_spawning_popen():
+            return super().__reduce_ex__(protocol)
+        return _Epochs, tuple(self._numbers)
+
+    def set(self, epoch: int) -> None:
+        if self._process == os.getpid():
+            self._numbers[0] = epoch
+        else:  # a child with a loop of its own must not move its siblings'
+            vars(self).update(vars(_Epochs(epoch, self._numbers[1])))
+
+    def read(self) -> tuple[int, bool]:
+        """The epoch, and whether it is the first."""
+        now = self._numbers[0]
+        if self._numbers[1] < 0:
+            self._numbers[1] = now
+        return now, now == self._numbers[1]
 
 
 class Batches:
     """What batches() gives. Each reading runs the job anew, and a DataLoader takes it as it is."""
 
-    def __init__(self, source: Source, recipe: Recipe, options: dict[str, Any]) -> None:
+    def __init__(
+        self, source: Source, options: dict[str, Any], how: dict[str, Any], rank: Share | None
+    ) -> None:
         self._source = resolve(source)
-        self._recipe = recipe
-        self._options = {**options, "per_ply": True, "columns": recipe.names()}
-        self._rows({})  # for its errors
-        # A worker that is spawned does not know its rank.
-        index, count = _share_of_this_rank(options.get("shard"))
-        self._options["shard"] = f"{index + 1}/{count}" if count > 1 else None
-        self._epoch = 0
+        self._settings = settings(_native.LABEL_KEYWORDS, options)
+        self._how = how
+        self._rank = rank or _this_rank()  # a worker that is spawned does not know it
+        self._epochs = _Epochs()
+        self._stream(rank=_ALL, worker=_ALL, epoch=0)  # for its errors
         if data := sys.modules.get("torch.utils.data"):
             data.IterableDataset.register(Batches)
 
-    def _rows(self, share: dict[str, str]) -> Rows:
-        chosen = settings(_native.LABEL_KEYWORDS, {**self._options, "shard": None, **share})
-        return Rows(_native.label(self._source, chosen))
+    def _stream(self, **reading: Any) -> _native.BatchStream:
+        return _native.batches(self._source, self._settings, {**self._how, **reading})
 
     def set_epoch(self, epoch: int) -> None:
-        """Gives the next readings another order. The rows stay the same."""
-        self._epoch = whole("epoch", epoch)
+        """Gives the next readings another order, also in workers. The rows stay the same."""
+        self._epochs.set(whole("epoch", epoch))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        from ._samples import batches_of
-
-        index, count = _share_of_this_worker(self._options["shard"])
-        compares_rows = self._options.get("unique") or self._options.get("unique_games")
-        in_parts = count > 1 and isinstance(self._source, list) and not compares_rows
-        rows = self._rows({"shard": f"{index + 1}/{count}"} if in_parts else {})
-        seed = [self._options.get("seed") or 0, self._epoch, index]
-        return batches_of(rows, self._recipe, (0, 1) if in_parts else (index, count), seed)
+        worker = _this_worker()
+        if worker and self._how["device"] != "cpu":
+            raise BadArgument(
+                "arrays on a GPU cannot leave a DataLoader's worker: use num_workers=0, "
+                "since batches has threads of its own"
+            )
+        epoch, is_first = self._epochs.read()
+        stream = self._stream(
+            rank=self._rank or _this_rank() or _ALL,
+            worker=worker or _ALL,
+            epoch=epoch,
+            skip=self._how["skip"] if is_first else 0,
+        )
+        return (
+            {name: cells if isinstance(cells, list) else given(cells) for name, cells in b.items()}
+            for b in iter(stream.next, None)
+        )
 
 
 def batches(
     source: Source,
     size: int = 4096,
     *,
-    planes: Literal["pieces", "lc0"] = "pieces",
+    planes: Literal["pieces", "lc0", "alphazero"] = "pieces",
     move_space: Literal["lc0", "searchless", "alphazero"] | None = "lc0",
     legal_mask: bool = True,
     columns: str | Iterable[str] = (),
     shuffle: bool | int = False,
-    device: str = "cpu",
+    shuffle_seed: int | None = None,
+    drop_last: bool = False,
+    skip: int = 0,
+    device: object = "cpu",
     **options: Any,
 ) -> Batches:
     """Every position in which a move was played, as dicts of arrays with `size` rows each.
 
     They hold `planes`, `white_to_move`, `result`, `move_index`, `legal_mask` and the `columns`.
-    `shuffle` is how many rows are mixed at a time, or True for 262,144. `device` is "cpu", "cuda"
-    or "cuda:N". The other keywords are those of label(), such as `where`, `sample` and `seed`.
+    `shuffle` is how many rows are mixed at a time, or True for 262,144, and `shuffle_seed` decides
+    their order. `drop_last` leaves out short batches, and `skip` the first of the first epoch.
+    `device` is "cpu", "cuda" or "cuda:N". The other keywords are those of label(), such as `where`,
+    `sample` and `seed`.
     """
     if not 0 < whole("size", size) <= _LARGEST_SIZE:
         raise BadArgument(f"size must be from 1 to {_LARGEST_SIZE}")
-    if planes not in _PLANES:
-        raise BadArgument(f"planes must be one of {', '.join(_PLANES)}")
-    if move_space is not None and move_space not in _MOVES:
-        raise BadArgument(f"move_space must be None or one of {', '.join(_MOVES)}")
-    if not (place := re.fullmatch(r"cpu|cuda(?::(\d+))?", str(device))):
+    if not re.fullmatch(r"cpu|cuda(:\d+)?", str(device)):
         raise BadArgument('device must be "cpu", "cuda" or "cuda:N"')
-    settings(_native.LABEL_KEYWORDS, options)
-    share = re.fullmatch(r"(\d+)/(\d+)", options.get("shard") or "1/1")
-    if not share or not 0 < int(share[1]) <= int(share[2]):
-        raise BadArgument("shard must be a share such as 3/16")
-    window = _USUAL_WINDOW if shuffle is True else whole("shuffle", int(shuffle))
-    tags = [f"tag_{tag}" for tag in words("tags", options.pop("tags", None) or (), ",")]
-    recipe = Recipe(
-        size=size,
-        planes=_PLANES[planes],
-        moves=_MOVES[move_space] if move_space else 0,
-        legal_mask=legal_mask,
-        columns=[*words("columns", columns, ","), *tags],
-        window=-(-window // size) * size,
-        gpu=None if place[0] == "cpu" else int(place[1] or 0),
-    )
-    return Batches(source, recipe, {**options, "move_space": move_space})
+    options = {name: value for name, value in options.items() if value is not None}
+    if shuffle_seed is None and shuffle and {"split", "seed"} <= options.keys():
+        raise BadArgument(
+            "seed draws the split, so a new one would move games between its sides: "
+            "give shuffle_seed for the order"
+        )
+    if shuffle_seed is None:
+        shuffle_seed = whole("seed", options.get("seed", 0), bits=64)
+    how = {
+        "device": str(device),
+        "planes": text("planes", planes),
+        "legal_mask": bool(legal_mask),
+        "size": whole("size", size),
+        "shuffle": _USUAL_WINDOW if shuffle is True else whole("shuffle", int(shuffle)),
+        "shuffle_seed": whole("shuffle_seed", shuffle_seed, bits=64),
+        "drop_last": bool(drop_last),
+        "skip": whole("skip", skip),
+    }
+    rank = _share_named(options.pop("shard")) if "shard" in options else None
+    options.pop("part_size", None)  # ranks share rows, not parts
+    usual = {"per_ply": True, "backend": None if "devices" in options else "cpu"}
+    shown = {"move_space": move_space, "columns": words("columns", columns, ",") or None}
+    return Batches(source, {**usual, **options, **shown}, how, rank)

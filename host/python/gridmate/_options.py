@@ -24,11 +24,11 @@ class RunOptions(TypedDict, total=False):
     verify: bool | float | str | None
 
 
-def whole(name: str, value: object) -> int:
+def whole(name: str, value: object, bits: int = 31) -> int:
     if isinstance(value, bool) or not isinstance(value, SupportsIndex):
         raise TypeError(f"{name} must be an int, not {type(value).__name__}")
     number = operator.index(value)
-    if not 0 <= number < 2**31:
+    if not 0 <= number < 2**bits:
         raise BadArgument(f"{name} cannot be {number}")
     return number
 
