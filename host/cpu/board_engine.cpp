@@ -14,6 +14,7 @@
 #include "core/engines/board_engine.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/cpu/dispatch.hpp"
+#include "host/cpu/forks.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {
@@ -198,7 +199,7 @@ class CpuBoardEngine final : public BoardEngine {
                               count};
       std::visit([boards](const auto& chosen) { take_step(chosen, boards); }, step);
     };
-    if (threads_ > 1 && count > kGrain)
+    if (threads_ > 1 && count > kGrain && !RunningJob::was_forked_amid_one())
       return arena_.execute([&] { for_each_range(count, kGrain, take); });
     for (std::size_t begin = 0; begin < count; begin += kGrain)
       take(begin, std::min(begin + kGrain, count));

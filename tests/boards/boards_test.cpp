@@ -18,7 +18,7 @@ namespace gridmate::test {
 namespace {
 
 using Indices = std::vector<std::int64_t>;
-using Texts = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 BoardsOptions boards_on(const BackendOptions& backend, std::string move_space = "lc0") {
   return {backend.kind == BackendKind::kCuda ? "cuda" : "cpu", std::move(move_space)};
@@ -66,8 +66,8 @@ class RefereedGames {
     return marks;
   }
 
-  Texts ucis(std::size_t ply) const {
-    Texts names(starts.size());
+  Strings ucis(std::size_t ply) const {
+    Strings names(starts.size());
     for (std::size_t game = 0; game < names.size(); ++game) {
       if (ply < played_[game].moves.size())
         names[game] = formats::to_uci(position(game, ply), played_[game].moves[ply]);
@@ -75,7 +75,7 @@ class RefereedGames {
     return names;
   }
 
-  Texts starts;
+  Strings starts;
 
  private:
   std::size_t slot(std::size_t game, std::size_t ply) const {
@@ -90,7 +90,7 @@ class RefereedGames {
 void check_boards(const Boards& boards, const RefereedGames& games, std::size_t ply,
                   MoveSpace space) {
   constexpr std::size_t kRepetitionPlane = 12;
-  const Texts fens = boards.fens();
+  const Strings fens = boards.fens();
   const auto outcomes = boards.outcome().to_vector<std::int8_t>();
   const auto results = boards.result().to_vector<float>();
   const auto masks = boards.legal_mask().to_vector<std::uint8_t>();
@@ -137,12 +137,12 @@ BACKEND_TEST_CASE("boards play whole games as the reference does", "[boards]") {
 
 BACKEND_TEST_CASE("a board takes the numbers of its mask, and no others", "[boards]") {
   // Both ways to castle, en passant, and every promotion, for each side and in Chess960.
-  const Texts fens = {"r3k2r/1P6/8/3pP3/8/8/8/R3K2R w KQkq d6",
-                      "r3k2r/8/8/8/3Pp3/8/1p6/R3K2R b KQkq d3",
-                      "1r3kr1/8/8/8/8/8/8/1R3KR1 b GBgb -"};
+  const Strings fens = {"r3k2r/1P6/8/3pP3/8/8/8/R3K2R w KQkq d6",
+                        "r3k2r/8/8/8/3Pp3/8/1p6/R3K2R b KQkq d3",
+                        "1r3kr1/8/8/8/8/8/8/1R3KR1 b GBgb -"};
   for (const char* space : {"lc0", "searchless", "alphazero"}) {
     for (const std::string& fen : fens) {
-      const Boards one(Texts{fen}, boards_on(options, space));
+      const Boards one(Strings{fen}, boards_on(options, space));
       const auto mask = one.legal_mask().to_vector<std::uint8_t>();
       Boards all = one.take(Indices(mask.size(), 0));
       Indices every(mask.size());
@@ -158,27 +158,27 @@ BACKEND_TEST_CASE("a board takes the numbers of its mask, and no others", "[boar
 
 BACKEND_TEST_CASE("boards prove dead positions, at the start and after a move", "[boards]") {
   const auto names = [](const Boards& boards) {
-    Texts found;
+    Strings found;
     for (const std::int8_t place : boards.outcome().to_vector<std::int8_t>())
       found.emplace_back(outcome_names().at(place));
     return found;
   };
   Boards boards(
-      Texts{"4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - -", "4k3/8/8/p1p1p1p1/P1P1P3/6P1/8/4K3 w - -"},
+      Strings{"4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - -", "4k3/8/8/p1p1p1p1/P1P1P3/6P1/8/4K3 w - -"},
       boards_on(options));
-  CHECK(names(boards) == Texts{"dead_position", "ongoing"});
+  CHECK(names(boards) == Strings{"dead_position", "ongoing"});
   boards.step(boards.move_index({"", "g3g4"}));
-  CHECK(names(boards) == Texts{"dead_position", "dead_position"});
+  CHECK(names(boards) == Strings{"dead_position", "dead_position"});
   CHECK(boards.random_moves(0).to_vector<std::int64_t>() == Indices{-1, -1});
   boards.reset(boards.ended());
-  CHECK(names(boards) == Texts{"dead_position", "ongoing"});
+  CHECK(names(boards) == Strings{"dead_position", "ongoing"});
 }
 
 BACKEND_TEST_CASE("random moves are drawn evenly", "[boards]") {
   constexpr int kEach = 100;
   const std::string fen = "r3k2r/1P6/8/3pP3/8/8/8/R3K2R w KQkq d6";
-  const Texts legal = legal_moves(fen);
-  const Boards boards(Texts(kEach * legal.size(), fen), boards_on(options));
+  const Strings legal = legal_moves(fen);
+  const Boards boards(Strings(kEach * legal.size(), fen), boards_on(options));
   std::map<std::string, int> times;
   for (const std::string& name : boards.uci(boards.random_moves(7))) ++times[name];
   CHECK(times.size() == legal.size());
@@ -188,7 +188,7 @@ BACKEND_TEST_CASE("random moves are drawn evenly", "[boards]") {
 
 TEST_CASE("a GPU plays the CPU's random games, and shows the same planes", "[boards][gpu]") {
   if (!gpu_available()) return;
-  const Texts starts = {std::string(kStartFen), kKiwipete, "4k3/8/8/8/8/8/8/R3K3 w Q - 130 90"};
+  const Strings starts = {std::string(kStartFen), kKiwipete, "4k3/8/8/8/8/8/8/R3K3 w Q - 130 90"};
   Boards on_cpu(starts);
   Boards on_gpu(starts, {.device = "cuda"});
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
@@ -207,8 +207,8 @@ TEST_CASE("a GPU plays the CPU's random games, and shows the same planes", "[boa
 }
 
 BACKEND_TEST_CASE("a board that is taken keeps its history and its start", "[boards]") {
-  Boards boards(Texts{kKiwipete, std::string(kStartFen)}, boards_on(options));
-  const Texts dance = {"g1f3", "g8f6", "f3g1", "f6g8"};
+  Boards boards(Strings{kKiwipete, std::string(kStartFen)}, boards_on(options));
+  const Strings dance = {"g1f3", "g8f6", "f3g1", "f6g8"};
   for (std::size_t ply = 0; ply < 16; ++ply) {
     CHECK(boards.ended().to_vector<std::uint8_t>() == std::vector<std::uint8_t>{0, 0});
     boards.step(boards.move_index({"", dance[ply % 4]}));
@@ -223,7 +223,7 @@ BACKEND_TEST_CASE("a board that is taken keeps its history and its start", "[boa
 BACKEND_TEST_CASE("boards name what they cannot use, and stay as they were", "[boards]") {
   constexpr int kE2e4 = 322;
   Boards boards(2, boards_on(options));
-  const Texts before = boards.fens();
+  const Strings before = boards.fens();
   CHECK_THROWS_WITH(boards.step(Indices{kE2e4}), has_text("each of the 2 boards, but has 1"));
   CHECK_THROWS_WITH(boards.step(std::vector<float>{kE2e4, kE2e4}), has_text("not float32"));
   CHECK_THROWS_WITH(boards.step(Indices{kE2e4, 1858}), has_text("move_index[1] is 1858"));
@@ -245,8 +245,8 @@ BACKEND_TEST_CASE("boards name what they cannot use, and stay as they were", "[b
   CHECK_THROWS_WITH(boards.take(boards.random_moves(0)).fens(), has_text("must be from 0 to 1"));
   CHECK(boards.fens() == before);
 
-  CHECK_THROWS_WITH(Boards(Texts{kKiwipete, "junk"}), has_text("fens:2"));
-  CHECK_THROWS_WITH(Boards(Texts{"4k3/8/8/8/8/N7/PPPPPPPP/RNBQKBNR w - -"}), has_text("16 men"));
+  CHECK_THROWS_WITH(Boards(Strings{kKiwipete, "junk"}), has_text("fens:2"));
+  CHECK_THROWS_WITH(Boards(Strings{"4k3/8/8/8/8/N7/PPPPPPPP/RNBQKBNR w - -"}), has_text("16 men"));
   CHECK_THROWS_AS(Boards(std::size_t{1} << 32), BadArgument);
   CHECK_THROWS_AS(Boards(1, {.device = "cuda:-1"}), BadArgument);
   CHECK_THROWS_AS(Boards(1, {.move_space = ""}), BadArgument);

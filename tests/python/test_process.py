@@ -140,16 +140,16 @@ def test_a_forked_child_leaves_its_parents_reading_alone(long_pgn: Path) -> None
         readings = [iter(gridmate.label(sys.argv[1])), iter(gridmate.batches(sys.argv[1]))]
         list(map(next, readings))
         if os.fork() == 0:
-            for reading in readings:
+            for reading in (*readings, gridmate.batches):
                 try:
-                    next(reading)
+                    reading(sys.argv[1]) if callable(reading) else next(reading)
                 except gridmate.Error as error:
                     print("forked" in str(error))
-            print(len(next(iter(gridmate.batches(sys.argv[1], 7)))["planes"]))
+            print(len(gridmate.Boards(700).planes()))
             sys.exit()
         print(os.wait()[1], len(next(readings[1])["planes"]))
     """
-    assert run_python(code, long_pgn).split() == ["True", "True", "7", "0", "4096"]
+    assert run_python(code, long_pgn).split() == ["True", "True", "True", "700", "0", "4096"]
 
 
 def test_no_other_package_is_needed() -> None:

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "host/cpu/forks.hpp"
+
 namespace gridmate::api {
 namespace {
 
@@ -56,8 +58,14 @@ struct Background::Inbox {
 };
 
 Background::Background(Work work) : inbox_(std::make_shared<Inbox>()) {
+  if (cpu::RunningJob::was_forked_amid_one()) {
+    throw Error(
+        "this process was forked while its parent had a reading open, so it cannot start a job: "
+        "finish or drop that reading first, or spawn the process");
+  }
   std::packaged_task<void()> task([work = std::move(work), stop = stop_.get_token(),
                                    inbox = inbox_] {
+    const cpu::RunningJob running;
     Session session(Session::Owner::kLibrary,
                     {.stop = stop, .on_diagnostic = std::bind_front(&Inbox::hear, inbox)});
     work(session, stop);
