@@ -1,5 +1,7 @@
 #include "host/label/stored_plies.hpp"
 
+#include <fmt/format.h>
+
 #include <charconv>
 
 #include "core/keys/move_lookup.hpp"
@@ -72,7 +74,7 @@ class StoredPlyReader {
     const Stored offered{has_moves(), has(kStoredDeclared), has(kStoredKey)};
     for (const auto& [name, fact] : wanted) {
       if (!offered.has(fact))
-        refuse("it cannot give " + name + "; a stored column of that name is tag_" + name);
+        refuse(fmt::format("it cannot give {0}; a stored column of that name is tag_{0}", name));
     }
   }
 

@@ -82,7 +82,7 @@ Background::Background(Work work) : inbox_(std::make_shared<Inbox>()) {
 Background::~Background() {
   if (process_ != getpid()) {
     // The thread is the parent's, and can be neither joined nor detached.
-    std::ignore = new std::thread(std::move(thread_));
+    std::ignore = new (std::nothrow) std::thread(std::move(thread_));
     return;
   }
   {

@@ -1,6 +1,5 @@
 """Batches of arrays for training. Only reading one needs NumPy."""
 
-import ctypes
 import multiprocessing
 import os
 import re
@@ -45,7 +44,7 @@ class _Epochs:
     """The epoch, and the first that was read. A DataLoader's workers share their memory."""
 
     def __init__(self, now: int = 0, first_read: int = -1) -> None:
-        self._numbers = multiprocessing.RawArray(ctypes.c_int64, [now, first_read])
+        self._numbers = multiprocessing.RawArray("q", [now, first_read])
         self._process = os.getpid()
 
     def __reduce_ex__(self, protocol: Any) -> Any:
