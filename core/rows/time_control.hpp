@@ -18,13 +18,20 @@ constexpr bool take_whole(std::string_view& text, std::uint32_t& number) {
   return digits > 0 && digits <= 9;
 }
 
-/// 0 for "?", "-" and the like. A data frame writes "1500.0", and Lichess's studies "1500?".
+/// 0 for "?", "-" and the like. A data frame writes "1500.0", Lichess's studies "1500?", and a
+/// spreadsheet "1,500" or "1.500".
 constexpr std::uint32_t rating_in(std::string_view tag) {
   tag = trim(tag);
   std::uint32_t rating = 0;
-  return take_whole(tag, rating) && (tag.empty() || equal(tag, ".0"sv) || equal(tag, "?"sv))
-             ? rating
-             : 0;
+  if (!take_whole(tag, rating)) return 0;
+  if (tag.empty() || equal(tag, ".0"sv) || equal(tag, "?"sv)) return rating;
+  if (rating == 0 || rating > 9 || tag.size() < 4) return 0;
+  const std::string_view mark(tag.data(), tag.size() - 3);
+  const auto is_one_of = [mark](auto... marks) { return (equal(mark, marks) || ...); };
+  tag.remove_prefix(mark.size());
+  std::uint32_t rest = 0;
+  const bool is_grouped = is_one_of(","sv, "."sv, " "sv, "'"sv, "\u00a0"sv, "\u202f"sv);
+  return is_grouped && take_whole(tag, rest) && tag.empty() ? 1000 * rating + rest : 0;
 }
 
 struct TimeControl {

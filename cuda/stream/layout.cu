@@ -29,15 +29,22 @@ std::size_t spelt_size(Fact fact) {
   }
 }
 
-/// Gives each column that the tests must spell a place in the room of a row.
+/// The room of a row has the stack of its tests, which would overflow a thread's own, and then a
+/// place for each column that they must spell.
 struct Rooms {
   explicit Rooms(const StreamPlan& plan) {
+    for (const std::vector<FilterStep>& test : plan.tests) {
+      int height = 0;
+      for (const FilterStep& step : test)
+        bytes = std::max<std::uint32_t>(bytes, (height += step.growth()) * sizeof(Term));
+    }
     for (const std::vector<FilterStep>& test : plan.tests) {
       for (const FilterStep& step : test) {
         if (step.action == FilterStep::kColumn && starts.emplace(step.detail, bytes).second)
           bytes += spelt_size(step.subject.fact);
       }
     }
+    bytes = (bytes + alignof(Term) - 1) / alignof(Term) * alignof(Term);
   }
 
   std::map<std::uint32_t, std::uint32_t> starts;  ///< by the column's number

@@ -26,7 +26,7 @@ __global__ void apply_test(const __grid_constant__ View view, Test test) {
   if (number >= view.row_count || !view.kept[number]) return;
   const Row row(view, number);
   char* const rooms = view.rooms + std::size_t{number} * view.room_bytes;
-  Term stack[kDeepestFilter];
+  Term* const stack = reinterpret_cast<Term*>(rooms);
   view.kept[number] =
       passes(test.steps, test.steps + test.size, stack, [&](const FilterStep& step) {
         return term_of(row.cell(step.subject), step.type, rooms + step.detail);

@@ -146,7 +146,7 @@ struct View {
   Wdl* wdl;
   std::uint8_t* kept;
   std::uint8_t* keeps_a_row;  ///< by stretch, once a test has told the rows of a game apart
-  char* rooms;                ///< where a test spells columns such as `fen`
+  char* rooms;                ///< for the stack of a test, and columns such as `fen`
   std::uint32_t room_bytes;
 
   // The rows or games that the next step is for, in any order, so that they fill its lanes.

@@ -1,4 +1,4 @@
-#include "host/api/session.hpp"
+// It is compiled again for each commit, so it includes little. session.hpp declares it.
 
 #include <fmt/format.h>
 

@@ -1,5 +1,6 @@
 #include "host/api/job_files.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ void forbid_replacing(const JobFiles::Output& output, const std::string& written
   for (const auto& [folder, owns] : files.stores) {
     const std::filesystem::path name = place.filename();
     if (!folder.empty() && owns(name.native()) && place_of_file(folder / name) == place)
-      throw Error("cannot write " + written + ": the job needs that file in " + folder);
+      throw Error(fmt::format("cannot write {}: the job needs that file in {}", written, folder));
   }
   const std::optional<Inode> inode = inode_of(written);
   if (!inode) return;

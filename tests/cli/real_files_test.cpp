@@ -224,5 +224,13 @@ TEST_CASE("of joined archives, none is lost without a word", "[real files]") {
   CHECK(shown("legal_moves", tar + tar + tar) == "20 20 20 ");
 }
 
+TEST_CASE("a rating may be as a spreadsheet has written it", "[cli]") {
+  const std::string table =
+      "white_elo;moves\n1,500;e4\n1.500;e4\n2 "
+      "050;e4\n1\u00a0500;e4\n1500.0;e4\n1.50;e4\n15,000;e4\n";
+  CHECK(output_of(run_gridmate({"label", "-", "--columns", "white_elo"}, {.input = table})) ==
+        "white_elo\n1500\n1500\n2050\n1500\n1500\n\"\"\n\"\"\n");
+}
+
 }  // namespace
 }  // namespace gridmate::test
