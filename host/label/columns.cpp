@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace gridmate::jobs {
+namespace {
+
+/// For PGN, or else for FEN.
+void refuse_what_is_not_shown(const LabelRequest& request, bool is_pgn) {
+  const auto refuse = [is_pgn](bool is_given, std::string_view option) {
+    if (!is_given) return;
+    throw Failure<BadArgument>(OptionName{option} + " cannot be shown in " +
+                               (is_pgn ? "PGN" : "FEN") + "; EPD and the tables can");
+  };
+  refuse(!request.columns.empty(), "columns");
+  refuse(!request.split.empty(), "split");
+  refuse(is_pgn && request.unique, "unique");
+  refuse(!is_pgn && !request.tags.empty(), "tags");
+}
+
+}  // namespace
 
 LabelColumns::LabelColumns(const LabelRequest& request, bool several_sources) {
   Catalogue catalogue(request);
@@ -19,15 +35,7 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
   using enum formats::Format;
   const std::optional<formats::Format> format = request.output.stated_format();
   if (format == kPgn || format == kFen) {
-    const std::string_view unshown = !request.columns.empty()                  ? "columns"
-                                     : !request.split.empty()                  ? "split"
-                                     : format == kPgn && request.unique        ? "unique"
-                                     : format == kFen && !request.tags.empty() ? "tags"
-                                                                               : "";
-    if (!unshown.empty()) {
-      throw Failure<BadArgument>(OptionName{unshown} + " cannot be shown in " +
-                                 (format == kPgn ? "PGN" : "FEN") + "; EPD and the tables can");
-    }
+    refuse_what_is_not_shown(request, format == kPgn);
     if (format == kFen) return add("fen", catalogue.recipe("fen"));
     add(std::string(formats::kPgnColumn), catalogue.pgn());
     plan_.pgn_tags = catalogue.read_options.tags.size();

@@ -158,6 +158,11 @@ Verification verify_rows(LabelWork& work, const LabelRequest& request,
   return verification;
 }
 
+void halt_on_mismatch(const LabelRequest& request, const Verification& verification) {
+  if (!request.halts_on_mismatch || verification.mismatches == 0) return;
+  throw Failure<CheckFailed>(OptionName{"verify"} + ": " + verification.examples.at(0).text());
+}
+
 }  // namespace
 
 Labeller::Labeller(LabelRequest request, bool several_sources)
@@ -274,10 +279,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
   pipeline.in_order("sum up", [&](Work& work) {
     work.summary.rows = work.row_count;
     summary.add(work.summary);
-    if (request_.halts_on_mismatch && summary.verification.mismatches > 0) {
-      throw Failure<CheckFailed>(OptionName{"verify"} + ": " +
-                                 summary.verification.examples.at(0).text());
-    }
+    halt_on_mismatch(request_, summary.verification);
     work.advance(meter, 1);
   });
 

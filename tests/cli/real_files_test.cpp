@@ -1,5 +1,7 @@
 // Files as people have them, and what they mean.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "tests/support/catch.hpp"
@@ -75,7 +77,7 @@ TEST_CASE("a key is that of a Polyglot book, also if the pawn is pinned", "[real
       return output_of(run_gridmate({"label", "-", "--backend", backend, "--columns", "key", flag},
                                     {.input = input}));
     };
-    CHECK(keys(after + "d6 0 2\n" + after + "- 0 2\n", "--quiet") ==
+    CHECK(keys(fmt::format("{0}d6 0 2\n{0}- 0 2\n", after), "--quiet") ==
           "key\n14754087696588042948\n15012980555135312485\n");
     CHECK(keys(game, "--quiet") == "key\n14754087696588042948\n");
     CHECK(keys(game, "--per-ply").ends_with("\n14754087696588042948\n"));
@@ -148,11 +150,11 @@ TEST_CASE("moves may follow a FEN", "[real files]") {
 TEST_CASE("a suite's counts are checked in any layout", "[real files]") {
   for (const std::string& suite :
        Flags{kCorners + ",3,9,55\n", kCorners + "; 3; 9; 55\n", kCorners + " 3 9 55\n",
-             kCorners + ",3,55\n" + kFirstFen + ",2,400\n" + kFirstFen + ",1,20\n",
+             fmt::format("{0},3,55\n{1},2,400\n{1},1,20\n", kCorners, kFirstFen),
              kCorners + " ;1 3 ;2 9 ;3 55\n", kCorners + " ;D1: 3 ;D2=9 ;perft(3) = 55\n",
              "fen,depth1,Depth 2,D3\n" + kCorners + ",3,9,55\n",
-             "id a\nepd " + kFirstFen + "\nperft 1 20\n\nid b\nepd " + kCorners +
-                 "\nperft 2 9\nperft 3 55\n"}) {
+             fmt::format("id a\nepd {}\nperft 1 20\n\nid b\nepd {}\nperft 2 9\nperft 3 55\n",
+                         kFirstFen, kCorners)}) {
     INFO(suite);
     const CommandResult result = run_on("perft", suite);
     CHECK(result.status == 1);

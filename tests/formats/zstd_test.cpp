@@ -46,7 +46,7 @@ class Allocations {
  public:
   Buffers buffers(std::size_t memory) {
     return Buffers(memory, [this](std::size_t size) {
-      const std::shared_ptr<char[]> buffer(new char[size]);
+      std::shared_ptr<char[]> buffer(new char[size]);
       const std::scoped_lock lock(mutex_);
       given_.emplace_back(buffer.get(), size);
       return buffer;

@@ -45,6 +45,13 @@ void require(bool holds, const std::string& otherwise) {
   if (!holds) throw Error(otherwise);
 }
 
+/// Has an error name the way to its field, as in "devices[0]: 'host' is missing".
+void within(const std::string& name, const std::function<void()>& work) try {
+  work();
+} catch (const Error& error) {
+  throw Error(name + ": " + error.what());
+}
+
 /// Reads the fields of an object, or writes them.
 class Fields {
  public:
@@ -64,40 +71,42 @@ class Fields {
     if (!reads_ || (object_.contains(name) && !object_[name].is_null())) (*this)(name, value);
   }
 
-  /// An error names the way to its field, as in "devices[0]: 'host' is missing".
   template <class Value>
   void move(Json& json, Value& value, const std::string& name) const {
-    const auto expect = [&](bool fits, std::string_view kind) {
-      if (reads_ && !fits) throw Error(fmt::format("'{}' is not {}", name, kind));
-    };
-    if constexpr (std::is_same_v<Value, std::string>) {
-      expect(json.is_string() || json.is_null(), "text");
-      ByteBuffer utf8;
-      system::append_as_utf8(value, utf8);
-      if (reads_) value = json.is_null() ? "" : json.get<std::string>();
-      if (!reads_ && !value.empty()) json = utf8.view();
-    } else if constexpr (std::is_arithmetic_v<Value>) {
-      if (std::is_same_v<Value, bool>) expect(json.is_boolean(), "true or false");
-      if (std::is_same_v<Value, double>) expect(json.is_number(), "a number");
-      if (std::is_same_v<Value, std::uint64_t>) expect(json.is_number_unsigned(), "a whole number");
+    if constexpr (std::is_arithmetic_v<Value>) {
+      if (std::is_same_v<Value, bool>) expect(json.is_boolean(), name, "true or false");
+      if (std::is_same_v<Value, double>) expect(json.is_number(), name, "a number");
+      if (std::is_same_v<Value, std::uint64_t>)
+        expect(json.is_number_unsigned(), name, "a whole number");
       reads_ ? void(value = json.get<Value>()) : void(json = value);
-    } else if constexpr (requires { value.has_value(); }) {
-      if (reads_ && !json.is_null()) value = typename Value::value_type{};
-      if (value) move(json, *value, name);
-    } else if constexpr (requires { value.resize(0); }) {
-      expect(json.is_array(), "a list");
-      reads_ ? value.resize(json.size()) : void(json = Json::array());
-      for (std::size_t at = 0; at < value.size(); ++at)
-        move(json[at], value[at], fmt::format("{}[{}]", name, at));
     } else {
-      expect(json.is_object(), "an object");
+      expect(json.is_object(), name, "an object");
       if (!reads_) json = Json::object();
-      try {
-        Fields(json, reads_).list(value);
-      } catch (const Error& error) {
-        throw Error(name + ": " + error.what());
-      }
+      within(name, [&] { Fields(json, reads_).list(value); });
     }
+  }
+
+  void move(Json& json, std::string& text, const std::string& name) const {
+    expect(json.is_string() || json.is_null(), name, "text");
+    if (reads_) text = json.is_null() ? "" : json.get<std::string>();
+    if (reads_ || text.empty()) return;
+    ByteBuffer utf8;
+    system::append_as_utf8(text, utf8);
+    json = utf8.view();
+  }
+
+  template <class Value>
+  void move(Json& json, std::optional<Value>& value, const std::string& name) const {
+    if (reads_ && !json.is_null()) value = Value{};
+    if (value) move(json, *value, name);
+  }
+
+  template <class Value>
+  void move(Json& json, std::vector<Value>& values, const std::string& name) const {
+    expect(json.is_array(), name, "a list");
+    reads_ ? values.resize(json.size()) : void(json = Json::array());
+    for (std::size_t at = 0; at < values.size(); ++at)
+      move(json[at], values[at], fmt::format("{}[{}]", name, at));
   }
 
   void list(Results& run) const {
@@ -118,6 +127,10 @@ class Fields {
   }
 
  private:
+  void expect(bool fits, const std::string& name, std::string_view kind) const {
+    if (reads_ && !fits) throw Error(fmt::format("'{}' is not {}", name, kind));
+  }
+
   void list(RunName& run) const {
     const Fields& field = *this;
     field("file", run.file);
@@ -317,11 +330,8 @@ Results run_in(std::string_view text) {
   Results results;
   Fields(root, true).list(results);
   require(results.tolerance >= 0 && results.tolerance <= 1, "'tolerance' is not from 0 to 1");
-  for (std::size_t at = 0; at < results.devices.size(); ++at) try {
-      check_device(results.devices[at]);
-    } catch (const Error& error) {
-      throw Error(fmt::format("devices[{}]: {}", at, error.what()));
-    }
+  for (std::size_t at = 0; at < results.devices.size(); ++at)
+    within(fmt::format("devices[{}]", at), [&] { check_device(results.devices[at]); });
   return results;
 }
 

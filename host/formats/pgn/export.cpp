@@ -26,8 +26,8 @@ class TagPairs {
 
   /// A reader takes the last of two.
   void add_own(std::span<const Tag> own) {
-    for (auto tag = own.rbegin(); tag != own.rend(); ++tag)
-      add(std::string(tag->name), unescaped(tag->value));
+    std::for_each(own.rbegin(), own.rend(),
+                  [this](const Tag& tag) { add(std::string(tag.name), unescaped(tag.value)); });
   }
 
   void add_start(const Position& start) {

@@ -44,10 +44,7 @@ class Recogniser {
       if (is_remark(line.text)) continue;
       if (auto table = table_with_row(from_here, undecided_, options_))
         return with_titles(std::move(*table));
-      if (resembles_fen(line.text)) {
-        const bool has_games = !options_.wants_positions && has_fens_with_moves(onwards);
-        return has_games ? game_lines(number) : fen_lines();
-      }
+      if (resembles_fen(line.text)) return fens_or_games(onwards, number);
       undecided_.push_back(line);
     }
     return bare_moves();
@@ -65,6 +62,11 @@ class Recogniser {
     Recognition found = pgn(number);
     found.format = make_game_lines_format(options_);
     return found;
+  }
+
+  Recognition fens_or_games(std::string_view onwards, std::size_t number) {
+    const bool has_games = !options_.wants_positions && has_fens_with_moves(onwards);
+    return has_games ? game_lines(number) : fen_lines();
   }
 
   Recognition bare_moves() const {

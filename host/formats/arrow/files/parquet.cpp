@@ -208,9 +208,9 @@ class ParquetTable final : public FileTable {
     return [decoder = decoder_of(run, step), step,
             left = run.rows]() mutable -> std::optional<ArrowPiece> {
       if (left == 0) return std::nullopt;
-      const ArrowBlock block = decoder(std::min(left, step));
+      ArrowBlock block = decoder(std::min(left, step));
       left -= block.size;
-      return ArrowPiece{kRunBytes, [block] { return block; }};
+      return ArrowPiece{kRunBytes, [block] { return ArrowBlock(block); }};
     };
   }
 
