@@ -83,9 +83,7 @@ void fill_slider(AttackTables& tables, SliderTable<IndexBits>& slider, Square fr
 
   Bitboard occupied = 0;
   do {
-    Bitboard reached = slider.rays[from];
-    for (const Square blocker : Squares(occupied)) reached &= ~tables.beyond[64 * from + blocker];
-    slider.attacks[slider.index(from, occupied)] = reached;
+    tables.fill_attacks(slider, from, occupied);
     occupied = (occupied - blockers) & blockers;  // the next subset
   } while (occupied);
 }

@@ -52,6 +52,15 @@ struct AttackTables {
   std::array<CastlingPath, 64 * 8> castling;
   SliderTable<9> bishop;
   SliderTable<12> rook;
+
+  /// Fills one entry of a slider's attacks, from its magics and rays and from `beyond`.
+  template <int IndexBits>
+  GM_INLINE void fill_attacks(SliderTable<IndexBits>& slider, Square from,
+                              Bitboard occupied) const {
+    Bitboard reached = slider.rays[from];
+    for (const Square blocker : Squares(occupied)) reached &= ~beyond[64 * from + blocker];
+    slider.attacks[slider.index(from, occupied)] = reached;
+  }
 };
 
 namespace detail {
