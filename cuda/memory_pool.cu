@@ -40,9 +40,13 @@ MemoryPool::MemoryPool(int device) : device_(device) {
 void* MemoryPool::allocate(std::size_t bytes, cudaStream_t stream) const {
   void* data = nullptr;
   check(cudaSetDevice(device_), "being selected");
-  check(
-      pool_ ? cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream) : cudaMalloc(&data, bytes),
-      "allocating memory");
+  const cudaError_t status =
+      pool_ ? cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream) : cudaMalloc(&data, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw OutOfMemory("the GPU failed while allocating memory: out of memory");
+  }
+  check(status, "allocating memory");
   return data;
 }
 

@@ -7,6 +7,12 @@
 
 namespace gridmate::cuda {
 
+/// The device is sound, and a job that can make do with less may go on.
+class OutOfMemory : public DeviceFault {
+ public:
+  using DeviceFault::DeviceFault;
+};
+
 /// Device memory that is allocated and freed in the order of streams, and kept for reuse until it
 /// is trimmed. The device's default pool is left to the program that gridmate may be a part of.
 class MemoryPool {

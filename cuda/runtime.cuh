@@ -35,7 +35,7 @@ struct Device {
 /// When a stream ends, the memory that its buffers held goes back to the driver.
 class Stream {
  public:
-  explicit Stream(const Device& device) {
+  explicit Stream(const Device& device) : multiprocessors_(device.info.multiprocessors) {
     device.select();
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
@@ -48,6 +48,13 @@ class Stream {
 
   operator cudaStream_t() const { return stream_.get(); }
   const MemoryPool& pool() const { return *stream_.get_deleter().pool; }
+  int multiprocessors() const { return multiprocessors_; }
+
+  /// Makes later work here wait for all that `other` has been given so far. The host does not wait.
+  void follow(const Stream& other) const {
+    check(cudaEventRecord(other.done_.get(), other), "running kernels");
+    check(cudaStreamWaitEvent(*this, other.done_.get()), "running kernels");
+  }
 
   /// Sleeps until the stream's work is done.
   void wait() const {
@@ -73,6 +80,7 @@ class Stream {
 
   std::unique_ptr<std::remove_pointer_t<cudaStream_t>, Close> stream_;
   Owned<cudaEvent_t, cudaEventDestroy> done_;
+  int multiprocessors_;
 };
 
 /// An array on the device, allocated and freed in the order of a stream that must outlive it.
@@ -164,6 +172,7 @@ void launch(void (*kernel)(Parameters...), std::size_t threads, int block_size, 
 }
 
 __device__ __forceinline__ unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ __forceinline__ unsigned thread_count() { return gridDim.x * blockDim.x; }
 __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
 
 /// The sum over the lanes before this one. The whole warp must make this call.
