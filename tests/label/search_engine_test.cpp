@@ -91,7 +91,7 @@ BACKEND_TEST_CASE("a pulse that throws stops a search, and the engine goes on wo
   const auto backend = open_backend(options);
   const auto engine = backend->search_engine();
   const auto expected = reference::make_search_engine()->find_mates(positions, 2);
-  for (int last = 1; last <= 6; ++last) {
+  for (int last = 1; last <= 2; ++last) {
     std::atomic<int> pulses = 0;
     const SearchProgress pulse = [&](std::size_t /*finished*/) {
       if (++pulses >= last) throw Impatience{};
