@@ -1,4 +1,5 @@
-// Move counting and perft on each backend. Items are nodes, or positions for count_moves.
+// Move counting and perft on each backend. Items are nodes, or positions for count_moves and
+// perft_unique.
 
 #include <benchmark/benchmark.h>
 #include <tbb/task_arena.h>
@@ -27,6 +28,8 @@ struct Runner {
   std::size_t batch;
 };
 
+enum class Figures { kNodes, kStatistics, kUnique };
+
 /// `roots` positions, each `plies` random moves from `fen`, are counted to `depth`.
 struct Work {
   const char* fen;
@@ -34,6 +37,8 @@ struct Work {
   bool merge = false;
   std::size_t roots = 1;
   int plies = 0;
+  Figures figures = Figures::kNodes;
+  bool related = false;
 };
 
 std::vector<Board> roots_of(const Work& work) {
@@ -48,16 +53,21 @@ std::vector<Board> roots_of(const Work& work) {
   return roots;
 }
 
+Count count_items(PerftEngine& engine, std::span<const Board> roots, const Work& work) {
+  const PerftOptions options{.depth = work.depth, .merge = work.merge, .related = work.related};
+  if (work.figures == Figures::kUnique) return engine.count_unique(roots[0], options);
+  if (work.figures == Figures::kStatistics) return engine.statistics(roots, options)[0][kNodes];
+  const std::vector<Count> counts = engine.count(roots, options);
+  return work.depth == 1 ? roots.size() : std::reduce(counts.begin(), counts.end());
+}
+
 void measure(benchmark::State& state, const Runner& runner, const Work& work) {
   const auto backend = open_backend({runner.kind});
   const auto engine = backend->perft_engine();
   const std::vector<Board> roots = roots_of(work);
   double items = 0;
   for ([[maybe_unused]] const auto round : state) {
-    const std::vector<Count> counts =
-        engine->count(roots, {.depth = work.depth, .merge = work.merge});
-    items += static_cast<double>(work.depth == 1 ? roots.size()
-                                                 : std::reduce(counts.begin(), counts.end()));
+    items += static_cast<double>(count_items(*engine, roots, work));
   }
   state.counters["items_per_second"] = {items, benchmark::Counter::kIsRate};
 }
@@ -87,6 +97,17 @@ void add(const std::string& name, const Runner& runner, const Work& work) {
     add("perft_kiwipete", runner, {kKiwipete, 6 + std::min(extra, 1)});
     add("perft_position3", runner, {kPosition3, 8 + extra});
     add("perft_merged", runner, {.fen = kStart, .depth = 8 + extra, .merge = true});
+    add("perft_statistics", runner,
+        {.fen = kStart, .depth = 7 + extra, .merge = true, .figures = Figures::kStatistics});
+    add("perft_unique", runner,
+        {.fen = kStart, .depth = 6 + extra, .merge = true, .figures = Figures::kUnique});
+    add("perft_subtrees", runner,
+        {.fen = kStart,
+         .depth = 5 + extra,
+         .merge = true,
+         .roots = 1000,
+         .plies = 3,
+         .related = true});
     // The same kind of leaves as perft_start on the CPU, under unrelated roots.
     add("perft_batch", runner, {.fen = kStart, .depth = 3, .roots = runner.batch, .plies = 4});
   }

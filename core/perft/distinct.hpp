@@ -1,5 +1,8 @@
 #pragma once
 
+// Distinct positions are merged group by group, like any other ply. Only a capture can give two
+// groups a child in common, so a set is needed for just the positions whose mover has lost a man.
+
 #include <functional>
 #include <optional>
 
@@ -8,13 +11,44 @@
 
 namespace gridmate {
 
-/// The distinct positions at the end of a `leg`, by fine_slice_key(), or nothing if they overflow a
-/// set of `capacity`.
-using CountSlice =
-    std::function<std::optional<std::uint64_t>(const RestOfWalk& leg, std::size_t capacity)>;
+struct CensusResult {
+  std::uint64_t positions;
+  double fill;  ///< of the set or of the last plies, whichever was fuller
+};
+
+/// What one pass does with the merged children of the last ply.
+struct Census {
+  Slice slice;
+  Side keyed;
+  int army;              ///< the men that their mover had at the root
+  std::size_t capacity;  ///< of the set
+
+  GM_INLINE bool wants(const Board& board) const {
+    const SliceKey key =
+        keyed == Side::kWaiter ? slice_key(board) : key_of_men(board.pieces<Side::kMover>());
+    if (slice.contains(key) && slice.contains(key | kRank1)) return true;
+    return slice.contains(key | (fine_slice_key(board) & kRank1));
+  }
+
+  /// Unless it does, a SliceFilter is all that a quiet move has to pass.
+  bool slice_divides_keys() const { return ((slice.first | ~slice.last) & kRank1) != 0; }
+
+  GM_INLINE bool is_of_one_group(const Board& board) const {
+    return popcount(board.pieces<Side::kMover>()) == army;
+  }
+
+  CensusResult result(std::uint64_t positions, std::size_t kept, double fill_of_walk) const {
+    return {positions,
+            std::max(fill_of_walk, static_cast<double>(kept) / static_cast<double>(capacity))};
+  }
+};
+
+/// The distinct positions at the end of a `leg`, or nothing if they overflow the set.
+using TakeCensus =
+    std::function<std::optional<CensusResult>(const RestOfWalk& leg, const Census& census)>;
 
 /// The distinct positions at the end of a tree, in as many passes as the `memory` needs.
 std::uint64_t count_distinct(const Board& root, const PerftOptions& options, std::size_t memory,
-                             const CountSlice& count_slice);
+                             const TakeCensus& take_census);
 
 }  // namespace gridmate

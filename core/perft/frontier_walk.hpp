@@ -6,10 +6,11 @@
 //   Frontier::size(), Frontier::bytes()
 //   Expander::merges(), Expander::bytes_per_node()
 //   Expander::expand(parents, next_parent, capacity, slice_filter): a Frontier of about `capacity`
-//   nodes at
-//       most, in the order of their group key, holding the children of the parents from
+//       nodes at most, in the order of their group key, holding the children of the parents from
 //       `next_parent` on, which it advances by at least one
 //   Expander::sample(frontier, size): up to so many of its boards, evenly spaced
+//   Expander::carries_up(): whether each node has totals of its own
+//   Expander::carry_up(children, parents): adds the children's totals to their parents'
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +30,14 @@ inline constexpr int kFirstTransposition = 3;
 /// About how many times the distinct positions of the ply before a ply has.
 inline constexpr double kGrowthOfAPly = 12;
 
+/// Whether many roots share one walk, and get their own totals back. Such a walk keeps all its
+/// plies, so it must be short.
+inline bool walks_together(std::size_t roots, const PerftOptions& options) {
+  constexpr int kDeepest = 9;
+  return options.related && options.merge && roots > 1 && options.depth > kCountedPlies &&
+         options.depth <= kDeepest;
+}
+
 inline std::size_t what_is_left(std::size_t memory, std::size_t used) {
   return memory - std::min(memory, used);
 }
@@ -45,10 +54,15 @@ struct RestOfWalk {
   int plies = 0;
   Slice slice;
   int slice_beyond = 0;  ///< the plies from the walk's end to the slice's ply
+  Side keyed = Side::kWaiter;
   std::size_t memory = 0;
   ProgressSpan span;
   bool may_make_passes = true;
   bool must_merge = false;  ///< fail, rather than make portions far from the end
+  bool is_portion = false;  ///< other frontiers have more of the same groups
+
+  /// For the moves that leave so many plies of the walk.
+  SliceFilter filter(int plies_left) const { return {slice, plies_left + slice_beyond, keyed}; }
 };
 
 inline Failure<> too_many_distinct_positions() {
@@ -56,7 +70,7 @@ inline Failure<> too_many_distinct_positions() {
                  kMemoryOption);
 }
 
-/// Advances a frontier, and hands the result to `finish(frontier, span)`, in one piece or several.
+/// Advances a frontier, and hands the result to `finish(frontier, leg)`, in one piece or several.
 ///
 /// A ply that fits replaces the one before. If the last would not fit, the rest of the walk is made
 /// in passes, a slice each. Any other ply that does not fit is made in portions, each walked to the
@@ -64,18 +78,17 @@ inline Failure<> too_many_distinct_positions() {
 template <class Expander, class Frontier>
 class FrontierWalk {
  public:
-  using Finish = std::function<void(const Frontier&, ProgressSpan)>;
+  using Held = std::shared_ptr<const Frontier>;
+  using Finish = std::function<void(const Frontier&, const RestOfWalk&)>;
 
   FrontierWalk(const Expander& expander, Finish finish)
       : expander_(expander), finish_(std::move(finish)) {}
 
-  void run(Frontier roots, const RestOfWalk& leg) const {
-    walk(std::make_shared<const Frontier>(std::move(roots)), leg);
-  }
+  /// Returns how many times over the last two plies have filled their room. The roots are freed
+  /// when they are done with, unless the caller holds them too.
+  double run(Held roots, const RestOfWalk& leg) const { return walk(std::move(roots), leg); }
 
  private:
-  using Held = std::shared_ptr<const Frontier>;
-
   static constexpr int kMostShares = 3;
 
   /// Portions multiply at each ply below them.
@@ -103,10 +116,8 @@ class FrontierWalk {
                                : spare / std::min(leg.plies, kMostShares));
   }
 
-  /// Returns how many times over the last two plies have filled their room.
-  double walk(Held frontier, RestOfWalk leg) const {
+  double walk(Held frontier, RestOfWalk leg, double growth = kGrowthOfAPly) const {
     double fill = 0;
-    double growth = kGrowthOfAPly;
     std::size_t next_parent = 0;
     std::size_t made = 0;
     while (leg.plies > 0 && frontier->size() > 0) {
@@ -117,24 +128,31 @@ class FrontierWalk {
       below.memory = what_is_left(leg.memory, frontier->bytes());
       const std::size_t capacity = capacity_below(*frontier, leg, growth);
       Held children = std::make_shared<const Frontier>(
-          expander_.expand(*frontier, next_parent, capacity,
-                           SliceFilter(leg.slice, below.plies + leg.slice_beyond)));
+          expander_.expand(*frontier, next_parent, capacity, leg.filter(below.plies)));
       made += children->size();
       if (leg.plies <= 2) fill = std::max(fill, ratio(made, capacity));
+      const bool is_last = next_parent == frontier->size();
+      const double children_each = ratio(children->size(), next_parent - first);
       below.span = leg.span.part(first, next_parent, frontier->size());
-      if (next_parent < frontier->size()) {
-        if (leg.must_merge && below.plies > kMostPliesBelowAPortion)
-          throw too_many_distinct_positions();
+      below.is_portion = leg.is_portion || first > 0 || !is_last;
+      if (!is_last && leg.must_merge && below.plies > kMostPliesBelowAPortion)
+        throw too_many_distinct_positions();
+
+      if (expander_.carries_up()) {
+        fill = std::max(fill, walk(children, below, children_each));
+        expander_.carry_up(*children, *frontier);
+        if (is_last) return fill;
+      } else if (!is_last) {
         fill = std::max(fill, walk(std::move(children), below));
-        continue;
+      } else {
+        growth = children_each;
+        frontier = std::move(children);
+        below.memory = leg.memory;
+        leg = below;
+        next_parent = made = 0;
       }
-      growth = ratio(children->size(), next_parent - first);
-      frontier = std::move(children);
-      below.memory = leg.memory;
-      leg = below;
-      next_parent = made = 0;
     }
-    finish_(*frontier, leg.span);
+    finish_(*frontier, leg);
     return fill;
   }
 
@@ -146,7 +164,8 @@ class FrontierWalk {
     };
     const double passes = 2 * fill_after(leg.plies);
     if (passes < 1.5 || (leg.plies > 2 && fill_after(leg.plies - 2) < 0.25)) return false;
-    const Cells cells(leg.slice, expander_.sample(*base, kSampledBoards), leg.plies,
+    const Cells cells(leg.slice, expander_.sample(*base, kSampledBoards),
+                      leg.plies + leg.slice_beyond,
                       static_cast<std::size_t>(std::min(passes * kGamesPerPass, kMostGames)));
     if (passes * cells.share() < 1.5 || cells.size() == 1) return false;
 

@@ -10,14 +10,11 @@ namespace gridmate {
 
 inline constexpr int kMaxPerftDepth = 64;
 
-/// The last plies of a tree are counted in bulk: two for nodes, and one for statistics. The ply
-/// before them is merged and never stored, and the one before that decides a path's slice.
+/// The last plies of a tree are counted in bulk. The ply before them is merged and never stored.
 inline constexpr int kCountedPlies = 2;
-inline constexpr int kClassifiedPlies = 1;
 
-inline int slice_ply(int depth, bool statistics) {
-  return depth - 1 - (statistics ? kClassifiedPlies : kCountedPlies);
-}
+/// The ply that decides a path's slice. Checkpoints and shards depend on it.
+inline int slice_ply(int depth, bool statistics) { return depth - (statistics ? 2 : 3); }
 
 /// What perft can count about the last move of each path.
 enum Statistic {
@@ -60,6 +57,9 @@ struct PerftOptions {
   /// For a forest, the paths with such a key at slice_ply(), which must then be 1 or more. For
   /// distinct positions, those with such a fine key. Other calls take only whole trees.
   Slice slice{};
+
+  /// The roots are cut from one tree, so their own trees have many positions in common.
+  bool related = false;
 };
 
 /// A stretch of a job's progress, which runs from 0 to 1.

@@ -7,30 +7,35 @@
 
 namespace gridmate {
 
-/// Drops the moves after which no path can enter a slice. It is exact at the slice's own ply but
-/// for the fine byte. Before that, it keeps more than it must.
+/// Drops the moves after which no path can enter a slice. At the slice's own ply it is exact for
+/// quiet moves, but for the fine byte. Before that, it keeps more than it must.
+///
+/// A slice is usually `keyed` by the waiter's men at its ply, which have just moved: then it is
+/// exact for captures too. The mover's men have moved a ply earlier, and may have lost one since.
 class SliceFilter {
  public:
   SliceFilter() = default;
 
   /// `plies` lie between the children and the slice's ply.
-  SliceFilter(Slice slice, int plies)
+  SliceFilter(Slice slice, int plies, Side keyed = Side::kWaiter)
       : low_(key_of_men(slice.first)),
         high_(slice.last | kRank1),
-        plies_(slice.is_whole() || (plies > 1 && plies % 2 == 1) ? -1 : plies) {}
+        late_losses_(keyed == Side::kMover ? 1 : 0),
+        plies_(plies - late_losses_) {
+    if (slice.is_whole() || plies < 0 || (plies_ > 1 && plies_ % 2 == 1)) plies_ = kOutOfSight;
+  }
 
-  GM_INLINE bool keeps_all() const { return plies_ < 0; }
+  GM_INLINE bool keeps_all() const { return plies_ == kOutOfSight && targets_ == kAllSquares; }
 
-  /// The slice filter for all boards with the waiter's men of this one, or nothing if it keeps no
+  GM_INLINE bool may_keep_quiet_moves() const { return targets_ == kAllSquares; }
+
+  /// A quicker filter for all boards with the waiter's men of this one, or nothing if it keeps no
   /// move.
   std::optional<SliceFilter> for_group_of(const Board& board) const {
-    if (plies_ != 1) return *this;
-    const Board turned = pass(board);
-    if (may_enter(turned, 0)) return SliceFilter();
-    for (const Square victim : Squares(turned.pieces<Side::kMover>())) {
-      if (may_enter(turned, bit(victim))) return *this;
-    }
-    return std::nullopt;
+    if (!keyed_side_waits()) return *this;
+    SliceFilter of_group;
+    of_group.targets_ = open_targets(board);
+    return of_group.targets_ ? std::optional(of_group) : std::nullopt;
   }
 
   GM_INLINE MoveList moves(const Board& board) const {
@@ -48,21 +53,30 @@ class SliceFilter {
   /// Like gridmate::generate_moves().
   template <class Sink>
   GM_INLINE void generate_moves(const Board& board, Sink& sink) const {
-    Filter<Sink> filter{*this, board, sink,
-                        keeps_all() || (plies_ == 1 && may_enter(pass(board), 0))};
+    const bool keeps_quiet_moves = plies_ == 1 && may_enter(pass(board), 0);
+    Filter<Sink> filter{*this,
+                        board,
+                        sink,
+                        plies_ == -1 ? last_targets(board) : targets_,
+                        plies_ >= 0 && !keeps_quiet_moves,
+                        plies_ == 0 && late_losses_ > 0 ? exposed_squares(board) : 0};
     gridmate::generate_moves(board, filter);
   }
 
  private:
+  static constexpr int kOutOfSight = -2;
+
   template <class Sink>
   struct Filter {
     const SliceFilter& slice_filter;
     const Board& board;
     Sink& sink;
-    bool keeps_all;
+    Bitboard open;  ///< the targets that may be kept
+    bool looks_closer;
+    Bitboard exposed;
 
     GM_INLINE Bitboard kept(Square from, Bitboard targets) const {
-      return keeps_all ? targets : slice_filter.kept(board, from, targets);
+      return looks_closer ? slice_filter.kept(board, from, targets, exposed) : targets & open;
     }
 
     template <MoveStyle G>
@@ -72,31 +86,53 @@ class SliceFilter {
 
     template <int Step>
     GM_INLINE void pawn_moves(Bitboard targets) {
-      if (!keeps_all) {
+      if (looks_closer) {
         for (const Square to : Squares(targets)) targets ^= bit(to) ^ kept(to - Step, bit(to));
       }
-      sink.template pawn_moves<Step>(targets);
+      sink.template pawn_moves<Step>(targets & open);
     }
 
     GM_INLINE void castling(Move move) {
       if (kept(move.from(), bit(move.to()))) sink.castling(move);
     }
 
+    /// Its victim does not stand on its target, so a filter that asks about victims lets it pass.
     GM_INLINE void en_passant(Move move) {
-      if (slice_filter.plies_ == 1 || kept(move.from(), bit(move.to()))) sink.en_passant(move);
+      if (!looks_closer || slice_filter.keyed_side_waits() || exposed ||
+          kept(move.from(), bit(move.to())))
+        sink.en_passant(move);
     }
   };
 
-  GM_INLINE Bitboard kept(const Board& board, Square from, Bitboard targets) const {
+  GM_INLINE bool keyed_side_waits() const { return plies_ == -1 || plies_ == 1; }
+
+  /// While the keyed side waits, a move matters only by its victim.
+  Bitboard open_targets(const Board& board) const {
+    if (plies_ == -1) return last_targets(board);
+    return may_enter(pass(board), 0) ? kAllSquares : kept(board, 0, kAllSquares);
+  }
+
+  /// The targets of a last move that may leave the waiter's key in the slice.
+  GM_INLINE Bitboard last_targets(const Board& board) const {
+    const Bitboard men = key_of_men(mirror(board.pieces<Side::kWaiter>()));
+    return is_inside(men) ? kAllSquares : mirror(departures(men));
+  }
+
+  GM_INLINE Bitboard kept(const Board& board, Square from, Bitboard targets,
+                          Bitboard exposed = 0) const {
     const Bitboard staying = board.pieces<Side::kMover>() ^ bit(from);
-    if (plies_ == 0) return targets & landings(staying);
+    if (plies_ == 0) return targets & last_landings(staying, exposed);
     if (plies_ == 1) targets &= board.pieces<Side::kWaiter>();
     for (const Square to : Squares(targets)) {
-      if (plies_ == 1 ? !may_enter(pass(board), bit(mirror_square(to)))
-                      : !may_reach(staying | bit(to), plies_ / 2))
-        targets ^= bit(to);
+      const bool may_arrive = plies_ == 1 ? may_enter(pass(board), bit(mirror_square(to)))
+                                          : may_reach(staying | bit(to), plies_ / 2);
+      if (!may_arrive) targets ^= bit(to);
     }
     return targets;
+  }
+
+  GM_INLINE bool is_inside(Bitboard men) const {
+    return key_of_men(men) >= low_ && key_of_men(men) <= high_;
   }
 
   /// Every square whose bit is at most `number`, which is not 0.
@@ -111,11 +147,47 @@ class SliceFilter {
     return up_to(high_ - key) & ~(key < low_ ? up_to(low_ - key - 1) : 0);
   }
 
-  /// Whether the mover, less a `captured` man, could get there in one move, whatever the other
-  /// side's men do.
+  /// The same, if one man on an `exposed` square may then be lost.
+  GM_INLINE Bitboard last_landings(Bitboard men, Bitboard exposed) const {
+    Bitboard squares = landings(men) | (is_inside(men) ? exposed : 0);
+    for (const Square victim : Squares(key_of_men(men & exposed)))
+      squares |= landings(men ^ bit(victim));
+    return squares;
+  }
+
+  /// The squares on which the waiter may capture after any move but en passant.
+  GM_INLINE static Bitboard exposed_squares(const Board& board) {
+    using detail::attacks_of_sliders;
+    const Bitboard men = board.pieces<Side::kWaiter>();
+    const Bitboard pawns = board.pawns() & men;
+    return attacks_of_pawns<-1>(pawns) | attacks_of_pawns<0>(pawns & rank_squares(3)) |
+           attacks_of_knights(board.knights() & men) | attacks_of_kings(board.kings() & men) |
+           attacks_of_sliders<Slide::kDiagonal>(board.sliders<Slide::kDiagonal>() & men, men) |
+           attacks_of_sliders<Slide::kStraight>(board.sliders<Slide::kStraight>() & men, men);
+  }
+
+  /// The men whose loss would leave the key in the slice.
+  GM_INLINE Bitboard departures(Bitboard men) const {
+    const SliceKey key = key_of_men(men);
+    if (key <= low_) return 0;
+    return key & up_to(key - low_) & ~(key > high_ ? up_to((key - high_ - 1) | 1) : 0);
+  }
+
+  /// Whether the mover, less a `captured` man, could get there with one move and its late loss,
+  /// whatever the other side's men do.
   GM_OUTLINED bool may_enter(const Board& board, Bitboard captured) const {
     const Bitboard men = board.pieces<Side::kMover>() & ~captured;
     if (!may_reach(men, 1)) return false;
+    if (late_losses_ > 0 && (is_inside(men) || departures(men)))
+      return true;  // the man that moves is lost
+    // A man is lost after the move. To lose it before only frees the way.
+    for (Bitboard left = late_losses_ > 0 ? key_of_men(men) : 0;; left = without_first(left)) {
+      if (may_step_inside(board, men & ~(left & -left))) return true;
+      if (!left) return false;
+    }
+  }
+
+  GM_INLINE bool may_step_inside(const Board& board, Bitboard men) const {
     if (landings(men) & kRank1 & board.castling_rooks() & men) return true;
     for (const Square from : Squares(men)) {
       const Bitboard wanted = landings(men ^ bit(from)) & ~men;
@@ -137,7 +209,7 @@ class SliceFilter {
   /// most two of theirs a move: one is left, and one is captured.
   GM_INLINE bool may_reach(Bitboard men, int moves) const {
     const Bitboard fixed = ~up_to(low_ ^ high_);
-    if (popcount(men & fixed & ~low_) > 2 * moves) return false;
+    if (popcount(men & fixed & ~low_) > 2 * moves + late_losses_) return false;
     // The highest key that is not above the slice follows high_ for as long as the moves last.
     Bitboard missing = key_of_men(high_ & ~men);
     for (; moves > 0 && missing; --moves) missing ^= bit(last_square(missing));
@@ -148,7 +220,9 @@ class SliceFilter {
 
   SliceKey low_ = 0;
   SliceKey high_ = 0;
-  int plies_ = -1;  ///< negative if nothing can be ruled out
+  Bitboard targets_ = kAllSquares;  ///< fewer in the filter of a group
+  int late_losses_ = 0;             ///< the men that the keyed side may lose after its last move
+  int plies_ = kOutOfSight;         ///< from the children to that move; -1 if it has been made
 };
 
 }  // namespace gridmate

@@ -5,11 +5,9 @@
 // that is small enough for the second cache.
 
 #include <bit>
-#include <optional>
 
 #include "core/perft/merge_index.hpp"
-#include "core/perft/slice_filter.hpp"
-#include "cuda/perft/frontier.cuh"
+#include "cuda/perft/survey.cuh"
 
 namespace gridmate::cuda {
 
@@ -70,56 +68,48 @@ struct ChildSetView {
 };
 
 struct ChildSet {
-  /// The arrays of the view and the table, and a parent's share of the survey.
+  /// The arrays of the view, and the table.
   static constexpr std::size_t kBytesPerSeed =
-      sizeof(Seed) + 2 * sizeof(std::uint32_t) + MergeIndex::kBytesPerNode + 2;
+      sizeof(Seed) + 2 * sizeof(std::uint32_t) + MergeIndex::kBytesPerNode;
 
   ChildSetView view;
+  bool has_whole_groups;
   DeviceBuffer<Seed> seeds;
   DeviceBuffer<std::uint32_t> numbers;
 };
 
-/// Writes out its positions. It is here so that no other file needs a copy of the attack tables.
-void write_boards(const ChildSetView& child_set, AlignedBoard* boards, const Stream& stream);
-
 enum class Merging { kNone, kWithinTrees, kAcrossTrees };
 
-/// Makes one child set after another. The host waits only to learn their sizes.
+/// Makes one child set after another. The host waits only for each survey.
 class ChildSets {
  public:
-  /// Prepares the current device, once.
-  static void load(const Stream& stream);
-
-  /// No child set has more than `most_seeds`, which is kMaxMoves at least.
+  /// No child set has more than `most_seeds`, unless that is very few.
   ChildSets(const Frontier& parents, std::size_t first, const SliceFilter& slice_filter,
-            Merging merging, std::size_t most_seeds, const Stream& stream);
+            Merging merging, std::size_t most_seeds);
 
-  std::size_t next_parent() const { return next_; }
-  bool at_end() const { return next_ == parents_.size; }
+  std::size_t next_parent() const { return surveyed_from_ + last_cut_.parents(); }
+  bool at_end() const { return next_parent() == parents_.size; }
+  bool needs_survey() const { return next_cut_ == survey_.cuts.size(); }
 
-  /// Known only if the parents are few.
-  std::optional<std::size_t> seeds_left() const;
+  /// All work on earlier child sets must come before it in this stream.
+  void survey(const Stream& stream);
 
-  /// It takes a parent at least, if `room` is kMaxMoves or more, and lasts until the next call.
-  ChildSet next(std::size_t room = SIZE_MAX);
+  /// It may be made in any stream, and lasts until the next survey.
+  ChildSet next(const Stream& stream);
 
  private:
-  void survey();
-  void merge(ChildSet& child_set) const;
+  void merge(ChildSet& child_set, const Stream& stream) const;
 
   FrontierView parents_;
   SliceFilter slice_filter_;
   Merging merging_;
   std::size_t most_seeds_;
-  const Stream& stream_;
-  std::size_t next_;
 
-  // The parents whose children have been counted.
-  std::size_t surveyed_begin_ = 0;
-  std::size_t surveyed_end_ = 0;
-  DeviceBuffer<std::uint32_t> ends_;
-  DeviceBuffer<std::uint32_t> kinships_;
-  std::uint32_t seeds_taken_ = 0;
+  std::size_t surveyed_from_;
+  Survey survey_;
+  std::size_t next_cut_ = 0;
+  Cut last_cut_{};
+  bool is_within_group_ = false;
 };
 
 }  // namespace gridmate::cuda

@@ -1,28 +1,18 @@
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "core/perft/distinct.hpp"
-#include "core/perft/frontier_walk.hpp"
+#include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
 #include "cuda/perft/expander.cuh"
 #include "cuda/perft/leaves.cuh"
 #include "cuda/perft/position_set.cuh"
 #include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
+#include "cuda/perft/walk.cuh"
 
 namespace gridmate::cuda {
 namespace {
-
-/// What is counted at the bottom of the tree.
-struct LeafKind {
-  int max_depth;
-  std::size_t totals_per_root;
-  decltype(&count_leaves) add_up;
-};
-
-constexpr LeafKind kNodeCount{kCountedPlies, 1, count_leaves};
-constexpr LeafKind kStatistics{kClassifiedPlies, kStatisticCount, classify_leaves};
 
 std::vector<Statistics<Count>> as_statistics(const std::vector<Count>& totals) {
   std::vector<Statistics<Count>> rows(totals.size() / kStatisticCount);
@@ -41,9 +31,9 @@ Total sum_of(const std::vector<Total>& totals) {
 
 class CudaPerftEngine : public PerftEngine {
  public:
-  explicit CudaPerftEngine(const Device& device) : device_(device), stream_(device) {
-    ChildSets::load(stream_);
-    load_leaf_kernels(stream_);
+  explicit CudaPerftEngine(const Device& device)
+      : device_(device), stream_(device), second_stream_(device) {
+    upload_attack_tables(stream_);
   }
 
   std::vector<Count> count(std::span<const Board> roots, const PerftOptions& options) override {
@@ -52,7 +42,7 @@ class CudaPerftEngine : public PerftEngine {
 
   std::vector<Statistics<Count>> statistics(std::span<const Board> roots,
                                             const PerftOptions& options) override {
-    return as_statistics(walk({roots, {}}, options, kStatistics));
+    return as_statistics(walk({roots, {}}, options, kMoveStatistics));
   }
 
   Count count_forest(const Forest& forest, const PerftOptions& options) override {
@@ -60,47 +50,85 @@ class CudaPerftEngine : public PerftEngine {
   }
 
   Statistics<Count> forest_statistics(const Forest& forest, const PerftOptions& options) override {
-    return sum_of(as_statistics(walk(forest, options, kStatistics)));
+    return sum_of(as_statistics(walk(forest, options, kMoveStatistics)));
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
     device_.select();
-    return count_distinct(
-        root, options, device_.memory, [&](const RestOfWalk& leg, std::size_t capacity) {
-          PositionSet set(capacity, leg.slice, stream_);
-          const bool fits = walk_to_child_sets(
-              plant({&root, 1}, {}, stream_), leg, /*merge=*/true, sizeof(AlignedBoard),
-              [&](const ChildSetView& child_set) { return set.add(child_set); },
-              [&](double share) { options.on_progress(share, 0); });
-          return fits ? std::optional<std::uint64_t>(set.size()) : std::nullopt;
-        });
+    return in_less_memory_if_need_be([&] {
+      return count_distinct(root, options, device_.memory,
+                            [&](const RestOfWalk& leg, const Census& census) {
+                              return take_census(root, options, leg, census);
+                            });
+    });
   }
 
  private:
+  /// Another program may have taken memory that was free when this one began. The work then starts
+  /// again, and it and all later work plan for half of what there was.
+  template <class Work>
+  std::invoke_result_t<Work> in_less_memory_if_need_be(const Work& work) {
+    for (;;) {
+      try {
+        return work();
+      } catch (const OutOfMemory&) {
+        if (device_.memory <= perft_tuning::kLeastMemory) throw;
+      }
+      second_stream_.wait();
+      stream_.wait();
+      check(device_.pool->trim(), "giving back memory");
+      std::size_t free = 0;
+      std::size_t total = 0;
+      check(cudaMemGetInfo(&free, &total), "measuring its memory");
+      device_.memory = std::min(device_.memory, free) / 2;
+    }
+  }
+
+  std::optional<CensusResult> take_census(const Board& root, const PerftOptions& options,
+                                          const RestOfWalk& leg, const Census& census) {
+    PositionSet set(census, stream_);
+    const LastPly last_ply{
+        .take =
+            [&](const ChildSet& child_set, bool is_portion, const Stream& /*stream*/) {
+              set.add(child_set.view, child_set.has_whole_groups && !is_portion);
+            },
+        .wants_more = [&] { return set.sizes().kept <= census.capacity; }};
+    const DeviceWalk walk{.stream = stream_,
+                          .second_stream = stream_,  // the set takes one child set at a time
+                          .report = [&](double share) { options.on_progress(share, 0); }};
+    const std::optional<double> fill =
+        walk.run(std::make_shared<const Frontier>(upload({{&root, 1}, {}})), leg, last_ply);
+    if (!fill) return std::nullopt;
+    const PositionSet::Sizes sizes = set.sizes();
+    return census.result(sizes.kept + sizes.met_once, sizes.kept, *fill);
+  }
+
   /// Takes the roots in batches that leave most of the memory to their trees. Gives the totals of
   /// each batch of a forest, or of each root if there are no `paths`.
   std::vector<Count> walk(const Forest& forest, const PerftOptions& options, const LeafKind& kind) {
     device_.select();
-    const auto& [roots, paths] = forest;
+    const std::span<const Board> roots = forest.roots;
+    const std::span<const Count> paths = forest.paths;
     std::vector<Count> totals;
     if (options.depth == 0) {
-      totals.resize(roots.size() * kind.totals_per_root);
+      totals.resize(roots.size() * kind.figures);
       for (std::size_t root = 0; root < roots.size(); ++root)
-        totals[root * kind.totals_per_root] = paths.empty() ? 1 : paths[root];
+        totals[root * kind.figures] = paths.empty() ? 1 : paths[root];
       return totals;
     }
-    const std::size_t root_bytes =
-        Frontier::kBytesPerNode + kind.totals_per_root * sizeof(SharedCount);
-    const std::size_t batch = std::clamp<std::size_t>(device_.memory / 8 / root_bytes, 1,
-                                                      perft_tuning::kMaxUnmergedNodes);
-    for (std::size_t first = 0; first < roots.size(); first += batch) {
-      const std::size_t size = std::min(batch, roots.size() - first);
-      const ProgressSpan span = ProgressSpan{}.part(first, first + size, roots.size());
-      const Forest part{roots.subspan(first, size),
-                        paths.empty() ? paths : paths.subspan(first, size)};
-      for (const SharedCount& total : walk_batch(part, options, kind, span)) {
-        totals.push_back(total.value());
-      }
+    const std::size_t root_bytes = Frontier::kBytesPerNode + kind.figures * sizeof(SharedCount);
+    for (std::size_t first = 0; first < roots.size();) {
+      double nodes_reported = 0;
+      first += in_less_memory_if_need_be([&] {
+        const std::size_t size = std::min({device_.memory / 8 / root_bytes + 1,
+                                           perft_tuning::kMaxUnmergedNodes, roots.size() - first});
+        const Forest batch{roots.subspan(first, size),
+                           paths.empty() ? paths : paths.subspan(first, size)};
+        const ProgressSpan span = ProgressSpan{}.part(first, first + size, roots.size());
+        for (const SharedCount& total : walk_batch(batch, options, kind, span, nodes_reported))
+          totals.push_back(total.value());
+        return size;
+      });
     }
     return totals;
   }
@@ -114,89 +142,65 @@ class CudaPerftEngine : public PerftEngine {
                  {staged_paths_.data(), forest.paths.size()}, stream_);
   }
 
-  std::span<const SharedCount> walk_batch(const Forest& forest, const PerftOptions& options,
-                                          const LeafKind& kind, ProgressSpan span) {
-    const bool as_one = !forest.paths.empty();
-    const DeviceBuffer<SharedCount> totals(
-        (as_one ? 1 : forest.roots.size()) * kind.totals_per_root, stream_);
-    zero_async(totals.data(), totals.size(), stream_);
-    staged_totals_.reserve(totals.size());
+  std::span<const SharedCount> download(const SharedCount* totals, std::size_t size) {
+    staged_totals_.reserve(size);
+    copy_async(staged_totals_.data(), totals, size, stream_);
+    stream_.wait();
+    return {staged_totals_.data(), size};
+  }
 
-    double nodes_reported = 0;
-    const auto fetch_totals = [&](double share) {
-      copy_async(staged_totals_.data(), totals.data(), totals.size(), stream_);
-      stream_.wait();
+  std::span<const SharedCount> walk_batch(Forest forest, const PerftOptions& options,
+                                          const LeafKind& kind, ProgressSpan span,
+                                          double& nodes_reported) {
+    // Related roots are walked as a forest, and their own totals are carried back up.
+    const bool carried = forest.paths.empty() && walks_together(forest.roots.size(), options);
+    const std::vector<Count> once(carried ? forest.roots.size() : 0, 1);
+    if (carried) forest.paths = once;
+    const bool as_one = !forest.paths.empty();
+    const DeviceBuffer<SharedCount> totals((as_one ? 1 : forest.roots.size()) * kind.figures,
+                                           stream_);
+    zero_async(totals.data(), totals.size(), stream_);
+    const auto report = [&](double share) {
+      const std::span<const SharedCount> counts = download(totals.data(), totals.size());
       double nodes = 0;
-      for (std::size_t i = 0; i < totals.size(); i += kind.totals_per_root) {
-        nodes += static_cast<double>(staged_totals_[i].value());
-      }
+      for (std::size_t i = 0; i < counts.size(); i += kind.figures)
+        nodes += static_cast<double>(counts[i].value());
+      nodes = std::max(nodes, nodes_reported);  // it is less after a fresh start
       options.on_progress(share, nodes - std::exchange(nodes_reported, nodes));
     };
-    const int leaf_depth = std::min(options.depth, kind.max_depth);
-    const auto add_up = [&](const ChildSetView& child_set) {
-      kind.add_up(child_set, leaf_depth, totals.data(), stream_);
-      return true;
-    };
 
-    Frontier roots = upload(forest);
+    const int leaf_plies = std::min(options.depth, kind.most_plies);
     const RestOfWalk leg{
-        .plies = options.depth - leaf_depth,
+        .plies = options.depth - leaf_plies,
         .slice = options.slice,
         .memory = what_is_left(device_.memory, totals.size() * sizeof(SharedCount)),
         .span = span};
+    auto roots = std::make_shared<Frontier>(upload(forest));
     if (leg.plies == 0) {
-      const FrontierView view = roots.view();
-      add_up({.parents = view, .parent_count = view.size, .size = view.size});
+      const FrontierView view = roots->view();
+      kind.add_up({.parents = view, .parent_count = view.size, .size = view.size}, leaf_plies,
+                  totals.data(), stream_);
     } else {
-      const bool merge = options.merge && (as_one || leg.plies >= kFirstTransposition);
-      if (merge && as_one) order_by_group_key(roots, stream_);
-      walk_to_child_sets(std::move(roots), leg, merge, kind.totals_per_root * sizeof(std::uint32_t),
-                         add_up, fetch_totals);
+      const DeviceWalk walk{.stream = stream_,
+                            .second_stream = second_stream_,
+                            .merge = options.merge && (as_one || leg.plies >= kFirstTransposition),
+                            .figures = carried ? kind.figures : 0,
+                            .report = report};
+      if (walk.merge && as_one) order_by_group_key(*roots, stream_);
+      roots->start_totals(walk.figures, stream_);
+      const auto take = [&](const ChildSet& child_set, bool /*is_portion*/, const Stream& stream) {
+        kind.add_up(child_set.view, leaf_plies, totals.data(), stream);
+      };
+      walk.run(carried ? roots : std::exchange(roots, {}), leg, {take, kind.bytes_per_seed});
     }
-    fetch_totals(span.end);
+    report(span.end);
+    if (carried) return download(roots->view().totals, roots->size() * kind.figures);
     return {staged_totals_.data(), totals.size()};
-  }
-
-  /// Walks all plies of `leg` but the last, whose child sets go to `take`, which may use
-  /// `taken_bytes` for each seed. If that returns false, so does this, at once.
-  bool walk_to_child_sets(Frontier roots, RestOfWalk leg, bool merge, std::size_t taken_bytes,
-                          const std::function<bool(const ChildSetView&)>& take,
-                          const std::function<void(double share)>& report) {
-    struct Enough {};
-    double share = leg.span.begin;
-    auto last_report = std::chrono::steady_clock::now();
-    const auto report_now_and_then = [&] {
-      if (std::chrono::steady_clock::now() - last_report < perft_tuning::kReportInterval) return;
-      report(share);
-      last_report = std::chrono::steady_clock::now();
-    };
-    const std::size_t seed_bytes = ChildSet::kBytesPerSeed + taken_bytes;
-    const std::size_t most_seeds =
-        std::clamp<std::size_t>(leg.memory / perft_tuning::kBroodShareIsOneIn / seed_bytes,
-                                kMaxMoves, perft_tuning::kMostBroodSeeds);
-    const SliceFilter last_slice_filter(leg.slice, leg.slice_beyond - 1);
-    const auto finish = [&](const Frontier& parents, ProgressSpan span) {
-      ChildSets child_sets(parents, 0, last_slice_filter,
-                           merge ? Merging::kAcrossTrees : Merging::kNone, most_seeds, stream_);
-      while (!child_sets.at_end()) {
-        if (!take(child_sets.next().view)) throw Enough{};
-        share = span.at(child_sets.next_parent(), parents.size());
-        report_now_and_then();
-      }
-    };
-    --leg.plies;
-    leg.memory = what_is_left(leg.memory, most_seeds * seed_bytes);
-    const Expander expander(stream_, merge, most_seeds, report_now_and_then);
-    try {
-      FrontierWalk<Expander, Frontier>(expander, finish).run(std::move(roots), leg);
-    } catch (const Enough&) {
-      return false;
-    }
-    return true;
   }
 
   Device device_;
   Stream stream_;
+  Stream second_stream_;
   PinnedBuffer<Board> staged_roots_;
   PinnedBuffer<SharedCount> staged_paths_;
   PinnedBuffer<SharedCount> staged_totals_;

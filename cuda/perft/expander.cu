@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/attack_tables.cuh"
 #include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
 
@@ -18,23 +19,37 @@ __global__ void number_roots(FrontierView roots) {
 }
 
 /// Notes in `nodes`, if there are any, what each of these seeds has become.
-__global__ void inherit_paths(ChildSetView child_set, FrontierView children, std::uint32_t* nodes) {
+__global__ void write_nodes(ChildSetView child_set, FrontierView children, std::uint32_t* nodes) {
   const unsigned position = thread_index();
   if (position >= child_set.positions()) return;
   const unsigned index = child_set.seed_of(position);
   const Seed seed = child_set.seeds[index];
   const unsigned node = children.size + position;
+  children.boards[node] = {child_set.board(seed)};
   children.paths[node] = child_set.parents.paths[seed.parent()];
   children.roots[node] = child_set.parents.roots[seed.parent()];
   if (nodes) nodes[index] = node;
 }
 
-__global__ void add_repeated(ChildSetView child_set, FrontierView children,
-                             const std::uint32_t* nodes) {
+/// Adds the paths of the seeds that have twins. Fills `links`, if there are any.
+__global__ void join_twins(ChildSetView child_set, FrontierView children,
+                           const std::uint32_t* nodes, Link* links) {
   const unsigned index = thread_index();
-  if (index >= child_set.size || child_set.twins[index] == index) return;
-  children.paths[nodes[child_set.twins[index]]].add(
-      child_set.parents.paths[child_set.seeds[index].parent()].value());
+  if (index >= child_set.size) return;
+  const unsigned twin = child_set.twins[index];
+  const Link link{child_set.seeds[index].parent(), nodes[twin]};
+  if (links) links[index] = link;
+  if (twin != index) children.paths[link.child].add(child_set.parents.paths[link.parent].value());
+}
+
+__global__ void add_to_parents(const Link* links, unsigned size, unsigned figures,
+                               const SharedCount* children, SharedCount* parents) {
+  if (thread_index() >= size) return;
+  const Link link = links[thread_index()];
+  for (std::size_t figure = 0; figure < figures; ++figure) {
+    const Count count = children[std::size_t{link.child} * figures + figure].value();
+    if (count != 0) parents[std::size_t{link.parent} * figures + figure].add(count);
+  }
 }
 
 __global__ void pick_evenly(FrontierView frontier, AlignedBoard* boards, unsigned size) {
@@ -48,10 +63,20 @@ bool can_be_played_on(const Board& board) {
          !checkers<Side::kWaiter>(board);
 }
 
+/// The room for a frontier that has `size` nodes when a `share` of its parents is done. To grow, it
+/// must stand beside its copy, so one that is not far below its `capacity` takes all of that.
+std::size_t room_for(std::size_t size, double share, std::size_t capacity) {
+  if (share == 1) return size;
+  const double foretold = kFrontierMargin * static_cast<double>(size) / share;
+  return 3 * foretold < static_cast<double>(capacity) ? static_cast<std::size_t>(foretold)
+                                                      : std::max(size, capacity);
+}
+
 }  // namespace
 
 std::size_t Expander::bytes_per_node() const {
-  return Frontier::kBytesPerNode + (merge_ ? kSortingBytesPerNode : 0);
+  return Frontier::kBytesPerNode + (merge_ ? kSortingBytesPerNode : 0) +
+         figures_ * sizeof(SharedCount);
 }
 
 std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) const {
@@ -69,37 +94,61 @@ std::vector<Board> Expander::sample(const Frontier& frontier, std::size_t size) 
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
                           const SliceFilter& slice_filter) const {
   capacity = std::min(capacity, merge_ ? kMostNodes : kMaxUnmergedNodes);
-  ChildSets child_sets(parents, next_parent, slice_filter,
-                       merge_ ? Merging::kWithinTrees : Merging::kNone, most_seeds_, stream_);
-  const std::size_t seeds = child_sets.seeds_left().value_or(SIZE_MAX);
-  const std::size_t least_room =
-      seeds <= capacity ? 0 : std::max<std::size_t>(capacity / kFullWhenFreePartIs, kMaxMoves);
-  Frontier children(std::min(capacity, seeds), parents.trees(), stream_);
-  do {
+  const std::size_t first = next_parent;
+  ChildSets child_sets(parents, first, slice_filter,
+                       merge_ ? Merging::kWithinTrees : Merging::kNone,
+                       std::min(most_seeds_, capacity));
+  Frontier children(parents.trees());
+  while (!child_sets.at_end()) {
     on_work_();
-    append(child_sets.next(children.capacity() - children.size()).view, children);
-  } while (!child_sets.at_end() && children.capacity() - children.size() >= least_room);
-  next_parent = child_sets.next_parent();
+    if (child_sets.needs_survey()) child_sets.survey(stream_);
+    const ChildSet child_set = child_sets.next(stream_);
+    const std::size_t positions = count_positions(child_set.view);
+    const std::size_t size = children.size() + positions;
+    if (next_parent > first && size + children.link_bytes() / bytes_per_node() > capacity) break;
+    next_parent = child_sets.next_parent();
+    if (size > children.capacity()) {
+      const double share =
+          static_cast<double>(next_parent - first) / static_cast<double>(parents.size() - first);
+      children.reserve(room_for(size, share, capacity), stream_);
+    }
+    append(child_set.view, positions, children);
+  }
   if (merge_) order_by_group_key(children, stream_);
+  children.start_totals(figures_, stream_);
   return children;
 }
 
-void Expander::append(const ChildSetView& child_set, Frontier& children) const {
-  const DeviceBuffer<std::uint32_t> nodes(child_set.twins ? child_set.size : 0, stream_);
-  write_boards(child_set, children.view().boards + children.size(), stream_);
-  launch(inherit_paths, child_set.size, kExpandBlock, stream_, child_set, children.view(),
-         nodes.data());
-  if (!child_set.twins) return children.grow(child_set.size);
-  launch(add_repeated, child_set.size, kExpandBlock, stream_, child_set, children.view(),
-         nodes.data());
+std::size_t Expander::count_positions(const ChildSetView& child_set) const {
+  if (!child_set.twins) return child_set.size;
   const std::uint32_t positions = read_back(child_set.distinct_size, stream_);
   require_sane(positions <= child_set.size);
+  return positions;
+}
+
+void Expander::append(const ChildSetView& child_set, std::size_t positions,
+                      Frontier& children) const {
+  const DeviceBuffer<std::uint32_t> nodes(child_set.twins ? child_set.size : 0, stream_);
+  DeviceBuffer<Link> links(carries_up() ? child_set.size : 0, stream_);
+  launch(write_nodes, positions, kExpandBlock, stream_, child_set, children.view(), nodes.data());
+  launch(join_twins, nodes.size(), kExpandBlock, stream_, child_set, children.view(), nodes.data(),
+         links.data());
   children.grow(positions);
+  if (carries_up()) children.add_links(std::move(links));
+}
+
+void Expander::carry_up(const Frontier& children, const Frontier& parents) const {
+  for (const DeviceBuffer<Link>& links : children.links()) {
+    launch(add_to_parents, links.size(), kExpandBlock, stream_, links.data(),
+           static_cast<unsigned>(links.size()), static_cast<unsigned>(figures_),
+           children.view().totals, parents.view().totals);
+  }
 }
 
 Frontier plant(std::span<const Board> roots, std::span<const SharedCount> paths,
                const Stream& stream) {
-  Frontier frontier(roots.size(), paths.empty() ? roots.size() : 1, stream);
+  Frontier frontier(paths.empty() ? roots.size() : 1);
+  frontier.reserve(roots.size(), stream);
   frontier.grow(roots.size());
   const FrontierView view = frontier.view();
   copy_async<Board>(view.boards, roots.data(), roots.size(), stream);

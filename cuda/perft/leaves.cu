@@ -1,5 +1,7 @@
 #include "cuda/perft/leaves.cuh"
 
+#include <algorithm>
+
 #include "core/perft/move_statistics.hpp"
 #include "cuda/attack_tables.cuh"
 #include "cuda/perft/two_plies.cuh"
@@ -11,56 +13,87 @@ using namespace perft_tuning;
 
 constexpr int kWarpsPerBlock = kLeafBlock / kWarpSize;
 
-/// A thread's position. Threads past the last stay to help their warp.
-struct Leaf {
-  bool exists;
-  unsigned seed;
+// What is counted below one position.
 
-  __device__ explicit Leaf(const ChildSetView& child_set)
-      : exists(thread_index() < child_set.positions()),
-        seed(exists ? child_set.seed_of(thread_index()) : 0) {}
+struct LeafNodes {
+  static constexpr int kFigures = 1;
 
-  __device__ bool warp_is_idle() const { return !__any_sync(kAllLanes, exists); }
+  std::uint32_t nodes;
+
+  __device__ unsigned operator[](int /*figure*/) const { return nodes; }
 };
 
-__global__ void count_one_ply(ChildSetView child_set, std::uint32_t* counts) {
-  const Leaf leaf(child_set);
-  if (leaf.exists) counts[leaf.seed] = count_moves(child_set.loose_board(leaf.seed));
+/// The statistics of one ply, in one vector load.
+struct alignas(16) LeafStatistics {
+  static constexpr int kFigures = kStatisticCount;
+  static constexpr int kBits = 10;
+  static_assert(kMaxMoves < 1 << kBits);
+
+  std::uint32_t words[4];
+
+  __device__ static int word_of(int figure) { return figure / 3; }
+  __device__ static int shift_of(int figure) { return figure % 3 * kBits; }
+  __device__ unsigned operator[](int figure) const {
+    return words[word_of(figure)] >> shift_of(figure) & ((1 << kBits) - 1);
+  }
+};
+
+/// Stores `count(board, exists)` for each position. Lanes past the last stay to help their warp.
+///
+/// Only the device knows how many positions there are, so the grid just fills it, and each warp
+/// takes many turns. The warps of a block then also end together, however their turns differ.
+template <class Leaf, class Count>
+__device__ __forceinline__ void count_each(const ChildSetView& child_set, Leaf* leaves,
+                                           Count count) {
+  const unsigned positions = child_set.positions();
+  for (unsigned position = thread_index(); position - lane_index() < positions;
+       position += thread_count()) {
+    const unsigned seed = child_set.seed_of(min(position, positions - 1));
+    const Leaf leaf = count(child_set.loose_board(seed), position < positions);
+    if (position < positions) leaves[seed] = leaf;
+  }
+}
+
+__global__ void count_one_ply(ChildSetView child_set, LeafNodes* leaves) {
+  count_each(child_set, leaves, [](const Board& board, bool /*exists*/) {
+    return LeafNodes{static_cast<unsigned>(count_moves(board))};
+  });
 }
 
 /// Nearly all of perft's time.
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
-    count_last_two_plies(ChildSetView child_set, std::uint32_t* counts) {
-  const Leaf leaf(child_set);
-  if (leaf.warp_is_idle()) return;
-  const unsigned count = count_two_plies(child_set.loose_board(leaf.seed), leaf.exists);
-  if (leaf.exists) counts[leaf.seed] = count;
+    count_last_two_plies(ChildSetView child_set, LeafNodes* leaves) {
+  count_each(child_set, leaves, [](const Board& board, bool exists) {
+    return LeafNodes{count_two_plies(board, exists)};
+  });
 }
 
-/// `counts` has a row of seeds for each statistic.
+/// A lane classifies its board's moves in sets, and the warp shares those that may give check.
 __global__ void __launch_bounds__(kLeafBlock, kLeafBlocksPerSm)
-    classify_one_ply(ChildSetView child_set, std::uint32_t* counts) {
+    classify_one_ply(ChildSetView child_set, LeafStatistics* leaves) {
   __shared__ WarpQueue queues[kWarpsPerBlock];
-  __shared__ unsigned of_lanes[kWarpsPerBlock][kStatisticCount][kWarpSize];
-  const Leaf leaf(child_set);
-  if (leaf.warp_is_idle()) return;
+  __shared__ LeafStatistics of_checks[kWarpsPerBlock][kWarpSize];
   const int warp = threadIdx.x / kWarpSize;
-  for (auto& statistic : of_lanes[warp]) statistic[lane_index()] = 0;
-
-  const Board board = child_set.loose_board(leaf.seed);
-  queues[warp].share(
-      board,
-      [&](auto push) {
-        if (leaf.exists) for_each_move(board, push);
-      },
-      [&](int owner, const Board& parent, Move move) {
-        classify_move(parent, move, [&](Statistic statistic) {
-          atomicAdd(&of_lanes[warp][statistic][owner], 1);
+  count_each(child_set, leaves, [&](const Board& board, bool exists) {
+    of_checks[warp][lane_index()] = {};
+    Statistics<unsigned> of_sets{};
+    queues[warp].share(
+        board,
+        [&](auto push) {
+          if (exists) of_sets = classify_sets(board, push);
+        },
+        [&](int owner, const Board& parent, Move move) {
+          classify_check(parent, move, [&](Statistic figure) {
+            atomicAdd(&of_checks[warp][owner].words[LeafStatistics::word_of(figure)],
+                      1U << LeafStatistics::shift_of(figure));
+          });
         });
-      });
-  if (!leaf.exists) return;
-  for (std::size_t statistic = 0; statistic < kStatisticCount; ++statistic)
-    counts[statistic * child_set.size + leaf.seed] = of_lanes[warp][statistic][lane_index()];
+    LeafStatistics leaf = of_checks[warp][lane_index()];
+#pragma unroll
+    for (int figure = 0; figure < kChecks; ++figure)
+      leaf.words[leaf.word_of(figure)] += of_sets[figure] << leaf.shift_of(figure);
+    return leaf;
+  });
 }
 
 /// Makes one atomic addition for each total in the warp, whose lanes must stand together. The whole
@@ -79,42 +112,57 @@ __device__ void add_to(SharedCount* totals, std::size_t index, Count sum) {
 }
 
 /// A thread to a parent.
-__global__ void weigh(ChildSetView child_set, const std::uint32_t* counts, std::size_t figures,
-                      SharedCount* totals) {
+template <class Leaf>
+__global__ void weigh(ChildSetView child_set, const Leaf* leaves, SharedCount* totals) {
   static_assert(std::uint64_t{kMaxMoves} * kMaxMoves * kMaxMoves <= UINT32_MAX);
   const unsigned parent = min(thread_index(), child_set.parent_count - 1);
   const unsigned begin = child_set.begin_of(parent);
   const unsigned end = parent == thread_index() ? child_set.end_of(parent) : begin;
-  const unsigned node = child_set.parents.node_at(child_set.first_parent + parent);
-  for (std::size_t figure = 0; figure < figures; ++figure, counts += child_set.size) {
-    std::uint32_t sum = 0;
-    for (unsigned seed = begin; seed < end; ++seed) sum += counts[child_set.twin_of(seed)];
-    add_to(totals, child_set.parents.roots[node] * figures + figure,
-           saturating_multiply(child_set.parents.paths[node].value(), sum));
+  std::uint32_t sums[Leaf::kFigures] = {};
+#pragma unroll 4
+  for (unsigned seed = begin; seed < end; ++seed) {
+    const Leaf leaf = leaves[child_set.twin_of(seed)];
+#pragma unroll
+    for (int figure = 0; figure < Leaf::kFigures; ++figure) sums[figure] += leaf[figure];
+  }
+
+  const FrontierView& parents = child_set.parents;
+  const std::size_t node = parents.node_at(child_set.first_parent + parent);
+  const std::size_t root = parents.roots[node];
+  const Count paths = parents.paths[node].value();
+#pragma unroll
+  for (int figure = 0; figure < Leaf::kFigures; ++figure) {
+    if (!__any_sync(kAllLanes, sums[figure] != 0)) continue;
+    add_to(totals, root * Leaf::kFigures + figure, saturating_multiply(paths, sums[figure]));
+    if (parents.totals && sums[figure] != 0)
+      parents.totals[node * Leaf::kFigures + figure].add(sums[figure]);
   }
 }
 
-void add_up(void (*count)(ChildSetView, std::uint32_t*), std::size_t figures,
-            const ChildSetView& child_set, SharedCount* totals, const Stream& stream) {
+template <class Leaf>
+void add_up(void (*count)(ChildSetView, Leaf*), const ChildSetView& child_set, SharedCount* totals,
+            const Stream& stream) {
   if (child_set.size == 0) return;
-  const DeviceBuffer<std::uint32_t> counts(figures * child_set.size, stream);
-  launch(count, child_set.size, kLeafBlock, stream, child_set, counts.data());
-  launch(weigh, child_set.parent_count, kExpandBlock, stream, child_set, counts.data(), figures,
+  const DeviceBuffer<Leaf> leaves(child_set.size, stream);
+  const unsigned resident = stream.multiprocessors() * kLeafBlocksPerSm * kLeafBlock;
+  launch(count, std::min(child_set.size, resident), kLeafBlock, stream, child_set, leaves.data());
+  launch(weigh<Leaf>, child_set.parent_count, kExpandBlock, stream, child_set, leaves.data(),
          totals);
+}
+
+void count_leaves(const ChildSetView& child_set, int plies, SharedCount* totals,
+                  const Stream& stream) {
+  add_up(plies == 1 ? count_one_ply : count_last_two_plies, child_set, totals, stream);
+}
+
+void classify_leaves(const ChildSetView& child_set, int /*plies*/, SharedCount* totals,
+                     const Stream& stream) {
+  add_up(classify_one_ply, child_set, totals, stream);
 }
 
 }  // namespace
 
-void load_leaf_kernels(const Stream& stream) { upload_attack_tables(stream); }
-
-void count_leaves(const ChildSetView& child_set, int depth, SharedCount* totals,
-                  const Stream& stream) {
-  add_up(depth == 1 ? count_one_ply : count_last_two_plies, 1, child_set, totals, stream);
-}
-
-void classify_leaves(const ChildSetView& child_set, int /*depth*/, SharedCount* totals,
-                     const Stream& stream) {
-  add_up(classify_one_ply, kStatisticCount, child_set, totals, stream);
-}
+const LeafKind kNodeCount{kCountedPlies, 1, sizeof(LeafNodes), count_leaves};
+const LeafKind kMoveStatistics{1, kStatisticCount, sizeof(LeafStatistics), classify_leaves};
 
 }  // namespace gridmate::cuda

@@ -1,22 +1,26 @@
 #pragma once
 
 // The last plies below a child set. Each position is counted once, and each parent then adds up the
-// counts of its children, times its paths. `totals` has an entry for each root.
+// counts of its children. That goes to its root's entry of `totals`, times its paths, and to its
+// own totals if it has any.
 
 #include "core/perft/options.hpp"
 #include "cuda/perft/child_set.cuh"
 
 namespace gridmate::cuda {
 
-/// Prepares the current device, once, for the functions below.
-void load_leaf_kernels(const Stream& stream);
+/// What is counted at the bottom of the tree.
+struct LeafKind {
+  int most_plies;
+  std::size_t figures;         ///< in an entry of the totals
+  std::size_t bytes_per_seed;  ///< that it takes beside the child set
+  void (*add_up)(const ChildSetView& child_set, int plies, SharedCount* totals,
+                 const Stream& stream);
+};
 
-/// `depth` is 1 or 2.
-void count_leaves(const ChildSetView& child_set, int depth, SharedCount* totals,
-                  const Stream& stream);
+extern const LeafKind kNodeCount;
 
-/// Of one ply. A root's entry is a Statistics<SharedCount>.
-void classify_leaves(const ChildSetView& child_set, int depth, SharedCount* totals,
-                     const Stream& stream);
+/// One ply is classified: a second would save no more in merging than it costs in moves.
+extern const LeafKind kMoveStatistics;
 
 }  // namespace gridmate::cuda

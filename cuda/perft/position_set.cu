@@ -1,5 +1,6 @@
 #include "cuda/perft/position_set.cuh"
 
+#include "cuda/attack_tables.cuh"
 #include "cuda/perft/tuning.cuh"
 
 namespace gridmate::cuda {
@@ -9,59 +10,61 @@ struct SetView {
   MergeIndex table;
   MergeIndex::Slot* slots;
   AlignedBoard* boards;
-  std::uint32_t capacity;
-  std::uint32_t size_before;
-  std::uint32_t* size;
+  std::size_t capacity;
+  PositionSet::Sizes* sizes;
+  const PositionSet::Sizes* before;
+
+  /// The positions of a child set differ, so none is compared with a board that is still being
+  /// written.
+  __device__ void insert(const Board& board) const {
+    const std::uint64_t key = hash(board);
+    std::uint32_t place = table.home(key);
+    for (; const MergeIndex::Slot found = slots[place]; place = table.after(place)) {
+      const unsigned node = table.node_in(found);
+      if (node < before->kept && table.may_match(found, key) && AlignedBoard{boards[node]} == board)
+        return;
+    }
+    const unsigned long long node = atomicAdd(&sizes->kept, 1);
+    if (node >= capacity) return;
+    boards[node] = {board};
+    while (atomicCAS(&slots[place], 0, table.slot_for(key, static_cast<unsigned>(node))) != 0)
+      place = table.after(place);
+  }
 };
 
-/// The positions of a child set differ, so none is compared with a board that is still being
-/// written.
-__global__ void insert(ChildSetView child_set, const AlignedBoard* boards, Slice slice,
-                       SetView set) {
-  const unsigned position = thread_index();
-  if (position >= child_set.positions()) return;
-  const AlignedBoard board = boards[position];
-  if (!slice.contains(fine_slice_key(board))) return;
-  const std::uint64_t key = hash(board);
-  std::uint32_t place = set.table.home(key);
-  for (; const MergeIndex::Slot found = set.slots[place]; place = set.table.after(place)) {
-    const unsigned node = set.table.node_in(found);
-    if (node < set.size_before && set.table.may_match(found, key) &&
-        AlignedBoard{set.boards[node]} == board) {
-      return;
+__global__ void count_or_insert(ChildSetView child_set, Census census, bool whole_groups,
+                                SetView set) {
+  bool is_met_once = false;
+  if (thread_index() < child_set.positions()) {
+    const Board board = child_set.board(child_set.seeds[child_set.seed_of(thread_index())]);
+    if (census.wants(board)) {
+      is_met_once = whole_groups && census.is_of_one_group(board);
+      if (!is_met_once) set.insert(board);
     }
   }
-  const unsigned node = atomicAdd(set.size, 1);
-  if (node >= set.capacity) return;
-  set.boards[node] = board;
-  while (atomicCAS(&set.slots[place], 0, set.table.slot_for(key, node)) != 0)
-    place = set.table.after(place);
+  const int met_once = __syncthreads_count(is_met_once);
+  if (threadIdx.x == 0 && met_once > 0) atomicAdd(&set.sizes->met_once, met_once);
 }
 
 }  // namespace
 
-PositionSet::PositionSet(std::size_t capacity, Slice slice, const Stream& stream)
+PositionSet::PositionSet(const Census& census, const Stream& stream)
     : stream_(stream),
-      slice_(slice),
-      table_(capacity),
-      boards_(capacity, stream),
+      census_(census),
+      table_(census.capacity),
+      boards_(census.capacity, stream),
       slots_(table_.slots(), stream),
-      size_on_device_(1, stream) {
+      sizes_(2, stream) {
   zero_async(slots_.data(), slots_.size(), stream);
-  zero_async(size_on_device_.data(), 1, stream);
+  zero_async(sizes_.data(), sizes_.size(), stream);
 }
 
-bool PositionSet::add(const ChildSetView& child_set) {
-  const auto capacity = static_cast<std::uint32_t>(boards_.size());
-  const DeviceBuffer<AlignedBoard> boards(child_set.size, stream_);
-  write_boards(child_set, boards.data(), stream_);
-  launch(insert, child_set.size, perft_tuning::kExpandBlock, stream_, child_set, boards.data(),
-         slice_,
-         SetView{table_, slots_.data(), boards_.data(), capacity, size_, size_on_device_.data()});
-  const std::uint32_t size = read_back(size_on_device_.data(), stream_);
-  require_sane(size >= size_ && size - size_ <= child_set.size);
-  size_ = size;
-  return size <= capacity;
+void PositionSet::add(const ChildSetView& child_set, bool whole_groups) {
+  Sizes* const before = sizes_.data() + 1;
+  copy_async(before, sizes_.data(), 1, stream_);
+  launch(count_or_insert, child_set.size, perft_tuning::kExpandBlock, stream_, child_set, census_,
+         whole_groups,
+         SetView{table_, slots_.data(), boards_.data(), boards_.size(), sizes_.data(), before});
 }
 
 }  // namespace gridmate::cuda

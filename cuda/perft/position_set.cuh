@@ -1,27 +1,33 @@
 #pragma once
 
+#include "core/perft/distinct.hpp"
 #include "cuda/perft/child_set.cuh"
 
 namespace gridmate::cuda {
 
-/// The distinct positions of a slice.
+/// Counts the distinct positions of a census, and keeps those that it may meet again.
 class PositionSet {
  public:
-  PositionSet(std::size_t capacity, Slice slice, const Stream& stream);
+  struct Sizes {
+    unsigned long long kept;  ///< more than the capacity if the set has overflowed
+    unsigned long long met_once;
+  };
 
-  /// Adds those of a merged child set that are in the slice. Returns false if they do not fit.
-  bool add(const ChildSetView& child_set);
+  PositionSet(const Census& census, const Stream& stream);
 
-  std::size_t size() const { return size_; }
+  /// Takes a merged child set. `whole_groups`: no other brings children of these groups.
+  void add(const ChildSetView& child_set, bool whole_groups);
+
+  /// Waits for the device.
+  Sizes sizes() const { return read_back(sizes_.data(), stream_); }
 
  private:
   const Stream& stream_;
-  Slice slice_;
+  Census census_;
   MergeIndex table_;
   DeviceBuffer<AlignedBoard> boards_;
   DeviceBuffer<MergeIndex::Slot> slots_;
-  DeviceBuffer<std::uint32_t> size_on_device_;
-  std::uint32_t size_ = 0;
+  DeviceBuffer<Sizes> sizes_;  ///< as they are, and as they were before this child set
 };
 
 }  // namespace gridmate::cuda

@@ -17,8 +17,7 @@ Workload workload_of_cases(std::span<const PerftCase> cases, const PerftRequest&
                            int times) {
   constexpr int kDepthThatMerges = 7;
   constexpr double kGainOfMerging = 7;
-  const bool merges =
-      request.merge && !request.statistics && !request.unique && request.subtrees.empty();
+  const bool merges = request.merge && !request.statistics && !request.unique;
   double nodes = 0;
   for (const PerftCase& item : cases) {
     const int depth = item.depth.value_or(0);

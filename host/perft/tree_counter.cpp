@@ -49,7 +49,8 @@ void count_group(PerftEngine& engine, const PerftRequest& request,
 }  // namespace
 
 void count_trees(PerftEngine& engine, const PerftRequest& request,
-                 std::span<PerftTree* const> trees, const PerftProgress& on_progress) {
+                 std::span<PerftTree* const> trees, const PerftProgress& on_progress,
+                 bool related) {
   std::map<int, std::vector<PerftTree*>> by_depth;
   for (PerftTree* tree : trees) by_depth[tree->depth].push_back(tree);
 
@@ -61,12 +62,13 @@ void count_trees(PerftEngine& engine, const PerftRequest& request,
   double done = 0;
   for (const auto& group : by_depth) {
     const double work = work_of(group);
-    count_group(engine, request, group.second,
-                {.depth = group.first,
-                 .merge = request.merge,
-                 .on_progress = [&](double share, double nodes) {
-                   on_progress((done + share * work) / total, nodes);
-                 }});
+    count_group(
+        engine, request, group.second,
+        {.depth = group.first,
+         .merge = request.merge,
+         .on_progress = [&](double share,
+                            double nodes) { on_progress((done + share * work) / total, nodes); },
+         .related = related});
     done += work;
   }
 }

@@ -10,9 +10,10 @@
 namespace gridmate::jobs {
 
 /// Fills in what the request asks about each tree. Trees of one depth go to the engine together.
+/// They are `related` if they were cut from larger trees.
 void count_trees(PerftEngine& engine, const PerftRequest& request,
                  std::span<PerftTree* const> trees,
-                 const PerftProgress& on_progress = ignore_progress);
+                 const PerftProgress& on_progress = ignore_progress, bool related = false);
 
 /// Subtrees that make one sum: a forest, or if there are slices, those of its one tree.
 struct TreePart {

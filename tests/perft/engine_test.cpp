@@ -133,6 +133,26 @@ BACKEND_TEST_CASE("a forest counts as the weighted sum of its trees", "[perft]")
   CHECK((Perft(options)->count_forest(forest, {3}) == kOverflow));
 }
 
+BACKEND_TEST_CASE("related roots share a walk, and each gets its own counts", "[perft]") {
+  const Board ending = board_of(kRookEnding);
+  std::vector<Board> roots{ending, board_of(kCrowdOfQueens), ending};
+  for (const Move move : MoveList(ending)) roots.push_back(play(ending, move));
+  const std::vector<Count> counts = reference()->count(roots, {4});
+  const std::vector<Statistics<Count>> statistics = reference()->statistics(roots, {3});
+  for (const std::size_t memory : {0, 1'000, 150'000}) {
+    options.memory = memory;
+    const Perft perft(options);
+    CHECK((perft->count(roots, {.depth = 4, .related = true}) == counts));
+    CHECK((perft->statistics(roots, {.depth = 3, .related = true}) == statistics));
+  }
+
+  // Deep enough for passes, whose totals must add up at their base.
+  const std::vector<Board> fenced{board_of(kFencedKings), board_of("4k3/8/8/8/8/8/4P3/4K3 w - -")};
+  options.memory = 50'000;
+  CHECK((Perft(options)->count(fenced, {.depth = 8, .related = true}) ==
+         reference()->count(fenced, {8})));
+}
+
 BACKEND_TEST_CASE("perft is exact in the least memory", "[perft]") {
   options.memory = 1;
   const Perft perft(options);
@@ -180,6 +200,20 @@ BACKEND_TEST_CASE("distinct positions are counted, in passes if need be", "[perf
   CHECK(Perft(options)->count_unique(kStartPosition.board, {.depth = 4}) == 72078);
   CHECK_THROWS_WITH(Perft(options)->count_unique(kStartPosition.board, {.depth = 20}),
                     has_text("do not fit"));
+}
+
+BACKEND_TEST_CASE("positions that captures lead to from several groups count once", "[perft]") {
+  std::vector<Board> roots{board_of(kCastlings), board_of(kPromotions), board_of(kChess960)};
+  for (const Position& position : random_positions(8, scaled(options, 12)))
+    roots.push_back(position.board);
+  BackendOptions cramped = options;
+  cramped.memory = 200'000;
+  for (const Perft& perft : {Perft(options), Perft(cramped)}) {
+    for (const Board& root : roots)
+      CHECK(perft->count_unique(root, {3}) == reference()->count_unique(root, {3}));
+    const Board ending = board_of("8/8/3k4/2p5/3P4/1N6/8/4K3 w - -");
+    CHECK(perft->count_unique(ending, {6}) == reference()->count_unique(ending, {6}));
+  }
 }
 
 BACKEND_TEST_CASE("each slice of a tree has the paths that the reference finds in it", "[perft]") {

@@ -36,26 +36,30 @@ std::vector<Board> kindred_boards(const Board& root, int plies) {
   return boards;
 }
 
-TEST_CASE("slabs count and classify as the reference does, on each instruction set", "[perft]") {
-  const auto backend = open_backend({BackendKind::kReference});
-  const auto reference = backend->perft_engine();
+TEST_CASE("slabs count and classify as single boards do, on each instruction set", "[perft]") {
   std::size_t compared = 0;
-  for (int turn = 0; const Position& root : random_positions(1, 96)) {
+  for (int turn = 0; const Position& root : random_positions(1, 300)) {
     const std::vector<Board> boards = kindred_boards(root.board, 2 + turn++ % 3);
-    const std::vector<Count> counts = reference->count(boards, {.depth = 2, .merge = false});
-    const auto statistics = reference->statistics(boards, {.depth = 1});
+    // The reference is too slow for so many, and checks these counts in another test.
+    std::vector<Statistics<std::uint64_t>> statistics(boards.size());
+    for (std::size_t i = 0; i < boards.size(); ++i) {
+      for (const Move move : MoveList(boards[i]))
+        std::ranges::transform(statistics[i], cpu::classify_replies(boards[i], move),
+                               statistics[i].begin(), std::plus());
+    }
     for (const cpu::SlabCounters* counters : runnable_counters()) {
       INFO(formats::to_fen(root));
       std::vector<std::uint64_t> ours(boards.size());
       if (!counters->two_plies(boards.data(), boards.size(), ours.data())) continue;
-      CHECK(std::ranges::equal(ours, counts));
+      CHECK(std::ranges::equal(ours, statistics, {}, {},
+                               [](const auto& row) { return row[kNodes]; }));
       std::vector<Statistics<std::uint64_t>> classes(boards.size());
       REQUIRE(counters->classify(boards.data(), boards.size(), classes.data()));
-      CHECK(std::ranges::equal(classes, statistics, std::ranges::equal));
+      CHECK((classes == statistics));
       ++compared;
     }
   }
-  CHECK(compared >= 8 * runnable_counters().size());
+  CHECK(compared >= 24 * runnable_counters().size());
 }
 
 }  // namespace

@@ -39,15 +39,17 @@ bool keeps(const SliceFilter& slice_filter, const Board& board, Move move) {
 
 TEST_CASE("a slice filter keeps every move of a path that ends in its slice", "[perft]") {
   std::mt19937_64 random(1);
-  for (const Position& position : random_positions(1, 60'000)) {
+  for (const Position& position : random_positions(1, 100'000)) {
     const Game game = random_game(position.board, 1 + static_cast<int>(random() % 7), random);
-    const SliceKey key = fine_slice_key(game.boards.back());
+    const Side keyed = random() % 2 ? Side::kMover : Side::kWaiter;
+    const Board& end = game.boards.back();
+    const SliceKey key = fine_slice_key(keyed == Side::kWaiter ? end : pass(end));
     const auto margin = [&] { return random() >> 1 >> (random() % 64); };
     const SliceKey below = std::min(key, margin());
     const Slice slice{key - below, key + std::min(~key, margin())};
     for (std::size_t ply = 0; ply < game.moves.size(); ++ply) {
       const int plies_after = static_cast<int>(game.moves.size() - ply - 1);
-      if (!keeps(SliceFilter(slice, plies_after), game.boards[ply], game.moves[ply]))
+      if (!keeps(SliceFilter(slice, plies_after, keyed), game.boards[ply], game.moves[ply]))
         FAIL("lost ply " << ply << " from " << formats::to_fen(position));
     }
   }
@@ -68,7 +70,7 @@ TEST_CASE("at its own ply, a move passes the filter of one cell alone", "[perft]
   }
 }
 
-TEST_CASE("a narrow slice is sieved well before its ply", "[perft]") {
+TEST_CASE("a narrow slice is filtered well before its ply", "[perft]") {
   const Board start = kStartPosition.board;
   const Slice untouched{slice_key(start), slice_key(start) | kRank1};
   CHECK(SliceFilter(untouched, 0).moves(start).size() == 0);

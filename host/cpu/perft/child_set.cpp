@@ -21,15 +21,26 @@ void ChildSet::add_children(const Frontier& parents, std::size_t begin, std::siz
     const std::size_t group_end = parents.end_of_group(begin, end);
     while (begin < group_end) {
       begin = add_group(parents, begin, group_end);
-      if (size_ >= std::min(perft_tuning::kBroodNodes, capacity_ / 8)) flush();
+      if (size_ >= std::min(perft_tuning::kChildSetNodes, capacity_ / 8) || is_full_of_links())
+        flush();
     }
   }
 }
 
 void ChildSet::flush() {
-  if (size_ > 0) take_({children_.data(), size_}, ends_);
+  if (size_ > 0) take_({{children_.data(), size_}, ends_, links_});
   size_ = 0;
   ends_.clear();
+  links_.clear();
+}
+
+void ChildSet::link_litter() {
+  const Litter& litter = *litter_;
+  const auto first_node = static_cast<std::uint32_t>(size_);
+  links_.resize(links_.size() + litter.size);
+  const std::span<Link> links = std::span(links_).last(litter.size);
+  for (std::size_t i = 0; i < links.size(); ++i)
+    links[i] = {litter.parents[i], first_node + litter.nodes[i]};
 }
 
 /// Fills the litter until it has `enough`, and returns the first parent that is left.
@@ -53,6 +64,8 @@ std::size_t ChildSet::play_some(const Frontier& parents, std::size_t begin, std:
           play_all(parent.board, group_slice_filter_->moves(parent.board), &litter.boards[size])
               .size();
       std::fill_n(&litter.paths[size], children, parent.paths);
+      if (parents.figures() > 0)
+        std::fill_n(&litter.parents[size], children, parents.place_of(begin));
       size += children;
     }
     return size;
@@ -67,12 +80,13 @@ std::size_t ChildSet::add_group(const Frontier& parents, std::size_t begin, std:
   Node* const group = children_.data() + size_;
   GroupTable table({group, merge_ ? room : 0}, slots_);
   std::size_t made = 0;
-  while (begin < end && made + kMaxMoves < room) {
+  while (begin < end && made + kMaxMoves < room && !is_full_of_links()) {
     begin = play_some(parents, begin, end,
                       std::min(room - made - kMaxMoves, perft_tuning::kLitterNodes));
     if (merge_) {
       table.add(*litter_);
       made = table.size();
+      if (parents.figures() > 0) link_litter();
     } else {
       for (std::size_t i = 0; i < litter_->size; ++i)
         group[made++] = {litter_->boards[i], litter_->paths[i]};

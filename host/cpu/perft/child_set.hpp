@@ -27,11 +27,14 @@ GM_INLINE std::span<const Board> play_all(const Board& board, const MoveList& mo
 /// group are merged, in a table that is small enough to stay in the cache.
 class ChildSet {
  public:
-  static constexpr std::size_t kBytesPerNode = sizeof(Node) + MergeIndex::kBytesPerNode;
+  using Take = std::function<void(const Children& children)>;
 
-  /// Gets the children of one group or more, each group's up to the next of `ends`.
-  using Take =
-      std::function<void(std::span<const Node> children, std::span<const std::size_t> ends)>;
+  /// It may take so many links for each node.
+  static constexpr std::size_t kLinksPerNode = 2;
+
+  static std::size_t bytes_per_node(bool linked) {
+    return sizeof(Node) + MergeIndex::kBytesPerNode + (linked ? kLinksPerNode * sizeof(Link) : 0);
+  }
 
   /// A group with more than `capacity` children is merged in pieces.
   ChildSet(std::size_t capacity, bool merge, const SliceFilter& slice_filter, Take take);
@@ -46,6 +49,9 @@ class ChildSet {
                         std::size_t enough);
   std::size_t add_group(const Frontier& parents, std::size_t begin, std::size_t end);
 
+  void link_litter();
+  bool is_full_of_links() const { return links_.size() >= kLinksPerNode * capacity_; }
+
   std::size_t capacity_;
   bool merge_;
   SliceFilter slice_filter_;
@@ -56,6 +62,7 @@ class ChildSet {
   PageArray<Node> children_;
   std::size_t size_ = 0;
   std::vector<std::size_t> ends_;
+  std::vector<Link> links_;
   std::vector<MergeIndex::Slot> slots_;
 };
 

@@ -12,65 +12,72 @@
 namespace gridmate::cpu {
 namespace {
 
-// What is counted, and how many plies of it are never stored.
+// What is counted.
 
 struct NodeCount {
   using Total = Count;
-  static constexpr int kLeafDepth = kCountedPlies;
+  static constexpr std::size_t kFigures = 1;
   static constexpr auto kLeaves = count_leaves;
   static constexpr auto kSubtrees = count_subtrees;
 
   static Count nodes(Total total) { return total; }
   static Total widen(std::uint64_t nodes) { return nodes; }
+  static Total widen(std::span<const Count> figures) { return figures[kNodes]; }
 };
 
 struct MoveStatistics {
   using Total = Statistics<Count>;
-  static constexpr int kLeafDepth = kClassifiedPlies;
+  static constexpr std::size_t kFigures = kStatisticCount;
   static constexpr auto kLeaves = classify_leaves;
   static constexpr auto kSubtrees = classify_subtrees;
 
   static Count nodes(const Total& total) { return total[kNodes]; }
 
-  static Total widen(const Statistics<std::uint64_t>& counts) {
+  static Total widen(const auto& figures) {
     Total total;
-    std::ranges::copy(counts, total.begin());
+    std::ranges::copy(figures, total.begin());
     return total;
   }
 };
 
-/// Walks all plies of `leg` but the last, whose child sets go to `take` on any thread. That returns
-/// the nodes that it has counted. The walk ends early once `wants_more()` is false.
-template <class Take, class WantsMore>
-void walk_to_child_sets(Frontier roots, RestOfWalk leg, const PerftOptions& options,
-                        const Take& take, const WantsMore& wants_more) {
+using Walk = FrontierWalk<Expander, Frontier>;
+
+Walk::Held plant(const auto&... roots) { return std::make_shared<const Frontier>(roots...); }
+
+/// What becomes of the last ply of a walk, which is never stored.
+struct LastPly {
+  std::function<void(const Expander&, const Frontier& parents, const RestOfWalk& end,
+                     const Expander::Pulse&)>
+      make;
+  std::function<bool()> wants_more = [] { return true; };
+  std::atomic<double> nodes = 0;  ///< counted since the last report
+};
+
+/// Returns the fill of the walk, or nothing as soon as no more is wanted.
+std::optional<double> walk_to(LastPly& last_ply, Walk::Held roots, RestOfWalk leg,
+                              const PerftOptions& options) {
   struct Enough {};
   double share = leg.span.begin;
-  std::atomic<double> nodes = 0;
-  const auto report = [&] { options.on_progress(share, nodes.exchange(0)); };
-  const std::size_t for_child_sets = leg.memory / perft_tuning::kBroodShareIsOneIn;
-  const Expander expander(options.merge, for_child_sets, report);
+  const auto report = [&] { options.on_progress(share, last_ply.nodes.exchange(0)); };
+  const std::size_t for_child_sets = leg.memory / perft_tuning::kChildSetShareIsOneIn;
+  const Expander expander(options.merge, roots->figures(), for_child_sets, report);
 
-  const SliceFilter last_slice_filter(leg.slice, leg.slice_beyond - 1);
-  const auto new_taker = [&]() -> ChildSet::Take {
-    return [&](auto children, auto ends) { nodes += take(children, ends); };
-  };
-  const auto finish = [&](const Frontier& parents, ProgressSpan span) {
-    expander.stream(parents, 0, last_slice_filter, new_taker, [&](std::size_t next) {
-      share = span.at(next, parents.size());
+  const auto finish = [&](const Frontier& parents, const RestOfWalk& end) {
+    last_ply.make(expander, parents, end, [&](std::size_t next) {
+      share = end.span.at(next, parents.size());
       report();
-      return wants_more();
+      return last_ply.wants_more();
     });
-    if (!wants_more()) throw Enough{};
-    share = span.end;
+    if (!last_ply.wants_more()) throw Enough{};
+    share = end.span.end;
     report();
   };
   --leg.plies;
   leg.memory -= for_child_sets;
   try {
-    FrontierWalk<Expander, Frontier>(expander, finish).run(std::move(roots), leg);
+    return Walk(expander, finish).run(std::move(roots), leg);
   } catch (const Enough&) {
-    return;
+    return std::nullopt;
   }
 }
 
@@ -84,7 +91,9 @@ class Trees {
 
   std::vector<Total> count(std::span<const Board> roots) const {
     std::vector<Total> totals(roots.size());
-    if (plies() < kFirstTransposition) {
+    if (walks_together(roots.size(), options_)) {
+      count_together(roots, totals);
+    } else if (plies() < kFirstTransposition) {
       const std::size_t grain = plies() <= 0   ? perft_tuning::kLeafGrain
                                 : plies() == 1 ? perft_tuning::kLeafGrain / 32
                                                : 1;
@@ -97,35 +106,54 @@ class Trees {
       const PerftOptions silent{.depth = options_.depth, .merge = options_.merge};
       const Trees one(silent, memory_ / thread_count());
       in_parallel(totals, 1, [&](std::size_t root, std::size_t /*end*/) {
-        on_this_thread([&] { totals[root] = one.walk(Frontier(roots[root]), {}); });
+        on_this_thread([&] { totals[root] = one.walk(plant(roots[root]), {}); });
       });
     } else {
       for (std::size_t root = 0; root < roots.size(); ++root)
-        totals[root] =
-            walk(Frontier(roots[root]), ProgressSpan{}.part(root, root + 1, roots.size()));
+        totals[root] = walk(plant(roots[root]), ProgressSpan{}.part(root, root + 1, roots.size()));
     }
     return totals;
   }
 
   bool can_walk() const { return plies() > 0; }
 
-  Total walk(Frontier roots, ProgressSpan span) const {
+  Total walk(Walk::Held roots, ProgressSpan span) const {
     Total total{};
     std::mutex mutex;
-    const auto take = [&](std::span<const Node> children, std::span<const std::size_t> ends) {
-      const Total part = Kind::kLeaves(children, ends);
-      const std::scoped_lock lock(mutex);
-      total = saturating_add(total, part);
-      return static_cast<double>(Kind::nodes(part));
+    LastPly last_ply;
+    last_ply.make = [&](const Expander& expander, const Frontier& parents, const RestOfWalk& end,
+                        const Expander::Pulse& pulse) {
+      const ChildSet::Take take = [&](const Children& children) {
+        const Total part = Kind::kLeaves(children, parents);
+        last_ply.nodes += static_cast<double>(Kind::nodes(part));
+        const std::scoped_lock lock(mutex);
+        total = saturating_add(total, part);
+      };
+      expander.stream(
+          parents, 0, end.filter(-1), [&] { return ChildSet::Take(take); }, pulse);
     };
-    const RestOfWalk leg{
-        .plies = plies(), .slice = options_.slice, .memory = memory_, .span = span};
-    walk_to_child_sets(std::move(roots), leg, options_, take, [] { return true; });
+    RestOfWalk leg{.plies = plies(), .slice = options_.slice, .memory = memory_, .span = span};
+    if (!leg.slice.is_whole())
+      leg.slice_beyond = slice_ply(options_.depth, Kind::kFigures > 1) - (plies() - 1);
+    walk_to(last_ply, std::move(roots), leg, options_);
     return total;
   }
 
  private:
-  int plies() const { return options_.depth - Kind::kLeafDepth; }
+  int plies() const { return options_.depth - kCountedPlies; }
+
+  /// The roots go in batches that leave most of the memory to their trees.
+  void count_together(std::span<const Board> roots, std::span<Total> totals) const {
+    const std::size_t batch = memory_ / 8 / Frontier::bytes_per_node(Kind::kFigures) + 1;
+    const std::vector<Count> once(std::min(batch, roots.size()), 1);
+    for (std::size_t first = 0; first < roots.size(); first += batch) {
+      const std::size_t size = std::min(batch, roots.size() - first);
+      const Walk::Held frontier = plant(Forest{roots.subspan(first, size), once}, Kind::kFigures);
+      walk(frontier, ProgressSpan{}.part(first, first + size, roots.size()));
+      for (std::size_t root = 0; root < size; ++root)
+        totals[first + root] = Kind::widen(frontier->totals_at(root));
+    }
+  }
 
   /// `count_range(begin, end)` fills those of `totals`.
   template <class CountRange>
@@ -162,34 +190,32 @@ class CpuPerftEngine : public PerftEngine {
 
   Count count_forest(const Forest& forest, const PerftOptions& options) override {
     const Trees<NodeCount> trees(options, memory_);
-    return trees.can_walk() ? trees.walk(Frontier(forest), {})
+    return trees.can_walk() ? trees.walk(plant(forest), {})
                             : PerftEngine::count_forest(forest, options);
   }
 
   Statistics<Count> forest_statistics(const Forest& forest, const PerftOptions& options) override {
     const Trees<MoveStatistics> trees(options, memory_);
-    return trees.can_walk() ? trees.walk(Frontier(forest), {})
+    return trees.can_walk() ? trees.walk(plant(forest), {})
                             : PerftEngine::forest_statistics(forest, options);
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    return count_distinct(root, options, memory_, [&](RestOfWalk leg, std::size_t capacity) {
-      PositionSet set(capacity, leg.slice);
-      const auto take = [&](std::span<const Node> parents, std::span<const std::size_t> /*ends*/) {
-        set.add_children(parents);
-        return static_cast<double>(parents.size());
-      };
-      // The set plays the last ply itself.
-      --leg.plies;
-      ++leg.slice_beyond;
-      if (leg.plies == 0) {
-        set.add_children(std::array{Node{root}});
-      } else {
-        walk_to_child_sets(Frontier(root), leg, options, take,
-                           [&] { return !set.has_overflowed(); });
-      }
-      return set.has_overflowed() ? std::nullopt : std::optional<std::uint64_t>(set.size());
-    });
+    const auto take_census = [&](const RestOfWalk& leg,
+                                 const Census& census) -> std::optional<CensusResult> {
+      PositionSet set(census.capacity);
+      LastPly last_ply{.make =
+                           [&](const Expander& expander, const Frontier& parents,
+                               const RestOfWalk& end, const Expander::Pulse& pulse) {
+                             expander.take_census(parents, end, census, set, pulse);
+                           },
+                       .wants_more = [&] { return !set.has_overflowed(); }};
+      const std::optional<double> fill =
+          walk_to(last_ply, plant(root), leg, {.on_progress = options.on_progress});
+      if (!fill) return std::nullopt;
+      return census.result(set.positions(), set.kept(), *fill);
+    };
+    return count_distinct(root, options, memory_, take_census);
   }
 
  private:

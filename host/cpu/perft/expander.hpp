@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "host/cpu/perft/census_taker.hpp"
 #include "host/cpu/perft/child_set.hpp"
 
 namespace gridmate::cpu {
@@ -13,12 +14,19 @@ class Expander {
   /// whether to go on, or throws.
   using Pulse = std::function<bool(std::size_t next_parent)>;
 
-  /// `memory` is for the threads' child sets. `on_work` is called now and then, and may throw.
-  Expander(bool merge, std::size_t memory, std::function<void()> on_work)
-      : merge_(merge), memory_(memory), on_work_(std::move(on_work)) {}
+  /// Each node gets `figures` totals, which takes merging. `memory` is for the threads' child sets.
+  /// `on_work` is called now and then, and may throw.
+  Expander(bool merge, std::size_t figures, std::size_t memory, std::function<void()> on_work)
+      : merge_(merge), figures_(figures), memory_(memory), on_work_(std::move(on_work)) {}
 
   bool merges() const { return merge_; }
-  static std::size_t bytes_per_node() { return Frontier::kBytesPerNode; }
+  bool carries_up() const { return figures_ > 0; }
+  std::size_t bytes_per_node() const { return Frontier::bytes_per_node(figures_); }
+
+  static void carry_up(const Frontier& children, const Frontier& parents) {
+    children.carry_totals_to(parents);
+  }
+
   static std::vector<Board> sample(const Frontier& frontier, std::size_t size);
 
   Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
@@ -29,8 +37,13 @@ class Expander {
   std::size_t stream(const Frontier& parents, std::size_t first, const SliceFilter& slice_filter,
                      const std::function<ChildSet::Take()>& new_taker, const Pulse& pulse) const;
 
+  /// Adds the distinct children of a walk's last frontier to `set`.
+  void take_census(const Frontier& parents, const RestOfWalk& end, const Census& census,
+                   PositionSet& set, const Pulse& pulse) const;
+
  private:
   bool merge_;
+  std::size_t figures_;
   std::size_t memory_;
   std::function<void()> on_work_;
 };

@@ -5,25 +5,10 @@
 namespace gridmate::cpu {
 namespace {
 
-/// A third of the instructions of hash().
-GM_INLINE std::uint64_t quick_hash(const Board& board) {
-  const auto fold = [](Bitboard a, Bitboard b) {
-    const __uint128_t product = __uint128_t{a ^ 0x9e3779b97f4a7c15} * (b ^ 0xd1b54a32d192ed03);
-    return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
-  };
-  return fold(board.straight, board.special) + fold(board.diagonal, board.mover);
-}
-
 GM_INLINE bool same_planes(const Board& a, const Board& b) {
   return ((a.straight ^ b.straight) | (a.diagonal ^ b.diagonal) | (a.special ^ b.special) |
           (a.mover ^ b.mover)) == 0;
 }
-
-/// A child whose home slot was taken, and the node that has it.
-struct Collision {
-  std::uint32_t child;
-  std::uint32_t node;
-};
 
 }  // namespace
 
@@ -35,7 +20,7 @@ GroupTable::GroupTable(std::span<Node> nodes, std::vector<MergeIndex::Slot>& slo
 
 /// Each step is taken for all children before the next, so that their cache misses overlap. Whether
 /// a child is new cannot be predicted, so only the last step, which few reach, branches on it.
-void GroupTable::add(const Litter& litter) {
+void GroupTable::add(Litter& litter) {
   dispatch([&] {
     // Copies, which the stores below cannot alias.
     const MergeIndex index = index_;
@@ -53,45 +38,52 @@ void GroupTable::add(const Litter& litter) {
       __builtin_prefetch(&slots[homes[i]]);
     }
 
-    std::array<Collision, Litter::kRoom> meetings;
-    std::size_t met = 0;
+    std::array<std::uint32_t, Litter::kRoom> likely_twins;
+    std::array<std::uint32_t, Litter::kRoom> strangers;
+    std::size_t twin_count = 0;
+    std::size_t stranger_count = 0;
     for (std::uint32_t i = 0; i < children; ++i) {
       const MergeIndex::Slot found = slots[homes[i]];
       const std::uint32_t is_new = found == 0;
-      slots[homes[i]] = found | (-is_new & index.slot_for(keys[i], size));
+      const std::uint32_t matches = index.may_match(found, keys[i]);
+      const MergeIndex::Slot slot = found | (-is_new & index.slot_for(keys[i], size));
+      slots[homes[i]] = slot;
       nodes[size] = {litter.boards[i], litter.paths[i]};
       size += is_new;
-      meetings[met] = {i, index.node_in(found)};
-      met += 1 - is_new;
+      litter.nodes[i] = index.node_in(slot);
+      __builtin_prefetch(&nodes[index.node_in(slot)].paths);
+      likely_twins[twin_count] = strangers[stranger_count] = i;
+      twin_count += matches & ~is_new;
+      stranger_count += 1 - (matches | is_new);
     }
     size_ = size;
 
-    std::size_t strangers = 0;
-    for (const Collision meeting : std::span(meetings).first(met)) {
-      Node& twin = nodes[meeting.node];
-      const bool same = same_planes(twin.board, litter.boards[meeting.child]);
-      twin.paths = saturating_add(twin.paths, litter.paths[meeting.child] & -Count{same});
-      meetings[strangers] = meeting;
-      strangers += same ? 0 : 1;
+    for (const std::uint32_t i : std::span(likely_twins).first(twin_count)) {
+      Node& twin = nodes[litter.nodes[i]];
+      if (same_planes(twin.board, litter.boards[i])) {
+        twin.paths = saturating_add(twin.paths, litter.paths[i]);
+      } else {
+        strangers[stranger_count++] = i;
+      }
     }
 
-    for (const auto [i, node] : std::span(meetings).first(strangers))
-      probe({litter.boards[i], litter.paths[i]}, keys[i], homes[i]);
+    for (const std::uint32_t i : std::span(strangers).first(stranger_count))
+      litter.nodes[i] = probe({litter.boards[i], litter.paths[i]}, keys[i], homes[i]);
   });
 }
 
-void GroupTable::probe(const Node& child, std::uint32_t key, std::uint32_t home) {
+std::uint32_t GroupTable::probe(const Node& child, std::uint32_t key, std::uint32_t home) {
   for (std::uint32_t place = index_.after(home);; place = index_.after(place)) {
     MergeIndex::Slot& slot = slots_[place];
     if (slot == 0) {
       slot = index_.slot_for(key, size_);
-      nodes_[size_++] = child;
-      return;
+      nodes_[size_] = child;
+      return size_++;
     }
     Node& twin = nodes_[index_.node_in(slot)];
     if (index_.may_match(slot, key) && same_planes(twin.board, child.board)) {
       twin.paths = saturating_add(twin.paths, child.paths);
-      return;
+      return index_.node_in(slot);
     }
   }
 }

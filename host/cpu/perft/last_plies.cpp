@@ -90,13 +90,14 @@ void count_one_by_one(std::span<const Board> boards, std::span<std::uint64_t> co
 
 void classify_one_by_one(std::span<const Board> boards,
                          std::span<Statistics<std::uint64_t>> counts) {
-  dispatch([&] {
-    for (std::size_t i = 0; i < boards.size(); ++i) {
-      counts[i] = {};
-      for (const Move move : MoveList(boards[i]))
-        classify_move(boards[i], move, [&](Statistic statistic) { ++counts[i][statistic]; });
+  for (std::size_t i = 0; i < boards.size(); ++i) {
+    counts[i] = {};
+    for (const Move move : MoveList(boards[i])) {
+      const Statistics<std::uint64_t> replies = classify_replies(boards[i], move);
+      for (int statistic = 0; statistic < kStatisticCount; ++statistic)
+        counts[i][statistic] += replies[statistic];
     }
-  });
+  }
 }
 
 const SlabCounters& slab_counters() {
@@ -123,8 +124,24 @@ void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> cou
   count_all(boards, counts, slab_counters().two_plies, count_one_by_one);
 }
 
-void classify_moves(std::span<const Board> boards, std::span<Statistics<std::uint64_t>> counts) {
+void classify_two_plies(std::span<const Board> boards,
+                        std::span<Statistics<std::uint64_t>> counts) {
   count_all(boards, counts, slab_counters().classify, classify_one_by_one);
+}
+
+Statistics<std::uint64_t> classify_moves(const Board& board) {
+  return dispatch([&] {
+    MoveList checks;
+    Statistics<std::uint64_t> counts;
+    std::ranges::copy(classify_sets(board, checks), counts.begin());
+    for (const Move move : checks)
+      classify_check(board, move, [&](Statistic statistic) { ++counts[statistic]; });
+    return counts;
+  });
+}
+
+Statistics<std::uint64_t> classify_replies(const Board& board, Move move) {
+  return classify_moves(play_loosely(board, move));
 }
 
 }  // namespace gridmate::cpu

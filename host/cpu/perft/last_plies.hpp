@@ -14,16 +14,17 @@ namespace gridmate::cpu {
 /// Perft 2 of each board.
 void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> counts);
 
-/// The statistics of each board's moves.
-void classify_moves(std::span<const Board> boards, std::span<Statistics<std::uint64_t>> counts);
+/// The statistics of each board's paths of two plies.
+void classify_two_plies(std::span<const Board> boards, std::span<Statistics<std::uint64_t>> counts);
 
-// Both take children as a ChildSet hands them over, and weigh each by its paths.
+/// The statistics of a board's moves.
+Statistics<std::uint64_t> classify_moves(const Board& board);
 
-/// The paths of two more plies.
-Count count_leaves(std::span<const Node> nodes, std::span<const std::size_t> ends);
+// Both count two plies below each child, and give the sum of those counts times its paths. They
+// also add each count to the totals of the parents that are linked to that child.
 
-/// The statistics of one more ply.
-Statistics<Count> classify_leaves(std::span<const Node> nodes, std::span<const std::size_t> ends);
+Count count_leaves(const Children& children, const Frontier& parents);
+Statistics<Count> classify_leaves(const Children& children, const Frontier& parents);
 
 // Depth-first perft on the calling thread. A tree that is walked path by path fits 64 bits.
 

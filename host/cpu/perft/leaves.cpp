@@ -29,61 +29,82 @@ std::vector<std::uint32_t> order_for_slabs(std::span<const Node> nodes,
   return order;
 }
 
-/// The sum of `count_of(board)`, which is of two plies at most, times the board's paths.
-template <class CountOf>
-Count weighted_sum(std::span<const Count> paths, CountOf count_of) {
-  Count small = 0;  // a slab cannot overflow it
-  Count large = 0;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    if (paths[i] >> 64 == 0) {
-      small += Count{count_of(i)} * static_cast<std::uint64_t>(paths[i]);
-    } else {
-      large = saturating_add(large, saturating_multiply(paths[i], count_of(i)));
-    }
-  }
-  return saturating_add(small, large);
+std::uint64_t figure_of(std::uint64_t nodes, std::size_t /*figure*/) { return nodes; }
+
+std::uint64_t figure_of(const Statistics<std::uint64_t>& counts, std::size_t figure) {
+  return counts[figure];
 }
 
-/// Calls `count_slab(boards, paths)`.
-template <class CountSlab>
-void for_each_slab(std::span<const Node> nodes, std::span<const std::size_t> ends,
-                   CountSlab count_slab) {
-  const std::vector<std::uint32_t> order = order_for_slabs(nodes, ends);
+/// Adds each count, which is of two plies, times its board's paths.
+template <std::size_t Figures, class Result>
+void add_weighted(std::span<const Count> paths, const Result* counts,
+                  std::array<Count, Figures>& totals) {
+  std::array<std::uint64_t, Figures> small{};  // a slab cannot overflow them
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i] >> 32 == 0) {
+      for (std::size_t figure = 0; figure < Figures; ++figure)
+        small[figure] += figure_of(counts[i], figure) * static_cast<std::uint64_t>(paths[i]);
+      continue;
+    }
+    for (std::size_t figure = 0; figure < Figures; ++figure) {
+      totals[figure] = saturating_add(totals[figure],
+                                      saturating_multiply(paths[i], figure_of(counts[i], figure)));
+    }
+  }
+  for (std::size_t figure = 0; figure < Figures; ++figure)
+    totals[figure] = saturating_add(totals[figure], small[figure]);
+}
+
+/// `counts` has `Figures` numbers for each child.
+template <std::size_t Figures>
+void credit_parents(std::span<const Link> links, std::span<const std::uint32_t> counts,
+                    const Frontier& parents) {
+  for (std::size_t next = 0; next < links.size();) {
+    const std::uint32_t parent = links[next].parent;
+    std::array<std::uint32_t, Figures> sums{};  // of three plies
+    for (; next < links.size() && links[next].parent == parent; ++next) {
+      for (std::size_t i = 0; i < Figures; ++i) sums[i] += counts[links[next].child * Figures + i];
+    }
+    const std::span<Count> totals = parents.totals_at(parent);
+    for (std::size_t i = 0; i < Figures; ++i) totals[i] += sums[i];
+  }
+}
+
+template <std::size_t Figures, class Result>
+std::array<Count, Figures> add_up(const Children& children, const Frontier& parents,
+                                  void (*count)(std::span<const Board>, std::span<Result>)) {
+  const std::vector<std::uint32_t> order = order_for_slabs(children.nodes, children.ends);
+  std::vector<std::uint32_t> of_each(children.links.empty() ? 0 : order.size() * Figures);
+  std::array<Count, Figures> totals{};
   std::array<Board, slab::kBoards> boards;
   std::array<Count, slab::kBoards> paths;
+  std::array<Result, slab::kBoards> counts;
   for (std::size_t first = 0; first < order.size(); first += slab::kBoards) {
     const std::size_t size = std::min(slab::kBoards, order.size() - first);
     for (std::size_t i = 0; i < size; ++i) {
-      boards[i] = nodes[order[first + i]].board;
-      paths[i] = nodes[order[first + i]].paths;
+      boards[i] = children.nodes[order[first + i]].board;
+      paths[i] = children.nodes[order[first + i]].paths;
     }
-    count_slab(std::span(boards).first(size), std::span(paths).first(size));
+    count(std::span(boards).first(size), counts);
+    add_weighted(std::span<const Count>(paths).first(size), counts.data(), totals);
+    if (of_each.empty()) continue;
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t figure = 0; figure < Figures; ++figure)
+        of_each[order[first + i] * Figures + figure] = figure_of(counts[i], figure);
+    }
   }
+  credit_parents<Figures>(children.links, of_each, parents);
+  return totals;
 }
 
 }  // namespace
 
-Count count_leaves(std::span<const Node> nodes, std::span<const std::size_t> ends) {
-  Count total = 0;
-  for_each_slab(nodes, ends, [&](std::span<const Board> boards, std::span<const Count> paths) {
-    std::array<std::uint64_t, slab::kBoards> counts;
-    count_two_plies(boards, counts);
-    total = saturating_add(total, weighted_sum(paths, [&](std::size_t i) { return counts[i]; }));
-  });
-  return total;
+Count count_leaves(const Children& children, const Frontier& parents) {
+  return add_up<1>(children, parents, count_two_plies)[kNodes];
 }
 
-Statistics<Count> classify_leaves(std::span<const Node> nodes, std::span<const std::size_t> ends) {
-  Statistics<Count> total{};
-  for_each_slab(nodes, ends, [&](std::span<const Board> boards, std::span<const Count> paths) {
-    std::array<Statistics<std::uint64_t>, slab::kBoards> counts;
-    classify_moves(boards, counts);
-    for (int statistic = 0; statistic < kStatisticCount; ++statistic) {
-      const Count sum = weighted_sum(paths, [&](std::size_t i) { return counts[i][statistic]; });
-      total[statistic] = saturating_add(total[statistic], sum);
-    }
-  });
-  return total;
+Statistics<Count> classify_leaves(const Children& children, const Frontier& parents) {
+  return add_up<kStatisticCount>(children, parents, classify_two_plies);
 }
 
 }  // namespace gridmate::cpu

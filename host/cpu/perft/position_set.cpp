@@ -2,35 +2,20 @@
 
 #include <algorithm>
 
-#include "core/perft/slice_filter.hpp"
-#include "host/cpu/dispatch.hpp"
 #include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {
 
-PositionSet::PositionSet(std::size_t capacity, Slice slice)
-    : capacity_(capacity),
-      slice_(slice),
-      index_(capacity),
-      boards_(capacity),
-      slots_(index_.slots()) {}
+PositionSet::PositionSet(std::size_t capacity)
+    : capacity_(capacity), index_(capacity), boards_(capacity), slots_(index_.slots()) {}
 
-void PositionSet::add_children(std::span<const Node> parents) {
-  const SliceFilter slice_filter(slice_, 0);
-  std::vector<Child> children;
-  for (std::size_t next = 0; next < parents.size() && !overflowed_; children.clear()) {
-    dispatch([&] {
-      for (; next < parents.size() && children.size() < perft_tuning::kInsertedAtOnce; ++next) {
-        for (const Move move : slice_filter.moves(parents[next].board)) {
-          const Board child = play(parents[next].board, move);
-          if (!slice_.contains(fine_slice_key(child))) continue;
-          children.push_back({child, hash(child)});
-          __builtin_prefetch(&slots_[index_.home(children.back().hash)]);
-        }
-      }
-    });
-    insert(children);
+void PositionSet::add(std::span<const Board> boards) {
+  std::array<Child, perft_tuning::kInsertedAtOnce> children;
+  for (std::size_t i = 0; i < boards.size(); ++i) {
+    children[i] = {boards[i], hash(boards[i])};
+    __builtin_prefetch(&slots_[index_.home(children[i].hash)]);
   }
+  insert(std::span(children).first(boards.size()));
 }
 
 /// Moves `place` on to the child's slot, or else to the first that is free.
@@ -74,7 +59,7 @@ void PositionSet::insert(std::span<Child> children) {
       }
     }
   }
-  size_ += node - first;
+  positions_ += node - first;
 }
 
 }  // namespace gridmate::cpu

@@ -1,23 +1,29 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 
+#include "core/perft/distinct.hpp"
 #include "core/perft/merge_index.hpp"
 #include "host/cpu/page_array.hpp"
-#include "host/cpu/perft/frontier.hpp"
 
 namespace gridmate::cpu {
 
-/// The distinct positions of a slice. All threads add to it at once, without locks.
+/// Counts the distinct positions of a census, and keeps those that it may meet again. All threads
+/// add to it at once, without locks.
 class PositionSet {
  public:
-  PositionSet(std::size_t capacity, Slice slice);
+  explicit PositionSet(std::size_t capacity);
 
-  /// Adds those of their children that are in the slice.
-  void add_children(std::span<const Node> parents);
+  /// Up to kInsertedAtOnce.
+  void add(std::span<const Board> boards);
+
+  /// For positions that cannot be met again.
+  void count_unkept(std::uint64_t positions) { positions_ += positions; }
 
   bool has_overflowed() const { return overflowed_; }
-  std::size_t size() const { return size_; }
+  std::uint64_t positions() const { return positions_; }
+  std::size_t kept() const { return reserved_; }
 
  private:
   struct Child {
@@ -33,13 +39,12 @@ class PositionSet {
   bool find(const Child& child, std::uint32_t& place) const;
 
   std::size_t capacity_;
-  Slice slice_;
   MergeIndex index_;
   PageArray<Board> boards_;
   PageArray<MergeIndex::Slot> slots_;
   // On a cache line of their own, away from what every insertion reads.
   alignas(64) std::atomic<std::size_t> reserved_ = 0;
-  std::atomic<std::size_t> size_ = 0;
+  std::atomic<std::uint64_t> positions_ = 0;
   std::atomic<bool> overflowed_ = false;
 };
 

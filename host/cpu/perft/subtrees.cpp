@@ -20,7 +20,7 @@ void sum_children(std::span<const Board> roots, std::span<Result> sums, CountBel
   for (std::size_t first = 0; first < roots.size(); ends.clear()) {
     dispatch([&] {
       while (first + ends.size() < roots.size() &&
-             (ends.empty() || ends.back() < perft_tuning::kBroodNodes)) {
+             (ends.empty() || ends.back() < perft_tuning::kChildSetNodes)) {
         const Board& root = roots[first + ends.size()];
         const MoveList moves(root);
         const std::size_t size = ends.empty() ? 0 : ends.back();
@@ -58,8 +58,10 @@ std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int dept
 std::vector<Statistics<std::uint64_t>> classify_subtrees(std::span<const Board> roots, int depth) {
   std::vector<Statistics<std::uint64_t>> counts(roots.size(), {depth == 0 ? 1U : 0U});
   if (depth == 1) {
-    classify_moves(roots, counts);
-  } else if (depth > 1) {
+    std::ranges::transform(roots, counts.begin(), classify_moves);
+  } else if (depth == 2) {
+    classify_two_plies(roots, counts);
+  } else if (depth > 2) {
     sum_children(roots, std::span(counts), [&](std::span<const Board> children) {
       return classify_subtrees(children, depth - 1);
     });

@@ -50,6 +50,17 @@ struct Lanes {
     for (std::size_t i = 1; i < kSets; ++i) all |= sets[i];
     return Isa::any(all);
   }
+
+  /// Visits the number of each board whose bit is set.
+  template <class Visit>
+  GM_INLINE void for_each_board(Visit visit) const {
+    constexpr std::size_t kWords = kBoards / 64;
+    std::uint64_t words[kWords];
+    __builtin_memcpy(words, sets, sizeof words);
+    for (std::size_t word = 0; word < kWords; ++word) {
+      for (const int row : Squares(words[word])) visit(row * kWords + word);
+    }
+  }
 };
 
 /// A word for each board, or after transpose(), the Lanes of each bit of those words.

@@ -43,8 +43,8 @@ void generate_moves(const Slab<Isa>& slab, Safety<Isa, Side::kMover>& safety, Si
     };
     const auto as = [&]<MoveStyle G>(Piece piece) {
       return [&, piece](Square to, const Lanes& lanes) {
-        const Lanes answers = ~safety.checked | (safety.answers[to] & ~safety.checked_twice);
-        offer(piece, to, lanes & answers & ~safety.template held_back<G>(from, to));
+        offer(piece, to,
+              lanes & safety.where_answers(to) & ~safety.template held_back<G>(from, to));
       };
     };
     const auto diagonally = [&](Piece piece) {
@@ -81,7 +81,8 @@ void generate_moves(const Slab<Isa>& slab, Safety<Isa, Side::kMover>& safety, Si
   });
 }
 
-/// The waiter's moves that depend on its king, after the mover's. Each is a call of `count(lanes)`.
+/// The waiter's moves that depend on its king, after the mover's. Each is a call of
+/// `count(to, lanes)`, or for en passant `count(lanes)`.
 template <class Isa>
 class Replies {
  public:
@@ -102,8 +103,8 @@ class Replies {
   GM_INLINE void count_king_steps(const Lanes& lanes, Count count) const {
     const Bitboard dangers = safety.dangers();
     for_each_leap<kWaiter>(slab_, flights_.squares(), lanes, [&](Square to, const Lanes& free) {
-      count(contains(dangers, to) ? safety.where_safe(to, free & flights_[to])
-                                  : free & flights_[to]);
+      count(to, contains(dangers, to) ? safety.where_safe(to, free & flights_[to])
+                                      : free & flights_[to]);
     });
   }
 
@@ -122,7 +123,7 @@ class Replies {
     for (const Square to : Squares(safety.answers.squares())) {
       const Lanes wanted = safety.answers[to] & ~safety.checked_twice;
       const auto piece = [&](Square from, const Lanes& men) {
-        count(men & wanted & ~safety.pinned(from));
+        count(to, men & wanted & ~safety.pinned(from));
       };
       const auto pawn = [&](Square from, const Lanes& men) {
         for (int kinds = moves_of_pawn_to(to); kinds > 0; --kinds) piece(from, men);
@@ -130,9 +131,7 @@ class Replies {
       for_each_pusher<kWaiter>(slab_, to, slab_[to].empty, pawn);
       for_each_pawn_aimed_at<kWaiter>(
           slab_, to, [&](Square from, const Lanes& men) { pawn(from, men & ~slab_[to].empty); });
-      for_each_knight_aimed_at<kWaiter>(slab_, to, piece);
-      for_each_slider_aimed_at<Slide::kDiagonal>(to, piece);
-      for_each_slider_aimed_at<Slide::kStraight>(to, piece);
+      for_each_officer_aimed_at<kWaiter>(slab_, to, piece);
     }
   }
 
@@ -140,16 +139,6 @@ class Replies {
 
  private:
   static constexpr Side kWaiter = Side::kWaiter;
-
-  template <Slide Kind, class Visit>
-  GM_INLINE void for_each_slider_aimed_at(Square to, Visit visit) const {
-    const Occupancy& occupancy = slab_.occupancy();
-    const Bitboard sliders = occupancy.of<kWaiter>().template sliders<Kind>();
-    for (const Square from : Squares(slider_attacks<Kind>(to, occupancy.walls) & sliders)) {
-      const Lanes& men = slab_.template men<kWaiter>(from).template sliders<Kind>();
-      visit(from, slab_.where_empty(between(from, to), men));
-    }
-  }
 
   const Slab<Isa>& slab_;
   Marks<Isa> flights_;

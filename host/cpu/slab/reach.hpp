@@ -105,6 +105,35 @@ GM_INLINE void for_each_knight_aimed_at(const Slab<Isa>& slab, Square to, Visit 
     visit(from, slab.template men<S>(from).knights);
 }
 
+template <Side S, Slide Kind, class Isa, class Visit>
+GM_INLINE void for_each_slider_aimed_at(const Slab<Isa>& slab, Square to, Visit visit) {
+  const Occupancy& occupancy = slab.occupancy();
+  const Bitboard sliders = occupancy.of<S>().template sliders<Kind>();
+  for (const Square from : Squares(slider_attacks<Kind>(to, occupancy.walls) & sliders)) {
+    const Lanes<Isa>& men = slab.template men<S>(from).template sliders<Kind>();
+    visit(from, slab.where_empty(between(from, to), men));
+  }
+}
+
+/// Officers are the men other than pawns and the king.
+template <Side S, class Isa, class Visit>
+GM_INLINE void for_each_officer_aimed_at(const Slab<Isa>& slab, Square to, Visit visit) {
+  for_each_knight_aimed_at<S>(slab, to, visit);
+  for_each_slider_aimed_at<S, Slide::kDiagonal>(slab, to, visit);
+  for_each_slider_aimed_at<S, Slide::kStraight>(slab, to, visit);
+}
+
+/// Calls `visit(step, last)` for each ray from a square that has some of `wanted`, of which `last`
+/// is the furthest.
+template <Slide Kind, class Visit>
+GM_INLINE void for_each_ray_to(Square square, Bitboard walls, Bitboard wanted, Visit visit) {
+  if (!(slider_attacks<Kind>(square, walls) & wanted)) return;
+  for_each_line<Kind>(square, walls, [&](Ray up, Ray down) {
+    if (const Bitboard found = up.squares & wanted) visit(up.step, last_square(found));
+    if (const Bitboard found = down.squares & wanted) visit(down.step, first_square(found));
+  });
+}
+
 /// The boards on which the nearest man along a ray is such a slider.
 template <Side S, Slide Kind, class Isa>
 GM_INLINE Lanes<Isa> slider_along(const Slab<Isa>& slab, Square square, Ray ray) {

@@ -58,6 +58,15 @@ class Safety {
     }
   }
 
+  /// The boards on which a man that lands on a square leaves no check unanswered.
+  GM_INLINE Lanes where_answers(Square to) const {
+    return ~checked | (answers[to] & ~checked_twice);
+  }
+
+  GM_INLINE Bitboard pin_squares() const {
+    return diagonal_pins.squares() | straight_pins.squares();
+  }
+
   GM_INLINE Lanes pinned(Square square) const {
     return diagonal_pins[square] | straight_pins[square];
   }

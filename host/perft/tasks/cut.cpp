@@ -21,7 +21,7 @@ constexpr double kMostSubtrees = 1 << 21;
 /// Merging before the cut is complete, and after it only within a task: so cut as late as can be.
 constexpr int kDepthInAForest = 3;
 
-/// A subtree that is counted on its own merges with no other, and need only be quick.
+/// A subtree with a count of its own need only be quick to count again.
 constexpr int kDepthOnItsOwn = 6;
 
 /// A run is sorted at once, so it is no longer than that takes a moment for.

@@ -50,11 +50,13 @@ class Runs {
     std::vector<PerftTree*> single;
     double single_work = 0;
     double total = 0;
+    bool related = true;
     for (std::size_t run = 0; run < sums_.size(); ++run) {
       total += work(run);
       if (!is_single(run)) continue;
       single.push_back(&sums_[run]);
       single_work += work(run);
+      related = related && task_.runs[run].share_of_tree > 0;
     }
     double done = 0;
     const auto next_part = [&](double part) -> PerftProgress {
@@ -64,7 +66,7 @@ class Runs {
       };
     };
 
-    count_trees(engine, request, single, next_part(single_work));
+    count_trees(engine, request, single, next_part(single_work), related);
     for (std::size_t run = 0; run < sums_.size(); ++run) {
       PerftTree& sum = sums_[run];
       if (is_single(run)) {
