@@ -20,6 +20,9 @@ namespace {
 constexpr Pacing kPacingAlone{.first_work = 1e11, .longest_seconds = 0};
 constexpr Pacing kPacingWithCheckpoint{.longest_seconds = 5};
 
+/// Listed subtrees merge within a task, so a worker that shares with none starts with a large one.
+constexpr Pacing kPacingOfAList{.first_work = kPacingAlone.first_work};
+
 bool same_record(const PerftCase& a, const PerftCase& b) {
   return a.index == b.index && a.source == b.source;
 }
@@ -91,6 +94,7 @@ class Lead {
  private:
   /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
   void choose_rules(bool shared) {
+    shared_ = shared;
     rules_ = split_rules(request_, one_position_);
     if (!one_position_) record_shard_ = shard_;
     if (checkpoint_) rules_ = checkpoint_->rules_for(rules_);
@@ -99,7 +103,9 @@ class Lead {
   }
 
   Pacing pacing() const {
-    return checkpoint_ ? kPacingWithCheckpoint : in_tasks_ ? Pacing{} : kPacingAlone;
+    if (checkpoint_) return kPacingWithCheckpoint;
+    if (rules_.itemised && !shared_) return kPacingOfAList;
+    return in_tasks_ ? Pacing{} : kPacingAlone;
   }
 
   void keep_our_share(std::vector<PerftCase>& batch) {
@@ -224,6 +230,7 @@ class Lead {
   double batch_begin_ = 0;  ///< the stretch of the input that the current batch stands for
   std::optional<double> batch_end_ = 0;
   bool one_position_ = false;
+  bool shared_ = false;
   bool in_tasks_ = false;
   bool told_of_resuming_ = false;
   PerftSummary summary_;
