@@ -1,7 +1,5 @@
 #include "cuda/perft/leaves.cuh"
 
-#include <algorithm>
-
 #include "core/perft/move_statistics.hpp"
 #include "cuda/attack_tables.cuh"
 #include "cuda/perft/two_plies.cuh"
@@ -40,8 +38,8 @@ struct alignas(16) LeafStatistics {
 
 /// Stores `count(board, exists)` for each position. Lanes past the last stay to help their warp.
 ///
-/// Only the device knows how many positions there are, so the grid just fills it, and each warp
-/// takes many turns. The warps of a block then also end together, however their turns differ.
+/// For a large child set the grid just fills the device, and each warp takes many turns. The warps
+/// of a block then end together, however their turns differ.
 template <class Leaf, class Count>
 __device__ __forceinline__ void count_each(const ChildSetView& child_set, Leaf* leaves,
                                            Count count) {
@@ -145,7 +143,8 @@ void add_up(void (*count)(ChildSetView, Leaf*), const ChildSetView& child_set, S
   if (child_set.size == 0) return;
   const DeviceBuffer<Leaf> leaves(child_set.size, stream);
   const unsigned resident = stream.multiprocessors() * kLeafBlocksPerSm * kLeafBlock;
-  launch(count, std::min(child_set.size, resident), kLeafBlock, stream, child_set, leaves.data());
+  const unsigned threads = child_set.size < kFewestTurns * resident ? child_set.size : resident;
+  launch(count, threads, kLeafBlock, stream, child_set, leaves.data());
   launch(weigh<Leaf>, child_set.parent_count, kExpandBlock, stream, child_set, leaves.data(),
          totals);
 }

@@ -12,6 +12,10 @@ namespace gridmate::cuda::perft_tuning {
 inline constexpr int kLeafBlock = 128;
 inline constexpr int kLeafBlocksPerSm = 5;
 
+/// With fewer seeds than this for each thread that the device runs at once, warps would differ too
+/// much in their turns. Each seed then gets a thread, and the device evens out the blocks.
+inline constexpr unsigned kFewestTurns = 8;
+
 /// The moves that a lane queues at a time. A lane with more generates them again for the rest.
 inline constexpr int kQueueDepth = 64;
 

@@ -45,6 +45,7 @@ void MateFinder::Room::search(std::span<const Position> positions, int max_moves
 
   for (std::size_t first = 0; first < positions.size(); first += tree.capacity) {
     unsigned unfinished = std::min<std::size_t>(tree.capacity, positions.size() - first);
+    on_progress(0);
     launch(plant_roots, unfinished, kBlock, stream, &positions[first], unfinished, tree, plan,
            mates + first);
     while (unfinished > 0) {
