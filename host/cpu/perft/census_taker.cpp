@@ -73,10 +73,10 @@ void CensusTaker::add_children(const Frontier& parents, std::size_t begin, std::
     // Two groups may share a key.
     for (std::span<Board> left = group_; !left.empty();) {
       const Board men = waiters_men(left[0]);
-      const std::span<Board> others = std::ranges::partition(
-          left, [&](const Board& board) { return waiters_men(board) == men; });
-      add_group(left.first(left.size() - others.size()), is_whole);
-      left = others;
+      const auto others = std::partition(
+          left.begin(), left.end(), [&](const Board& board) { return waiters_men(board) == men; });
+      add_group({left.begin(), others}, is_whole);
+      left = {others, left.end()};
     }
   }
 }

@@ -112,7 +112,7 @@ class Sum {
 template <class Isa, int Bits>
 class Readout {
  public:
-  explicit Readout(std::initializer_list<Sum<Isa, Bits>*> sums) {
+  Readout(std::initializer_list<Sum<Isa, Bits>*> sums) {
     int row = 0;
     for (Sum<Isa, Bits>* sum : sums) {
       sum->settle();
