@@ -21,12 +21,12 @@ class Passes {
   /// The slices of tasks are keyed by the waiter's men. Those of the mover make better passes: a
   /// parent then has all its children in one, but for captures.
   Passes(const Board& root, const PerftOptions& options, std::size_t memory,
-         const TakeCensus& take_census)
+         const RunPass& run_pass)
       : root_(root),
         depth_(options.depth),
         keyed_(options.slice.is_whole() ? Side::kMover : Side::kWaiter),
         for_walk_(memory - memory / kSetShareIsOneIn),
-        take_census_(take_census) {
+        run_pass_(run_pass) {
     constexpr double kHighBranching = 40;
     const std::size_t most =
         std::min(memory / kSetShareIsOneIn / kBytesPerPosition, MergeIndex::kMaxNodes);
@@ -49,17 +49,17 @@ class Passes {
   }
 
  private:
-  std::optional<CensusResult> try_at_once(Slice slice, ProgressSpan span) const {
+  std::optional<PassResult> try_at_once(Slice slice, ProgressSpan span) const {
     const Board last_mover = depth_ % 2 == 0 ? root_ : pass(root_);
-    return take_census_({.plies = depth_,
-                         .slice = slice,
-                         .slice_beyond = 1,
-                         .keyed = keyed_,
-                         .memory = for_walk_,
-                         .span = span,
-                         .may_make_passes = false,
-                         .must_merge = true},
-                        {slice, keyed_, popcount(last_mover.pieces<Side::kMover>()), capacity_});
+    return run_pass_({.plies = depth_,
+                      .slice = slice,
+                      .slice_beyond = 1,
+                      .keyed = keyed_,
+                      .memory = for_walk_,
+                      .span = span,
+                      .may_make_passes = false,
+                      .must_merge = true},
+                     {slice, keyed_, popcount(last_mover.pieces<Side::kMover>()), capacity_});
   }
 
   std::uint64_t count(const Cells& cells, std::size_t width) const {
@@ -68,7 +68,7 @@ class Passes {
       const std::size_t end = std::min(begin + width, cells.size());
       const Slice slice = cells.slice(begin, end);
       const ProgressSpan span = ProgressSpan{}.part(begin, end, cells.size());
-      if (const std::optional<CensusResult> found = try_at_once(slice, span)) {
+      if (const std::optional<PassResult> found = try_at_once(slice, span)) {
         total += found->positions;
         width = next_pass_width(width, found->fill);
       } else if (end - begin > 1) {
@@ -87,7 +87,7 @@ class Passes {
     if (slice.first == slice.last) throw too_many_distinct_positions();
     const SliceKey middle = std::midpoint(slice.first, slice.last);
     const auto count_half = [&](Slice half, ProgressSpan part) {
-      const std::optional<CensusResult> found = try_at_once(half, part);
+      const std::optional<PassResult> found = try_at_once(half, part);
       return found ? found->positions : count_in_halves(half, part);
     };
     const std::uint64_t lower = count_half({slice.first, middle}, span.part(0, 1, 2));
@@ -99,15 +99,15 @@ class Passes {
   Side keyed_;
   std::size_t for_walk_;
   std::size_t capacity_;
-  const TakeCensus& take_census_;
+  const RunPass& run_pass_;
 };
 
 }  // namespace
 
 std::uint64_t count_distinct(const Board& root, const PerftOptions& options, std::size_t memory,
-                             const TakeCensus& take_census) {
+                             const RunPass& run_pass) {
   if (options.depth == 0) return options.slice.contains(fine_slice_key(root)) ? 1 : 0;
-  return Passes(root, options, memory, take_census).count(options.slice);
+  return Passes(root, options, memory, run_pass).count(options.slice);
 }
 
 }  // namespace gridmate

@@ -11,13 +11,13 @@
 
 namespace gridmate {
 
-struct CensusResult {
+struct PassResult {
   std::uint64_t positions;
   double fill;  ///< of the set or of the last plies, whichever was fuller
 };
 
 /// What one pass does with the merged children of the last ply.
-struct Census {
+struct DistinctPass {
   Slice slice;
   Side keyed;
   int army;              ///< the men that their mover had at the root
@@ -37,18 +37,18 @@ struct Census {
     return popcount(board.pieces<Side::kMover>()) == army;
   }
 
-  CensusResult result(std::uint64_t positions, std::size_t kept, double fill_of_walk) const {
+  PassResult result(std::uint64_t positions, std::size_t kept, double fill_of_walk) const {
     return {positions,
             std::max(fill_of_walk, static_cast<double>(kept) / static_cast<double>(capacity))};
   }
 };
 
 /// The distinct positions at the end of a `leg`, or nothing if they overflow the set.
-using TakeCensus =
-    std::function<std::optional<CensusResult>(const RestOfWalk& leg, const Census& census)>;
+using RunPass = std::function<std::optional<PassResult>(const RestOfWalk& leg,
+                                                        const DistinctPass& distinct_pass)>;
 
 /// The distinct positions at the end of a tree, in as many passes as the `memory` needs.
 std::uint64_t count_distinct(const Board& root, const PerftOptions& options, std::size_t memory,
-                             const TakeCensus& take_census);
+                             const RunPass& run_pass);
 
 }  // namespace gridmate

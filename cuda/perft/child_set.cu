@@ -82,32 +82,32 @@ ChildSets::ChildSets(const Frontier& parents, std::size_t first, const SliceFilt
     : parents_(parents.view()),
       slice_filter_(slice_filter),
       merging_(merging),
-      most_seeds_(std::clamp(most_seeds, Survey::kLeastRoom, kMostSeeds)),
-      surveyed_from_(first) {
+      most_seeds_(std::clamp(most_seeds, SetPlan::kLeastRoom, kMostSeeds)),
+      planned_from_(first) {
   if (merging == Merging::kWithinTrees && parents.trees() == 1) merging_ = Merging::kAcrossTrees;
 }
 
-void ChildSets::survey(const Stream& stream) {
-  surveyed_from_ = next_parent();
-  survey_ = {};
+void ChildSets::set_plan(const Stream& stream) {
+  planned_from_ = next_parent();
+  set_plan_ = {};
   next_cut_ = 0;
   last_cut_ = {};
-  survey_ = take_survey(parents_, surveyed_from_, slice_filter_, merging_ != Merging::kNone,
-                        most_seeds_, stream);
+  set_plan_ = take_set_plan(parents_, planned_from_, slice_filter_, merging_ != Merging::kNone,
+                            most_seeds_, stream);
 }
 
 ChildSet ChildSets::next(const Stream& stream) {
   const Cut begin = last_cut_;
-  const Cut end = last_cut_ = survey_.cuts[next_cut_++];
+  const Cut end = last_cut_ = set_plan_.cuts[next_cut_++];
   ChildSet child_set{.has_whole_groups = !is_within_group_ && !end.splits_group(),
                      .seeds = {end.seeds() - begin.seeds(), stream}};
   is_within_group_ = end.splits_group();
   child_set.view = {.parents = parents_,
-                    .first_parent = static_cast<unsigned>(surveyed_from_ + begin.parents()),
+                    .first_parent = static_cast<unsigned>(planned_from_ + begin.parents()),
                     .parent_count = end.parents() - begin.parents(),
                     .size = end.seeds() - begin.seeds(),
                     .seeds = child_set.seeds.data(),
-                    .ends = survey_.ends.data() + begin.parents(),
+                    .ends = set_plan_.ends.data() + begin.parents(),
                     .base = begin.seeds()};
   if (child_set.view.size == 0) return child_set;
   launch(slice_filter_.keeps_all() ? list_seeds<false> : list_seeds<true>,

@@ -7,7 +7,7 @@
 #include <bit>
 
 #include "core/perft/merge_index.hpp"
-#include "cuda/perft/survey.cuh"
+#include "cuda/perft/set_plan.cuh"
 
 namespace gridmate::cuda {
 
@@ -80,21 +80,21 @@ struct ChildSet {
 
 enum class Merging { kNone, kWithinTrees, kAcrossTrees };
 
-/// Makes one child set after another. The host waits only for each survey.
+/// Makes one child set after another. The host waits only for each set plan.
 class ChildSets {
  public:
   /// No child set has more than `most_seeds`, unless that is very few.
   ChildSets(const Frontier& parents, std::size_t first, const SliceFilter& slice_filter,
             Merging merging, std::size_t most_seeds);
 
-  std::size_t next_parent() const { return surveyed_from_ + last_cut_.parents(); }
+  std::size_t next_parent() const { return planned_from_ + last_cut_.parents(); }
   bool at_end() const { return next_parent() == parents_.size; }
-  bool needs_survey() const { return next_cut_ == survey_.cuts.size(); }
+  bool needs_set_plan() const { return next_cut_ == set_plan_.cuts.size(); }
 
   /// All work on earlier child sets must come before it in this stream.
-  void survey(const Stream& stream);
+  void set_plan(const Stream& stream);
 
-  /// It may be made in any stream, and lasts until the next survey.
+  /// It may be made in any stream, and lasts until the next set plan.
   ChildSet next(const Stream& stream);
 
  private:
@@ -105,8 +105,8 @@ class ChildSets {
   Merging merging_;
   std::size_t most_seeds_;
 
-  std::size_t surveyed_from_;
-  Survey survey_;
+  std::size_t planned_from_;
+  SetPlan set_plan_;
   std::size_t next_cut_ = 0;
   Cut last_cut_{};
   bool is_within_group_ = false;

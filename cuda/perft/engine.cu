@@ -57,8 +57,8 @@ class CudaPerftEngine : public PerftEngine {
     device_.select();
     return in_less_memory_if_need_be([&] {
       return count_distinct(root, options, device_.memory,
-                            [&](const RestOfWalk& leg, const Census& census) {
-                              return take_census(root, options, leg, census);
+                            [&](const RestOfWalk& leg, const DistinctPass& distinct_pass) {
+                              return run_pass(root, options, leg, distinct_pass);
                             });
     });
   }
@@ -84,15 +84,15 @@ class CudaPerftEngine : public PerftEngine {
     }
   }
 
-  std::optional<CensusResult> take_census(const Board& root, const PerftOptions& options,
-                                          const RestOfWalk& leg, const Census& census) {
-    PositionSet set(census, stream_);
+  std::optional<PassResult> run_pass(const Board& root, const PerftOptions& options,
+                                     const RestOfWalk& leg, const DistinctPass& distinct_pass) {
+    PositionSet set(distinct_pass, stream_);
     const LastPly last_ply{
         .take =
             [&](const ChildSet& child_set, bool is_portion, const Stream& /*stream*/) {
               set.add(child_set.view, child_set.has_whole_groups && !is_portion);
             },
-        .wants_more = [&] { return set.sizes().kept <= census.capacity; }};
+        .wants_more = [&] { return set.sizes().kept <= distinct_pass.capacity; }};
     const DeviceWalk walk{.stream = stream_,
                           .second_stream = stream_,  // the set takes one child set at a time
                           .report = [&](double share) { options.on_progress(share, 0); }};
@@ -100,7 +100,7 @@ class CudaPerftEngine : public PerftEngine {
         walk.run(std::make_shared<const Frontier>(upload({{&root, 1}, {}})), leg, last_ply);
     if (!fill) return std::nullopt;
     const PositionSet::Sizes sizes = set.sizes();
-    return census.result(sizes.kept + sizes.met_once, sizes.kept, *fill);
+    return distinct_pass.result(sizes.kept + sizes.met_once, sizes.kept, *fill);
   }
 
   /// Takes the roots in batches that leave most of the memory to their trees. Gives the totals of

@@ -101,7 +101,7 @@ Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std
   Frontier children(parents.trees());
   while (!child_sets.at_end()) {
     on_work_();
-    if (child_sets.needs_survey()) child_sets.survey(stream_);
+    if (child_sets.needs_set_plan()) child_sets.set_plan(stream_);
     const ChildSet child_set = child_sets.next(stream_);
     const std::size_t positions = count_positions(child_set.view);
     const std::size_t size = children.size() + positions;

@@ -32,13 +32,13 @@ struct SetView {
   }
 };
 
-__global__ void count_or_insert(ChildSetView child_set, Census census, bool whole_groups,
-                                SetView set) {
+__global__ void count_or_insert(ChildSetView child_set, DistinctPass distinct_pass,
+                                bool whole_groups, SetView set) {
   bool is_met_once = false;
   if (thread_index() < child_set.positions()) {
     const Board board = child_set.board(child_set.seeds[child_set.seed_of(thread_index())]);
-    if (census.wants(board)) {
-      is_met_once = whole_groups && census.is_of_one_group(board);
+    if (distinct_pass.wants(board)) {
+      is_met_once = whole_groups && distinct_pass.is_of_one_group(board);
       if (!is_met_once) set.insert(board);
     }
   }
@@ -48,11 +48,11 @@ __global__ void count_or_insert(ChildSetView child_set, Census census, bool whol
 
 }  // namespace
 
-PositionSet::PositionSet(const Census& census, const Stream& stream)
+PositionSet::PositionSet(const DistinctPass& distinct_pass, const Stream& stream)
     : stream_(stream),
-      census_(census),
-      table_(census.capacity),
-      boards_(census.capacity, stream),
+      distinct_pass_(distinct_pass),
+      table_(distinct_pass.capacity),
+      boards_(distinct_pass.capacity, stream),
       slots_(table_.slots(), stream),
       sizes_(2, stream) {
   zero_async(slots_.data(), slots_.size(), stream);
@@ -62,8 +62,8 @@ PositionSet::PositionSet(const Census& census, const Stream& stream)
 void PositionSet::add(const ChildSetView& child_set, bool whole_groups) {
   Sizes* const before = sizes_.data() + 1;
   copy_async(before, sizes_.data(), 1, stream_);
-  launch(count_or_insert, child_set.size, perft_tuning::kExpandBlock, stream_, child_set, census_,
-         whole_groups,
+  launch(count_or_insert, child_set.size, perft_tuning::kExpandBlock, stream_, child_set,
+         distinct_pass_, whole_groups,
          SetView{table_, slots_.data(), boards_.data(), boards_.size(), sizes_.data(), before});
 }
 

@@ -5,7 +5,7 @@
 
 namespace gridmate::cuda {
 
-/// Counts the distinct positions of a census, and keeps those that it may meet again.
+/// Counts the distinct positions of a pass, and keeps those that it may meet again.
 class PositionSet {
  public:
   struct Sizes {
@@ -13,7 +13,7 @@ class PositionSet {
     unsigned long long met_once;
   };
 
-  PositionSet(const Census& census, const Stream& stream);
+  PositionSet(const DistinctPass& distinct_pass, const Stream& stream);
 
   /// Takes a merged child set. `whole_groups`: no other brings children of these groups.
   void add(const ChildSetView& child_set, bool whole_groups);
@@ -23,7 +23,7 @@ class PositionSet {
 
  private:
   const Stream& stream_;
-  Census census_;
+  DistinctPass distinct_pass_;
   MergeIndex table_;
   DeviceBuffer<AlignedBoard> boards_;
   DeviceBuffer<MergeIndex::Slot> slots_;

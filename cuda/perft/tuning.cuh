@@ -31,7 +31,7 @@ inline constexpr std::size_t kMostSeeds = std::size_t{1} << 26;
 inline constexpr std::size_t kChildSetShareIsOneIn = 3;
 
 /// The offsets of their children must fit 32 bits, as must the index of a node.
-inline constexpr std::size_t kMostSurveyedParents = std::size_t{1} << 22;
+inline constexpr std::size_t kMostPlannedParents = std::size_t{1} << 22;
 inline constexpr std::size_t kMostNodes = (std::size_t{1} << 31) - 1;
 
 /// A frontier gets this much more room than its first child sets foretell.

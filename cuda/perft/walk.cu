@@ -8,11 +8,11 @@
 namespace gridmate::cuda {
 namespace {
 
-/// Starts all child sets of a survey, which the host has waited for, without waiting again.
-void take_surveyed(ChildSets& child_sets, const DeviceWalk& walk, const LastPly& last_ply,
-                   bool is_portion) {
+/// Starts all child sets of a set plan, which the host has waited for, without waiting again.
+void take_planned(ChildSets& child_sets, const DeviceWalk& walk, const LastPly& last_ply,
+                  bool is_portion) {
   try {
-    for (bool is_second = false; !child_sets.needs_survey(); is_second = !is_second) {
+    for (bool is_second = false; !child_sets.needs_set_plan(); is_second = !is_second) {
       const Stream& stream = is_second ? walk.second_stream : walk.stream;
       last_ply.take(child_sets.next(stream), is_portion, stream);
     }
@@ -36,7 +36,7 @@ std::optional<double> DeviceWalk::run(std::shared_ptr<const Frontier> roots, Res
     last_report = std::chrono::steady_clock::now();
   };
   const auto seed_bytes = [](std::size_t sets, std::size_t more) {
-    return Survey::kBytesPerSeed + sets * (ChildSet::kBytesPerSeed + more);
+    return SetPlan::kBytesPerSeed + sets * (ChildSet::kBytesPerSeed + more);
   };
   const std::size_t last_seed_bytes =
       seed_bytes(&stream == &second_stream ? 1 : 2, last_ply.bytes_per_seed);
@@ -47,8 +47,8 @@ std::optional<double> DeviceWalk::run(std::shared_ptr<const Frontier> roots, Res
     ChildSets child_sets(parents, 0, end.filter(-1), merge ? Merging::kAcrossTrees : Merging::kNone,
                          for_child_sets / last_seed_bytes);
     while (!child_sets.at_end()) {
-      child_sets.survey(stream);
-      take_surveyed(child_sets, *this, last_ply, end.is_portion);
+      child_sets.set_plan(stream);
+      take_planned(child_sets, *this, last_ply, end.is_portion);
       if (!last_ply.wants_more()) throw Enough{};
       share = end.span.at(child_sets.next_parent(), parents.size());
       report_now_and_then();

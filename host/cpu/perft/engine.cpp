@@ -201,21 +201,21 @@ class CpuPerftEngine : public PerftEngine {
   }
 
   std::uint64_t count_unique(const Board& root, const PerftOptions& options) override {
-    const auto take_census = [&](const RestOfWalk& leg,
-                                 const Census& census) -> std::optional<CensusResult> {
-      PositionSet set(census.capacity);
+    const auto run_pass = [&](const RestOfWalk& leg,
+                              const DistinctPass& distinct_pass) -> std::optional<PassResult> {
+      PositionSet set(distinct_pass.capacity);
       LastPly last_ply{.make =
                            [&](const Expander& expander, const Frontier& parents,
                                const RestOfWalk& end, const Expander::Pulse& pulse) {
-                             expander.take_census(parents, end, census, set, pulse);
+                             expander.run_pass(parents, end, distinct_pass, set, pulse);
                            },
                        .wants_more = [&] { return !set.has_overflowed(); }};
       const std::optional<double> fill =
           walk_to(last_ply, plant(root), leg, {.on_progress = options.on_progress});
       if (!fill) return std::nullopt;
-      return census.result(set.positions(), set.kept(), *fill);
+      return distinct_pass.result(set.positions(), set.kept(), *fill);
     };
-    return count_distinct(root, options, memory_, take_census);
+    return count_distinct(root, options, memory_, run_pass);
   }
 
  private:

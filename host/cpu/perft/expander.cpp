@@ -62,8 +62,9 @@ std::size_t Expander::stream(const Frontier& parents, std::size_t first,
                    [&] { return ChildSet(capacity, merge_, slice_filter, new_taker()); });
 }
 
-void Expander::take_census(const Frontier& parents, const RestOfWalk& end, const Census& census,
-                           PositionSet& set, const Pulse& pulse) const {
+void Expander::run_pass(const Frontier& parents, const RestOfWalk& end,
+                        const DistinctPass& distinct_pass, PositionSet& set,
+                        const Pulse& pulse) const {
   // A quarter is for the boards of a group.
   const std::size_t memory =
       std::min(memory_ / thread_count(),
@@ -71,7 +72,7 @@ void Expander::take_census(const Frontier& parents, const RestOfWalk& end, const
   const std::size_t most_parents =
       std::min(memory / 4 / sizeof(Board) + 1, perft_tuning::kMostChildSetNodes);
   share_out(parents, 0, most_parents, pulse,
-            [&] { return CensusTaker(census, end, memory / 4 * 3, set); });
+            [&] { return DistinctCounter(distinct_pass, end, memory / 4 * 3, set); });
 }
 
 Frontier Expander::expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "host/cpu/perft/census_taker.hpp"
 #include "host/cpu/perft/child_set.hpp"
+#include "host/cpu/perft/distinct_counter.hpp"
 
 namespace gridmate::cpu {
 
@@ -38,8 +38,8 @@ class Expander {
                      const std::function<ChildSet::Take()>& new_taker, const Pulse& pulse) const;
 
   /// Adds the distinct children of a walk's last frontier to `set`.
-  void take_census(const Frontier& parents, const RestOfWalk& end, const Census& census,
-                   PositionSet& set, const Pulse& pulse) const;
+  void run_pass(const Frontier& parents, const RestOfWalk& end, const DistinctPass& distinct_pass,
+                PositionSet& set, const Pulse& pulse) const;
 
  private:
   bool merge_;

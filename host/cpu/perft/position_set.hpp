@@ -9,7 +9,7 @@
 
 namespace gridmate::cpu {
 
-/// Counts the distinct positions of a census, and keeps those that it may meet again. All threads
+/// Counts the distinct positions of a pass, and keeps those that it may meet again. All threads
 /// add to it at once, without locks.
 class PositionSet {
  public:

@@ -29,7 +29,7 @@ bool count_slab(const Board* boards, std::size_t size, Result* counts) {
   const slab::Men<Bitboard>& men = space->slab.occupancy().template of<Side::kMover>();
   const int moves = 2 * popcount(men.pawns) + 4 * (popcount(men.knights) + popcount(men.diagonal) +
                                                    popcount(men.straight) + popcount(men.kings));
-  // After each move, every square of the waiter's king is surveyed. A few cost little.
+  // After each move, every square of the waiter's king is examined. A few cost little.
   constexpr int kCheapKings = 4;
   const int kings = popcount(space->slab.occupancy().template of<Side::kWaiter>().kings);
   const int cost = kings > kCheapKings ? moves * kings / kCheapKings : moves;

@@ -1,4 +1,4 @@
-#include "host/cpu/perft/census_taker.hpp"
+#include "host/cpu/perft/distinct_counter.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -50,9 +50,9 @@ struct StepSorter {
 
 }  // namespace
 
-CensusTaker::CensusTaker(const Census& census, const RestOfWalk& end, std::size_t memory,
-                         PositionSet& set)
-    : census_(census),
+DistinctCounter::DistinctCounter(const DistinctPass& distinct_pass, const RestOfWalk& end,
+                                 std::size_t memory, PositionSet& set)
+    : distinct_pass_(distinct_pass),
       slice_filter_(end.filter(-1)),
       is_portion_(end.is_portion),
       set_(set),
@@ -62,7 +62,7 @@ CensusTaker::CensusTaker(const Census& census, const RestOfWalk& end, std::size_
       is_ticked_(capacity_),
       ticked_(capacity_) {}
 
-void CensusTaker::add_children(const Frontier& parents, std::size_t begin, std::size_t end) {
+void DistinctCounter::add_children(const Frontier& parents, std::size_t begin, std::size_t end) {
   for (std::size_t next = begin; next < end && !set_.has_overflowed(); begin = next) {
     next = parents.end_of_group(begin, end);
     group_.resize(next - begin);
@@ -81,13 +81,13 @@ void CensusTaker::add_children(const Frontier& parents, std::size_t begin, std::
   }
 }
 
-void CensusTaker::add_group(std::span<const Board> parents, bool is_whole) {
+void DistinctCounter::add_group(std::span<const Board> parents, bool is_whole) {
   const std::optional<SliceFilter> slice_filter = slice_filter_.for_group_of(parents[0]);
   if (!slice_filter) return;
   if (armies_.is_half_full()) armies_.clear();
   const Board waiters = waiters_men(parents[0]);
-  bool only_counts =
-      is_whole && census_.is_of_one_group(pass(parents[0])) && !census_.slice_divides_keys();
+  bool only_counts = is_whole && distinct_pass_.is_of_one_group(pass(parents[0])) &&
+                     !distinct_pass_.slice_divides_keys();
   while (!parents.empty()) {
     parents = parents.subspan(tick_off(parents, *slice_filter));
     only_counts = only_counts && parents.empty();
@@ -104,7 +104,8 @@ void CensusTaker::add_group(std::span<const Board> parents, bool is_whole) {
 }
 
 /// Ticks off the quiet children, and keeps the others. Returns how many parents found room.
-std::size_t CensusTaker::tick_off(std::span<const Board> parents, const SliceFilter& slice_filter) {
+std::size_t DistinctCounter::tick_off(std::span<const Board> parents,
+                                      const SliceFilter& slice_filter) {
   return dispatch([&] {
     // Copies, which the stores below cannot alias.
     std::uint8_t* const is_ticked = is_ticked_.data();
@@ -135,12 +136,12 @@ std::size_t CensusTaker::tick_off(std::span<const Board> parents, const SliceFil
   });
 }
 
-void CensusTaker::keep(const Board& child) {
-  if (census_.wants(child)) kept_.push_back(child);
+void DistinctCounter::keep(const Board& child) {
+  if (distinct_pass_.wants(child)) kept_.push_back(child);
   if (kept_.size() == perft_tuning::kInsertedAtOnce) flush();
 }
 
-__attribute__((noinline)) void CensusTaker::flush() {
+__attribute__((noinline)) void DistinctCounter::flush() {
   set_.add(kept_);
   kept_.clear();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// A survey counts the children of many parents, and cuts them into child sets. The host waits once
-// for the cuts, and can then start all of those sets without waiting again.
+// A set plan counts the children of many parents, and cuts them into child sets. The host waits
+// once for the cuts, and can then start all of those sets without waiting again.
 
 #include <vector>
 
@@ -10,7 +10,7 @@
 
 namespace gridmate::cuda {
 
-/// A place between two child sets: the parents and the seeds of the survey that lie before it.
+/// A place between two child sets: the parents and the seeds of the set plan that lie before it.
 class Cut {
  public:
   Cut() = default;
@@ -30,7 +30,7 @@ class Cut {
   std::uint64_t bits_;
 };
 
-struct Survey {
+struct SetPlan {
   /// For each seed that a child set may have.
   static constexpr std::size_t kBytesPerSeed = 6;
 
@@ -42,8 +42,9 @@ struct Survey {
 };
 
 /// Of some of the parents from `first` on, which is not their end.
-Survey take_survey(const FrontierView& parents, std::size_t first, const SliceFilter& slice_filter,
-                   bool by_groups, std::size_t most_seeds, const Stream& stream);
+SetPlan take_set_plan(const FrontierView& parents, std::size_t first,
+                      const SliceFilter& slice_filter, bool by_groups, std::size_t most_seeds,
+                      const Stream& stream);
 
 /// Kernels are built twice, because most walks have nothing to filter.
 template <bool Filtered, class Sink>

@@ -8,13 +8,14 @@
 
 namespace gridmate::cpu {
 
-/// One thread's part in the last ply of a census.
+/// One thread's part in the last ply of a pass.
 ///
 /// The quiet children of a group differ only in the army that has moved. So they are never made:
 /// the numbers of their armies are ticked off.
-class CensusTaker {
+class DistinctCounter {
  public:
-  CensusTaker(const Census& census, const RestOfWalk& end, std::size_t memory, PositionSet& set);
+  DistinctCounter(const DistinctPass& distinct_pass, const RestOfWalk& end, std::size_t memory,
+                  PositionSet& set);
 
   void add_children(const Frontier& parents, std::size_t begin, std::size_t end);
 
@@ -26,7 +27,7 @@ class CensusTaker {
   std::size_t tick_off(std::span<const Board> parents, const SliceFilter& slice_filter);
   void keep(const Board& child);
 
-  Census census_;
+  DistinctPass distinct_pass_;
   SliceFilter slice_filter_;
   bool is_portion_;
   PositionSet& set_;
