@@ -13,7 +13,7 @@ constexpr std::size_t kMostEntries = std::size_t{1} << 29;
 
 /// The table takes three quarters of the memory, with up to four slots for each entry.
 std::size_t most_entries(std::size_t memory) {
-  return std::clamp<std::size_t>(memory / 4 * 3 / (sizeof(Occurrences) + 4 * sizeof(std::uint32_t)),
+  return std::clamp<std::size_t>(memory / 4 * 3 / (sizeof(Occurrences) + 4 * sizeof(std::uint64_t)),
                                  kFirstSlots / 4, kMostEntries);
 }
 
@@ -30,7 +30,7 @@ RepeatCounter::RepeatCounter(std::size_t memory, std::string scratch, int level)
 
 std::pair<Occurrences*, bool> RepeatCounter::meet(const Occurrences& first) {
   if (2 * entries_.size() >= slots_.size()) grow();
-  std::uint32_t& slot = slot_of(first);
+  std::uint32_t& slot = slot_of(first).number;
   if (slot != 0) return {&entries_[slot - 1], false};
   entries_.push_back(first);
   slot = static_cast<std::uint32_t>(entries_.size());
@@ -38,21 +38,23 @@ std::pair<Occurrences*, bool> RepeatCounter::meet(const Occurrences& first) {
 }
 
 /// The slot that holds a position, or the empty one where it belongs.
-std::uint32_t& RepeatCounter::slot_of(const Occurrences& occurrences) {
-  for (std::size_t place = hash(occurrences.board);; ++place) {
-    std::uint32_t& slot = slots_[place & (slots_.size() - 1)];
-    if (slot == 0) return slot;
-    const Occurrences& entry = entries_[slot - 1];
+RepeatCounter::Slot& RepeatCounter::slot_of(const Occurrences& occurrences) {
+  const std::uint64_t hashed = hash(occurrences.board);
+  for (std::size_t place = hashed;; ++place) {
+    Slot& slot = slots_[place = likely_place(place, hashed)];
+    slot.check = static_cast<std::uint32_t>(hashed >> 32);
+    if (slot.number == 0) return slot;
+    const Occurrences& entry = entries_[slot.number - 1];
     if (entry.board == occurrences.board && entry.black_to_move == occurrences.black_to_move)
       return slot;
   }
 }
 
 void RepeatCounter::grow() {
-  slots_ = std::vector<std::uint32_t>();
+  slots_ = std::vector<Slot>();
   slots_.resize(std::bit_ceil(2 * entries_.size() + 1));
   std::uint32_t number = 0;
-  for (const Occurrences& entry : entries_) slot_of(entry) = ++number;
+  for (const Occurrences& entry : entries_) slot_of(entry).number = ++number;
 }
 
 void RepeatCounter::make_room() {
@@ -70,7 +72,7 @@ void RepeatCounter::empty_table() {
   for (const Occurrences& entry : entries_)
     runs_[scrambled(hash(entry.board) + level_) % kRuns].append({&entry, 1});
   entries_.clear();
-  std::ranges::fill(slots_, 0);
+  std::ranges::fill(slots_, Slot{});
 }
 
 RepeatCounter::Next RepeatCounter::reader_of(const Run& run) const {
@@ -90,7 +92,7 @@ RepeatCounter::Next RepeatCounter::finish(const JobContext& context) {
   }
   empty_table();
   entries_.shrink_to_fit();
-  slots_ = std::vector<std::uint32_t>();
+  slots_ = std::vector<Slot>();
   for (Run& run : runs_) {
     context.throw_if_stopped();
     RepeatCounter part(memory_, scratch_, level_ + 1);
@@ -132,7 +134,10 @@ RepeatCounter::Next RepeatCounter::merge_runs() {
 
 bool PositionRepeats::enter(std::span<const RowKey> keys, std::size_t place, std::uint64_t row) {
   constexpr std::size_t kLookAhead = 8;
-  if (place + kLookAhead < keys.size()) counter_.expect(keys[place + kLookAhead].board);
+  if (place + 2 * kLookAhead < keys.size()) {
+    counter_.fetch_slot(keys[place + 2 * kLookAhead].board);
+    counter_.fetch_entry(keys[place + kLookAhead].board);
+  }
   const RowKey& key = keys[place];
   if (place == 0 || keys[place - 1].record != key.record) {
     counter_.make_room();

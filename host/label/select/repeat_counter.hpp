@@ -34,9 +34,17 @@ class RepeatCounter {
   /// emptied. A new one is a copy of `first`. Rows must not fall.
   std::pair<Occurrences*, bool> meet(const Occurrences& first);
 
-  /// Fetches its slot into the cache, for a meeting that will come soon.
-  void expect(const Board& board) const {
+  /// These fetch into the cache, for a meeting that will come soon: first its slot, and a little
+  /// later the entry that the slot names.
+  GM_INLINE void fetch_slot(const Board& board) const {
     __builtin_prefetch(&slots_[hash(board) & (slots_.size() - 1)]);
+  }
+  GM_INLINE void fetch_entry(const Board& board) const {
+    const std::uint32_t number = slots_[likely_place(hash(board), hash(board))].number;
+    if (number == 0) return;
+    const Occurrences& entry = entries_[number - 1];
+    __builtin_prefetch(&entry);
+    __builtin_prefetch(&entry.counts.back());
   }
 
   /// Empties the table if it is full. Until then, it goes on past its memory.
@@ -51,7 +59,21 @@ class RepeatCounter {
  private:
   using Run = system::SpillArray<Occurrences>;
 
-  std::uint32_t& slot_of(const Occurrences& occurrences);
+  /// `check` has bits of the hash that its place does not, so that few entries are read in vain.
+  struct Slot {
+    std::uint32_t number = 0;  ///< of an entry, from 1
+    std::uint32_t check = 0;
+  };
+
+  /// The first slot from `place` on that is empty, or may be that of this hash.
+  std::size_t likely_place(std::size_t place, std::uint64_t hashed) const {
+    for (;; ++place) {
+      place &= slots_.size() - 1;
+      if (slots_[place].number == 0 || slots_[place].check == hashed >> 32) return place;
+    }
+  }
+
+  Slot& slot_of(const Occurrences& occurrences);
   void grow();
   void empty_table();
   Next reader_of(const Run& run) const;
@@ -61,7 +83,7 @@ class RepeatCounter {
   std::string scratch_;
   int level_;
   std::deque<Occurrences> entries_;
-  std::vector<std::uint32_t> slots_;  ///< open addressing: an entry's number from 1, or 0
+  std::vector<Slot> slots_;
   std::vector<Run> runs_;
 };
 
