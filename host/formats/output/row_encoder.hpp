@@ -28,8 +28,7 @@ struct JsonEscape {
 /// A string as PGN and EPD have it, with its quotes.
 std::string pgn_string(std::string_view text);
 
-/// Writes a line for each row, with a device's LineSpeller. It first escapes users' text, which a
-/// device takes only if that is simple.
+/// Writes a line for each row. CSV, TSV and JSON Lines differ only in what surrounds the values.
 class RowEncoder {
  public:
   RowEncoder(const Schema& schema, DelimitedEscape escape);
@@ -39,7 +38,7 @@ class RowEncoder {
 
   /// As LineSpeller wants them.
   char separator() const;
-  const std::string& lead(std::size_t column) const { return leads_[column]; }
+  std::string lead(std::size_t column) const;
 
   /// `starts`, unless it is null, receives where each line starts, and the last one ends.
   ByteBuffer encode(const Table& table, std::vector<std::size_t>* starts = nullptr) const;
@@ -47,7 +46,7 @@ class RowEncoder {
  private:
   std::variant<DelimitedEscape, JsonEscape> escape_;
   std::string header_;
-  std::vector<std::string> leads_;
+  std::vector<std::string> keys_;  ///< JSON's, with their punctuation
 };
 
 /// A value that is not null, as CSV has it but without escapes.
