@@ -1,5 +1,5 @@
-// All kernels that take records. They are compiled together, since each source
-// file has its own copy of the attack tables on each device.
+// All kernels that take records. They share the attack tables of one unit of compilation with the
+// search for mates.
 
 #include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
