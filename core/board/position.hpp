@@ -39,6 +39,11 @@ struct Position {
   }
 };
 
+/// As the rule on repetitions has it.
+GM_INLINE bool is_same_position(const Position& a, const Position& b) {
+  return a.turn == b.turn && a.board == b.board;
+}
+
 /// Takes en passant off a board on which every double step is marked, unless it is legal.
 GM_INLINE Position without_idle_en_passant(Position position) {
   Board& board = position.board;

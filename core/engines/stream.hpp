@@ -16,7 +16,7 @@
 #include "core/plain/cells.hpp"
 #include "core/plain/suite.hpp"
 #include "core/rows/column.hpp"
-#include "core/rows/filter.hpp"
+#include "core/rows/match.hpp"
 #include "core/rows/row_key.hpp"
 #include "core/winnability/verdict.hpp"
 
@@ -40,20 +40,24 @@ inline constexpr std::size_t kTestedStages = static_cast<std::size_t>(Stage::kCo
 /// How far a job looks into who can still mate.
 enum class WinnabilityMode : std::uint8_t { kOff, kQuick, kFull };
 
-/// What a job wants of every text.
+/// What a job wants of every text. What it points to must outlive it.
 struct StreamPlan {
   struct Column {
     Subject subject;
     Type type = Type::kText;
-    std::string lead;  ///< see LineSpeller
+    std::size_t widest = kLongestWord;  ///< in characters
+    std::string lead;                   ///< see LineSpeller
   };
 
   std::vector<Column> columns;
   std::optional<char> separator;  ///< for lines of text; without it, columns in Arrow's layout
   std::vector<std::string> tags;
   RowRules rules{};
-  std::array<std::vector<FilterStep>, kTestedStages> tests{};  ///< those of each Stage, as one
-  bool traces = false;  ///< whether something needs a GameTrace
+  std::array<FilterSteps, kTestedStages> tests{};  ///< those of each Stage, as one
+  PlyTests reaches{};
+  std::uint32_t test_room = 0;  ///< the bytes that any of those needs
+  bool game_keys = false;
+  std::array<bool, 2> main_lines{};  ///< by Notation
   bool chess960 = false;
   bool per_ply = false;
   bool annotations = false;
@@ -63,6 +67,7 @@ struct StreamPlan {
   bool tablebase = false;
   bool unique_games = false;
   bool unique = false;
+  bool stays_on_host = false;    ///< its rows are made of what only the host has
   bool holds_rows_back = false;  ///< until their counts are known, so they must come as columns
   std::optional<plain::SuiteDepth> suite;  ///< perft in place of labels
   bool itemised = false;                   ///< tell the stretches and their rows, even without gaps

@@ -78,34 +78,16 @@ class SipPen {
   std::uint32_t size_ = 0;
 };
 
-/// What selecting needs to know of a whole game.
-struct GameTrace {
-  GameKey key;
-  bool meets_sought = false;  ///< one of its positions is that of RowRules
-};
-
-/// As the rule on repetitions has it.
-GM_INLINE bool is_same_position(const Position& a, const Position& b) {
-  return a.turn == b.turn && a.board == b.board;
-}
-
 /// Every token must be a legal move.
-GM_OUTLINED GameTrace trace_game(Position position, const MoveToken* tokens, std::uint32_t length,
-                                 const Position& sought) {
-  SipPen hash;
+GM_OUTLINED GameKey key_of_game(const Position& start, std::span<const MoveToken> tokens) {
   std::array<char, kMaxFenLength> text;
   Pen pen{text.data()};
-  spell_fen(pen, position);
+  spell_fen(pen, start);
+  SipPen hash;
   hash.put(text_between(text.data(), pen.at));
-  bool meets_sought = is_same_position(position, sought);
-  for (std::uint32_t ply = 0; ply < length; ++ply) {
-    const Move move = resolve(position, tokens[ply]).move;
-    hash.put(' ');
-    spell_uci(hash, position, move);
-    position = play(position, move);
-    meets_sought |= is_same_position(position, sought);
-  }
-  return {hash.finish(), meets_sought};
+  if (!tokens.empty()) hash.put(' ');
+  spell_main_line<Notation::kUci>(hash, start, tokens);
+  return hash.finish();
 }
 
 }  // namespace gridmate

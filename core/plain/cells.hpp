@@ -10,9 +10,17 @@
 namespace gridmate::plain {
 
 /// The formats that have a plain grammar. A row of kEpdCells has one cell: a line of EPD.
-enum class Kind : std::uint8_t { kPgn, kEpd, kTable, kEpdCells, kPositionCells, kGameCells };
+enum class Kind : std::uint8_t {
+  kPgn,
+  kEpd,
+  kTable,
+  kEpdCells,
+  kPositionCells,
+  kGameCells,
+  kPacked
+};
 
-constexpr bool holds_games(Kind kind) { return kind == Kind::kPgn || kind == Kind::kGameCells; }
+constexpr bool holds_games(Kind kind) { return kind == Kind::kPgn || kind >= Kind::kGameCells; }
 constexpr bool is_in_cells(Kind kind) { return kind >= Kind::kEpdCells; }
 
 /// No plain line is shorter. A device has room for a record in every so many bytes.

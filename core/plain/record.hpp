@@ -4,6 +4,7 @@
 // a tag that is wanted, and is long or more than printable UTF-8.
 
 #include "core/plain/cells.hpp"
+#include "core/plain/packed.hpp"
 #include "core/plain/pgn.hpp"
 #include "core/plain/pieces.hpp"
 #include "core/plain/table.hpp"
@@ -118,6 +119,25 @@ class RecordScanner {
     const Variant variant = variant_of_position(trim(row[kVariantCell]));
     return !fen.empty() && variant != Variant::kUnsupported && keep_cells(row) &&
            scan_position<Bytewise>(fen, grammar_.chess960 || variant == Variant::kChess960, found);
+  }
+
+  GM_INLINE bool scan_packed(CellRow row, MoveStore store, PlainGame& game) {
+    const PackedRow packed(row, grammar_.tag_count, store.annotations != nullptr);
+    const bool chess960 = grammar_.chess960 || packed.is_chess960();
+    const std::string_view fen = row[kFenCell];
+    PlainPosition found{start_position(chess960)};
+    if (!packed[kWarningCell].empty() || !packed[kErrorCell].empty() || !packed.is_whole() ||
+        !packed.read_statement(game.statement) || !keep_cells(row) ||
+        (!fen.empty() && !scan_position<Bytewise>(fen, chess960, found))) {
+      return false;
+    }
+    game.start = found.position;
+    game.plies = packed.plies();
+    for (std::uint32_t ply = 0; ply < game.plies; ++ply) {
+      store.tokens[ply] = unpack_move(packed.move(ply));
+      if (store.annotations != nullptr) store.annotations[ply] = packed.annotation(ply);
+    }
+    return true;
   }
 
   // What a GameScanner asks of its sink.

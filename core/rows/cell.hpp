@@ -45,6 +45,9 @@ struct Cell {
   GM_INLINE double real() const { return static_cast<double>(number) / 1000; }
 };
 
+/// Of gridmate's own words, and of numbers.
+inline constexpr std::size_t kLongestWord = 22;
+
 /// Of a move in a list, with what parts it from the next: "e7e8q ".
 inline constexpr std::size_t kLongestListItem = 6;
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "core/rows/labels.hpp"
 
@@ -63,12 +64,15 @@ struct FilterStep {
     kToNumber,
     kNot,
     kIsNull,
+    kCountBits,
 
+    kRequire,  ///< ends the test unless it takes a truth
     kAnd,
     kOr,
     kCompare,     ///< `detail` has the Orders that pass
     kLike,        ///< `detail` is 1 if case does not count
     kArithmetic,  ///< `detail` is its sign
+    kBitwise,     ///< `detail` is the first character of its sign; '~' is exclusive or
     kDropUnder,
 
     kOrEqual,  ///< of a value, a truth and an item, for what a set cannot hold; it leaves the value
@@ -78,16 +82,24 @@ struct FilterStep {
   Action action = kConstant;
   std::uint32_t detail = 0;  ///< of a column, its number in the filter
   Term constant{};
-  Subject subject{};  ///< these two are of a column, for a device
+  Subject subject{};  ///< these three are of a column
   Type type = Type::kText;
+  std::uint32_t room = 0;  ///< where it is spelt, if it must be
 
   /// How it changes the height of the stack.
   constexpr int growth() const {
-    return action <= kInSet ? 1 : action <= kIsNull ? 0 : action <= kOrEqual ? -1 : -2;
+    return action <= kInSet ? 1 : action <= kCountBits ? 0 : action <= kOrEqual ? -1 : -2;
   }
 };
 
 inline constexpr int kDeepestFilter = 16;
+
+/// A test, and how it divides the room that it is given: first the columns, then the stack.
+struct FilterSteps {
+  const FilterStep* steps = nullptr;
+  std::uint32_t size = 0;
+  std::uint32_t stack_offset = 0;
+};
 
 /// A decimal without an exponent, or else a null.
 GM_OUTLINED Term number_in(std::string_view text) {
@@ -219,11 +231,35 @@ GM_INLINE Term calculated(const Term& a, const Term& b, char sign) {
              : Term::of(rounded);
 }
 
+/// A negative number has those of two's complement. Says whether it has 64 bits at all.
+GM_INLINE bool bits_of(const Term& term, std::uint64_t& bits) {
+  if (term.kind == Term::kNull || !term.is_whole()) return false;
+  const Wide whole = term.as_whole();
+  bits = static_cast<std::uint64_t>(whole);
+  return whole >= INT64_MIN && whole <= UINT64_MAX;
+}
+
+GM_INLINE Term bit_count(const Term& term) {
+  std::uint64_t bits = 0;
+  return bits_of(term, bits) ? Term::of(popcount(bits)) : Term{};
+}
+
+GM_INLINE Term bitwise(const Term& a, const Term& b, char sign) {
+  std::uint64_t x = 0;
+  std::uint64_t y = 0;
+  if (!bits_of(a, x) || !bits_of(b, y)) return {};
+  if (sign == '&' || sign == '|') return Term::whole(sign == '&' ? x & y : x | y);
+  if (sign == '~') return Term::whole(x ^ y);
+  if (b.number < 0) return {};
+  return Term::whole(y >= 64 ? 0 : sign == '<' ? x << y : x >> y);
+}
+
 GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
   switch (step.action) {
     case FilterStep::kAnd: return both(a, b);
     case FilterStep::kOr: return either(a, b);
     case FilterStep::kCompare: return compared(a, b, step.detail);
+    case FilterStep::kBitwise: return bitwise(a, b, static_cast<char>(step.detail));
     case FilterStep::kDropUnder: return b;
     default: break;
   }
@@ -241,6 +277,10 @@ template <class Load>
 GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack, Load load) {
   for (int height = 0; step != end; ++step) {
     height += step->growth();
+    if (step->action == FilterStep::kRequire) {
+      if (!stack[height].is_true()) return false;
+      continue;
+    }
     Term* const top = stack + height - 1;
     switch (step->action) {
       case FilterStep::kConstant: *top = step->constant; break;
@@ -252,6 +292,7 @@ GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack
       case FilterStep::kToNumber: *top = number_in(top->text); break;
       case FilterStep::kNot: top->number = top->number == 0 ? 1 : 0; break;
       case FilterStep::kIsNull: *top = Term::truth(top->kind == Term::kNull); break;
+      case FilterStep::kCountBits: *top = detail::bit_count(*top); break;
       case FilterStep::kOrEqual:
         *top = detail::either(*top, detail::compared(top[-1], top[1], step->detail));
         break;
@@ -263,6 +304,27 @@ GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack
     }
   }
   return stack[0].is_true();
+}
+
+/// `room` takes the characters of a cell that has none yet.
+GM_INLINE Term term_of(const Cell& cell, Type type, char* room) {
+  if (cell.kind == Cell::kNull) return {};
+  if (cell.kind == Cell::kWord || cell.kind == Cell::kText) return Term::words(cell.text);
+  if (type == Type::kUint) return Term::whole(cell.number);
+  if (cell.kind == Cell::kNumber)
+    return Term::of(type == Type::kReal ? cell.real() : static_cast<double>(cell.number));
+  Pen pen{room};
+  spell(pen, cell, type);
+  return Term::words(text_between(room, pen.at));
+}
+
+/// `row` is as for label_cell().
+template <class Row>
+GM_INLINE bool row_passes(FilterSteps test, const Row& row, char* room) {
+  return passes(test.steps, test.steps + test.size,
+                reinterpret_cast<Term*>(room + test.stack_offset), [&](const FilterStep& step) {
+                  return term_of(label_cell(step.subject, row), step.type, room + step.room);
+                });
 }
 
 }  // namespace gridmate

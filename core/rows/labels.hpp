@@ -48,6 +48,8 @@ enum class Fact : std::uint8_t {
   kSplit,
   kLot,  ///< for sampling
   kMeetsSought,
+  kHasPattern,  ///< `which` is its place in RowRules
+  kMatchedAt,
   kMoves,
   kLegalIndices,
   kHelpmate,  ///< `which` is a Color
@@ -63,6 +65,7 @@ enum class Fact : std::uint8_t {
   kAudit,
   kEndedAt,
   kGameKey,
+  kMainLine,  ///< `which` is a Notation
 
   kUci,
   kSan,
@@ -72,6 +75,8 @@ enum class Fact : std::uint8_t {
   kClockBefore,
   kTimeSpent,
   kMoveIndex,
+  kMovedPiece,
+  kCapturedPiece,
 
   kEnd,
 };
@@ -102,6 +107,17 @@ GM_INLINE Bitboard squares_of(const Position& position, std::uint16_t pieces) {
                                (moves ? board.mover : ~board.mover));
 }
 
+GM_INLINE Piece victim_of(const Board& board, Move move) {
+  if (move == kNullMove || !is_capture(board, move)) return Piece::kNone;
+  return is_en_passant(board, move) ? Piece::kPawn : board.piece_on(move.to());
+}
+
+GM_INLINE Cell piece_cell(Piece piece) {
+  const char* letter = "PNBRQK";
+  while (*letter != '\0' && *letter != letter_of(piece)) ++letter;
+  return Cell::word({letter, piece != Piece::kNone});
+}
+
 GM_INLINE Cell annotated(std::int64_t value) {
   return value == Annotation::kNone ? Cell{} : Cell::of(value);
 }
@@ -122,7 +138,7 @@ GM_INLINE TimeControl control_of(Subject subject, const Row& row) {
 template <class Row>
 GM_INLINE std::int64_t lot_of(const Row& row, std::uint64_t round) {
   const bool of_game = tells(row, Scope::kGame, Fact::kGameKey);
-  return draw_lot(row.rules().seed, of_game ? row.trace().key.low : polyglot_key(row.position()),
+  return draw_lot(row.rules().seed, of_game ? row.game_key().low : polyglot_key(row.position()),
                   round);
 }
 
@@ -198,9 +214,8 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
                                    std::uint64_t{position.halfmove_clock} << 16 | row.ply()) +
                                       1));
     }
-    case Fact::kMeetsSought:
-      return Cell::of(row.scope() >= Scope::kGame ? row.trace().meets_sought
-                                                  : is_same_position(row.position(), rules.sought));
+    case Fact::kMeetsSought: return Cell::of(is_same_position(row.position(), rules.sought));
+    case Fact::kMatchedAt: return row.matched_at() < 0 ? Cell{} : Cell::of(row.matched_at());
     case Fact::kMoves: return list_of_moves(Cell::kLegalMoves, row);
     case Fact::kLegalIndices: return list_of_moves(Cell::kLegalIndices, row);
     case Fact::kHelpmate: return Cell::word(row.helpmate(static_cast<Color>(subject.which)));
@@ -214,7 +229,13 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kTimesMet: return row.counts() ? Cell::of(row.counts()[subject.which]) : Cell{};
     case Fact::kGameKey:
       return {.kind = Cell::kHex,
-              .text = {reinterpret_cast<const char*>(&row.trace().key), sizeof(GameKey)}};
+              .text = {reinterpret_cast<const char*>(&row.game_key()), sizeof(GameKey)}};
+    case Fact::kMainLine:
+      return {.kind = Cell::kWord, .text = row.main_line(static_cast<Notation>(subject.which))};
+    case Fact::kMovedPiece:
+      return row.move() == kNullMove ? Cell{}
+                                     : piece_cell(row.position().board.piece_on(row.move().from()));
+    case Fact::kCapturedPiece: return piece_cell(victim_of(row.position().board, row.move()));
     case Fact::kClockBefore:
       return annotated(clock_before(control_of(subject, row), row, row.ply()));
     case Fact::kTimeSpent: return annotated(time_spent(control_of(subject, row), row, row.ply()));
@@ -237,6 +258,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kFiftyMoveClaim:
     case Fact::kCanMate:
     case Fact::kPieces:
+    case Fact::kHasPattern:
     case Fact::kPlies:
     case Fact::kDeclared:
     case Fact::kEnding:
@@ -278,6 +300,8 @@ GM_INLINE Cell label_cell(Subject subject, const Row& row) {
     case Fact::kCanMate:
       return Cell::word(name_of(row.verdicts().of(static_cast<Color>(subject.which))));
     case Fact::kPieces: return Cell::of(detail::squares_of(row.position(), subject.which));
+    case Fact::kHasPattern:
+      return Cell::of(row.rules().patterns[subject.which].stands_in(row.position()));
     case Fact::kPlies: return Cell::of(row.replay().plies);
     case Fact::kDeclared: {
       const std::optional<Result> declared = row.statement().declared();

@@ -13,11 +13,15 @@ namespace gridmate {
 using Counts = std::array<std::uint64_t, 4>;
 
 struct RowKey {
-  Board board;           ///< or the key of a game. Empty for a row that is like no other
-  std::uint32_t record;  ///< its place in its chunk
+  /// The `move` of a row that is left out, since its game ends there.
+  static constexpr std::uint16_t kNoMove = UINT16_MAX;
+
+  Board board;                ///< or the key of a game. Empty for a row that is like no other
+  std::uint32_t record : 29;  ///< its place in its chunk
+  std::uint32_t black_to_move : 1;
+  std::uint32_t result : 2;  ///< the place of its game's result in Counts, or 0
   std::uint16_t halfmove_clock;
-  Color turn;
-  std::uint8_t result;  ///< the place of its game's result in Counts, or 0
+  std::uint16_t move;  ///< the bits of the one that was played, if that counts
 
   bool operator==(const RowKey&) const = default;
   bool is_lone() const { return board == Board{}; }
@@ -37,7 +41,7 @@ template <class Row>
 GM_INLINE RowKey key_of(KeyKind kind, const Row& row, std::uint32_t record) {
   const bool of_game = row.scope() >= Scope::kGame;
   if (kind == KeyKind::kGame && of_game)
-    return {Board{row.trace().key.low, row.trace().key.high}, record};
+    return {Board{row.game_key().low, row.game_key().high}, record};
   if (kind == KeyKind::kGame || row.scope() == Scope::kRecord) return {Board{}, record};
   const Position& position = row.position();
   const std::optional<Result> declared = of_game ? row.statement().declared() : std::nullopt;
@@ -45,7 +49,11 @@ GM_INLINE RowKey key_of(KeyKind kind, const Row& row, std::uint32_t record) {
                               : declared == Result::kDraw      ? 2
                               : declared == Result::kBlackWins ? 3
                                                                : 0;
-  return {position.board, record, position.halfmove_clock, position.turn, result};
+  std::uint16_t move = 0;
+  if (row.rules().counts_moves)
+    move = detail::tells(row, Scope::kMove, Fact::kUci) ? row.move().bits() : RowKey::kNoMove;
+  return {position.board,          record, position.turn == Color::kBlack, result,
+          position.halfmove_clock, move};
 }
 
 }  // namespace gridmate

@@ -18,13 +18,35 @@ struct SplitShare {
 /// Whether rows are for training, and so start with the words of a Sample.
 enum class Samples : std::uint8_t { kNone, kWithoutHistory, kWithHistory };
 
+/// Some men on their squares.
+class PiecePattern {
+ public:
+  /// The mover of `men` is White.
+  explicit PiecePattern(const Board& men) : by_turn_{men, pass(men)} {}
+
+  GM_INLINE bool stands_in(const Position& position) const {
+    const Board& men = by_turn_[static_cast<int>(position.turn)];
+    const Board& board = position.board;
+    const Bitboard different = (board.straight ^ men.straight) | (board.diagonal ^ men.diagonal) |
+                               (board.special ^ board.castling_rooks() ^ men.special) |
+                               (board.mover ^ men.mover);
+    return !(different & men.occupied());
+  }
+
+ private:
+  std::array<Board, 2> by_turn_;
+};
+
 struct RowRules {
   std::uint64_t seed = 0;
   Position sought{};
   MoveSpace move_space = MoveSpace::kNone;
   Samples samples = Samples::kNone;
+  bool counts_moves = false;  ///< whether rows are alike only with the same move played
   std::uint32_t share_count = 0;
+  std::uint32_t pattern_count = 0;
   const SplitShare* shares = nullptr;
+  const PiecePattern* patterns = nullptr;
 };
 
 /// SplitMix64's step. The same seed must give the same rows in every release.

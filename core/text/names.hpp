@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 // The words that rows have for labels.
 
 #include "core/mates/findings.hpp"
@@ -49,6 +51,13 @@ constexpr std::string_view name_of(Wdl wdl) {
 constexpr std::string_view name_of(winnability::Verdict verdict) {
   if (verdict == winnability::Verdict::kUnknown) return "unknown"sv;
   return verdict == winnability::Verdict::kCanMate ? "true"sv : "false"sv;
+}
+
+GM_INLINE std::optional<Result> result_named(std::string_view name) {
+  for (int number = 0; number <= static_cast<int>(Result::kHalfToBlack); ++number) {
+    if (equal(name, name_of(static_cast<Result>(number)))) return static_cast<Result>(number);
+  }
+  return std::nullopt;
 }
 
 }  // namespace gridmate

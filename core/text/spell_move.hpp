@@ -1,6 +1,6 @@
 #pragma once
 
-// Both take a legal move, or kNullMove.
+// These take legal moves, or kNullMove.
 
 #include "core/rules/notation.hpp"
 #include "core/text/letters.hpp"
@@ -44,6 +44,35 @@ GM_INLINE void spell_san(Out& out, const Position& position, Move move) {
   }
   const Board next = play(position, move).board;
   if (checkers(next)) out.put(count_moves(next) == 0 ? '#' : '+');
+}
+
+enum class Notation : std::uint8_t { kUci, kSan };
+
+/// As in "e4 e5 Nf3". It takes up to kMaxMoveLength and a space for each move.
+template <Notation N, class Out>
+GM_INLINE void spell_main_line(Out& out, Position position, std::span<const MoveToken> tokens) {
+  for (std::size_t ply = 0; ply < tokens.size(); ++ply) {
+    const Move move = resolve(position, tokens[ply]).move;
+    if (ply > 0) out.put(' ');
+    if constexpr (N == Notation::kUci) {
+      spell_uci(out, position, move);
+    } else {
+      spell_san(out, position, move);
+    }
+    position = play(position, move);
+  }
+}
+
+/// Gives the text, which it has put in `room`.
+GM_OUTLINED std::string_view main_line_in(char* room, Notation notation, const Position& start,
+                                          std::span<const MoveToken> tokens) {
+  Pen pen{room};
+  if (notation == Notation::kUci) {
+    spell_main_line<Notation::kUci>(pen, start, tokens);
+  } else {
+    spell_main_line<Notation::kSan>(pen, start, tokens);
+  }
+  return text_between(room, pen.at);
 }
 
 }  // namespace gridmate

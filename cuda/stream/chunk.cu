@@ -174,6 +174,7 @@ class Chunk final : public StreamChunk {
     zero_async(view_.totals, 1, stream());
     find_stretches(view_, stream());
     scan_records(view_, stream());
+    if (view_.matched_at) match_games(view_, stream());
     if (view_.games) replay_games(view_, stream());
     if (plan_.suite) count_cases(view_, stream());
     number_rows(view_, stream());
@@ -195,7 +196,7 @@ class Chunk final : public StreamChunk {
   }
 
   void test(Stage stage) {
-    const Test test = tests_[static_cast<std::size_t>(stage)];
+    const FilterSteps test = tests_[static_cast<std::size_t>(stage)];
     if (test.size == 0) return;
     view_.keeps_a_row = keeps_a_row_;
     test_rows(view_, test, stream());

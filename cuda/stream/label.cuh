@@ -23,12 +23,19 @@ __global__ void label_positions(View view) {
   view.labels[number] = label(row.position(), occurred);
 }
 
-__global__ void trace_games(const __grid_constant__ View view) {
+__global__ void find_game_keys(const __grid_constant__ View view) {
   const std::uint32_t stretch = thread_index();
   if (stretch >= view.stretch_count || view.is_in_gap(stretch)) return;
-  Game& game = view.games[stretch];
-  game.trace = trace_game(view.positions[stretch], view.tokens + view.first_ply(stretch),
-                          game.length, view.rules->sought);
+  view.games[stretch].key = key_of_game(view.positions[stretch], view.tokens_of(stretch));
+}
+
+__global__ void spell_main_lines(const __grid_constant__ View view, int notation) {
+  const std::uint32_t stretch = thread_index();
+  if (stretch >= view.stretch_count || view.is_in_gap(stretch)) return;
+  view.games[stretch].line_sizes[notation] =
+      main_line_in(view.main_line_of(stretch, notation), static_cast<Notation>(notation),
+                   view.positions[stretch], view.tokens_of(stretch))
+          .size();
 }
 
 __global__ void word_rulings(View view) {
@@ -110,7 +117,12 @@ __global__ void note_missing_table(View view) {
 
 void label_rows(const View& view, const Stream& stream) {
   launch(label_positions, view.row_count, kRowBlock, stream, view);
-  if (view.games && view.traces) launch(trace_games, view.stretch_count, kGameBlock, stream, view);
+  if (!view.games) return;
+  if (view.game_keys) launch(find_game_keys, view.stretch_count, kGameBlock, stream, view);
+  for (const int notation : {0, 1}) {
+    if (view.main_lines[notation])
+      launch(spell_main_lines, view.stretch_count, kGameBlock, stream, view, notation);
+  }
 }
 
 void rule_on_games(const View& view, const Stream& stream) {

@@ -66,10 +66,11 @@ class CudaLabelEngine final : public LabelEngine {
   }
 
  private:
-  /// As if they had been scanned from a text that has nothing but the shortest moves.
+  /// As if they had been scanned from a text that has a byte for each ply.
   View send(const Games& games) {
     const auto count = static_cast<std::uint32_t>(games.size());
     View view{};
+    view.bytes_per_ply = 1;
     view.most_stretches = view.stretch_count = count;
     view.row_count = static_cast<std::uint32_t>(games.first_ply(count));
     input_.lay_out([&] {
@@ -83,7 +84,7 @@ class CudaLabelEngine final : public LabelEngine {
     input_.twin(view.totals)->stretches = count;
     for (std::uint32_t game = 0; game < count; ++game) {
       const auto first = static_cast<std::uint32_t>(games.first_ply(game));
-      input_.twin(view.stretches)[game] = {first * plain::kShortestMove};
+      input_.twin(view.stretches)[game] = {first};
       input_.twin(view.first_rows)[game] = first;
       input_.twin(view.positions)[game] = games.starts[game];
       input_.twin(view.games)[game].length = games.length(game);

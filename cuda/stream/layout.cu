@@ -1,7 +1,6 @@
 #include "cuda/stream/layout.cuh"
 
 #include <algorithm>
-#include <map>
 
 #include "cuda/stream/steps.cuh"
 
@@ -12,48 +11,9 @@ using plain::kShortestMove;
 using plain::kShortGame;
 using plain::kShortLine;
 
-/// The most characters of a cell that has none until it is spelt, or 0 for any other.
-std::size_t spelt_size(Fact fact) {
-  switch (fact) {
-    case Fact::kFen: return kMaxFenLength;
-    case Fact::kMaterial:
-    case Fact::kGameKey: return 2 * sizeof(GameKey) + 2;
-    case Fact::kUci:
-    case Fact::kSan:
-    case Fact::kMateMove:
-    case Fact::kCastling:
-    case Fact::kEnPassant: return kMaxMoveLength + 1;
-    case Fact::kMoves:
-    case Fact::kLegalIndices: return kMostMovesInAGame * kLongestListItem;
-    default: return 0;
-  }
-}
-
-/// The room of a row has the stack of its tests, which would overflow a thread's own, and then a
-/// place for each column that they must spell.
-struct Rooms {
-  explicit Rooms(const StreamPlan& plan) {
-    for (const std::vector<FilterStep>& test : plan.tests) {
-      int height = 0;
-      for (const FilterStep& step : test)
-        bytes = std::max<std::uint32_t>(bytes, (height += step.growth()) * sizeof(Term));
-    }
-    for (const std::vector<FilterStep>& test : plan.tests) {
-      for (const FilterStep& step : test) {
-        if (step.action == FilterStep::kColumn && starts.emplace(step.detail, bytes).second)
-          bytes += spelt_size(step.subject.fact);
-      }
-    }
-    bytes = (bytes + alignof(Term) - 1) / alignof(Term) * alignof(Term);
-  }
-
-  std::map<std::uint32_t, std::uint32_t> starts;  ///< by the column's number
-  std::uint32_t bytes = 0;
-};
-
 bool has_tests(const StreamPlan& plan) {
   return std::any_of(plan.tests.begin(), plan.tests.end(),
-                     [](const auto& steps) { return !steps.empty(); });
+                     [](const auto& steps) { return steps.size > 0; });
 }
 
 bool searches(const StreamPlan& plan) {
@@ -83,17 +43,10 @@ void for_each_row_array(const StreamPlan& plan, bool has_gaps, View& view, Take 
 
 /// With its lead or its offset.
 std::size_t longest_row(const StreamPlan& plan) {
-  constexpr std::size_t kLongestWord = 22;  // or number
   constexpr std::size_t kPunctuation = 4;
   std::size_t bytes = 0;
-  for (const auto& [subject, type, lead] : plan.columns) {
-    const Fact fact = subject.fact;
-    const bool is_free = fact == Fact::kTag || fact == Fact::kSource || fact == Fact::kHelpmate;
-    bytes += lead.size() + kPunctuation +
-             (is_free            ? 2 * plain::kLongestText
-              : spelt_size(fact) ? spelt_size(fact)
-                                 : kLongestWord);
-  }
+  for (const StreamPlan::Column& column : plan.columns)
+    bytes += column.lead.size() + kPunctuation + column.widest;
   return bytes;
 }
 
@@ -107,8 +60,16 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   for (const std::string& tag : plan.tags) word_bytes += tag.size();
   for (const StreamPlan::Column& column : plan.columns) word_bytes += column.lead.size();
   for (const SplitShare& share : shares) word_bytes += share.name.size();
-  for (const std::vector<FilterStep>& test : plan.tests) {
-    for (const FilterStep& step : test) word_bytes += step.constant.text.size();
+  Tests tests = plan.tests;
+  view.reaches = plan.reaches;
+  std::vector<std::pair<FilterSteps*, std::span<const FilterStep>>> copies;
+  for (const std::span some :
+       {std::span<FilterSteps>(tests), std::span<FilterSteps>(view.reaches.tests)}) {
+    for (FilterSteps& test : some) {
+      for (const FilterStep& step :
+           copies.emplace_back(&test, std::span(test.steps, test.size)).second)
+        word_bytes += step.constant.text.size();
+    }
   }
   RowRules rules = plan.rules;
   plain::Grammar& grammar = view.grammar;
@@ -117,7 +78,6 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   view.column_count = static_cast<std::uint32_t>(plan.columns.size());
 
   Arena& arena = space.plan;
-  Tests tests{};
   char* words = nullptr;
   arena.lay_out([&] {
     arena.take(words, word_bytes);
@@ -125,10 +85,8 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
     arena.take(grammar.tag_columns, syntax.tag_columns.size());
     arena.take(view.rules, 1);
     arena.take(rules.shares, shares.size());
-    for (std::size_t stage = 0; stage < tests.size(); ++stage) {
-      tests[stage].size = static_cast<std::uint32_t>(plan.tests[stage].size());
-      arena.take(tests[stage].steps, tests[stage].size);
-    }
+    arena.take(rules.patterns, rules.pattern_count);
+    for (const auto& [test, steps] : copies) arena.take(test->steps, steps.size());
     arena.take(view.cell_starts, order.cell_starts.size());
     arena.take(view.row_lines, order.row_lines.size());
     arena.take(view.columns, view.column_count);
@@ -141,13 +99,11 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
                  [&](const SplitShare& share) {
                    return SplitShare{on_device(share.name), share.end};
                  });
-  const Rooms rooms(plan);
-  view.room_bytes = rooms.bytes;
-  for (std::size_t stage = 0; stage < tests.size(); ++stage) {
-    FilterStep* copy = arena.twin(tests[stage].steps);
-    for (FilterStep step : plan.tests[stage]) {
+  std::copy_n(plan.rules.patterns, rules.pattern_count, arena.twin(rules.patterns));
+  for (const auto& [test, steps] : copies) {
+    FilterStep* copy = arena.twin(test->steps);
+    for (FilterStep step : steps) {
       step.constant.text = on_device(step.constant.text);
-      if (step.action == FilterStep::kColumn) step.detail = rooms.starts.at(step.detail);
       *copy++ = step;
     }
   }
@@ -156,7 +112,7 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   std::copy(order.cell_starts.begin(), order.cell_starts.end(), arena.twin(view.cell_starts));
   std::copy(order.row_lines.begin(), order.row_lines.end(), arena.twin(view.row_lines));
   Column* column = arena.twin(view.columns);
-  for (const auto& [subject, type, lead] : plan.columns) {
+  for (const auto& [subject, type, widest, lead] : plan.columns) {
     *column++ = {subject, type, on_device(lead)};
     view.column_stream_count += holds_characters(type);
   }
@@ -165,7 +121,8 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   if (plan.separator) view.column_stream_count = 1;
   view.separator = plan.separator.value_or(' ');
   view.depth = plan.suite.value_or(plain::SuiteDepth{});
-  view.traces = plan.traces;
+  view.room_bytes = plan.test_room;
+  view.game_keys = plan.game_keys;
   view.each_side = plan.winnability != WinnabilityMode::kOff;
   return tests;
 }
@@ -180,7 +137,10 @@ char* lay_out_records(const StreamOrder& order, Workspace& space, View& view) {
     view.cells_per_row = (order.cell_starts.size() - 1) / stretches;
   }
   const std::size_t tiles = size / kTileBytes + 1;
-  const std::size_t plies = games ? size / kShortestMove + 1 : 0;
+  view.bytes_per_ply =
+      view.grammar.kind == plain::Kind::kPacked ? plain::kPackedMoveBytes : kShortestMove;
+  const std::size_t plies = games ? size / view.bytes_per_ply + 1 : 0;
+  const std::size_t matches = plan.reaches.count > 0 ? stretches : 0;
   view.most_stretches = static_cast<std::uint32_t>(stretches);
   view.per_ply = games && plan.per_ply;
 
@@ -202,10 +162,14 @@ char* lay_out_records(const StreamOrder& order, Workspace& space, View& view) {
     records.take(view.tags, stretches * view.grammar.tag_count);
     records.take(view.games, games ? stretches : 0);
     records.take(view.cases, plan.suite ? stretches : 0);
+    records.take(view.matched_at, matches);
+    records.take(view.match_rooms, matches * view.room_bytes);
     records.take(view.tokens, plies);
     records.take(view.trail, plies);
     records.take(view.moves, plan.per_ply ? plies : 0);
     records.take(view.annotations, plan.annotations ? plies : 0);
+    for (const int notation : {0, 1})
+      records.take(view.main_lines[notation], plan.main_lines[notation] ? plies * kMoveText : 0);
   });
   view.text = {text, size};
   return text;
@@ -229,7 +193,7 @@ Growth growth_of(const StreamPlan& plan, bool of_games) {
   const std::size_t output = longest_row(plan);
   const std::size_t for_host = output + (plan.unique ? sizeof(RowKey) + sizeof(Counts) : 0) +
                                (searches(plan) ? sizeof(Position) + sizeof(Decision) : 0);
-  std::size_t row = for_host + Rooms(plan).bytes +
+  std::size_t row = for_host + plan.test_room +
                     sizeof(std::uint64_t) * (plan.separator ? 1 : plan.columns.size());
   View several_rows{.row_count = 1};
   for_each_row_array(plan, true, several_rows,
@@ -237,9 +201,11 @@ Growth growth_of(const StreamPlan& plan, bool of_games) {
 
   const std::size_t stretch = sizeof(Stretch) + 2 * sizeof(std::uint64_t) + sizeof(Position) +
                               std::max(sizeof(Game), sizeof(Case)) +
-                              plan.tags.size() * sizeof(std::string_view);
+                              plan.tags.size() * sizeof(std::string_view) +
+                              (plan.reaches.count > 0 ? sizeof(std::int16_t) + plan.test_room : 0);
+  const std::size_t line_text = (plan.main_lines[0] + plan.main_lines[1]) * kMoveText;
   const std::size_t ply = sizeof(MoveToken) + sizeof(Position) + (plan.per_ply ? sizeof(Move) : 0) +
-                          (plan.annotations ? sizeof(Annotation) : 0);
+                          (plan.annotations ? sizeof(Annotation) : 0) + 2 * line_text;
   const std::size_t bytes_per_row = of_games && plan.per_ply ? kShortestMove
                                     : plan.suite ? kShortLine / (plain::kDeepestSuite + 1)
                                     : of_games   ? kShortGame
@@ -247,7 +213,7 @@ Growth growth_of(const StreamPlan& plan, bool of_games) {
   const std::size_t records =
       of_games ? stretch / kShortGame + ply / kShortestMove : stretch / kShortLine;
   return {Arena::roomy(4 + records + row / bytes_per_row),
-          Arena::roomy(3 + for_host / bytes_per_row)};
+          Arena::roomy(3 + line_text / kShortestMove + for_host / bytes_per_row)};
 }
 
 }  // namespace gridmate::cuda::stream

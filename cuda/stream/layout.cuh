@@ -7,7 +7,7 @@
 
 namespace gridmate::cuda::stream {
 
-using Tests = std::array<Test, kTestedStages>;
+using Tests = std::array<FilterSteps, kTestedStages>;
 
 /// Starts to send up what the kernels must know of the order, but for its text.
 Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view);

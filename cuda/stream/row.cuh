@@ -71,12 +71,18 @@ class Row {
   __device__ Move move(int ago = 0) const {
     return view_.moves[view_.first_ply(stretch_) + ply() - ago];
   }
-  __device__ const GameTrace& trace() const { return game().trace; }
+  __device__ const GameKey& game_key() const { return game().key; }
+  __device__ int matched_at() const { return view_.matched_at[stretch_]; }
   __device__ const RowRules& rules() const { return *view_.rules; }
   __device__ int history() const { return view_.per_ply ? static_cast<int>(ordinal_) : 0; }
 
   __device__ const Annotation& annotation(std::uint32_t ply) const {
     return view_.annotations[view_.first_ply(stretch_) + ply];
+  }
+
+  __device__ std::string_view main_line(Notation notation) const {
+    const auto which = static_cast<int>(notation);
+    return {view_.main_line_of(stretch_, which), game().line_sizes[which]};
   }
 
   __device__ std::string_view helpmate(Color color) const {

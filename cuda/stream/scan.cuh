@@ -1,6 +1,6 @@
 #pragma once
 
-// A thread scans a line, a warp a game, and a thread replays it.
+// A thread scans a line or a packed game, a warp the text of a game, and a thread replays it.
 
 #include "core/rules/replay.hpp"
 #include "cuda/stream/steps.cuh"
@@ -45,6 +45,14 @@ __global__ void scan_lines(View view) {
   view.stretches[stretch].declined = !plain;
 }
 
+__device__ void keep_game(const View& view, std::uint32_t stretch, bool plain,
+                          const plain::PlainGame& game) {
+  view.stretches[stretch].declined = !plain;
+  view.positions[stretch] = game.start;
+  view.games[stretch].length = game.plies;
+  view.games[stretch].statement = game.statement;
+}
+
 /// There is a warp for about this much text. One that finds more games goes on to them.
 constexpr std::size_t kBytesPerWarp = 1024;
 
@@ -60,12 +68,19 @@ __global__ void __launch_bounds__(kGameBlock) scan_games(View view) {
     const plain::MoveStore all{view.tokens, view.annotations};
     const bool plain =
         !moves.empty() && scan_moves(moves, InCells, all.from(view.first_ply(stretch)), game);
-    if (lane_index() != 0) continue;
-    view.stretches[stretch].declined = !plain;
-    view.positions[stretch] = game.start;
-    view.games[stretch].length = game.plies;
-    view.games[stretch].statement = game.statement;
+    if (lane_index() == 0) keep_game(view, stretch, plain, game);
   }
+}
+
+__global__ void scan_packed_games(View view) {
+  const std::uint32_t stretch = thread_index();
+  if (stretch >= view.totals->stretches) return;
+  const plain::MoveStore all{view.tokens, view.annotations};
+  plain::PlainGame game;
+  const bool plain =
+      plain::RecordScanner(view.grammar, tags_of(view, stretch))
+          .scan_packed(view.cells_of(stretch), all.from(view.first_ply(stretch)), game);
+  keep_game(view, stretch, plain, game);
 }
 
 /// The host words the error of a move that cannot be played.
@@ -85,6 +100,8 @@ void scan_records(const View& view, const Stream& stream) {
   if (view.games == nullptr)
     return launch(view.cell_starts ? scan_lines<true> : scan_lines<false>, view.most_stretches,
                   kRowBlock, stream, view);
+  if (view.grammar.kind == plain::Kind::kPacked)
+    return launch(scan_packed_games, view.most_stretches, kGameBlock, stream, view);
   const std::size_t warps = view.text.size() / kBytesPerWarp + 1;
   launch(view.cell_starts ? scan_games<true> : scan_games<false>, warps * kWarpSize, kGameBlock,
          stream, view);

@@ -2,6 +2,7 @@
 
 // Dropping rows, by tests and as repeats, and closing up those that are left.
 
+#include "core/winnability/quick.hpp"
 #include "cuda/stream/add_up.cuh"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
@@ -9,28 +10,33 @@
 namespace gridmate::cuda::stream {
 namespace {
 
-/// `room` takes the characters of a cell that has none yet.
-__device__ Term term_of(const Cell& cell, Type type, char* room) {
-  if (cell.kind == Cell::kNull) return {};
-  if (cell.kind == Cell::kWord || cell.kind == Cell::kText) return Term::words(cell.text);
-  if (type == Type::kUint) return Term::whole(cell.number);
-  if (cell.kind == Cell::kNumber)
-    return Term::of(type == Type::kReal ? cell.real() : static_cast<double>(cell.number));
-  Pen pen{room};
-  spell(pen, cell, type);
-  return Term::words(text_between(room, pen.at));
+/// A proof takes more room than a thread has here, so the host gets the games that need one.
+__global__ void find_matches(const __grid_constant__ View view) {
+  const std::uint32_t stretch = thread_index();
+  if (!view.is_plain(stretch)) return;
+  const auto is_dead = [&](const Position& position) {
+    const Screening screening = winnability::screen(position.board);
+    if (winnability::needs_proof(screening, false)) view.stretches[stretch].declined = true;
+    return winnability::screened_verdicts(screening, position.turn).dead();
+  };
+  Position* const trail =
+      view.games ? view.trail + view.first_ply(stretch) : view.positions + stretch;
+  *trail = view.positions[stretch];
+  PlyRow row(Row(view, stretch), view.games ? Scope::kGame : Scope::kPosition,
+             view.games ? view.tokens_of(stretch) : std::span<const MoveToken>(), trail, is_dead);
+  const int matched_at =
+      row.first_match(view.reaches, view.match_rooms + std::size_t{stretch} * view.room_bytes);
+  view.matched_at[stretch] = static_cast<std::int16_t>(matched_at);
+  if (!view.games) return;
+  Game& game = view.games[stretch];
+  game.length = view.reaches.plies_needed(matched_at, game.length);
 }
 
-__global__ void apply_test(const __grid_constant__ View view, Test test) {
+__global__ void apply_test(const __grid_constant__ View view, FilterSteps test) {
   const std::uint32_t number = thread_index();
   if (number >= view.row_count || !view.kept[number]) return;
   const Row row(view, number);
-  char* const rooms = view.rooms + std::size_t{number} * view.room_bytes;
-  Term* const stack = reinterpret_cast<Term*>(rooms);
-  view.kept[number] =
-      passes(test.steps, test.steps + test.size, stack, [&](const FilterStep& step) {
-        return term_of(row.cell(step.subject), step.type, rooms + step.detail);
-      });
+  view.kept[number] = row_passes(test, row, view.rooms + std::size_t{number} * view.room_bytes);
   if (view.keeps_a_row && view.kept[number]) view.keeps_a_row[row.stretch()] = 1;
 }
 
@@ -76,7 +82,11 @@ void find_places(const View& view, KeyKind kind, const Stream& stream) {
 
 }  // namespace
 
-void test_rows(const View& view, Test test, const Stream& stream) {
+void match_games(const View& view, const Stream& stream) {
+  launch(find_matches, view.most_stretches, kGameBlock, stream, view);
+}
+
+void test_rows(const View& view, FilterSteps test, const Stream& stream) {
   if (view.keeps_a_row) zero_async(view.keeps_a_row, view.stretch_count, stream);
   launch(apply_test, view.row_count, kRowBlock, stream, view, test);
 }

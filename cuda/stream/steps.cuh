@@ -12,6 +12,10 @@ std::size_t scratch_to_add_up(std::size_t count);
 void find_stretches(const View& view, const Stream& stream);
 
 void scan_records(const View& view, const Stream& stream);
+
+/// Fills `matched_at`, and shortens the games to the plies that are still needed.
+void match_games(const View& view, const Stream& stream);
+
 void replay_games(const View& view, const Stream& stream);
 void count_cases(const View& view, const Stream& stream);
 void number_rows(const View& view, const Stream& stream);
@@ -19,7 +23,7 @@ void number_rows(const View& view, const Stream& stream);
 /// Finds each row's stretch and labels, and keeps those outside the gaps.
 void label_rows(const View& view, const Stream& stream);
 
-void test_rows(const View& view, Test test, const Stream& stream);
+void test_rows(const View& view, FilterSteps test, const Stream& stream);
 
 /// Fills `keys`, and counts them in Totals::kept. `flags` then has one for each.
 void make_keys(const View& view, KeyKind kind, const Stream& stream);

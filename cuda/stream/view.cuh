@@ -18,6 +18,8 @@ inline constexpr int kGameBlock = 2 * kWarpSize;
 /// The bytes in which one thread looks for line ends.
 inline constexpr std::uint32_t kTileBytes = 64;
 
+inline constexpr std::size_t kMoveText = kMaxMoveLength + 1;
+
 /// A bit for each byte of a tile.
 struct Tile {
   std::uint64_t line_ends;
@@ -40,8 +42,9 @@ struct Game {
   std::uint32_t length;
   Statement statement;
   Replay replay;
-  GameTrace trace;
-  std::uint16_t dead_since;  ///< while a full search goes back through its plies
+  GameKey key;
+  std::array<std::uint32_t, 2> line_sizes;  ///< see View::main_lines
+  std::uint16_t dead_since;                 ///< while a full search goes back through its plies
   Ruling ruling;
 };
 
@@ -54,11 +57,6 @@ struct Case {
 struct Decision {
   winnability::Verdicts verdicts;
   std::array<std::string_view, 2> helpmates;
-};
-
-struct Test {
-  const FilterStep* steps;  ///< a column's `detail` is where its room starts
-  std::uint32_t size;
 };
 
 struct Column {
@@ -95,7 +93,9 @@ struct View {
   plain::SuiteDepth depth;
   const RowRules* rules;
   std::uint32_t multiprocessors;
-  bool traces;
+  PlyTests reaches;
+  std::uint32_t bytes_per_ply;  ///< no move takes less text
+  bool game_keys;
   bool each_side;  ///< whether every row wants the verdicts on both players
   bool per_ply;    ///< and the text holds games
   std::string_view source;
@@ -121,12 +121,15 @@ struct View {
   std::string_view* tags;
   Game* games;
   Case* cases;
+  std::int16_t* matched_at;
+  char* match_rooms;  ///< as `rooms`
 
   // By ply: see first_ply().
   MoveToken* tokens;
   Annotation* annotations;
   Position* trail;
   Move* moves;
+  std::array<char*, 2> main_lines;  ///< by Notation, with kMoveText for each ply
 
   // These are known once the host has seen what was declined.
   std::uint64_t first_index;
@@ -219,7 +222,15 @@ struct View {
 
   /// A game's plies lie in proportion to its place in the text, so they need not be counted first.
   __device__ std::uint32_t first_ply(std::uint32_t stretch) const {
-    return stretches[stretch].offset / plain::kShortestMove;
+    return stretches[stretch].offset / bytes_per_ply;
+  }
+
+  __device__ std::span<const MoveToken> tokens_of(std::uint32_t stretch) const {
+    return {tokens + first_ply(stretch), games[stretch].length};
+  }
+
+  __device__ char* main_line_of(std::uint32_t stretch, int notation) const {
+    return main_lines[notation] + first_ply(stretch) * kMoveText;
   }
 };
 

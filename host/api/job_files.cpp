@@ -64,9 +64,13 @@ JobFiles files_of_bench(std::vector<std::string> runs, const jobs::bench::Destin
 
 JobFiles files_of(const jobs::LabelRequest& request) {
   const auto is_table = [](std::string_view name) { return name.ends_with(".rtbw"); };
-  return {request.inputs,
-          {{"output", request.output.path}, {"timings", request.timings}},
-          {{request.output.path, store::PartFiles::owns}, {request.syzygy.value_or(""), is_table}}};
+  JobFiles files{
+      request.inputs,
+      {},
+      {{request.output.path, store::PartFiles::owns}, {request.syzygy.value_or(""), is_table}}};
+  for (const std::string& path : output_paths(request)) files.outputs.push_back({"output", path});
+  files.outputs.push_back({"timings", request.timings});
+  return files;
 }
 
 JobFiles files_of(const jobs::PerftRequest& request) {

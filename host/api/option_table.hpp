@@ -53,6 +53,10 @@ class OptionTable {
   void set(const std::string& name, const std::string& text);
   void set(const std::string& name, std::int64_t number);
 
+  void remove(const std::set<std::string>& names) {
+    std::erase_if(options_, [&](const Option& option) { return names.contains(option.name); });
+  }
+
   Option::Group group = Option::Group::kJob;  ///< of the options that are added next
 
   Option& add_text(std::string name, std::string value_name, std::string help, Take take);

@@ -161,16 +161,24 @@ OptionTable options_of(jobs::LabelRequest& request) {
                    "or an, unless the table has positions");
   table.add_switch("per_ply", request.per_ply, "A row for every position of every game");
   table.add_switch("unique", request.unique, "A row for each distinct position, and a count");
+  table
+      .add_switch("unique_moves", request.unique_moves,
+                  "With --per-ply: a row for each distinct position and move, and a count")
+      .excludes = "unique";
   table.add_switch("unique_games", request.unique_games,
                    "Keep the first of the games that have one start and the same moves");
   table.add_parsed("where", "EXPR", request.where, as_it_is,
                    "Keep the rows for which this holds, as in \"in_check and white_elo >= 2000\"");
+  table.add_parsed(
+      "reaches", "EXPR", request.reaches, as_it_is,
+      "Keep the games in which this holds at some ply, and add the first as matched_at");
   table.add_parsed("position", "FEN", request.position, as_it_is,
                    "Keep the games that pass through this position");
   table.add_parsed("sample", "FRACTION", request.sample, system::parse_share,
                    "Keep that share of the rows");
-  table.add_parsed("split", "train=0.8,test=0.2", request.split, parse_split,
-                   "Add the column split, which is the same for all rows of a game");
+  table.add_parsed(
+      "split", "train=0.8,test=0.2", request.split, parse_split,
+      "Put each game on one side: in the column split, or for games in a file of its own");
   table.add_number("seed", request.seed, 0, UINT64_MAX, "For the sample and the split. Default: 0");
   table.add_choice<MoveSpace>("move_space", request.move_space, kMoveSpaceNames,
                               "How move_index and legal_indices number moves");
@@ -190,6 +198,12 @@ OptionTable options_of(jobs::LabelRequest& request) {
                    "With --shard or a folder for -o: the input of each part");
   table.add_switch("strict", request.strict, "Fail, with status 1, if any record has an error");
   add_shared(table, request);
+  return table;
+}
+
+OptionTable options_of(jobs::PackRequest& request) {
+  OptionTable table = options_of(static_cast<jobs::LabelRequest&>(request));
+  table.remove({"columns", "tags", "per_ply", "unique", "unique_moves", "move_space", "format"});
   return table;
 }
 

@@ -7,6 +7,7 @@
 namespace gridmate::api {
 
 OptionTable options_of(jobs::LabelRequest& request);
+OptionTable options_of(jobs::PackRequest& request);
 OptionTable options_of(jobs::PerftRequest& request);
 OptionTable options_of(jobs::MergeRequest& request);
 OptionTable options_of(jobs::AuditRequest& request);

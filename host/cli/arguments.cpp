@@ -98,7 +98,7 @@ CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, c
 
 std::optional<JobId> job_id_of(const CLI::App& command) {
   std::string job = command.get_name();
-  if (job != "label" && job != "perft" && job != "bench") return std::nullopt;
+  if (job != "label" && job != "pack" && job != "perft" && job != "bench") return std::nullopt;
   if (!command.get_subcommands().empty()) return std::nullopt;
   for (const CLI::Option* option : command.get_options()) {
     if (option->get_group() == name_of(Option::Group::kResources)) continue;
@@ -169,6 +169,8 @@ Invocation parse_arguments(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   add_command<jobs::LabelRequest>(app, invocation, "label",
                                   "Label games and positions: a row for each");
+  add_command<jobs::PackRequest>(app, invocation, "pack",
+                                 "Store games as Parquet, which is small and fast to read again");
   add_command<jobs::PerftRequest>(app, invocation, "perft",
                                   "Count move paths, and check stated counts");
   add_command<jobs::MergeRequest>(

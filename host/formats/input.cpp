@@ -41,8 +41,10 @@ bool is_archive_of_one(const std::string& path) {
 
 class Inputs::Walk {
  public:
-  Walk(const std::vector<std::string>& arguments, std::string encoding)
-      : paths(list_files(arguments, skipped)), encoding_(std::move(encoding)) {
+  Walk(const std::vector<std::string>& arguments, std::string encoding, PipeCopies copies)
+      : paths(list_files(arguments, skipped)),
+        encoding_(std::move(encoding)),
+        copies_(std::move(copies)) {
     total_size_ = total_size(paths);
     open_next_file();
     several = paths.size() > 1 ||
@@ -73,7 +75,9 @@ class Inputs::Walk {
     unpacker_.reset();
     if (opened_ == paths.size()) return;
     const std::string& path = paths[opened_++];
-    const auto file = std::make_shared<InputFile>(path);
+    const auto copy = copies_.find(path);
+    const auto file =
+        std::make_shared<InputFile>(copy != copies_.end() ? copy->second->path_while_open() : path);
     unpacker_.emplace(path, stream_from_file(file), skipped, file, encoding_);
     const std::lock_guard lock(progress_mutex_);
     size_of_earlier_files_ += file_ ? file_->size().value_or(0) : 0;
@@ -81,6 +85,7 @@ class Inputs::Walk {
   }
 
   std::string encoding_;
+  PipeCopies copies_;
   std::size_t opened_ = 0;
   std::optional<Unpacker> unpacker_;
 
@@ -90,8 +95,26 @@ class Inputs::Walk {
   std::shared_ptr<InputFile> file_;
 };
 
-Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding)
-    : walk_(std::make_unique<Walk>(arguments, encoding)) {}
+PipeCopies copy_pipes(const std::vector<std::string>& arguments, const std::string& scratch,
+                      const JobContext& context) {
+  PipeCopies copies;
+  std::vector<std::string> skipped;
+  std::string block(std::size_t{1} << 20, '\0');
+  for (const std::string& path : list_files(arguments, skipped)) {
+    if (path != "-" && regular_file(path)) continue;
+    InputFile pipe(path);
+    if (pipe.size()) continue;
+    const auto copy = std::make_shared<system::DiskFile>(system::DiskFile::scratch(scratch));
+    for (std::size_t size = 0; (size = pipe.read_some(block)) > 0; context.advance({}))
+      copy->append({block.data(), size});
+    copies.emplace(path, copy);
+  }
+  return copies;
+}
+
+Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding,
+               const PipeCopies& copies)
+    : walk_(std::make_unique<Walk>(arguments, encoding, copies)) {}
 
 Inputs::~Inputs() = default;
 

@@ -5,12 +5,14 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 #include "host/formats/bytes/buffers.hpp"
+#include "host/system/disk_file.hpp"
 
 namespace gridmate::formats {
 
@@ -72,12 +74,20 @@ class Sources {
   virtual std::optional<double> share_read() const = 0;
 };
 
+/// Scratch files with all that some pipes have given, by the names of those.
+using PipeCopies = std::map<std::string, std::shared_ptr<const system::DiskFile>>;
+
+/// Empties the pipes among the arguments, so that they can be read twice.
+PipeCopies copy_pipes(const std::vector<std::string>& arguments, const std::string& scratch,
+                      const JobContext& context);
+
 /// The sources that a list of files, folders and "-" stands for, in order.
 class Inputs final : public Sources {
  public:
   /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
   /// `encoding` is as for an Unpacker.
-  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {});
+  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {},
+                  const PipeCopies& copies = {});
   ~Inputs() override;
 
   std::unique_ptr<Source> next() override;

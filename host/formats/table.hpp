@@ -19,8 +19,21 @@
 namespace gridmate::formats {
 
 struct Field {
+  /// What the values of a column stand for in Parquet, where that is not just their Type.
+  enum Storage : std::uint8_t {
+    kAsItIs,
+    kDate,     ///< a kInt of milliseconds since 1970
+    kTime,     ///< a kInt of microseconds since midnight
+    kBytes,    ///< a kText of any bytes
+    kNumbers,  ///< a kText of eight bytes for each item of a list, or of kNullItem
+  };
+  static constexpr std::int64_t kNullItem = INT32_MIN;
+
   std::string name;
   Type type;
+  Storage storage = kAsItIs;
+  std::optional<std::pair<std::string, std::string>>
+      note{};  ///< for the metadata of a Parquet file
 };
 
 using Schema = std::vector<Field>;

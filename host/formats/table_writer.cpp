@@ -46,6 +46,16 @@ void refuse_foreign_name(const OutputOptions& options) {
   }
 }
 
+void refuse_what_is_not_packed(const OutputOptions& options, const Schema& schema) {
+  if (std::ranges::count(schema, Field::kBytes, &Field::storage) == 0) {
+    throw Failure<BadArgument>("only games can be packed: choose another " + OptionName{"format"} +
+                               ", such as parquet");
+  }
+  const std::string extension = inner_extension(options.path);
+  if (format_for_extension(extension).value_or(Format::kParquet) != Format::kParquet)
+    throw BadArgument("packed games are Parquet, so their file cannot end in " + extension);
+}
+
 }  // namespace
 
 std::optional<Format> format_for_extension(std::string_view extension) {
@@ -73,7 +83,11 @@ std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, con
   const std::string& path = options.path;
   refuse_foreign_name(options);
   const Codec* codec = codec_for_extension(extension_of(path));
-  const std::optional<Format> format = options.stated_format();
+  std::optional<Format> format = options.stated_format();
+  if (format == Format::kPacked) {
+    refuse_what_is_not_packed(options, schema);
+    format = Format::kParquet;
+  }
   const Schema fields = with_utf8_names(schema);
 
   if (format == Format::kParquet || format == Format::kArrow || format == Format::kArrowStream) {

@@ -25,13 +25,15 @@ enum class Format : std::uint8_t {
   kPgn,
   kEpd,
   kFen,
+  kPacked,
 };
 
 /// Both are in the order of Format.
-inline constexpr std::array<std::string_view, 10> kFormatNames = {
-    "table", "csv", "tsv", "jsonl", "parquet", "arrow", "arrows", "pgn", "epd", "fen"};
-inline constexpr std::array<std::string_view, 10> kFormatExtensions = {
-    ".txt", ".csv", ".tsv", ".jsonl", ".parquet", ".arrow", ".arrows", ".pgn", ".epd", ".fen"};
+inline constexpr std::array<std::string_view, 11> kFormatNames = {
+    "table", "csv", "tsv", "jsonl", "parquet", "arrow", "arrows", "pgn", "epd", "fen", "packed"};
+inline constexpr std::array<std::string_view, 11> kFormatExtensions = {
+    ".txt",    ".csv", ".tsv", ".jsonl", ".parquet", ".arrow",
+    ".arrows", ".pgn", ".epd", ".fen",   ".parquet"};
 
 /// The one column of a table that is written as PGN.
 inline constexpr std::string_view kPgnColumn = "pgn";
@@ -57,6 +59,7 @@ struct EncodedRows {
   ByteBuffer bytes;
   std::string_view borrowed;  ///< in place of `bytes`
   Table table;
+  std::vector<EncodedRows> sides{};
 };
 
 class RowEncoder;
@@ -97,5 +100,12 @@ class TableWriter {
 std::string empty_parquet(const Schema& schema);
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema);
+
+/// "games.pgn.zst" becomes "games.train.pgn.zst".
+std::string path_of_side(const std::string& path, const std::string& side);
+
+/// Writes each row to the file of the side that its last column names, or for a null the first.
+std::unique_ptr<TableWriter> open_side_writer(const OutputOptions& options, const Schema& schema,
+                                              std::vector<std::string> sides);
 
 }  // namespace gridmate::formats

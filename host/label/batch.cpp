@@ -37,7 +37,7 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
       formats::report_fault(input, batch.replays[record.item], record);
     }
     if (!record.errors.empty()) {
-      record.errors[0].cause_line = input.first_line + record.error_line;
+      if (!input.is_packed) record.errors[0].cause_line = input.first_line + record.error_line;
       batch.rows.push_back({number});
     } else if (const Replay& replay = batch.replays[record.item]; !per_ply) {
       add_row(batch, number, replay.plies, replay.last, replay.labels);
@@ -52,6 +52,18 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
 }
 
 }  // namespace
+
+std::string_view LabelledBatch::main_line(Row row, Notation notation) const {
+  const std::pair wanted(record(row).item, notation);
+  if (std::exchange(last_line.of, wanted) != wanted) {
+    const std::span<const MoveToken> tokens = input.games.moves(wanted.first);
+    std::string& text = last_line.text;
+    text.resize(tokens.size() * (kMaxMoveLength + 1));
+    text.resize(
+        main_line_in(text.data(), notation, input.games.starts[wanted.first], tokens).size());
+  }
+  return last_line.text;
+}
 
 LabelledBatch::Slots LabelledBatch::slots_in_use() const {
   Slots slots;

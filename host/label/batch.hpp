@@ -66,11 +66,18 @@ struct LabelledBatch {
   std::vector<Position> positions;  ///< these have one entry for each row that is no error
   std::vector<Labels> labels;
   std::vector<Move> moves;  ///< only for games with --per-ply; means nothing at a game's last ply
-  std::vector<GameTrace> traces;  ///< one for each of input.games, if they are needed
-  std::vector<Counts> counts;     ///< of `unique` in parts, for each position
-  std::vector<Stored> stored;     ///< for each position, if they come from a table of plies
+  std::vector<GameKey> game_keys;  ///< one for each of input.games, if they are needed
+  std::vector<int> matched_at;     ///< one for each record, if the job looks for a ply
+  std::vector<Counts> counts;      ///< of `unique` in parts, for each position
+  std::vector<Stored> stored;      ///< for each position, if they come from a table of plies
   Analysis analysis;
   const RowRules* rules = nullptr;
+
+  /// The main line that was last asked for, which all rows of its game share.
+  mutable struct {
+    std::optional<std::pair<std::uint32_t, Notation>> of;
+    std::string text;
+  } last_line;
 
   const formats::Record& record(Row row) const { return input.records[row.record]; }
   std::uint64_t index(Row row) const { return input.index_of(row.record); }
@@ -81,6 +88,9 @@ struct LabelledBatch {
   const Statement& statement(Row row) const { return input.statements[record(row).item]; }
   bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
   std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
+
+  /// It lasts until the next call.
+  std::string_view main_line(Row row, Notation notation) const;
 
   bool opens_record(std::size_t number) const {
     return number == 0 || rows[number - 1].record != rows[number].record;

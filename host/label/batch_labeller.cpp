@@ -19,7 +19,9 @@ LabelledBatch BatchLabeller::label(formats::RecordBatch records, double share,
   const MemberList::Pin visit;
   // A game that is not wanted still makes its later copies repeats.
   if (!request_.unique_games) columns_.selection().skip_games(records);
+  std::vector<int> matched_at = columns_.selection().match(records);
   LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
+  batch.matched_at = std::move(matched_at);
   if (share > 0 && !is_reference_) verification = verify(batch, share, *checker_);
   verification.blame(visit.devices());
   columns_.prepare(batch);

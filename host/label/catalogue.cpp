@@ -21,9 +21,10 @@ std::string_view missing_option(unsigned needs, const LabelRequest& request) {
   const auto lacks = [needs](Needs option, bool is_set) { return (needs & option) && !is_set; };
   if (lacks(kNeedsMoveSpace, request.move_space != MoveSpace::kNone)) return "move_space";
   if (lacks(kNeedsPerPly, request.per_ply)) return "per_ply";
-  if (lacks(kNeedsUnique, request.unique)) return "unique";
+  if (lacks(kNeedsUnique, request.counts_rows())) return "unique";
   if (lacks(kNeedsSplit, !request.split.empty())) return "split";
   if (lacks(kNeedsWinnability, request.winnability != WinnabilityMode::kOff)) return "winnability";
+  if (lacks(kNeedsReaches, request.reaches.has_value())) return "reaches";
   if (lacks(kNeedsMate, request.mate > 0)) return "mate";
   return lacks(kNeedsSyzygy, request.syzygy.has_value()) ? "syzygy" : "";
 }
@@ -46,8 +47,10 @@ Catalogue::Catalogue(const LabelRequest& request)
     : read_options{.chess960 = request.chess960,
                    .fen_column = request.fen_column,
                    .moves_column = request.moves_column},
-      traces(request.unique_games),
+      game_keys(request.unique_games),
       proves(request.winnability != WinnabilityMode::kOff),
+      needs_last_plies(request.per_ply || request.counts_rows() || proves || request.mate > 0 ||
+                       request.syzygy),
       request_(request) {
   if (request.samples != Samples::kNone)
     read_options.tags.assign(kStoredColumns.begin(), kStoredColumns.end());
@@ -61,15 +64,24 @@ std::uint16_t Catalogue::place_of_tag(const std::string& name) {
   return static_cast<std::uint16_t>(place);
 }
 
-ColumnRecipe Catalogue::recipe(const ColumnKind& kind, std::uint16_t which) {
+std::uint16_t Catalogue::which_of(const ColumnKind& kind) {
+  return kind.tag.empty() ? kind.values.which : place_of_tag(std::string(kind.tag));
+}
+
+ColumnRecipe Catalogue::recipe(const ColumnKind& kind, std::uint16_t which, bool at_each_ply) {
   read_options.annotations |= (kind.needs & kNeedsAnnotations) != 0;
-  traces |= (kind.needs & kNeedsTrace) != 0;
-  proves |= kind.stage == Stage::kProved;
+  game_keys |= (kind.needs & kNeedsGameKey) != 0;
+  proves |= !at_each_ply && kind.stage == Stage::kProved;
+  needs_last_plies |=
+      !at_each_ply && kind.stage > Stage::kRead && kind.values.fact != Fact::kMatchedAt;
+  if (kind.values.fact == Fact::kMainLine) main_lines.at(which) = true;
   const Subject subject{kind.values.fact, kind.scope, which};
   const auto fill = [subject, &kind](formats::Column& column, const LabelledBatch& batch) {
     kind.values.fill(column, batch, subject);
   };
-  return {kind.type, fill, subject, kind.stage};
+  return {
+      kind.type,           fill, subject, kind.stage, std::max(kind.values.widest, kLongestWord),
+      kind.values.is_spelt};
 }
 
 ColumnRecipe Catalogue::recipe(const std::string& name) {
@@ -85,11 +97,29 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
   const bool counts_results = shown == Fact::kTimesMet && kind.values.which > 0;
   if (kind.scope >= Scope::kGame || shown == Fact::kPly || counts_results)
     columns_of_games.push_back({name, shown});
-  return recipe(kind, kind.tag.empty() ? kind.values.which : place_of_tag(std::string(kind.tag)));
+  return recipe(kind, which_of(kind));
 }
 
-ColumnRecipe Catalogue::recipe(Fact shown, std::uint16_t which) {
-  return recipe(*column_of(shown), which);
+ColumnRecipe Catalogue::recipe_at_each_ply(const std::string& name) {
+  if (name.starts_with(kTagPrefix)) return recipe(name);
+  const ColumnKind& kind = column_named(name);
+  const Fact shown = kind.values.fact;
+  const bool is_of_the_record = shown == Fact::kNothing || shown == Fact::kIndex ||
+                                shown == Fact::kLine || shown == Fact::kMainLine ||
+                                (kind.scope == Scope::kGame && kind.stage == Stage::kProved);
+  if (is_of_the_record ||
+      (kind.needs & ~(kNeedsPerPly | kNeedsMoveSpace | kNeedsAnnotations)) != 0) {
+    throw Failure<BadArgument>(name + " is not known while a game is played; test it with " +
+                               OptionName{"where"});
+  }
+  if (const std::string_view option = missing_option(kind.needs & ~kNeedsPerPly, request_);
+      !option.empty())
+    throw Failure<BadArgument>("the column " + name + " needs " + OptionName{option});
+  return recipe(kind, which_of(kind), true);
+}
+
+ColumnRecipe Catalogue::recipe(Fact shown, std::uint16_t which, bool at_each_ply) {
+  return recipe(*column_of(shown), which, at_each_ply);
 }
 
 std::vector<std::string> Catalogue::words_of(std::string_view name) const {
@@ -104,6 +134,7 @@ std::vector<std::string> Catalogue::words_of(std::string_view name) const {
 }
 
 ColumnRecipe Catalogue::pgn() {
+  needs_last_plies = read_options.whole_packed_games = true;
   for (const std::string& tag : request_.tags) recipe(std::string(kTagPrefix) + tag);
   return {Type::kText,
           [shown = read_options.tags](formats::Column& column, const LabelledBatch& batch) {
@@ -115,6 +146,22 @@ ColumnRecipe Catalogue::pgn() {
                          text.empty() ? std::nullopt : std::optional<std::string_view>(text));
             }
           }};
+}
+
+std::vector<std::pair<formats::Field, ColumnRecipe>> Catalogue::packed() {
+  needs_last_plies = read_options.annotations = true;
+  std::vector<std::size_t> places;
+  for (const formats::TagColumn& tag : request_.packed_tags)
+    places.push_back(place_of_tag(tag.name));
+  std::vector<std::pair<formats::Field, ColumnRecipe>> columns;
+  for (const formats::PackedColumn& packed : packed_columns(request_.packed_tags, places)) {
+    const auto fill = [append = packed.append](formats::Column& column,
+                                               const LabelledBatch& batch) {
+      for (const Row row : batch.rows) append(column, batch.input, row.record);
+    };
+    columns.emplace_back(packed.field, ColumnRecipe{packed.field.type, fill});
+  }
+  return columns;
 }
 
 std::vector<std::string> Catalogue::shown_unasked(bool usual, bool with_source) const {

@@ -20,7 +20,8 @@ enum Needs : std::uint16_t {
   kNeedsMate = 32,
   kNeedsSyzygy = 64,
   kNeedsAnnotations = 128,  ///< the clocks and evaluations in comments
-  kNeedsTrace = 256,        ///< see GameTrace
+  kNeedsGameKey = 256,
+  kNeedsReaches = 512,
 };
 
 struct ColumnKind {
@@ -31,6 +32,8 @@ struct ColumnKind {
     Fill fill;
     Fact fact = Fact::kNothing;
     std::uint16_t which = 0;
+    std::size_t widest = 0;  ///< in characters, for a text that is not one of a few words
+    bool is_spelt = false;   ///< its cell has no characters until then
   };
 
   std::string_view name;  ///< empty for what only options test
@@ -52,6 +55,17 @@ constexpr ColumnKind::Values fact(Which which = 0) {
       append_cell(column, label_cell({F, subject.scope, subject.which}, HostRow(batch, row)));
   };
   return {fill, F, static_cast<std::uint16_t>(which)};
+}
+
+template <Fact F>
+constexpr ColumnKind::Values spelt(std::size_t widest) {
+  return {fact<F>().fill, F, 0, widest, true};
+}
+
+/// A text that is there already. Escapes may double it.
+template <Fact F, class Which = int>
+constexpr ColumnKind::Values text(Which which = 0) {
+  return {fact<F>().fill, F, static_cast<std::uint16_t>(which), 2 * plain::kLongestText};
 }
 
 /// No plain record has one.
@@ -78,20 +92,24 @@ inline constexpr auto kColumnKinds = [] {
       "checkmate stalemate insufficient_material dead_position seventyfive_moves "
       "fivefold_repetition ongoing";
   constexpr auto kWdls = "loss blessed_loss draw cursed_win win";
+  constexpr std::size_t kMoveWidth = kMaxMoveLength + 1;
+  constexpr std::size_t kKeyWidth = 2 * sizeof(GameKey) + 2;  // or all the men of a game
+  constexpr std::size_t kListWidth = kMostMovesInAGame * kLongestListItem;
   const auto black = [](Piece piece) { return static_cast<int>(piece) + kBlackPieces; };
   // clang-format off
   return std::to_array<ColumnKind>({
     {"index", kUsual, kInt, fact<kIndex>(), kRecord, kRead},
-    {"source", kUsual, kText, fact<kSource>(), kRecord, kRead},
+    {"source", kUsual, kText, text<kSource>(), kRecord, kRead},
     {"line", kUsual, kInt, fact<kLine>(), kRecord, kRead},
     {"ply", kUsual, kInt, fact<kPly>(), kPosition, kLabelled, kNeedsPerPly},
-    {"fen", kUsual, kText, fact<kFen>(), kPosition, kLabelled},
-    {"split", kUsual, kText, fact<kSplit>(), kPosition, kLabelled, kNeedsSplit | kNeedsTrace},
+    {"fen", kUsual, kText, spelt<kFen>(kMaxFenLength), kPosition, kLabelled},
+    {"split", kUsual, kText, spelt<kSplit>(kKeyWidth), kPosition, kLabelled, kNeedsSplit | kNeedsGameKey},
     {"count", kUsual, kInt, fact<kTimesMet>(0), kPosition, kCounted, kNeedsUnique},
-    {"uci", kUsual, kText, fact<kUci>(), kMove, kLabelled, kNeedsPerPly},
-    {"san", kUsual, kText, fact<kSan>(), kMove, kLabelled, kNeedsPerPly},
+    {"matched_at", kUsual, kInt, fact<kMatchedAt>(), kPosition, kLabelled, kNeedsReaches},
+    {"uci", kUsual, kText, spelt<kUci>(kMoveWidth), kMove, kLabelled, kNeedsPerPly},
+    {"san", kUsual, kText, spelt<kSan>(kMoveWidth), kMove, kLabelled, kNeedsPerPly},
     {"move_index", kAsked, kInt, fact<kMoveIndex>(), kMove, kLabelled, kNeedsMoveSpace | kNeedsPerPly},
-    {"legal_indices", kAsked, kList, fact<kLegalIndices>(), kPosition, kLabelled, kNeedsMoveSpace},
+    {"legal_indices", kAsked, kList, spelt<kLegalIndices>(kListWidth), kPosition, kLabelled, kNeedsMoveSpace},
     {"clock", kAsked, kReal, fact<kClock>(), kMove, kLabelled, kNeedsClocks},
     {"eval_cp", kAsked, kInt, fact<kCentipawns>(), kMove, kLabelled, kNeedsClocks},
     {"eval_mate", kAsked, kInt, fact<kMateDistance>(), kMove, kLabelled, kNeedsClocks},
@@ -108,23 +126,27 @@ inline constexpr auto kColumnKinds = [] {
     {"ended_at", kUsual, kInt, fact<kEndedAt>(), kGame, kProved},
     {"white_can_mate", kUsual, kText, fact<kCanMate>(Color::kWhite), kPosition, kProved, kNeedsWinnability, "", "true false unknown"},
     {"black_can_mate", kUsual, kText, fact<kCanMate>(Color::kBlack), kPosition, kProved, kNeedsWinnability, "", "true false unknown"},
-    {"white_helpmate", kUsual, kText, fact<kHelpmate>(Color::kWhite), kPosition, kProved, kNeedsWinnability},
-    {"black_helpmate", kUsual, kText, fact<kHelpmate>(Color::kBlack), kPosition, kProved, kNeedsWinnability},
+    {"white_helpmate", kUsual, kText, text<kHelpmate>(Color::kWhite), kPosition, kProved, kNeedsWinnability},
+    {"black_helpmate", kUsual, kText, text<kHelpmate>(Color::kBlack), kPosition, kProved, kNeedsWinnability},
     {"mate_in", kUsual, kInt, fact<kMateIn>(), kPosition, kSearched, kNeedsMate},
-    {"mate_move", kUsual, kText, fact<kMateMove>(), kPosition, kSearched, kNeedsMate},
+    {"mate_move", kUsual, kText, spelt<kMateMove>(kMoveWidth), kPosition, kSearched, kNeedsMate},
     {"wdl", kUsual, kText, fact<kWdl>(), kPosition, kSearched, kNeedsSyzygy, "", kWdls},
     {"warning", kUsual, kText, {fill_messages<&Record::warnings>}, kRecord, kLabelled},
     {"error", kUsual, kText, {fill_messages<&Record::errors>}, kRecord, kLabelled},
-    {"moves", kAsked, kText, fact<kMoves>(), kPosition, kLabelled},
+    {"moves", kAsked, kText, spelt<kMoves>(kListWidth), kPosition, kLabelled},
+    {"uci_moves", kAsked, kText, text<kMainLine>(Notation::kUci), kGame, kLabelled},
+    {"san_moves", kAsked, kText, text<kMainLine>(Notation::kSan), kGame, kLabelled},
+    {"moved_piece", kAsked, kText, fact<kMovedPiece>(), kMove, kLabelled, kNeedsPerPly, "", "P N B R Q K"},
+    {"captured_piece", kAsked, kText, fact<kCapturedPiece>(), kMove, kLabelled, kNeedsPerPly, "", "P N B R Q K"},
     {"turn", kAsked, kText, fact<kTurn>(), kPosition, kLabelled, 0, "", "white black"},
-    {"castling", kAsked, kText, fact<kCastling>(), kPosition, kLabelled},
-    {"en_passant", kAsked, kText, fact<kEnPassant>(), kPosition, kLabelled},
+    {"castling", kAsked, kText, spelt<kCastling>(kMoveWidth), kPosition, kLabelled},
+    {"en_passant", kAsked, kText, spelt<kEnPassant>(kMoveWidth), kPosition, kLabelled},
     {"halfmove_clock", kAsked, kInt, fact<kHalfmoveClock>(), kPosition, kLabelled},
     {"fullmove", kAsked, kInt, fact<kFullmove>(), kPosition, kLabelled},
     {"pieces", kAsked, kInt, fact<kMen>(), kPosition, kLabelled},
-    {"material", kAsked, kText, fact<kMaterial>(), kPosition, kLabelled},
+    {"material", kAsked, kText, spelt<kMaterial>(kKeyWidth), kPosition, kLabelled},
     {"key", kAsked, kUint, fact<kKey>(), kPosition, kLabelled},
-    {"game_key", kAsked, kText, fact<kGameKey>(), kGame, kLabelled, kNeedsTrace},
+    {"game_key", kAsked, kText, spelt<kGameKey>(kKeyWidth), kGame, kLabelled, kNeedsGameKey},
     {"white_wdl", kAsked, kText, fact<kWhiteWdl>(), kPosition, kSearched, kNeedsSyzygy, "", kWdls},
     {"white_elo", kAsked, kInt, fact<kRating>(), kRecord, kRead, 0, "WhiteElo"},
     {"black_elo", kAsked, kInt, fact<kRating>(), kRecord, kRead, 0, "BlackElo"},
@@ -146,10 +168,11 @@ inline constexpr auto kColumnKinds = [] {
     {"black_rooks", kAsked, kUint, fact<kPieces>(black(kRook)), kPosition, kLabelled},
     {"black_queens", kAsked, kUint, fact<kPieces>(black(kQueen)), kPosition, kLabelled},
     {"black_king", kAsked, kUint, fact<kPieces>(black(kKing)), kPosition, kLabelled},
-    {"", kAsked, kText, fact<kTag>(), kRecord, kRead},
+    {"", kAsked, kText, text<kTag>(), kRecord, kRead},
     {"", kAsked, kUint, fact<kSampleWord>(), kPosition, kLabelled},
-    {"", kAsked, kInt, fact<kLot>(), kPosition, kLabelled, kNeedsTrace},
-    {"", kAsked, kBool, fact<kMeetsSought>(), kPosition, kLabelled, kNeedsTrace},
+    {"", kAsked, kInt, fact<kLot>(), kPosition, kLabelled, kNeedsGameKey},
+    {"", kAsked, kBool, fact<kMeetsSought>(), kPosition, kLabelled},
+    {"", kAsked, kBool, fact<kHasPattern>(), kPosition, kLabelled},
   });
   // clang-format on
 }();
@@ -168,5 +191,13 @@ static_assert(
       return true;
     }(),
     "each Fact needs a row in the table");
+
+static_assert(std::ranges::none_of(kColumnKinds,
+                                   [](const ColumnKind& kind) {
+                                     return holds_characters(kind.type) && kind.words.empty() &&
+                                            kind.values.widest == 0 &&
+                                            kind.values.fact != Fact::kNothing;
+                                   }),
+              "a device must know how wide a text can be");
 
 }  // namespace gridmate::jobs

@@ -21,7 +21,8 @@ class LabelColumns {
   const formats::ReadOptions& read_options() const { return read_options_; }
   std::uint64_t named_tags() const { return named_tags_; }
 
-  /// Lends a batch the job's rules, and traces its games if need be. It must come before the rest.
+  /// Lends a batch the job's rules, and finds its games' keys if need be. It must come before the
+  /// rest.
   void prepare(LabelledBatch& batch) const;
 
   /// Any number of threads may call this at once.

@@ -36,7 +36,9 @@ class HostRow {
   Wdl wdl() const { return batch_.analysis.wdl[row_.slot]; }
   const Replay& replay() const { return batch_.replay(row_); }
   const Statement& statement() const { return batch_.statement(row_); }
-  const GameTrace& trace() const { return batch_.traces[batch_.record(row_).item]; }
+  const GameKey& game_key() const { return batch_.game_keys[batch_.record(row_).item]; }
+  int matched_at() const { return batch_.matched_at[row_.record]; }
+  std::string_view main_line(Notation notation) const { return batch_.main_line(row_, notation); }
   const RowRules& rules() const { return *batch_.rules; }
   int history() const { return batch_.moves.empty() ? 0 : static_cast<int>(row_.ply); }
   Move move(int ago = 0) const { return batch_.moves[row_.slot - ago]; }

@@ -9,6 +9,7 @@
 #include "host/cluster/device_pool.hpp"
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/input_file.hpp"
+#include "host/label/parts/part_worker.hpp"
 #include "host/label/parts/parts.hpp"
 #include "host/system/wording.hpp"
 
@@ -36,10 +37,12 @@ std::size_t most_bytes_for_a_reader(const LabelRequest& request) {
   return request.mate >= 4 || request.winnability == WinnabilityMode::kFull ? 1024 : SIZE_MAX;
 }
 
-void warn_of_absent_tags(const LabelColumns& columns, std::uint64_t seen,
-                         const JobContext& context) {
-  for (const int tag : Squares(columns.named_tags() & ~seen))
-    context.warn(formats::absent_tag_warning(columns.read_options().tags[tag]));
+std::unique_ptr<formats::TableWriter> open_output(const LabelRequest& request,
+                                                  const formats::Schema& schema) {
+  if (!request.writes_sides()) return open_table_writer(request.output, schema);
+  std::vector<std::string> sides;
+  for (const auto& [side, share] : request.split) sides.push_back(side);
+  return open_side_writer(request.output, schema, std::move(sides));
 }
 
 /// One diagnostic for each kind: its first case, and how many more there are.
@@ -53,6 +56,32 @@ void tell(const Problems& problems, Severity severity, const JobContext& context
 
 }  // namespace
 
+std::vector<std::string> output_paths(const LabelRequest& request) {
+  if (!request.writes_sides() || !request.output.to_file()) return {request.output.path};
+  std::vector<std::string> paths;
+  for (const auto& [side, share] : request.split)
+    paths.push_back(formats::path_of_side(request.output.path, side));
+  return paths;
+}
+
+void LabelReport::interpret(const LabelColumns& columns) {
+  has_outcomes = columns.stream_plan().proves;
+  if (parts < all_parts || summary.records() == summary.bad_records) return;
+  for (const int tag : Squares(columns.named_tags() & ~summary.tags_seen))
+    absent_tags.push_back(columns.read_options().tags[tag]);
+}
+
+void LabelJob::prepare_to_pack(const JobContext& context) {
+  const LabelColumns to_fail_before_the_work(request, false);
+  if (inputs_ && !inputs_->share_read())
+    throw Error("packing reads its input twice, so it takes a pipe only from the command");
+  whole_.reset();
+  inputs_.reset();
+  if (!request.shard && !writes_to_folder(request))
+    copies_ = formats::copy_pipes(request.inputs, request.scratch, context);
+  request.packed_tags = find_packed_tags(request, copies_, context);
+}
+
 const Labeller& LabelJob::whole() {
   if (whole_) return *whole_;
   if (!request.is_in_memory() && request.inputs.empty()) throw BadArgument("no file is named");
@@ -61,7 +90,8 @@ const Labeller& LabelJob::whole() {
         OptionName{request.fen_column.empty() ? "moves_column" : "fen_column"} +
         " is for files and tables; these texts are one column already");
   }
-  if (!request.is_in_memory() && !inputs_) inputs_.emplace(request.inputs, request.encoding);
+  if (!request.is_in_memory() && !inputs_)
+    inputs_.emplace(request.inputs, request.encoding, copies_);
   format_of_whole_ = request.output.stated_format();
   return whole_.emplace(request, inputs_ && inputs_->has_several_sources());
 }
@@ -74,8 +104,19 @@ bool LabelJob::saves_work(const Cluster& cluster) const {
 void LabelJob::check_sharing(const Cluster& cluster) const {
   const bool folder = saves_work(cluster);
   const auto refuse = [](Phrase why) { throw Failure<BadArgument>(std::move(why)); };
-  if ((request.unique || request.unique_games) && request.shard) {
-    refuse(OptionName{request.unique ? "unique" : "unique_games"} +
+  std::error_code is_no_file;
+  if (request.writes_sides() && cluster.leads() &&
+      (folder || !request.output.to_file() ||
+       std::filesystem::is_other(request.output.path, is_no_file))) {
+    refuse(OptionName{"split"} +
+           " writes a file for each side in this format: name one, as in -o games" +
+           std::string(formats::kFormatExtensions.at(
+               static_cast<std::size_t>(part_format(request.output)))));
+  }
+  if ((request.counts_rows() || request.unique_games) && request.shard) {
+    refuse(OptionName{request.unique         ? "unique"
+                      : request.unique_moves ? "unique_moves"
+                                             : "unique_games"} +
            " compares all rows, so it cannot be done in shards: use ranks");
   }
   if (!folder && cluster.size() > 1) {
@@ -104,13 +145,13 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   const auto devices = [&] {
     const bool large = cluster.size() > 1 ||
                        worth_a_gpu(workload_of(likely_text_of(request), request), request.backend);
-    return choose_devices(request.backend, context, large);
+    return choose_devices(request.backend, context, large && !request.stays_on_host());
   };
+  if (request.packs() && cluster.leads()) prepare_to_pack(context);
   if (saves_work(cluster)) {
     std::optional<LabelReport> report = label_into_folder(request, devices(), cluster, context);
     if (!report) return std::nullopt;
     report->is_usable = is_usable(*report, false);
-    report->has_outcomes = LabelColumns(request, false).stream_plan().proves;
     return report;
   }
 
@@ -121,7 +162,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   const Labeller& labeller = whole();
   const std::vector<Device> chosen = devices();
   DevicePool pool(chosen, context);
-  const auto file = reader == nullptr ? open_table_writer(request.output, schema()) : nullptr;
+  const auto file = reader == nullptr ? open_output(request, schema()) : nullptr;
   formats::TableWriter& writer = reader == nullptr ? *file : *reader;
   const std::size_t most_bytes =
       reader != nullptr && !chosen[0].gpu ? most_bytes_for_a_reader(request) : SIZE_MAX;
@@ -142,7 +183,7 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
     report.summary = labeller.run(*request.fens, pool, writer, context, most_bytes);
   }
   report.backend = pool.description();
-  report.has_outcomes = LabelColumns(request, false).stream_plan().proves;
+  report.interpret(labeller.columns());
   report.is_usable = is_usable(report, reader != nullptr);
   const system::TimedStep timed("write", system::Pace::kInOrder);
   // A run that failed must not replace a file.
@@ -158,8 +199,7 @@ void LabelJob::conclude(const LabelReport& report, const JobContext& context) co
     context.tell(Severity::kNote, note);
   if (summary.notes.size() > kMostNotes)
     context.tell(Severity::kNote, "and " + counted(summary.notes.size() - kMostNotes, "more note"));
-  if (report.parts == report.all_parts && summary.records() > summary.bad_records)
-    warn_of_absent_tags(LabelColumns(request, false), summary.tags_seen, context);
+  for (const std::string& tag : report.absent_tags) context.warn(formats::absent_tag_warning(tag));
   if (report.parts < report.all_parts) {
     const Phrase hint =
         report.parts == 0 ? "; a lower " + OptionName{"part_size"} + " may make more" : "";
@@ -170,6 +210,9 @@ void LabelJob::conclude(const LabelReport& report, const JobContext& context) co
     context.tell(Severity::kStatus,
                  "the rows are in " + counted(report.parts, "part") + " in " + request.output.path);
   }
+  if (request.writes_sides() && report.is_usable)
+    context.tell(Severity::kStatus,
+                 fmt::format("the sides are in {}", fmt::join(output_paths(request), ", ")));
   if (const std::size_t files = summary.skipped.size(); files > 0) {
     context.tell(Severity::kNote,
                  "skipped " + summary.skipped[0] +

@@ -16,8 +16,12 @@ struct LabelReport {
   std::uint64_t resumed_records = 0;  ///< those that an earlier run had labelled
   std::size_t parts = 0;              ///< of this shard
   std::size_t all_parts = 0;
-  bool has_outcomes = false;  ///< they are found only if a column or a test needs them
-  bool is_usable = true;      ///< else the output has not been kept
+  bool has_outcomes = false;             ///< they are found only if a column or a test needs them
+  std::vector<std::string> absent_tags;  ///< that were asked for, and that no record has
+  bool is_usable = true;                 ///< else the output has not been kept
+
+  /// Fills in what the job's columns make of the summary.
+  void interpret(const LabelColumns& columns);
 };
 
 class LabelJob {
@@ -46,13 +50,23 @@ class LabelJob {
 
  private:
   const Labeller& whole();
+  void prepare_to_pack(const JobContext& context);
   void check_sharing(const Cluster& cluster) const;
   bool is_usable(const LabelReport& report, bool has_reader) const;
 
+  formats::PipeCopies copies_;
   std::optional<formats::Inputs> inputs_;
   std::optional<Labeller> whole_;
   std::optional<formats::Format> format_of_whole_;
 };
+
+/// Reads the whole input. Throws if it holds positions.
+std::vector<formats::TagColumn> find_packed_tags(const LabelRequest& request,
+                                                 const formats::PipeCopies& copies,
+                                                 const JobContext& context);
+
+/// Those that its rows go to: the output, or one for each side of a split.
+std::vector<std::string> output_paths(const LabelRequest& request);
 
 /// That of the request's input, or of its shard's share.
 formats::LikelyText likely_text_of(const LabelRequest& request);

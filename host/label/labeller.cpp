@@ -54,29 +54,32 @@ HostRows rows_of(const LabelledBatch& batch, const LabelColumns& columns) {
 }
 
 /// The end of the rows from `first` on that fit `memory`: one at least. Every row of a game repeats
-/// its tags, so the size of a text says little about that of its rows.
-std::size_t end_of_turn(const LabelledBatch& batch, std::size_t first, std::size_t columns,
+/// its tags and its moves, so the size of a text says little about that of its rows.
+std::size_t end_of_turn(const LabelledBatch& batch, std::size_t first, const LabelColumns& columns,
                         std::size_t memory) {
   constexpr std::size_t kCellBytes = 16;
-  const std::size_t plain_bytes = kCellBytes * columns + batch.input.source.size();
+  const std::size_t plain_bytes = kCellBytes * columns.schema().size() + batch.input.source.size();
+  const std::size_t move_bytes =
+      std::ranges::count(columns.stream_plan().main_lines, true) * (kMaxMoveLength + 1);
   std::size_t end = first;
   for (std::size_t bytes = 0; end < batch.rows.size() && bytes <= memory; ++end) {
-    bytes += plain_bytes + tag_bytes(batch.input, batch.rows[end].record);
+    const Row row = batch.rows[end];
+    bytes += plain_bytes + tag_bytes(batch.input, row.record);
+    if (move_bytes > 0 && row.slot != Row::kNoSlot) bytes += move_bytes * batch.replay(row).plies;
   }
   return end;
 }
 
 void tabulate(StreamWork& work, LabelledBatch& batch, const LabelColumns& columns,
               std::size_t memory) {
-  const std::size_t width = columns.schema().size();
   if (work.on_device || !batch.input.holds_games ||
-      end_of_turn(batch, 0, width, memory) == batch.rows.size()) {
+      end_of_turn(batch, 0, columns, memory) == batch.rows.size()) {
     work.rows = rows_of(std::exchange(batch, {}), columns);
     return;
   }
-  work.rows_in_turns = [&batch, &columns, width, memory](const auto& take) {
+  work.rows_in_turns = [&batch, &columns, memory](const auto& take) {
     for (std::size_t first = 0, end = 0; first < batch.rows.size(); first = end) {
-      end = end_of_turn(batch, first, width, memory);
+      end = end_of_turn(batch, first, columns, memory);
       std::vector<Row> all =
           std::exchange(batch.rows, {batch.rows.data() + first, batch.rows.data() + end});
       take(columns.tabulate(batch));
@@ -149,7 +152,7 @@ Verification verify_rows(LabelWork& work, const LabelRequest& request,
   // Only the proofs of winnability are not the reference's own work.
   reference.select(sample, 1, verification, [&](double /*share*/) { context.throw_if_stopped(); });
   if (columns.stream_plan().pgn_tags) keep_a_row_a_record(sample);
-  if (request.unique) work.position_keys.drop_as_device(sample, verification);
+  if (request.counts_rows()) work.position_keys.drop_as_device(sample, verification);
   for (const auto& [place, found, expected] :
        chunk.compare_sample(columns.schema(), rows_of(sample, columns))) {
     verification.add_mismatch({sample.input.source, place.line}, place.index,
@@ -207,7 +210,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
   using Work = LabelWork;
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
-  const bool holds_rows_back = request_.unique && of_parts == nullptr;
+  const bool holds_rows_back = request_.counts_rows() && of_parts == nullptr;
   StreamPlan plan = columns_.stream_plan();
   plan.holds_rows_back = holds_rows_back;
   // A writer of lines holds nothing back, which leaves its share to a device's lines.
@@ -252,11 +255,12 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
     if (work.on_device) work.on_device->select(on_host.searcher().for_device(advance));
     on_host.select(work.batch, checked, work.verification, work.on_device ? pulse : advance);
     work.summary = summarise(work.batch);
+    if (request_.packs()) warn_of_what_is_left_out(work.summary, work.batch);
     work.summary.verification = std::move(work.verification);
     if (streamer.has_device()) work.summary.declined = work.summary.records();
-    if (columns_.stream_plan().pgn_tags) keep_a_row_a_record(work.batch);
+    if (columns_.stream_plan().pgn_tags || request_.packs()) keep_a_row_a_record(work.batch);
   });
-  if (request_.unique) add_repeats(pipeline, KeyKind::kPosition, repeats);
+  if (request_.counts_rows()) add_repeats(pipeline, KeyKind::kPosition, repeats);
   pipeline.in_parallel(
       "tabulate", [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);

@@ -16,6 +16,7 @@ class Labeller {
   /// Throws if the request makes no sense. With `several_sources`, rows show their `source`.
   explicit Labeller(LabelRequest request, bool several_sources = false);
 
+  const LabelColumns& columns() const { return columns_; }
   const formats::Schema& schema() const { return columns_.schema(); }
 
   /// Gives all rows to `writer`, in order, and leaves it to be finished. When an input turns out

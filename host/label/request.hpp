@@ -12,6 +12,7 @@
 #include "core/keys/move_space.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/formats/arrow/memory.hpp"
+#include "host/formats/packed/writer.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
 
@@ -38,8 +39,10 @@ struct LabelRequest {
   bool chess960 = false;
   bool per_ply = false;
   bool unique = false;
+  bool unique_moves = false;
   bool unique_games = false;
   std::optional<std::string> where;
+  std::optional<std::string> reaches;
   std::optional<std::string> position;
   std::optional<double> sample;
   std::vector<std::pair<std::string, double>> split;
@@ -61,14 +64,34 @@ struct LabelRequest {
   std::size_t chunk_bytes = 0;  ///< 0 for what suits the backend; rows never differ
   bool halts_on_mismatch = false;
   Samples samples = Samples::kNone;
+  std::vector<formats::TagColumn> packed_tags;  ///< what a first reading has found
 
   bool is_in_memory() const { return fens || table; }
+  bool counts_rows() const { return unique || unique_moves; }
+  bool packs() const { return output.format == formats::Format::kPacked; }
+
+  /// These formats have no column for the split, so each side gets a file.
+  bool writes_sides() const {
+    const std::optional<formats::Format> format = output.stated_format();
+    return !split.empty() &&
+           (packs() || format == formats::Format::kPgn || format == formats::Format::kFen);
+  }
+
+  /// Only the host has all of a game's tags and comments.
+  bool stays_on_host() const {
+    return packs() || (writes_sides() && output.stated_format() == formats::Format::kPgn);
+  }
+};
+
+/// A label job that writes packed games.
+struct PackRequest : LabelRequest {
+  PackRequest() { output.format = formats::Format::kPacked; }
 };
 
 /// How a label job divides its memory.
 struct MemoryShares {
   MemoryShares(const LabelRequest& request, std::size_t memory) {
-    const int others = (request.unique ? 1 : 0) + (request.unique_games ? 1 : 0) +
+    const int others = (request.counts_rows() ? 1 : 0) + (request.unique_games ? 1 : 0) +
                        (request.winnability == WinnabilityMode::kFull ? 1 : 0);
     frames = std::min(memory / (others > 0 ? 16 : 4), std::size_t{8} << 30);
     batches = frames;

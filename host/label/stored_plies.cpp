@@ -31,15 +31,6 @@ std::optional<Move> move_numbered(const Position& position, std::string_view dig
   return move == kNullMove ? std::nullopt : std::optional(move);
 }
 
-std::optional<Result> result_named(std::string_view name) {
-  using enum Result;
-  for (const Result result :
-       {kWhiteWins, kBlackWins, kDraw, kUndecided, kHalfToWhite, kHalfToBlack}) {
-    if (name_of(result) == name) return result;
-  }
-  return std::nullopt;
-}
-
 std::optional<GameKey> game_key_spelt(std::string_view hex) {
   constexpr std::size_t kDigits = 16;
   if (hex.size() != 2 * kDigits) return std::nullopt;
@@ -83,7 +74,7 @@ class StoredPlyReader {
     batch_.stored.resize(count);
     batch_.moves.assign(count, kNullMove);
     batch_.input.statements.resize(count);
-    batch_.traces.resize(count);
+    batch_.game_keys.resize(count);
     for (const Row row : batch_.rows) {
       if (row.slot != Row::kNoSlot) read(row);
     }
@@ -127,8 +118,9 @@ class StoredPlyReader {
     stored.ends_game = has(played) && batch_.input.tags[played].text_at(row.record).empty();
     stored.declared = take(row, kStoredDeclared, batch_.input.statements[row.slot].tag_result,
                            result_named, [] { return " is no result such as 1-0"; });
-    stored.game_key = plan_.traces && take(row, kStoredKey, batch_.traces[row.slot].key,
-                                           game_key_spelt, [] { return " is not 32 hex digits"; });
+    stored.game_key =
+        plan_.game_keys && take(row, kStoredKey, batch_.game_keys[row.slot], game_key_spelt,
+                                [] { return " is not 32 hex digits"; });
   }
 
   LabelledBatch& batch_;

@@ -21,7 +21,7 @@ struct ColumnOfGames {
   Fact fact;
 };
 
-/// If the batch is of such a table, gives its positions their moves, statements and traces. Throws
+/// If the batch is of such a table, gives its positions their moves, statements and keys. Throws
 /// if the job wants more than the table has, or if a cell cannot be what its column says.
 void read_stored_plies(LabelledBatch& batch, const StreamPlan& plan,
                        std::span<const ColumnOfGames> wanted);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "host/formats/packed/writer.hpp"
 #include "host/formats/text.hpp"
 #include "host/label/analysis/tablebase.hpp"
 #include "host/label/host_row.hpp"
@@ -71,7 +72,8 @@ void LabelSummary::add(const LabelSummary& later) {
 LabelSummary summarise(const LabelledBatch& batch) {
   LabelSummary summary{.lines = batch.input.line_count};
   const bool games = batch.input.holds_games;
-  (games ? summary.games : summary.positions) = batch.input.records.size();
+  (games ? summary.games : summary.positions) = batch.input.record_count();
+  if (batch.input.passed_over > 0) summary.tags_seen = batch.input.tags_in_table;
   for (std::size_t tag = 0; tag < std::min<std::size_t>(batch.input.tags.size(), 64); ++tag) {
     const formats::Column& values = batch.input.tags[tag];
     summary.tags_seen |= std::uint64_t{values.null_count() < values.size()} << tag;
@@ -100,6 +102,13 @@ LabelSummary summarise(const LabelledBatch& batch) {
   }
   for (const auto& [word, count] : words) summary.verdicts[place_of_verdict(word)] += count;
   return summary;
+}
+
+void warn_of_what_is_left_out(LabelSummary& summary, const LabelledBatch& batch) {
+  for (const Row row : batch.rows) {
+    if (row.slot != Row::kNoSlot)
+      tally(summary.warnings, formats::left_out_by_packing(batch.input, row.record), batch, row);
+  }
 }
 
 void add_plain_records(LabelSummary& summary, const DeviceChunk& chunk) {

@@ -63,6 +63,9 @@ struct LabelSummary {
 
 LabelSummary summarise(const LabelledBatch& batch);
 
+/// For games that are about to be packed.
+void warn_of_what_is_left_out(LabelSummary& summary, const LabelledBatch& batch);
+
 class DeviceChunk;
 
 /// Adds what a device has finished to the summary of the records that it has declined.

@@ -46,7 +46,7 @@ Streamer::Streamer(Backend& backend, StreamPlan plan, const formats::Schema& sch
     : schema_(schema),
       writer_(writer),
       plan_(std::move(plan)),
-      engine_(backend.stream_engine()),
+      engine_(plan_.stays_on_host ? nullptr : backend.stream_engine()),
       // Enough that no thread waits for a slow neighbour, and few enough to keep memory small.
       most_active_(
           std::clamp<std::size_t>(memory / kLeastWorkBytes, 1, 2 * cpu::thread_count() + 2)),
@@ -85,7 +85,7 @@ void Streamer::send(StreamWork& work) const {
   if (!work.chunk) return;
   formats::Chunk& chunk = *work.chunk;
   std::optional<Syntax> syntax = chunk.format->syntax();
-  if (!syntax || chunk.lines_only || chunk.cut_short ||
+  if (!syntax || chunk.lines_only || chunk.cut_short || chunk.passed_over > 0 ||
       chunk.source->name().size() > plain::kLongestText ||
       !is_printable_utf8(chunk.source->name())) {
     return;
@@ -101,7 +101,8 @@ void Streamer::send(StreamWork& work) const {
     cells = chunk.take_cells();
     const std::size_t rows = cells->row_count();
     const std::size_t least_bytes = rows * (of_games ? plain::kShortGame : plain::kShortLine);
-    if (rows == 0 || std::max(cells->text->size(), least_bytes) > most_bytes) {
+    if (rows == 0 ||
+        std::max(chunk.format->as_table()->weight(cells->text->size()), least_bytes) > most_bytes) {
       chunk.gather = [kept = std::move(*cells)] { return kept; };
       return;
     }
@@ -125,7 +126,7 @@ void Streamer::read(StreamWork& work) const {
 
 void Streamer::number(StreamWork& work) {
   formats::RecordBatch& batch = work.records;
-  const std::size_t count = work.on_device ? work.on_device->record_count() : batch.records.size();
+  const std::size_t count = work.on_device ? work.on_device->record_count() : batch.record_count();
   work.first = numbering_.next(batch.opens_source, count, batch.line_count);
   batch.first_index = work.first.index;
   batch.first_line = work.first.line;

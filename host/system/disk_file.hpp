@@ -25,6 +25,11 @@ class DiskFile {
   static DiskFile scratch(const std::string& folder = {});
 
   const std::string& path() const { return path_; }
+  /// It opens even a scratch file again.
+  std::string path_while_open() const {
+    return "/proc/self/fd/" + std::to_string(descriptor_.get());
+  }
+
   std::uint64_t size() const;
   std::int64_t modified() const;  ///< in nanoseconds since 1970
   std::uint64_t checksum() const;

@@ -14,7 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   };
   try {
     for (const jobs::RowTest& test :
-         jobs::compile_tests({reinterpret_cast<const char*>(data), size}, catalogue, material)) {
+         jobs::compile_tests({reinterpret_cast<const char*>(data), size}, jobs::TestOption::kWhere,
+                             catalogue, material)) {
       std::array<Term, kDeepestFilter> stack;
       passes(test.steps.data(), test.steps.data() + test.steps.size(), stack.data(), load);
     }

@@ -5,8 +5,8 @@
 #include "host/formats/arrow/file.hpp"
 #include "host/formats/arrow/values.hpp"
 #include "host/formats/idle_tasks.hpp"
+#include "host/formats/packed/reader.hpp"
 #include "host/formats/records/chunks.hpp"
-#include "host/formats/tables/table_format.hpp"
 #include "host/formats/text.hpp"
 #include "host/system/limits.hpp"
 
@@ -22,9 +22,13 @@ constexpr std::size_t kStretchesInAChunk = 4;
 constexpr std::size_t kChunksAhead = 8;
 constexpr std::size_t kPiecesAhead = 2;
 
+using WriterFor = std::function<WriteValue(const ArrowSchema&)>;
+
 /// How the cells of a row come from the columns of a table.
 struct Projection {
   std::shared_ptr<const ArrowTable> table;
+  WriterFor writer_for;
+  decltype(ReadOptions::may_want_group) may_want_group;
   std::vector<int> columns;
   std::vector<std::optional<std::size_t>> places;  ///< of each slot's column among those
 };
@@ -43,7 +47,8 @@ struct RowStretch {
   std::size_t bytes = 0;
 };
 
-std::deque<RowStretch> cut_into_stretches(ArrowBlock block, std::size_t most_bytes) {
+std::deque<RowStretch> cut_into_stretches(ArrowBlock block, const WriterFor& writer_for,
+                                          std::size_t most_bytes) {
   const auto whole = std::make_shared<WritableBlock>(WritableBlock{std::move(block)});
   const ArrowBlock& rows = whole->block;
   std::vector<MeasureValue> measurers;
@@ -67,8 +72,10 @@ std::deque<RowStretch> cut_into_stretches(ArrowBlock block, std::size_t most_byt
 /// Has idle threads decode the pieces of a column stream before they are wanted.
 class ColumnStreamReader {
  public:
-  ColumnStreamReader(ColumnStream column_stream, std::size_t chunk_bytes, IdleTasks& idle_tasks)
+  ColumnStreamReader(ColumnStream column_stream, const WriterFor& writer_for,
+                     std::size_t chunk_bytes, IdleTasks& idle_tasks)
       : column_stream_(std::move(column_stream)),
+        writer_for_(writer_for),
         chunk_bytes_(chunk_bytes),
         idle_tasks_(idle_tasks) {}
 
@@ -105,10 +112,11 @@ class ColumnStreamReader {
         std::optional<ArrowPiece> piece = column_stream_();
         if (!piece) return void(column_stream_ = nullptr);
         bytes_ahead_ += piece->bytes;
-        ahead_.emplace_back(piece->bytes, idle_tasks_.add([decode = std::move(piece->decode),
-                                                           bytes = chunk_bytes_] {
-          return cut_into_stretches(decode(), bytes / kStretchesInAChunk);
-        }));
+        ahead_.emplace_back(
+            piece->bytes, idle_tasks_.add([decode = std::move(piece->decode),
+                                           writer_for = writer_for_, bytes = chunk_bytes_] {
+              return cut_into_stretches(decode(), writer_for, bytes / kStretchesInAChunk);
+            }));
       }
     } catch (const Error&) {
       failure_ = std::current_exception();  // the rows before the damage come first
@@ -117,6 +125,7 @@ class ColumnStreamReader {
   }
 
   ColumnStream column_stream_;
+  const WriterFor& writer_for_;
   std::size_t chunk_bytes_;
   IdleTasks& idle_tasks_;
   std::deque<std::pair<std::size_t, std::future<std::deque<RowStretch>>>> ahead_;
@@ -151,6 +160,36 @@ Cells cells_of_rows(const std::vector<RowsOfAll>& all, std::size_t bytes,
   return cells;
 }
 
+/// Nothing unless the values are ordered as their text is, or are whole numbers.
+std::optional<TagRange> range_of_tag(const Projection& projection, std::size_t group,
+                                     std::size_t tag) {
+  const std::optional<std::size_t> place = projection.places[plain::kRoles + tag];
+  if (!place) return TagRange{};
+  const auto known = projection.table->statistics(group, projection.columns[*place]);
+  if (!known || !known->ends) return std::nullopt;
+  const ArrowBlock& ends = *known->ends;
+  if (ends.size == 0) return TagRange{};
+  const std::string_view type = ends.types[0]->format;
+  const bool is_number = type == "l" || type == "i";
+  if (!is_number && type != "u" && type != "tdD" && type != "ttu") return std::nullopt;
+  const auto text_at = [&, write = projection.writer_for(*ends.types[0])](std::int64_t row) {
+    ByteBuffer text;
+    write(*ends.columns[0], row, text);
+    return std::string(text.view());
+  };
+  return TagRange{known->has_nulls, std::pair(text_at(0), text_at(1)), is_number};
+}
+
+/// The rows of a group, if none of them can be wanted, or else 0.
+std::uint32_t rows_to_pass_over(const Projection& projection, std::size_t group) {
+  if (!projection.may_want_group) return 0;
+  const auto known = projection.table->statistics(group, projection.columns[0]);
+  if (!known || known->rows < 0 || known->rows > INT32_MAX) return 0;
+  const bool is_wanted = projection.may_want_group(
+      [&](std::size_t tag) { return range_of_tag(projection, group, tag); });
+  return is_wanted ? 0 : static_cast<std::uint32_t>(known->rows);
+}
+
 /// Only picks the rows of each chunk. Whoever parses it makes their text.
 class ArrowChunker final : public ChunkSource {
  public:
@@ -158,23 +197,26 @@ class ArrowChunker final : public ChunkSource {
                std::size_t chunk_bytes)
       : blank_(std::move(blank)), projection_(std::move(projection)), chunk_bytes_(chunk_bytes) {
     const ArrowTable& table = *projection_->table;
-    GroupRange groups;
     for (std::size_t group = 0; group < table.group_count(); ++group) {
       const auto offset =
           offset_of_group(group, table.group_count(), blank_.source->plain_size().value_or(0));
-      groups.first += offset < extent.begin;
-      groups.end += offset < extent.end;
+      groups_.first += offset < extent.begin;
+      groups_.end += offset < extent.end;
     }
-    for (ColumnStream& column_stream : table.read(groups, projection_->columns))
-      column_streams_.emplace_back(std::move(column_stream), chunk_bytes, idle_tasks_);
   }
 
   std::optional<Chunk> next() override {
     const auto rows = std::make_shared<std::vector<RowsOfAll>>();
     Chunk chunk = blank_;
     try {
-      while (!failure_ && chunk.size < chunk_bytes_ && take_rows(*rows)) {
-        for (const RowStretch& stretch : rows->back()) chunk.size += stretch.bytes;
+      while (!failure_ && chunk.format->as_table()->weight(chunk.size) < chunk_bytes_) {
+        if (take_rows(*rows)) {
+          for (const RowStretch& stretch : rows->back()) chunk.size += stretch.bytes;
+        } else if (!rows->empty() || groups_.first == groups_.end) {
+          break;
+        } else if ((chunk.passed_over = open_groups()) > 0) {
+          return chunk;
+        }
       }
     } catch (const Error& error) {
       failure_ = diagnostic_of(error).at({blank_.source->name()});
@@ -189,7 +231,22 @@ class ArrowChunker final : public ChunkSource {
   }
 
  private:
+  /// Starts on the groups up to the next that is not wanted. If that is the first, gives its rows.
+  std::uint32_t open_groups() {
+    const std::size_t first = groups_.first++;
+    if (const std::uint32_t rows = rows_to_pass_over(*projection_, first)) return rows;
+    while (groups_.first < groups_.end && rows_to_pass_over(*projection_, groups_.first) == 0)
+      ++groups_.first;
+    column_streams_.clear();
+    for (ColumnStream& stream :
+         projection_->table->read({first, groups_.first}, projection_->columns))
+      column_streams_.emplace_back(std::move(stream), projection_->writer_for, chunk_bytes_,
+                                   idle_tasks_);
+    return 0;
+  }
+
   bool take_rows(std::vector<RowsOfAll>& rows) {
+    if (column_streams_.empty()) return false;
     std::int64_t count = INT64_MAX;
     for (ColumnStreamReader& column_stream : column_streams_) {
       const RowStretch* const next = column_stream.peek();
@@ -205,6 +262,7 @@ class ArrowChunker final : public ChunkSource {
   Chunk blank_;
   std::shared_ptr<const Projection> projection_;
   std::size_t chunk_bytes_;
+  GroupRange groups_;  ///< those that are not open yet
   std::deque<ColumnStreamReader> column_streams_;
   std::optional<Diagnostic> failure_;
   IdleTasks idle_tasks_{"decode"};
@@ -225,9 +283,8 @@ std::vector<std::string> first_values(const ArrowTable& table, int column) {
   return values;
 }
 
-Projection project(const std::shared_ptr<const ArrowTable>& table, const TableLayout& layout) {
-  const ArrowSchema& schema = table->schema();
-  Projection projection{table};
+void add_columns(Projection& projection, const TableLayout& layout) {
+  const ArrowSchema& schema = projection.table->schema();
   projection.places.resize(layout.slots.size());
   for (int column = 0; column < schema.n_children; ++column) {
     const ArrowSchema& type = *schema.children[column];
@@ -235,14 +292,15 @@ Projection project(const std::shared_ptr<const ArrowTable>& table, const TableLa
     for (std::size_t slot = 0; slot < layout.slots.size(); ++slot) {
       if (layout.slots[slot].column != column) continue;
       projection.places[slot] = place;
-      if (!writer_for(type)) {
-        throw Error("the column " + excerpt(layout.slots[slot].name) + " has the Arrow type " +
-                    excerpt(type.format) + ", which has no text");
+      if (!projection.writer_for(type)) {
+        throw Error(
+            "the column " + excerpt(layout.slots[slot].name) + " has the Arrow type " +
+            excerpt(type.format) +
+            (layout.is_packed ? ", which does not suit packed games" : ", which has no text"));
       }
       projection.columns.resize(place + 1, column);
     }
   }
-  return projection;
 }
 
 }  // namespace
@@ -252,15 +310,26 @@ Recognition recognise_arrow(const std::shared_ptr<const ArrowTable>& table, cons
   std::vector<std::string> names;
   for (const ArrowSchema* column : std::span(table->schema().children, table->schema().n_children))
     names.emplace_back(column->name != nullptr ? column->name : "");
-  const auto layout = choose_layout(
-      names, [&](std::size_t column) { return first_values(*table, static_cast<int>(column)); },
-      options);
-  if (!layout) throw Failure(why_no_layout(names, options));
-  return {.format = std::make_unique<TableFormat>(*layout, options),
+  const auto projection = std::make_shared<Projection>(Projection{table, writer_for});
+  std::unique_ptr<TableFormat> format;
+  if (auto packed = PackedFormat::recognise(table->schema(), names, options)) {
+    projection->writer_for = [own = std::make_shared<PackedFormat>(*packed)](
+                                 const ArrowSchema& type) { return own->writer_for(type); };
+    projection->may_want_group = options.may_want_group;
+    format = std::move(packed);
+  } else {
+    const auto layout = choose_layout(
+        names, [&](std::size_t column) { return first_values(*table, static_cast<int>(column)); },
+        options);
+    if (!layout) throw Failure(why_no_layout(names, options));
+    format = std::make_unique<TableFormat>(*layout, options);
+  }
+  add_columns(*projection, format->layout());
+  const std::string note = format->layout().note;
+  return {.format = std::move(format),
           .column_names = names,
-          .note = layout->note,
-          .make_chunker = [projection = std::make_shared<const Projection>(project(table, *layout)),
-                           wanted = extent != nullptr ? *extent : Extent{}](
+          .note = note,
+          .make_chunker = [projection, wanted = extent != nullptr ? *extent : Extent{}](
                               Chunk blank, const ChunkSource::Read& /*read*/, std::size_t bytes) {
             return std::make_unique<ArrowChunker>(std::move(blank), projection, wanted, bytes);
           }};

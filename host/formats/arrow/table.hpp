@@ -38,6 +38,13 @@ struct GroupRange {
   std::size_t end = 0;
 };
 
+/// What a file says of one column in one group.
+struct ColumnStatistics {
+  std::int64_t rows = 0;  ///< of the group
+  bool has_nulls = true;
+  std::optional<ArrowBlock> ends;  ///< if known: the least and the greatest value, or no rows
+};
+
 class ArrowTable {
  public:
   virtual ~ArrowTable() = default;
@@ -52,6 +59,10 @@ class ArrowTable {
   /// result may outlive the table.
   virtual std::vector<ColumnStream> read(GroupRange groups,
                                          const std::vector<int>& columns) const = 0;
+
+  virtual std::optional<ColumnStatistics> statistics(std::size_t /*group*/, int /*column*/) const {
+    return std::nullopt;
+  }
 
   /// The first rows of a column, if there are any. It must come before read().
   virtual ArrowBlock sample(int column) const {

@@ -140,6 +140,26 @@ WriteValue lists(const ArrowSchema& type) {
   };
 }
 
+template <class Offset, class Item>
+WriteValue lists_of_numbers(std::int64_t none) {
+  return [none](const ArrowArray& array, std::int64_t row, ByteBuffer& out) {
+    if (is_null(array, row)) return false;
+    const ArrowArray& items = *array.children[0];
+    const auto first = element<Offset>(array, row);
+    const auto end = element<Offset>(array, row + 1);
+    char* at = out.room((end - first) * sizeof none);
+    for (auto item = first; item < end; ++item, at += sizeof none) {
+      const auto value = element<Item>(items, item);
+      // A data frame has floats beside empty cells.
+      const bool is_none = is_null(items, item) || !(std::abs(static_cast<double>(value)) < 0x1p62);
+      const std::int64_t number = is_none ? none : static_cast<std::int64_t>(value);
+      std::memcpy(at, &number, sizeof number);
+    }
+    out.commit(at);
+    return true;
+  };
+}
+
 template <class Offset>
 MeasureValue list_sizes(const ArrowSchema& type) {
   return [measure = measurer_for(*type.children[0])](const ArrowArray& array, std::int64_t row) {
@@ -233,6 +253,38 @@ WriteValue writer_for(const ArrowSchema& type) {
   if (format == "ttu" || format == "ttn") return times<std::int64_t>("{:%H:%M:%S}", format[2]);
   if (consume(format, "ts")) return times<std::int64_t>("{:%Y-%m-%d %H:%M:%S}", format[0]);
   return for_integer(format, [](auto integer) { return numbers(integer); });
+}
+
+WriteValue numbers_writer_for(const ArrowSchema& type, std::int64_t none) {
+  const std::string_view format = type.format;
+  if (format == "n") return writer_for(type);
+  if ((format != "+l" && format != "+L") || type.children[0]->dictionary != nullptr) return {};
+  const auto of = [&]<class Item>(Item /*type*/) {
+    return format == "+l" ? lists_of_numbers<std::int32_t, Item>(none)
+                          : lists_of_numbers<std::int64_t, Item>(none);
+  };
+  const std::string_view item = type.children[0]->format;
+  return item == "l"   ? of(std::int64_t{})
+         : item == "i" ? of(std::int32_t{})
+         : item == "g" ? of(double{})
+                       : WriteValue();
+}
+
+Metadata metadata_of(const ArrowSchema& schema) {
+  const char* at = schema.metadata;
+  const auto take_size = [&at] {
+    return load<std::int32_t>(std::exchange(at, at + sizeof(std::int32_t)));
+  };
+  const auto take_text = [&] {
+    const std::int32_t size = take_size();
+    return std::string(std::exchange(at, at + size), size);
+  };
+  Metadata metadata;
+  for (std::int32_t pairs = at != nullptr ? take_size() : 0; pairs > 0; --pairs) {
+    std::string key = take_text();
+    metadata.emplace(std::move(key), take_text());
+  }
+  return metadata;
 }
 
 MeasureValue measurer_for(const ArrowSchema& type) {

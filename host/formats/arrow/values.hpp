@@ -3,7 +3,9 @@
 // The values of Arrow arrays, as text.
 
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "host/formats/arrow/abi.hpp"
@@ -23,6 +25,12 @@ ViewValue viewer_for(const ArrowSchema& type);
 /// Also for numbers, decimals, dates and times, and for lists, whose items it joins with spaces.
 /// Empty for other types.
 WriteValue writer_for(const ArrowSchema& type);
+
+/// For lists of whole numbers: eight bytes for each, which are `none` for a null. Else empty.
+WriteValue numbers_writer_for(const ArrowSchema& type, std::int64_t none);
+
+using Metadata = std::map<std::string, std::string, std::less<>>;
+Metadata metadata_of(const ArrowSchema& schema);
 
 /// About how many bytes a writer of that type will append.
 using MeasureValue = std::function<std::size_t(const ArrowArray&, std::int64_t)>;

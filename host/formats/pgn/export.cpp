@@ -1,5 +1,7 @@
 #include "host/formats/pgn/pgn.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "core/rules/notation.hpp"
@@ -164,11 +166,46 @@ std::optional<std::string> exported_with_closers(const std::string& closed) {
                   batch.statements[0], {});
 }
 
+std::string comment_of(const Annotation& note) {
+  std::string words;
+  if (note.centipawns != Annotation::kNone)
+    words += fmt::format("[%eval {:.2f}] ", note.centipawns / 100.0);
+  if (note.mate != Annotation::kNone) words += fmt::format("[%eval #{}] ", note.mate);
+  for (const auto& [command, time] : {std::pair("clk", note.clock), {"emt", note.elapsed}}) {
+    if (time == Annotation::kNone) continue;
+    words +=
+        fmt::format("[%{} {}:{:02}:{}{}] ", command, time / 3'600'000, time / 60'000 % 60,
+                    time % 60'000 < 10'000 ? "0" : "", static_cast<double>(time % 60'000) / 1000);
+  }
+  return words.empty() ? words : "{" + words + "}";
+}
+
+std::string exported_from_packed(const RecordBatch& batch, std::size_t record) {
+  const std::uint32_t game = batch.records[record].item;
+  TagPairs tags;
+  for (auto tag =
+           std::ranges::lower_bound(batch.all_tags, record, {}, &RecordBatch::ListedTag::record);
+       tag != batch.all_tags.end() && tag->record == record; ++tag)
+    tags.add(std::string(tag->name), tag->value);
+  tags.add("Termination", batch.statements[game].termination);
+  MovetextWriter writer;
+  Position position = batch.games.starts[game];
+  for (std::size_t token = batch.games.offsets[game]; token < batch.games.offsets[game + 1];
+       ++token) {
+    const Move move = resolve(position, batch.games.tokens[token]).move;
+    writer.add_move(position, move, "");
+    writer.add_remarks(comment_of(batch.annotations[token]));
+    position = play(position, move);
+  }
+  return exported(std::move(writer), batch.games.starts[game], batch.statements[game], tags);
+}
+
 }  // namespace
 
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
                    std::span<const std::string> shown) {
   const Record& found = batch.records[record];
+  if (batch.is_packed) return found.errors.empty() ? exported_from_packed(batch, record) : "";
   const bool is_game = batch.holds_games && found.item != Record::kNoItem;
   const bool is_row = batch.is_in_cells || !batch.holds_games;
   // Without the cells that it has failed on, a row might read back as a sound game.

@@ -35,6 +35,7 @@ void GameDraft::keep_result(std::string_view value) {
 
 void GameDraft::keep(const Tag& tag) {
   if (tag.repaired) warn({"bad_tag", "a tag lacks a quote or a bracket"});
+  if (options_.lists_tags) batch_.list_tag(tag.name, tag.value);
   has_event_ |= is_named(tag, "event");
   if (is_named(tag, "fen")) has_fen_ = !(fen_ = trim(tag.value)).empty();
   if (is_named(tag, "variant")) variant_ = trim(tag.value);

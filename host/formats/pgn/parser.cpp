@@ -402,6 +402,11 @@ void parse_game_in_row(plain::CellRow row, std::uint32_t line, const ReadOptions
 
 void report_fault(const RecordBatch& batch, const Replay& replay, Record& record) {
   const std::size_t token = batch.games.offsets[record.item] + replay.plies;
+  if (batch.is_packed) {
+    record.errors = {
+        {"illegal_move", "the packed move at ply " + std::to_string(replay.plies + 1)}};
+    return;
+  }
   const std::string_view text = batch.text;
   const std::uint32_t offset = batch.move_offsets[token];
   record.errors = {{replay.fault == MoveFault::kAmbiguous ? "ambiguous_move" : "illegal_move",

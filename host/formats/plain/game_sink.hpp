@@ -18,6 +18,7 @@ class GameSink {
       : options_(options), batch_(batch), origin_(batch.text.data()), tags_(options.tags.size()) {}
 
   bool tag(std::string_view name, std::string_view value) {
+    if (options_.lists_tags) batch_.list_tag(name, value);
     for (std::size_t i = 0; i < tags_.size(); ++i) {
       if (equal_ignoring_case(name, options_.tags[i])) tags_[i] = value;
     }

@@ -33,6 +33,7 @@ RecordBatch Chunk::empty_batch() const {
                     .tags = std::vector(tag_count, Column(Type::kText))};
   const TableFormat* const table = format ? format->as_table() : nullptr;
   if (table == nullptr) return batch;
+  batch.storage.push_back(format);  // it has the names of listed tags
   const std::vector<TableLayout::Slot>& slots = table->layout().slots;
   for (std::size_t tag = 0; tag < 64 && plain::kRoles + tag < slots.size(); ++tag) {
     if (slots[plain::kRoles + tag].column) batch.tags_in_table |= std::uint64_t{1} << tag;
@@ -69,6 +70,11 @@ Cells Chunk::take_cells() {
 RecordBatch Chunk::parse(bool plain_first) && {
   RecordBatch batch = empty_batch();
   batch.plain_first = plain_first;
+  if (passed_over > 0) {
+    batch.holds_games = true;
+    batch.passed_over = batch.line_count = passed_over;
+    return batch;
+  }
   if (gather) {
     format->as_table()->read(gather(), batch);
     return batch;

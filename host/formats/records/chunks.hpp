@@ -41,6 +41,8 @@ struct Chunk {
   bool lines_only = false;  ///< a header, or the rest of a record that was too long
   bool cut_short = false;   ///< it ends within such a record
 
+  std::uint32_t passed_over = 0;  ///< as for a batch; it then has no content
+
   /// In place of a text: makes the rows of a table, whose cells have about `size` bytes.
   std::function<Cells()> gather{};
 

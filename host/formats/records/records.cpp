@@ -38,21 +38,23 @@ void RecordBatch::add_epd(std::string_view epd, std::uint32_t line, const ReadOp
   }
 }
 
-void RecordBatch::keep_games(const std::vector<bool>& wanted) {
+void RecordBatch::shorten_games(std::span<const int> plies) {
   Games kept;
   for (std::size_t number = 0; number < records.size(); ++number) {
     const std::uint32_t game = std::exchange(records[number].item, Record::kNoItem);
-    if (game == Record::kNoItem || !wanted[number]) continue;
+    if (game == Record::kNoItem || plies[number] == kNoGame) continue;
+    const auto moves =
+        games.moves(game).first(std::min<std::size_t>(games.length(game), plies[number]));
     const auto move_down = [&](auto& by_token) {
       if (by_token.empty() || games.offsets[game] == kept.tokens.size()) return;
-      std::copy_n(by_token.data() + games.offsets[game], games.length(game),
+      std::copy_n(by_token.data() + games.offsets[game], moves.size(),
                   by_token.data() + kept.tokens.size());
     };
     move_down(move_offsets);
     move_down(annotations);
     records[number].item = static_cast<std::uint32_t>(kept.size());
     statements[kept.size()] = statements[game];
-    kept.tokens.insert(kept.tokens.end(), games.moves(game).begin(), games.moves(game).end());
+    kept.tokens.insert(kept.tokens.end(), moves.begin(), moves.end());
     kept.finish_game(games.starts[game]);
   }
   games = std::move(kept);

@@ -22,6 +22,13 @@ namespace gridmate::formats {
 /// A game or a line that is longer than this gets an error.
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{8} << 20;
 
+/// The values of one tag in a row group, by the file's statistics.
+struct TagRange {
+  bool has_nulls = true;
+  std::optional<std::pair<std::string, std::string>> ends;  ///< the least and the greatest, if any
+  bool is_number = false;  ///< all are whole numbers and ordered so, and else by their bytes
+};
+
 struct ReadOptions {
   bool chess960 = false;
   std::string fen_column;         ///< a name, or a number from 1; empty to find it
@@ -37,6 +44,13 @@ struct ReadOptions {
   /// If it says false of the `tags` of a plain game, as they are written, the scanner may pass over
   /// the moves. That record then has neither an item nor an error.
   std::function<bool(std::span<const std::optional<std::string_view>>)> may_want_game{};
+
+  /// Likewise for a row group of packed games. It may ask for the range of each of the `tags`.
+  using RangeOf = std::function<std::optional<TagRange>(std::size_t tag)>;
+  std::function<bool(const RangeOf&)> may_want_group{};
+
+  bool lists_tags = false;          ///< fill RecordBatch::all_tags; a table also needs `all_cells`
+  bool whole_packed_games = false;  ///< of those, list the tags and read the annotations
 };
 
 /// Its views point into the text of its batch.
@@ -58,11 +72,22 @@ struct Record {
 
 /// The records of one chunk of one source.
 struct RecordBatch {
+  static constexpr int kNoGame = -1;
+
+  struct ListedTag {
+    std::uint32_t record;
+    std::string_view name;
+    std::string_view value;  ///< from PGN, with its escapes
+  };
+
   std::string source;
   std::string_view text;  ///< ByteBuffer::kPadding bytes after it may be read
   std::vector<std::shared_ptr<const void>> storage;  ///< of its views, unless borrowed
   bool holds_games = false;
   bool is_in_cells = false;  ///< then the lines of its text are not those of the source
+  bool is_packed = false;    ///< then its moves are not written in it
+  std::uint32_t passed_over =
+      0;  ///< the games of a row group that was not read, in place of records
   std::optional<Preceding> opens_source{};  ///< if no batch of its source comes before it
   bool plain_first =
       true;  ///< whether the plain scanner is tried. The records are the same without
@@ -73,6 +98,7 @@ struct RecordBatch {
   std::vector<Record> records;
   std::vector<Column> tags;         ///< for each of ReadOptions::tags, a value a record
   std::uint64_t tags_in_table = 0;  ///< a bit for each of the first 64 that is a table's column
+  std::vector<ListedTag> all_tags;  ///< one that is read twice is listed twice
 
   /// For each record up to the last that has any: see ReadOptions::cells. A null is empty.
   std::vector<std::vector<std::string>> cells;
@@ -82,6 +108,8 @@ struct RecordBatch {
   std::vector<Statement> statements;        ///< one a game
   std::vector<std::uint32_t> move_offsets;  ///< where each token is written in the text
   std::vector<Annotation> annotations;      ///< one a token, if asked for
+
+  std::size_t record_count() const { return records.size() + passed_over; }
 
   std::uint64_t index_of(std::size_t record) const {
     return first_index + record + records[record].left_out;
@@ -98,8 +126,13 @@ struct RecordBatch {
     return record < cells.size() ? cells[record] : std::span<const std::string>();
   }
 
-  /// Takes the games out of the records that have no error and are not `wanted`.
-  void keep_games(const std::vector<bool>& wanted);
+  /// Leaves the game of each record with at most so many `plies`, or takes it out for kNoGame.
+  void shorten_games(std::span<const int> plies);
+
+  /// Of the record that comes next.
+  void list_tag(std::string_view name, std::string_view value) {
+    all_tags.push_back({static_cast<std::uint32_t>(records.size()), name, value});
+  }
 
   /// Adds a record that has nothing but an error, and no tags.
   void add_error(Diagnostic error, std::uint32_t line);
@@ -122,7 +155,7 @@ class Numbering {
   }
 
   void operator()(RecordBatch& batch) {
-    const Place first = next(batch.opens_source, batch.records.size(), batch.line_count);
+    const Place first = next(batch.opens_source, batch.record_count(), batch.line_count);
     batch.first_index = first.index;
     batch.first_line = first.line;
   }

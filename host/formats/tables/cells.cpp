@@ -45,7 +45,7 @@ void Cells::add_error(Diagnostic error, std::uint32_t line) {
 
 void Cells::end_cell(std::size_t cell, bool has_value) {
   char* const end = text->room(1);
-  if (cell == plain::kMovesCell && has_value) {
+  if (cell == plain::kMovesCell && has_value && !is_packed) {
     const std::span<char> moves(end - (text->size() - starts.back()), end);
     normalise_line_ends(moves);
     unwrap_moves(moves);

@@ -20,7 +20,8 @@ bool has_start_mark(std::string_view text);
 
 /// Some rows of a table, laid out as core/plain/cells.hpp describes.
 struct Cells {
-  explicit Cells(std::size_t cells_per_row) : width(cells_per_row) {}
+  explicit Cells(std::size_t cells_per_row, bool packed = false)
+      : width(cells_per_row), is_packed(packed) {}
 
   std::size_t row_count() const { return lines.size() - 1; }
 
@@ -41,6 +42,7 @@ struct Cells {
   void add_error(Diagnostic error, std::uint32_t line);
 
   std::size_t width;
+  bool is_packed;  ///< then its moves are no text
   std::shared_ptr<ByteBuffer> text = std::make_shared<ByteBuffer>();
   std::vector<std::uint32_t> starts{0};
   std::vector<std::uint32_t> lines{0};       ///< of the source before each row, and then in all

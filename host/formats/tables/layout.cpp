@@ -82,14 +82,6 @@ class Chooser {
     return column < names_.size() ? column : std::nullopt;
   }
 
-  MaybeColumn find_any_name(std::string_view name) const {
-    if (const MaybeColumn column = find_column(names_, name)) return column;
-    const std::string others = other_names(name);
-    const auto found =
-        std::ranges::find_if(names_, [&](const std::string& own) { return is_among(own, others); });
-    return found != names_.end() ? MaybeColumn(found - names_.begin()) : std::nullopt;
-  }
-
   MaybeColumn first_of(std::span<const std::string_view> wanted) const {
     for (const std::string_view name : wanted) {
       if (const MaybeColumn column = find(name)) return column;
@@ -106,12 +98,7 @@ class Chooser {
     return std::nullopt;
   }
 
-  /// It has its name even without a column, since a later JSON object may have such a field.
-  Slot slot(std::string_view name) const {
-    const MaybeColumn column = find_any_name(name);
-    return column && column != find_column(names_, name) ? slot_at(column)
-                                                         : Slot{std::string(name), column};
-  }
+  Slot slot(std::string_view name) const { return slot_named(names_, name); }
   Slot slot_at(MaybeColumn column) const { return {names_[column.value_or(0)], column}; }
 
   /// Whether more of the first games end in their row's position than can be played from it.
@@ -177,6 +164,7 @@ class Chooser {
   TableLayout with_tags(TableLayout layout) const {
     layout.slots.resize(plain::kRoles);
     for (const std::string& tag : options_.tags) layout.slots.push_back(slot(tag));
+    layout.first_listed = layout.slots.size();
     if (options_.cells.empty() || !(options_.all_cells || find("nodes") || slot("D1").column))
       return layout;
     for (const std::string& name : options_.cells) layout.slots.push_back(slot(name));
@@ -200,6 +188,15 @@ std::optional<std::size_t> find_column(std::span<const std::string> names,
   return number - 1;
 }
 
+TableLayout::Slot slot_named(std::span<const std::string> names, std::string_view name) {
+  if (const MaybeColumn column = find_column(names, name)) return {std::string(name), column};
+  const std::string others = other_names(name);
+  const auto found =
+      std::ranges::find_if(names, [&](const std::string& own) { return is_among(own, others); });
+  if (found == names.end()) return {std::string(name)};
+  return {*found, found - names.begin()};
+}
+
 bool names_moves(std::string_view name) {
   return std::ranges::any_of(
       kMovesNames, [name](std::string_view known) { return equal_ignoring_case(name, known); });
@@ -212,7 +209,9 @@ std::optional<TableLayout> choose_layout(std::span<const std::string> names,
 }
 
 TableLayout layout_of_moves_alone(const ReadOptions& options) {
-  return {true, std::vector<TableLayout::Slot>(plain::kRoles + options.tags.size())};
+  const std::size_t slots = plain::kRoles + options.tags.size();
+  return {
+      .holds_games = true, .slots = std::vector<TableLayout::Slot>(slots), .first_listed = slots};
 }
 
 Phrase why_no_layout(std::span<const std::string> names, const ReadOptions& options) {

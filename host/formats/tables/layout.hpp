@@ -24,6 +24,8 @@ struct TableLayout {
   std::vector<Slot> slots;  ///< the roles, then ReadOptions::tags, then ReadOptions::cells
   std::string note;         ///< what the user should know of the choice
   ResultStyle results{};
+  bool is_packed = false;
+  std::size_t first_listed = 0;  ///< the slot from which on they are for ReadOptions::lists_tags
 };
 
 /// The first values of a column. A null is empty.
@@ -32,6 +34,10 @@ using FirstValues = std::function<std::vector<std::string>(std::size_t column)>;
 /// The column with this name, or else with this number, counted from 1.
 std::optional<std::size_t> find_column(std::span<const std::string> names,
                                        std::string_view name_or_number);
+
+/// Also by the other names that tables have for it. It has its name even without a column, since a
+/// later JSON object may have such a field.
+TableLayout::Slot slot_named(std::span<const std::string> names, std::string_view name);
 
 /// Whether a column of this name is taken for games without being asked for.
 bool names_moves(std::string_view name);

@@ -36,6 +36,7 @@ void TableFormat::read(const Cells& cells, std::size_t first, std::size_t end,
       batch.add_error(error->second, line);
       continue;
     }
+    list_tags(row, batch);
     if (holds_games() ? row[needed].data() == nullptr : trim(row[needed]).empty()) {
       batch.records.push_back({.line = line, .error_line = line, .errors = {nothing_in(needed)}});
     } else if (!holds_games()) {
@@ -50,6 +51,16 @@ void TableFormat::read(const Cells& cells, std::size_t first, std::size_t end,
     for (Column& tag : batch.tags) append_tag(tag, value_of(row[cell++]));
     if (cell < cells.width) batch.cells.resize(batch.records.size());
     for (; cell < cells.width; ++cell) batch.cells.back().emplace_back(row[cell]);
+  }
+}
+
+void TableFormat::list_tags(plain::CellRow row, RecordBatch& batch) const {
+  if (!options_.lists_tags) return;
+  for (std::size_t cell = layout_.first_listed; cell < layout_.slots.size(); ++cell) {
+    const auto& [name, column] = layout_.slots[cell];
+    if (row[cell].data() != nullptr && !name.empty() &&
+        column != layout_.slots[plain::kMovesCell].column)
+      batch.list_tag(name, row[cell]);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/plain/record.hpp"
 #include "host/formats/records/record_format.hpp"
 #include "host/formats/tables/cells.hpp"
 #include "host/formats/tables/layout.hpp"
@@ -13,14 +14,20 @@ class TableFormat : public RecordFormat {
       : layout_(std::move(layout)), options_(std::move(options)) {}
 
   const TableLayout& layout() const { return layout_; }
-  Cells empty_cells() const { return Cells(layout_.slots.size()); }
+  Cells empty_cells() const { return Cells(layout_.slots.size(), layout_.is_packed); }
+
+  /// How much ordinary text could hold as many moves as these bytes of cells.
+  std::size_t weight(std::size_t bytes) const {
+    return layout_.is_packed ? bytes * plain::kShortestMove / plain::kPackedMoveBytes : bytes;
+  }
 
   /// Like Cells::add_row(), but puts the end of a game into the words of PGN. `write` must give any
   /// cell, at any time.
   template <class Write>
   void add_row(Cells& cells, std::uint32_t line, Write write) const {
     cells.add_row(line, [&](std::size_t slot, ByteBuffer& out) {
-      if (!holds_games() || (slot != plain::kResultCell && slot != plain::kTerminationCell))
+      if (!holds_games() || layout_.is_packed ||
+          (slot != plain::kResultCell && slot != plain::kTerminationCell))
         return write(slot, out);
       const std::size_t start = out.size();
       write(plain::kResultCell, out);
@@ -53,6 +60,9 @@ class TableFormat : public RecordFormat {
 
  protected:
   const ReadOptions& options() const { return options_; }
+
+  /// For the record that comes next.
+  void list_tags(plain::CellRow row, RecordBatch& batch) const;
 
  private:
   void add_position(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const;

@@ -26,6 +26,7 @@ struct PartStates {
   store::PartRange range;
   const store::PartFiles& files;
   bool needs_places;
+  const std::vector<formats::TagColumn>& packed_tags;
   PartPlaces places{plan};
   std::vector<LabelSummary> summaries = std::vector<LabelSummary>(range.size());
 
@@ -104,7 +105,7 @@ class PartSchedule final : public Schedule {
     waiting_.pop_front();
     under_way_[member] = {part};
     return pack(PartTask{part, states_.plan.parts.size(), states_.plan.several_sources,
-                         states_.places.slice(part), pass_});
+                         states_.places.slice(part), pass_, states_.packed_tags});
   }
 
   void on_answer(std::size_t member, const Bytes& bytes) override {
@@ -183,12 +184,13 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const Shard shard = request.shard.value_or(Shard{});
   const PartPlan plan = plan_parts(request);
   const store::PartRange range = plan.share_of(shard);
-  const formats::Schema schema = Labeller(request, plan.several_sources).schema();
+  const Labeller whole(request, plan.several_sources);
+  const formats::Schema& schema = whole.schema();
   const store::PartFiles files = part_files(request.output, plan.parts.size(), schema);
   const store::FolderLock lock(files, identity_of(plan, request, schema, files.extension()), range,
                                context);
 
-  PartStates states{plan, range, files, needs_places(request, schema)};
+  PartStates states{plan, range, files, needs_places(request, schema), request.packed_tags};
   const PartList missing = resume_parts(states, Staleness(request, schema), context);
   if (missing.size() < range.size() || (lock.continues() && shard.is_whole())) {
     context.tell(Severity::kStatus, fmt::format("resumed {} of {} parts",
@@ -202,7 +204,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
     worker_pool.run(schedule);
   };
   std::optional<RepeatPasses> passes;
-  if (request.unique || request.unique_games) passes.emplace(request);
+  if (request.counts_rows() || request.unique_games) passes.emplace(request);
   if (const PartList uncounted =
           missing.empty() ? missing : parts_to_count(states, alone && !passes);
       !uncounted.empty()) {
@@ -213,7 +215,7 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   }
   for (const Pass pass : {Pass::kGames, Pass::kPositions}) {
     if (!passes || missing.empty() ||
-        !(pass == Pass::kGames ? request.unique_games : request.unique))
+        !(pass == Pass::kGames ? request.unique_games : request.counts_rows()))
       continue;
     context.tell(Severity::kStatus, std::string("looking for repeated ") +
                                         (pass == Pass::kGames ? "games" : "positions") +
@@ -227,8 +229,10 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   files.remove_drafts(range);  // those of a rank that fell silent
   if (!system::sync_folder(files.folder()))
     system::throw_system_error("cannot write " + files.folder());
-  return LabelReport{states.summary(), alone ? labeller.description() : worker_pool.description(),
+  LabelReport report{states.summary(), alone ? labeller.description() : worker_pool.description(),
                      resumed_records, range.size(), plan.parts.size()};
+  report.interpret(whole.columns());
+  return report;
 }
 
 }  // namespace gridmate::jobs

@@ -51,6 +51,8 @@ store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
   if (request.unique) add(OptionName{"unique"}, true);
   if (request.unique_games) add(OptionName{"unique_games"}, true);
   if (request.where) add(OptionName{"where"}, *request.where);
+  if (request.unique_moves) add(OptionName{"unique_moves"}, true);
+  if (request.reaches) add(OptionName{"reaches"}, *request.reaches);
   if (request.position) add(OptionName{"position"}, *request.position);
   if (request.sample) add(OptionName{"sample"}, *request.sample);
   for (const auto& [name, share] : request.split) add(OptionName{"split"} + " " + name, share);

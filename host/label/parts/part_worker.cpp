@@ -36,9 +36,8 @@ formats::Format part_format(const formats::OutputOptions& output) {
 store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
                             const formats::Schema& schema) {
   std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
-  return {output.path, extension.append(compression_of(output.path)), part_count,
-          store::ParquetWrapper(
-              part_format(output) == formats::Format::kParquet ? empty_parquet(schema) : "")};
+  const store::ParquetWrapper wrapper(extension == ".parquet" ? empty_parquet(schema) : "");
+  return {output.path, extension.append(compression_of(output.path)), part_count, wrapper};
 }
 
 Worker PartWorker::as_worker(std::string name) {
@@ -62,7 +61,9 @@ PartAnswer PartWorker::label(const PartTask& task, const JobContext& context) {
   if (task.pass == Pass::kPlaces)
     return {to_findings(count_records(task.slice, request_, context))};
   if (!labeller_) {
-    labeller_.emplace(request_, task.several_sources);
+    LabelRequest request = request_;
+    request.packed_tags = task.packed_tags;
+    labeller_.emplace(std::move(request), task.several_sources);
     tables_ = checksum_of_tables(request_);
   }
   const Labeller& labeller = *labeller_;

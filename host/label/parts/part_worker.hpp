@@ -20,11 +20,13 @@ struct PartTask {
   bool several_sources = false;
   formats::Slice slice;
   Pass pass = Pass::kRows;
+  std::vector<formats::TagColumn> packed_tags;
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end,
-            slice.modified, slice.encoding, slice.preceding.records, slice.preceding.lines, pass);
+            slice.modified, slice.encoding, slice.preceding.records, slice.preceding.lines, pass,
+            packed_tags);
   }
 };
 

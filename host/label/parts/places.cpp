@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "core/text/ascii.hpp"
-#include "host/cpu/threads.hpp"
-#include "host/formats/records/chunks.hpp"
-#include "host/stream/pipeline.hpp"
+#include "host/stream/read_through.hpp"
 
 namespace gridmate::jobs {
 
@@ -13,7 +11,8 @@ bool uses_column(const LabelRequest& request, const formats::Schema& schema,
                  std::string_view name) {
   if (std::ranges::count(schema, name, &formats::Field::name) > 0) return true;
   const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-  const std::string test = ' ' + request.where.value_or("") + ' ';
+  const std::string test =
+      ' ' + request.where.value_or("") + ' ' + request.reaches.value_or("") + ' ';
   for (auto at = test.find(name); at != std::string::npos; at = test.find(name, at + 1)) {
     if (!is_of_name(test[at - 1]) && !is_of_name(test[at + name.size()])) return true;
   }
@@ -28,35 +27,25 @@ bool needs_places(const LabelRequest& request, const formats::Schema& schema) {
 
 LabelSummary count_records(const formats::Slice& slice, const LabelRequest& request,
                            const JobContext& context) {
-  constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
-  constexpr std::size_t kBytesOfWork = 16 * kChunkBytes;
   const MemoryShares memory(request, context.memory);
   formats::SliceSources sources(slice);
   formats::InputChunks chunks(sources,
                               {.chess960 = request.chess960,
                                .fen_column = request.fen_column,
                                .moves_column = request.moves_column,
-                               .may_want_game = [](const auto& /*tags*/) { return false; }},
-                              kChunkBytes, formats::Buffers(memory.frames));
-  struct Work {
-    formats::Chunk chunk;
-    formats::RecordBatch batch{};
+                               .may_want_game = [](const auto& /*tags*/) { return false; },
+                               .may_want_group = [](const auto& /*ranges*/) { return false; }},
+                              kReadThroughBytes, formats::Buffers(memory.frames));
+  const auto count = [](const formats::RecordBatch& batch) {
+    LabelSummary own{.lines = batch.line_count};
+    (batch.holds_games ? own.games : own.positions) = batch.record_count();
+    return own;
   };
   LabelSummary counts;
-  Pipeline<Work> pipeline;
-  pipeline.in_parallel("count ahead",
-                       [](Work& work) { work.batch = std::move(work.chunk).parse(); });
-  pipeline.in_order("sum up", [&](const Work& work) {
-    (work.batch.holds_games ? counts.games : counts.positions) += work.batch.records.size();
-    counts.lines += work.batch.line_count;
+  read_through("count ahead", chunks, memory.batches, count, [&](const LabelSummary& later) {
+    counts.add(later);
     context.advance({});
   });
-  pipeline.run(
-      [&]() -> std::unique_ptr<Work> {
-        std::optional<formats::Chunk> chunk = chunks.next();
-        return chunk ? std::make_unique<Work>(Work{std::move(*chunk)}) : nullptr;
-      },
-      std::clamp<std::size_t>(memory.batches / kBytesOfWork, 1, 2 * cpu::thread_count()));
   return counts;
 }
 

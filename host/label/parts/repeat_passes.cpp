@@ -87,7 +87,7 @@ class PartKeys final : public PartRepeats {
         positions_(memory, request.scratch) {
     if (request.unique_games && pass > Pass::kGames)
       first_games_.emplace(passes_file(request, Pass::kGames, part, "first"));
-    if (request.unique && pass > Pass::kPositions)
+    if (request.counts_rows() && pass > Pass::kPositions)
       first_rows_.emplace(passes_file(request, Pass::kPositions, part, "first"));
   }
 

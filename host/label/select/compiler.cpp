@@ -4,8 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <span>
+
+#include "host/formats/notation/fen.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -34,14 +37,35 @@ Code constant(Sort sort, Term value, std::size_t offset) {
   return {{{{.constant = value}}}, sort, offset};
 }
 
+/// A null if it is too large.
+Term hexadecimal(std::string_view text) {
+  std::uint64_t bits = 0;
+  const bool fits = std::from_chars(text.data() + 2, end_of(text), bits, 16).ec == std::errc{};
+  return fits ? Term::whole(bits) : Term{};
+}
+
+/// Appends an operator on numbers with its right side. Constants are worked out at once.
+void calculate(Code& code, char sign, const Code& right) {
+  const FilterStep step{
+      "+-*/%"sv.find(sign) != std::string_view::npos ? Action::kArithmetic : Action::kBitwise,
+      static_cast<std::uint32_t>(sign)};
+  if (code.is_constant() && right.is_constant()) {
+    Term& value = code.steps[0].constant;
+    value = detail::combined(step, value, right.steps[0].constant);
+  } else {
+    code.add(right);
+    code.steps.push_back(step);
+  }
+}
+
 bool is_sign(const Expression& part, std::string_view text) {
   return part.kind == Expression::kSign && part.text == text;
 }
 
 class Compiler {
  public:
-  Compiler(std::string_view text, Catalogue& catalogue, TestMaterial& material)
-      : text_(text), catalogue_(catalogue), material_(material) {}
+  Compiler(std::string_view text, TestOption option, Catalogue& catalogue, TestMaterial& material)
+      : text_(text), option_(option), catalogue_(catalogue), material_(material) {}
 
   void add_tests(const Expression& whole, std::vector<RowTest>& tests) {
     if (whole.parts.size() > 1 && is_sign(whole.parts[1], "and")) {
@@ -49,9 +73,9 @@ class Compiler {
       return;
     }
     Code code = compile(whole, Sort::kTruth);
-    int height = 1;  // the tests before it have left a truth
+    int height = 0;
     for (const FilterStep& step : code.steps) {
-      if ((height += step.growth()) > kDeepestFilter)
+      if ((height += step.growth()) >= kDeepestFilter)
         reject(whole.offset, "this is nested too deeply");
     }
     tests.push_back({std::move(code.steps), code.stage});
@@ -83,7 +107,8 @@ class Compiler {
   Code compile(const Expression& part) {
     switch (part.kind) {
       case Expression::kNumber: {
-        const Term number = number_in(part.text);
+        const Term number =
+            part.text.starts_with("0x") ? hexadecimal(part.text) : number_in(part.text);
         if (number.kind == Term::kNull) reject(part.offset, "this number needs more than 64 bits");
         return constant(Sort::kNumber, number, part.offset);
       }
@@ -96,10 +121,12 @@ class Compiler {
       case Expression::kName: return column(part);
       default: break;
     }
+    if (part.parts[0].kind == Expression::kFunction) return call(part.parts[0], part.parts[1]);
     if (part.parts[0].kind == Expression::kSign) return prefixed(part.parts);
     const std::string& sign = part.parts[1].text;
     if (sign == "and" || sign == "or") return joined(part.parts, Sort::kTruth);
-    if (sign.find_first_of("+-*/%") == 0) return joined(part.parts, Sort::kNumber);
+    if (sign.find_first_of("+-*/%&|") == 0 || sign == "<<" || sign == ">>")
+      return joined(part.parts, Sort::kNumber);
     return test(part.parts);
   }
 
@@ -107,8 +134,10 @@ class Compiler {
     auto known = columns_.find(name.text);
     if (known == columns_.end()) {
       try {
-        known =
-            columns_.emplace(name.text, material_.add_column(catalogue_.recipe(name.text))).first;
+        ColumnRecipe recipe = option_ == TestOption::kReaches
+                                  ? catalogue_.recipe_at_each_ply(name.text)
+                                  : catalogue_.recipe(name.text);
+        known = columns_.emplace(name.text, material_.add_column(std::move(recipe))).first;
       } catch (const BadArgument& error) {
         const bool is_quoted = text_[name.offset] == '"';
         reject(name.offset,
@@ -125,19 +154,38 @@ class Compiler {
     return {{{known->second}, recipe.stage}, sort, name.offset};
   }
 
-  /// All signs are "not", or all are "-".
+  Code call(const Expression& function, const Expression& argument) {
+    if (function.text == "has") return has(argument);
+    if (function.text != "bit_count")
+      reject(function.offset, "there is no such function; there are has and bit_count");
+    Code code = compile(argument, Sort::kNumber);
+    code.add(Action::kCountBits);
+    return code;
+  }
+
+  Code has(const Expression& placement) {
+    if (placement.kind != Expression::kString || placement.text.find(' ') != std::string::npos)
+      reject(placement.offset, "expected the first field of a FEN, as in '8/8/8/3N4/8/8/8/8'");
+    Board men;
+    if (!formats::parse_placement(placement.text, men))
+      reject(placement.offset, formats::placement_error(placement.text, placement.text).cause);
+    const auto place = static_cast<std::uint16_t>(material_.patterns.size());
+    material_.patterns.emplace_back(men);
+    const FilterStep step = material_.add_column(
+        catalogue_.recipe(Fact::kHasPattern, place, option_ == TestOption::kReaches));
+    return {{{step}, Stage::kLabelled}, Sort::kTruth, placement.offset};
+  }
+
+  /// All signs are "not", or none is.
   Code prefixed(Parts parts) {
     const bool negates = parts[0].text == "not";
     Code code = compile(parts.back(), negates ? Sort::kTruth : Sort::kNumber);
-    if (parts.size() % 2 != 0) return code;
-    if (negates) {
-      code.add(Action::kNot);
-    } else if (code.is_constant()) {
-      Term& value = code.steps[0].constant;
-      value = {value.kind, -value.number, -value.wide};
-    } else {
-      code.add(constant(Sort::kNumber, Term::of(-1), 0));
-      code.add(Action::kArithmetic, '*');
+    for (std::size_t i = parts.size() - 1; i-- > 0;) {
+      if (negates) {
+        code.add(Action::kNot);
+      } else {
+        calculate(code, parts[i].text == "-" ? '*' : '~', constant(Sort::kNumber, Term::of(-1), 0));
+      }
     }
     return code;
   }
@@ -145,12 +193,13 @@ class Compiler {
   Code joined(Parts parts, Sort sort) {
     Code code = compile(parts[0], sort);
     for (std::size_t i = 1; i < parts.size(); i += 2) {
-      const std::string& sign = parts[i].text;
-      code.add(compile(parts[i + 1], sort));
-      code.add(sort == Sort::kNumber ? Action::kArithmetic
-               : sign == "and"       ? Action::kAnd
-                                     : Action::kOr,
-               sign[0]);
+      const Code right = compile(parts[i + 1], sort);
+      if (sort == Sort::kNumber) {
+        calculate(code, parts[i].text[0], right);
+      } else {
+        code.add(right);
+        code.add(parts[i].text == "and" ? Action::kAnd : Action::kOr);
+      }
     }
     return code;
   }
@@ -243,6 +292,7 @@ class Compiler {
   }
 
   std::string_view text_;
+  TestOption option_;
   Catalogue& catalogue_;
   TestMaterial& material_;
   std::map<std::string, FilterStep> columns_;
@@ -255,13 +305,19 @@ FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
   return {.action = Action::kColumn,
           .detail = static_cast<std::uint32_t>(columns.size() - 1),
           .subject = added.subject,
-          .type = added.type};
+          .type = added.type,
+          .room = std::exchange(spelt_bytes, spelt_bytes + (added.is_spelt ? added.widest : 0))};
 }
 
-std::vector<RowTest> compile_tests(std::string_view text, Catalogue& catalogue,
+std::vector<RowTest> compile_tests(std::string_view text, TestOption option, Catalogue& catalogue,
                                    TestMaterial& material) {
   std::vector<RowTest> tests;
-  Compiler(text, catalogue, material).add_tests(parse_expression(text), tests);
+  try {
+    Compiler(text, option, catalogue, material).add_tests(parse_expression(text), tests);
+  } catch (const BadArgument& error) {
+    throw Failure<BadArgument>(OptionName{option == TestOption::kWhere ? "where" : "reaches"} +
+                               diagnostic_of(error).cause);
+  }
   return tests;
 }
 

@@ -39,13 +39,14 @@ std::pair<Occurrences*, bool> RepeatCounter::meet(const Occurrences& first) {
 
 /// The slot that holds a position, or the empty one where it belongs.
 RepeatCounter::Slot& RepeatCounter::slot_of(const Occurrences& occurrences) {
-  const std::uint64_t hashed = hash(occurrences.board);
+  const std::uint64_t hashed = hash_of(occurrences);
   for (std::size_t place = hashed;; ++place) {
     Slot& slot = slots_[place = likely_place(place, hashed)];
     slot.check = static_cast<std::uint32_t>(hashed >> 32);
     if (slot.number == 0) return slot;
     const Occurrences& entry = entries_[slot.number - 1];
-    if (entry.board == occurrences.board && entry.black_to_move == occurrences.black_to_move)
+    if (entry.board == occurrences.board && entry.black_to_move == occurrences.black_to_move &&
+        entry.move == occurrences.move)
       return slot;
   }
 }
@@ -70,7 +71,7 @@ void RepeatCounter::add(const Occurrences& occurrences) {
 void RepeatCounter::empty_table() {
   while (runs_.size() < kRuns) runs_.emplace_back(run_bytes(memory_), scratch_);
   for (const Occurrences& entry : entries_)
-    runs_[scrambled(hash(entry.board) + level_) % kRuns].append({&entry, 1});
+    runs_[scrambled(hash_of(entry) + level_) % kRuns].append({&entry, 1});
   entries_.clear();
   std::ranges::fill(slots_, Slot{});
 }
@@ -135,21 +136,23 @@ RepeatCounter::Next RepeatCounter::merge_runs() {
 bool PositionRepeats::enter(std::span<const RowKey> keys, std::size_t place, std::uint64_t row) {
   constexpr std::size_t kLookAhead = 8;
   if (place + 2 * kLookAhead < keys.size()) {
-    counter_.fetch_slot(keys[place + 2 * kLookAhead].board);
-    counter_.fetch_entry(keys[place + kLookAhead].board);
+    counter_.fetch_slot(hash_of(keys[place + 2 * kLookAhead]));
+    counter_.fetch_entry(hash_of(keys[place + kLookAhead]));
   }
   const RowKey& key = keys[place];
   if (place == 0 || keys[place - 1].record != key.record) {
     counter_.make_room();
     met_in_game_.clear();
   }
+  if (key.move == RowKey::kNoMove) return false;
   Occurrences first = lone_occurrences(row);
   if (key.is_lone()) return counter_.meet(first).second;
   first.board = key.board;
-  first.black_to_move = key.turn == Color::kBlack;
+  first.black_to_move = key.black_to_move;
+  first.move = key.move;
   const auto [entry, is_new] = counter_.meet(first);
   ++entry->counts[0];
-  if (key.result == 0 || key.result >= entry->counts.size()) return is_new;
+  if (key.result == 0) return is_new;
 
   // A game counts once, though it may come back to a position until the next capture or pawn move.
   const auto since =

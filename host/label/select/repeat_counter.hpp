@@ -12,13 +12,20 @@
 
 namespace gridmate::jobs {
 
-/// How often a position has been met, and in which row first.
+/// How often a position has been met, perhaps with a certain move, and in which row first.
 struct Occurrences {
   Board board;
   std::uint64_t row : 63;
   std::uint64_t black_to_move : 1;
   Counts counts;
+  std::uint64_t move;  ///< see RowKey
 };
+
+/// Of a RowKey or of Occurrences.
+template <class Key>
+std::uint64_t hash_of(const Key& key) {
+  return hash(key.board) + key.move * std::uint64_t{0x9e3779b97f4a7c15};
+}
 
 /// Adds up the occurrences of each position, of any number, in a given memory. When its table is
 /// full, that is emptied into files by hash, each of which gets a counter of its own at the end.
@@ -36,15 +43,15 @@ class RepeatCounter {
 
   /// These fetch into the cache, for a meeting that will come soon: first its slot, and a little
   /// later the entry that the slot names.
-  GM_INLINE void fetch_slot(const Board& board) const {
-    __builtin_prefetch(&slots_[hash(board) & (slots_.size() - 1)]);
+  GM_INLINE void fetch_slot(std::uint64_t hashed) const {
+    __builtin_prefetch(&slots_[hashed & (slots_.size() - 1)]);
   }
-  GM_INLINE void fetch_entry(const Board& board) const {
-    const std::uint32_t number = slots_[likely_place(hash(board), hash(board))].number;
+  GM_INLINE void fetch_entry(std::uint64_t hashed) const {
+    const std::uint32_t number = slots_[likely_place(hashed, hashed)].number;
     if (number == 0) return;
     const Occurrences& entry = entries_[number - 1];
     __builtin_prefetch(&entry);
-    __builtin_prefetch(&entry.counts.back());
+    __builtin_prefetch(&entry.move);
   }
 
   /// Empties the table if it is full. Until then, it goes on past its memory.
@@ -92,7 +99,8 @@ class PositionRepeats {
  public:
   PositionRepeats(std::size_t memory, const std::string& scratch) : counter_(memory, scratch) {}
 
-  /// Gives the row of the key at `place` the number `row`. False if it is known to be a repeat.
+  /// Gives the row of the key at `place` the number `row`. False if it is known to be a repeat, or
+  /// has no move.
   bool enter(std::span<const RowKey> keys, std::size_t place, std::uint64_t row);
 
   RepeatCounter::Next finish(const JobContext& context = {}) { return counter_.finish(context); }
@@ -104,7 +112,8 @@ class PositionRepeats {
 
 /// For what is like no other row, such as an error. No position has that board, for lack of kings.
 inline Occurrences lone_occurrences(std::uint64_t row) {
-  return {.board = {.mover = row}, .row = row & INT64_MAX, .black_to_move = 0, .counts = {}};
+  return {
+      .board = {.mover = row}, .row = row & INT64_MAX, .black_to_move = 0, .counts = {}, .move = 0};
 }
 
 }  // namespace gridmate::jobs

@@ -26,8 +26,9 @@ std::span<const RowKey> take_run(std::span<const RowKey>& keys, std::span<const 
 }
 
 std::span<const RowKey> keys_of_record(std::span<const RowKey> keys, std::uint32_t record) {
-  return {std::ranges::lower_bound(keys, record, {}, &RowKey::record),
-          std::ranges::upper_bound(keys, record, {}, &RowKey::record)};
+  const auto record_of = [](const RowKey& key) -> std::uint32_t { return key.record; };
+  return {std::ranges::lower_bound(keys, record, {}, record_of),
+          std::ranges::upper_bound(keys, record, {}, record_of)};
 }
 
 }  // namespace

@@ -3,6 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "host/cpu/backend.hpp"
+#include "host/cpu/dispatch.hpp"
+#include "host/label/host_row.hpp"
+#include "host/label/select/tag_tests.hpp"
+
 namespace gridmate::jobs {
 namespace {
 
@@ -15,23 +20,6 @@ Term term_at(const formats::Column& column, std::size_t row) {
     case Type::kReal: return Term::of(column.real_at(row));
     default: return Term::words(column.text_at(row));
   }
-}
-
-Term term_of_tag(Fact fact, std::optional<std::string_view> tag, bool in_minutes) {
-  if (!tag) return {};
-  if (fact == Fact::kTag) return Term::words(*tag);
-  if (fact == Fact::kRating) return rating_in(*tag) == 0 ? Term{} : Term::of(rating_in(*tag));
-  const TimeControl control = time_control_in(*tag);
-  const std::string_view speed =
-      speed_of(in_minutes && control.may_be_in_minutes() ? control.in_minutes() : control);
-  return speed.empty() ? Term{} : Term::words(speed);
-}
-
-/// Appends a test to steps that a row must pass as well.
-void require_too(std::vector<FilterStep>& steps, const RowTest& test) {
-  const bool is_first = steps.empty();
-  steps.insert(steps.end(), test.steps.begin(), test.steps.end());
-  if (!is_first) steps.push_back({FilterStep::kAnd});
 }
 
 Position sought_position(const std::string& fen, bool chess960) {
@@ -47,13 +35,26 @@ Position sought_position(const std::string& fen, bool chess960) {
 }  // namespace
 
 Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
-    : rules_{.seed = request.seed, .move_space = request.move_space, .samples = request.samples},
+    : rules_{.seed = request.seed,
+             .move_space = request.move_space,
+             .samples = request.samples,
+             .counts_moves = request.unique_moves},
       reads_all_(request.strict) {
   add_shares(request);
+  std::vector<std::vector<RowTest>> at_some_ply;
   if (request.position) {
     rules_.sought = sought_position(*request.position, request.chess960);
-    const FilterStep meets = material_.add_column(catalogue.recipe(Fact::kMeetsSought));
-    tests_.push_back({{meets}, Stage::kLabelled});
+    at_some_ply.push_back(
+        {{{material_.add_column(catalogue.recipe(Fact::kMeetsSought, 0, true))}}});
+  }
+  if (request.reaches) {
+    at_some_ply.push_back(
+        compile_tests(*request.reaches, TestOption::kReaches, catalogue, material_));
+    ply_tests_.proves = std::ranges::count(at_some_ply.back(), Stage::kProved, &RowTest::stage) > 0;
+  }
+  if (!at_some_ply.empty()) {
+    const FilterStep matched_at = material_.add_column(catalogue.recipe(Fact::kMatchedAt));
+    tests_.push_back({{matched_at, {FilterStep::kIsNull}, {FilterStep::kNot}}, Stage::kLabelled});
   }
   if (request.sample) {
     const FilterStep lot = material_.add_column(catalogue.recipe(Fact::kLot));
@@ -62,9 +63,37 @@ Selection::Selection(const LabelRequest& request, Catalogue& catalogue)
                        {FilterStep::kCompare, FilterStep::kLess}},
                       Stage::kLabelled});
   }
-  if (request.where)
-    std::ranges::move(compile_tests(*request.where, catalogue, material_),
+  if (request.where) {
+    std::ranges::move(compile_tests(*request.where, TestOption::kWhere, catalogue, material_),
                       std::back_inserter(tests_));
+  }
+
+  rules_.patterns = material_.patterns.data();
+  rules_.pattern_count = static_cast<std::uint32_t>(material_.patterns.size());
+  for (std::size_t stage = 0; stage < kTestedStages; ++stage)
+    by_stage_.at(stage) = join(tests_, static_cast<Stage>(stage));
+  for (const std::vector<RowTest>& tests : at_some_ply)
+    ply_tests_.tests.at(ply_tests_.count++) = join(tests);
+  // A game that is not wanted still makes its later copies repeats, or is to be checked.
+  ply_tests_.drops_unmatched = !request.unique_games && request.verify == 0;
+  ply_tests_.stops_at_match = ply_tests_.drops_unmatched && request.reaches && !request.strict &&
+                              !catalogue.needs_last_plies;
+}
+
+/// The tests of a stage, or all, as one. It must come after the last column has been added.
+FilterSteps Selection::join(std::span<const RowTest> tests, std::optional<Stage> stage) {
+  std::vector<FilterStep>& steps = joined_.emplace_back();
+  for (const RowTest& test : tests) {
+    if (test.stage == stage.value_or(test.stage)) test.append_to(steps);
+  }
+  const std::uint32_t stack_offset =
+      (material_.spelt_bytes + sizeof(Term) - 1) / sizeof(Term) * sizeof(Term);
+  int height = 0;
+  for (const FilterStep& step : steps) {
+    height += step.growth();
+    room_bytes_ = std::max<std::uint32_t>(room_bytes_, stack_offset + height * sizeof(Term));
+  }
+  return {steps.data(), static_cast<std::uint32_t>(steps.size()), stack_offset};
 }
 
 void Selection::add_shares(const LabelRequest& request) {
@@ -78,33 +107,8 @@ void Selection::add_shares(const LabelRequest& request) {
   rules_.share_count = static_cast<std::uint32_t>(shares_.size());
 }
 
-Selection::TagTest Selection::tag_test() const {
-  const auto needs_more = [](const FilterStep& step) {
-    const Fact fact = step.subject.fact;
-    return step.action == FilterStep::kColumn && fact != Fact::kTag && fact != Fact::kRating &&
-           fact != Fact::kSpeed;
-  };
-  std::vector<FilterStep> steps;
-  for (const RowTest& test : tests_) {
-    if (std::ranges::none_of(test.steps, needs_more)) require_too(steps, test);
-  }
-  if (steps.empty() || reads_all_) return {};
-  return [steps](std::span<const std::optional<std::string_view>> tags) {
-    bool is_as_written = true;  // neither escapes nor another encoding
-    bool has_speed = false;     // which the clocks may yet turn out to change
-    bool in_minutes = false;
-    const auto load = [&](const FilterStep& step) {
-      const std::optional<std::string_view> tag = tags[step.subject.which];
-      for (const char c : tag.value_or("")) is_as_written &= c != '\\' && (c & 0x80) == 0;
-      has_speed |= step.subject.fact == Fact::kSpeed;
-      return term_of_tag(step.subject.fact, tag, in_minutes);
-    };
-    std::array<Term, kDeepestFilter> stack;
-    do {
-      if (passes(steps.data(), steps.data() + steps.size(), stack.data(), load)) return true;
-    } while (has_speed && !std::exchange(in_minutes, true));
-    return !is_as_written;
-  };
+void Selection::lend_tag_tests(formats::ReadOptions& options) const {
+  if (!reads_all_) add_tag_tests(tests_, options);
 }
 
 void Selection::skip_games(formats::RecordBatch& records) const {
@@ -112,12 +116,40 @@ void Selection::skip_games(formats::RecordBatch& records) const {
       std::ranges::count(tests_, Stage::kRead, &RowTest::stage) == 0)
     return;
   LabelledBatch batch{.input = std::move(records), .rules = &rules_};
-  std::vector<bool> wanted(batch.input.records.size());
-  for (std::uint32_t record = 0; record < wanted.size(); ++record) batch.rows.push_back({record});
+  std::vector<int> plies(batch.input.records.size(), formats::RecordBatch::kNoGame);
+  for (std::uint32_t record = 0; record < plies.size(); ++record) batch.rows.push_back({record});
   drop_rows(batch, Stage::kRead);
-  for (const Row row : batch.rows) wanted[row.record] = true;
+  for (const Row row : batch.rows) plies[row.record] = kMaxPlies;
   records = std::move(batch.input);
-  records.keep_games(wanted);
+  records.shorten_games(plies);
+}
+
+std::vector<int> Selection::match(formats::RecordBatch& records) const {
+  if (ply_tests_.count == 0) return {};
+  LabelledBatch batch{.input = std::move(records), .rules = &rules_};
+  const formats::RecordBatch& input = batch.input;
+  std::vector<int> matched_at(input.records.size(), kNeverMatched);
+  std::vector<int> plies = matched_at;
+  std::vector<Term> room(room_bytes_ / sizeof(Term));
+  std::vector<Position> trail;
+  for (std::uint32_t record = 0; record < plies.size(); ++record) {
+    const std::uint32_t item = input.records[record].item;
+    if (item == formats::Record::kNoItem) continue;
+    const auto moves = input.holds_games ? input.games.moves(item) : std::span<const MoveToken>();
+    trail.resize(std::max(trail.size(), moves.size() + 1));
+    trail[0] = input.holds_games ? input.games.starts[item] : input.positions[item];
+    PlyRow row(HostRow(batch, {record}), input.holds_games ? Scope::kGame : Scope::kPosition, moves,
+               trail.data(), cpu::is_proved_dead);
+    matched_at[record] = cpu::dispatch(
+        [&] { return row.first_match(ply_tests_, reinterpret_cast<char*>(room.data())); });
+    plies[record] =
+        ply_tests_.drops_unmatched && matched_at[record] == kNeverMatched
+            ? formats::RecordBatch::kNoGame
+            : static_cast<int>(ply_tests_.plies_needed(matched_at[record], moves.size()));
+  }
+  records = std::move(batch.input);
+  if (records.holds_games) records.shorten_games(plies);
+  return matched_at;
 }
 
 void Selection::drop_rows(LabelledBatch& batch, Stage stage) const {
@@ -141,13 +173,6 @@ void Selection::apply(const RowTest& test, LabelledBatch& batch) const {
       batch.rows[kept++] = batch.rows[row];
   }
   batch.rows.resize(kept);
-}
-
-std::array<std::vector<FilterStep>, kTestedStages> Selection::for_device() const {
-  std::array<std::vector<FilterStep>, kTestedStages> steps;
-  for (const RowTest& test : tests_)
-    require_too(steps.at(static_cast<std::size_t>(test.stage)), test);
-  return steps;
 }
 
 }  // namespace gridmate::jobs

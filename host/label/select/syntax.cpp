@@ -50,33 +50,40 @@ using Or = Word<'o', 'r'>;
 using Not = Word<'n', 'o', 't'>;
 using Null = Word<'n', 'u', 'l', 'l'>;
 struct Keyword : sor<Null, Word<'t', 'r', 'u', 'e'>, Word<'f', 'a', 'l', 's', 'e'>> {};
-struct Number : seq<sor<seq<plus<digit>, opt<one<'.'>, star<digit>>>, seq<one<'.'>, plus<digit>>>,
-                    not_at<identifier_other>> {};
+using Hexadecimal = seq<istring<'0', 'x'>, plus<xdigit>>;
+using Decimal = sor<seq<plus<digit>, opt<one<'.'>, star<digit>>>, seq<one<'.'>, plus<digit>>>;
+struct Number : seq<sor<Hexadecimal, Decimal>, not_at<identifier_other>> {};
 struct String : Quoted<'\''> {};
-struct Name : sor<seq<not_at<sor<And, Or, Not>>, identifier>, Quoted<'"'>> {};
+using Identifier = seq<not_at<sor<And, Or, Not>>, identifier>;
+struct Name : sor<Identifier, Quoted<'"'>> {};
+struct Function : seq<Identifier, at<star<space>, one<'('>>> {};
 
 struct Disjunction;
 using Closing = Expect<Token<one<')'>>, Wanted::kClosing>;
-using Value = Expect<
-    sor<Token<sor<Number, String, Keyword, Name>>, seq<Token<one<'('>>, Disjunction, Closing>>,
-    Wanted::kValue>;
-struct Signed : Chain<star<Token<Sign<one<'-'>>>>, Value> {};
+using Enclosed = seq<Token<one<'('>>, Disjunction, Closing>;
+struct Call : Chain<Token<Function>, Enclosed> {};
+using Value =
+    Expect<sor<Call, Token<sor<Number, String, Keyword, Name>>, Enclosed>, Wanted::kValue>;
+struct Signed : Chain<star<Token<Sign<one<'-', '~'>>>>, Value> {};
 struct Product : Chain<list<Signed, Token<Sign<one<'*', '/', '%'>>>>> {};
 struct Sum : Chain<list<Product, Token<Sign<one<'+', '-'>>>>> {};
+struct Shift : Chain<list<Sum, Token<Sign<sor<two<'<'>, two<'>'>>>>>> {};
+struct Intersection : Chain<list<Shift, Token<Sign<one<'&'>>>>> {};
+struct Operand : Chain<list<Intersection, Token<Sign<one<'|'>>>>> {};
 
 using Comparison = seq<
     Token<Sign<sor<string<'<', '>'>, string<'!', '='>, seq<one<'<', '>', '='>, opt<one<'='>>>>>>,
-    Sum>;
+    Operand>;
 using IsNull =
     seq<Token<Sign<Word<'i', 's'>>>, opt<Token<Sign<Not>>>, Expect<Token<Null>, Wanted::kNull>>;
 using In = seq<Token<Sign<Word<'i', 'n'>>>, Expect<Token<one<'('>>, Wanted::kOpening>,
-               list<Sum, Token<one<','>>>, Closing>;
-using Between = seq<Token<Sign<Word<'b', 'e', 't', 'w', 'e', 'e', 'n'>>>, Sum,
-                    Expect<Token<And>, Wanted::kAnd>, Sum>;
-using Like = seq<Token<Sign<seq<opt<istring<'i'>>, Word<'l', 'i', 'k', 'e'>>>>, Sum>;
+               list<Operand, Token<one<','>>>, Closing>;
+using Between = seq<Token<Sign<Word<'b', 'e', 't', 'w', 'e', 'e', 'n'>>>, Operand,
+                    Expect<Token<And>, Wanted::kAnd>, Operand>;
+using Like = seq<Token<Sign<seq<opt<istring<'i'>>, Word<'l', 'i', 'k', 'e'>>>>, Operand>;
 struct Test
-    : Chain<Sum, opt<sor<Comparison, IsNull, seq<opt<Token<Sign<Not>>>, sor<In, Between, Like>>>>> {
-};
+    : Chain<Operand,
+            opt<sor<Comparison, IsNull, seq<opt<Token<Sign<Not>>>, sor<In, Between, Like>>>>> {};
 struct Negation : Chain<star<Token<Sign<Not>>>, Test> {};
 struct Conjunction : Chain<list<Negation, Token<Sign<And>>>> {};
 struct Disjunction : Chain<list<Conjunction, Token<Sign<Or>>>> {};
@@ -91,9 +98,11 @@ constexpr bool kIsOneOf = (std::is_same_v<Rule, Others> || ...);
 
 /// Which rules leave a node in the tree.
 template <class Rule>
-struct Kept : std::bool_constant<kIsSign<Rule> ||
-                                 kIsOneOf<Rule, Number, String, Keyword, Name, Signed, Product, Sum,
-                                          Test, Negation, Conjunction, Disjunction>> {};
+struct Kept
+    : std::bool_constant<
+          kIsSign<Rule> ||
+          kIsOneOf<Rule, Number, String, Keyword, Name, Function, Call, Signed, Product, Sum, Shift,
+                   Intersection, Operand, Test, Negation, Conjunction, Disjunction>> {};
 
 }  // namespace grammar
 
@@ -111,11 +120,12 @@ Expression expression_of(const tao::pegtl::parse_tree::node& node) {
   Expression found{.offset = node.begin().byte};
   for (const auto& child : node.children) found.parts.push_back(expression_of(*child));
   if (!found.parts.empty()) return found;
-  found.kind = node.is_type<grammar::Number>()    ? Expression::kNumber
-               : node.is_type<grammar::String>()  ? Expression::kString
-               : node.is_type<grammar::Keyword>() ? Expression::kKeyword
-               : node.is_type<grammar::Name>()    ? Expression::kName
-                                                  : Expression::kSign;
+  found.kind = node.is_type<grammar::Number>()     ? Expression::kNumber
+               : node.is_type<grammar::String>()   ? Expression::kString
+               : node.is_type<grammar::Keyword>()  ? Expression::kKeyword
+               : node.is_type<grammar::Function>() ? Expression::kFunction
+               : node.is_type<grammar::Name>()     ? Expression::kName
+                                                   : Expression::kSign;
   found.text = node.string();
   if (found.text[0] == '\'' || found.text[0] == '"') {
     found.text = without_quotes(found.text);
@@ -155,7 +165,7 @@ void reject_expression(std::string_view text, std::size_t offset, const Phrase& 
                                 ? "the end"
                                 : "character " + std::to_string(characters + 1) + ", " +
                                       formats::excerpt(text.substr(offset));
-  throw Failure<BadArgument>(OptionName{"where"} + ", at " + place + ": " + cause);
+  throw Failure<BadArgument>(", at " + place + ": " + cause);
 }
 
 }  // namespace gridmate::jobs

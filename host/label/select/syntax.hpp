@@ -1,6 +1,6 @@
 #pragma once
 
-// The expressions of `where`, as they are written.
+// The expressions of `where` and `reaches`, as they are written.
 
 #include <string>
 #include <string_view>
@@ -19,8 +19,9 @@ struct Expression {
     kString,
     kKeyword,  ///< true, false or null
     kName,
-    kSign,   ///< an operator, in lower case: "<=", "and", "not", "is"
-    kChain,  ///< operands with signs before or between them
+    kFunction,  ///< its name, in lower case. Its argument is the next part of a chain
+    kSign,      ///< an operator, in lower case: "<=", "and", "not", "is"
+    kChain,     ///< operands with signs before or between them
   };
 
   Kind kind = kChain;
@@ -32,7 +33,7 @@ struct Expression {
 /// Throws if the text is no expression, or is past a limit.
 Expression parse_expression(std::string_view text);
 
-/// Says what is wrong at that byte of the text.
+/// Says what is wrong at that byte of the text, in words that follow the name of an option.
 [[noreturn]] void reject_expression(std::string_view text, std::size_t offset, const Phrase& cause);
 
 }  // namespace gridmate::jobs

@@ -136,8 +136,9 @@ class ShardGathering {
     if (stamp.rows != 0 && stamp.rows != end_.rows)
       return fmt::format("its input makes {} rows, and that of {} makes {}", stamp.rows,
                          text_of(end_.place), end_.rows);
-    for (const auto& [column, type] : set_.schema) {
-      if (!row.has(column)) return "it lacks the column " + column + " of " + text_of(first_.place);
+    for (const formats::Field& column : set_.schema) {
+      if (!row.has(column.name))
+        return "it lacks the column " + column.name + " of " + text_of(first_.place);
     }
     return std::nullopt;
   }

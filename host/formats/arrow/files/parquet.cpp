@@ -2,6 +2,8 @@
 // threads can share one row group. Finding the pages takes no decompression. To decode a run, Arrow
 // is shown the file with the pages before that run cut out.
 
+#include <arrow/array/builder_base.h>
+#include <arrow/scalar.h>
 #include <arrow/util/config.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -9,6 +11,7 @@
 #include <parquet/column_reader.h>
 #include <parquet/exception.h>
 #include <parquet/page_index.h>
+#include <parquet/statistics.h>
 
 #include "host/formats/arrow/files/file_table.hpp"
 
@@ -135,6 +138,30 @@ class ParquetTable final : public FileTable {
       });
     }
     return column_streams;
+  }
+
+  std::optional<ColumnStatistics> statistics(std::size_t number, int column) const override {
+    return guarded([&] {
+      const auto group = metadata_->RowGroup(static_cast<int>(number));
+      const parquet::arrow::SchemaField& field = whole_->manifest().schema_fields[column];
+      const auto known =
+          field.is_leaf() ? group->ColumnChunk(field.column_index)->statistics() : nullptr;
+      ColumnStatistics found{group->num_rows()};
+      if (!known || !known->HasNullCount()) return found;
+      found.has_nulls = known->null_count() > 0;
+      std::shared_ptr<arrow::Scalar> least;
+      std::shared_ptr<arrow::Scalar> greatest;
+      if (known->null_count() == found.rows) {
+        found.ends.emplace();
+      } else if (known->HasMinMax() &&
+                 parquet::arrow::StatisticsAsScalars(*known, &least, &greatest).ok()) {
+        const auto both = taken(arrow::MakeBuilder(least->type, arrow::system_memory_pool()));
+        require(both->AppendScalars({least, greatest}));
+        found.ends = exported(*arrow::RecordBatch::Make(
+            arrow::schema({field.field->WithType(least->type)}), 2, {taken(both->Finish())}));
+      }
+      return found;
+    });
   }
 
  private:

@@ -10,6 +10,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/compression.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/file_writer.h>
@@ -33,8 +34,15 @@ Value checked(arrow::Result<Value> result) {
   return std::move(result).ValueUnsafe();
 }
 
-std::shared_ptr<arrow::DataType> arrow_type(Type type) {
-  switch (type) {
+std::shared_ptr<arrow::DataType> arrow_type(const Field& field) {
+  switch (field.storage) {
+    case Field::kDate: return arrow::date64();
+    case Field::kTime: return arrow::time64(arrow::TimeUnit::MICRO);
+    case Field::kBytes: return arrow::binary();
+    case Field::kNumbers: return arrow::list(arrow::int64());
+    case Field::kAsItIs: break;
+  }
+  switch (field.type) {
     case Type::kBool: return arrow::boolean();
     case Type::kInt: return arrow::int64();
     case Type::kUint: return arrow::uint64();
@@ -46,34 +54,56 @@ std::shared_ptr<arrow::DataType> arrow_type(Type type) {
   return arrow::utf8();
 }
 
+std::shared_ptr<arrow::Buffer> borrow(const Bitmap& bitmap) {
+  return arrow::Buffer::Wrap(bitmap.data(), (bitmap.size() + 63) / 64);
+}
+
+/// The items of a column of Field::kNumbers, and where each row's start.
+std::shared_ptr<arrow::ArrayData> numbers_of(const Column& column,
+                                             std::vector<std::int32_t>& offsets) {
+  constexpr std::int32_t kWidth = sizeof(std::int64_t);
+  for (const std::int32_t offset : column.offsets()) offsets.push_back(offset / kWidth);
+  std::vector<std::int64_t> items(offsets.back());
+  std::ranges::copy(column.values(), reinterpret_cast<char*>(items.data()));
+  std::vector<std::uint8_t> validity(items.size() / 8 + 1);
+  for (std::size_t item = 0; item < items.size(); ++item)
+    validity[item / 8] |= (items[item] != Field::kNullItem) << item % 8;
+  return arrow::ArrayData::Make(arrow::int64(), offsets.back(),
+                                {arrow::Buffer::FromVector(std::move(validity)),
+                                 arrow::Buffer::FromVector(std::move(items))});
+}
+
+std::shared_ptr<arrow::ArrayData> indices_of(const Column& column,
+                                             std::vector<std::int32_t>& offsets) {
+  ListItems lists(column);
+  offsets = std::move(lists.offsets);
+  return arrow::ArrayData::Make(arrow::int16(), offsets.back(),
+                                {nullptr, arrow::Buffer::FromVector(std::move(lists.items))}, 0);
+}
+
 /// Arrow's view of a column's own memory.
-std::shared_ptr<arrow::ArrayData> borrow(const Column& column) {
-  const auto bits = [](const Bitmap& bitmap) {
-    return arrow::Buffer::Wrap(bitmap.data(), (bitmap.size() + 63) / 64);
-  };
-  arrow::BufferVector buffers{bits(column.validity())};
-  if (column.type() == Type::kList) {
-    ListItems lists(column);
-    const std::int64_t count = std::ssize(lists.items);
-    buffers.push_back(arrow::Buffer::FromVector(std::move(lists.offsets)));
-    return arrow::ArrayData::Make(
-        arrow_type(Type::kList), static_cast<std::int64_t>(column.size()), std::move(buffers),
-        {arrow::ArrayData::Make(arrow::int16(), count,
-                                {nullptr, arrow::Buffer::FromVector(std::move(lists.items))}, 0)},
-        static_cast<std::int64_t>(column.null_count()));
+std::shared_ptr<arrow::ArrayData> borrow(const Column& column,
+                                         const std::shared_ptr<arrow::DataType>& type) {
+  arrow::BufferVector buffers{borrow(column.validity())};
+  arrow::ArrayDataVector items;
+  if (type->id() == arrow::Type::LIST) {
+    std::vector<std::int32_t> offsets;
+    items = {column.type() == Type::kList ? indices_of(column, offsets)
+                                          : numbers_of(column, offsets)};
+    buffers.push_back(arrow::Buffer::FromVector(std::move(offsets)));
+  } else {
+    if (column.holds_characters()) buffers.push_back(arrow::Buffer::Wrap(column.offsets()));
+    const std::string_view values = column.values().empty() ? "" : column.values();
+    buffers.push_back(column.type() == Type::kBool ? borrow(column.bools())
+                                                   : std::make_shared<arrow::Buffer>(values));
   }
-  if (column.holds_characters()) buffers.push_back(arrow::Buffer::Wrap(column.offsets()));
-  const std::string_view values = column.values().empty() ? "" : column.values();
-  buffers.push_back(column.type() == Type::kBool ? bits(column.bools())
-                                                 : std::make_shared<arrow::Buffer>(values));
-  return arrow::ArrayData::Make(arrow_type(column.type()), static_cast<std::int64_t>(column.size()),
-                                std::move(buffers), static_cast<std::int64_t>(column.null_count()));
+  return arrow::ArrayData::Make(type, static_cast<std::int64_t>(column.size()), std::move(buffers),
+                                std::move(items), static_cast<std::int64_t>(column.null_count()));
 }
 
 std::shared_ptr<arrow::Schema> arrow_schema(const Schema& schema) {
   arrow::FieldVector fields;
-  for (const Field& field : schema)
-    fields.push_back(arrow::field(field.name, arrow_type(field.type)));
+  for (const Field& field : schema) fields.push_back(arrow::field(field.name, arrow_type(field)));
   return arrow::schema(std::move(fields));
 }
 
@@ -102,7 +132,12 @@ class SinkStream final : public arrow::io::OutputStream {
 class ParquetEncoder final : public GroupEncoder {
  public:
   ParquetEncoder(const Schema& schema, Sink sink)
-      : schema_(arrow_schema(schema)), file_(std::move(sink)) {
+      : schema_(arrow_schema(schema)), file_(std::move(sink)), properties_(properties_for(schema)) {
+    for (const Field& field : schema) {
+      if (!field.note) continue;
+      if (!notes_) notes_ = std::make_shared<arrow::KeyValueMetadata>();
+      notes_->Append(field.note->first, field.note->second);
+    }
     check(parquet::arrow::ToParquetSchema(schema_.get(), *properties_, &description_));
     footer_ = parquet::FileMetaDataBuilder::Make(description_.get(), properties_);
   }
@@ -114,7 +149,8 @@ class ParquetEncoder final : public GroupEncoder {
         checked(parquet::arrow::FileWriter::Open(*alone, pool(), bytes, properties_));
     while (const std::optional<Column> values = next()) {
       const auto rows = static_cast<std::int64_t>(values->size());
-      check(writer->WriteRecordBatch(*arrow::RecordBatch::Make(alone, rows, {borrow(*values)})));
+      check(writer->WriteRecordBatch(
+          *arrow::RecordBatch::Make(alone, rows, {borrow(*values, alone->field(0)->type())})));
     }
     check(writer->Close());
     return std::make_shared<SmallFile>(SmallFile{checked(bytes->Finish()), writer->metadata()});
@@ -132,7 +168,7 @@ class ParquetEncoder final : public GroupEncoder {
 
   void close() override {
     start();
-    parquet::WriteFileMetaData(*footer_->Finish(), &file_);
+    parquet::WriteFileMetaData(*footer_->Finish(notes_), &file_);
   }
 
  private:
@@ -149,11 +185,16 @@ class ParquetEncoder final : public GroupEncoder {
 
   static arrow::MemoryPool* pool() { return arrow::system_memory_pool(); }
 
-  static std::shared_ptr<parquet::WriterProperties> make_properties() {
+  static std::shared_ptr<parquet::WriterProperties> properties_for(const Schema& schema) {
     parquet::WriterProperties::Builder properties;
     properties.memory_pool(pool())->max_row_group_length(INT64_MAX)->disable_write_page_index();
     if (arrow::util::Codec::IsAvailable(arrow::Compression::ZSTD))
       properties.compression(arrow::Compression::ZSTD);
+    properties.enable_page_checksum();
+    for (const Field& field : schema) {
+      if (field.storage == Field::kBytes)
+        properties.disable_dictionary(field.name)->disable_statistics(field.name);
+    }
     return properties.build();
   }
 
@@ -185,7 +226,8 @@ class ParquetEncoder final : public GroupEncoder {
 
   std::shared_ptr<arrow::Schema> schema_;
   SinkStream file_;
-  std::shared_ptr<parquet::WriterProperties> properties_ = make_properties();
+  std::shared_ptr<parquet::WriterProperties> properties_;
+  std::shared_ptr<arrow::KeyValueMetadata> notes_;
   std::shared_ptr<parquet::SchemaDescriptor> description_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
 };
@@ -202,11 +244,12 @@ class IpcEncoder final : public GroupEncoder {
                           : arrow::ipc::MakeStreamWriter(&file_, schema_, options));
   }
 
-  Encoded encode(std::size_t /*column*/, const NextValues& next) const override {
+  Encoded encode(std::size_t column, const NextValues& next) const override {
     std::deque<Column> owners;
     arrow::ArrayVector parts;
     while (std::optional<Column> values = next())
-      parts.push_back(arrow::MakeArray(borrow(owners.emplace_back(std::move(*values)))));
+      parts.push_back(arrow::MakeArray(borrow(owners.emplace_back(std::move(*values)),
+                                              schema_->field(static_cast<int>(column))->type())));
     return checked(arrow::Concatenate(parts, arrow::system_memory_pool()));
   }
 

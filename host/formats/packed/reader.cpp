@@ -1,0 +1,165 @@
+#include "host/formats/packed/reader.hpp"
+
+#include "host/formats/notation/fen.hpp"
+#include "host/formats/packed/names.hpp"
+#include "host/formats/tables/first_rows.hpp"
+#include "host/formats/text.hpp"
+
+namespace gridmate::formats {
+namespace {
+
+/// Back from as_cell(). Several stay one, which is shown the same.
+Diagnostic stored_message(std::string_view cell) {
+  const std::size_t colon = cell.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789");
+  if (colon == kNowhere || colon == 0 || !cell.substr(colon).starts_with(": "))
+    return {"stored_message", std::string(cell)};
+  return {std::string(cell.substr(0, colon)), std::string(cell.substr(colon + 2))};
+}
+
+/// `change(text)` mends each value that `write` gives.
+template <class Change>
+WriteValue changing(WriteValue write, Change change) {
+  if (!write) return {};
+  return [write = std::move(write), change](const ArrowArray& array, std::int64_t row,
+                                            ByteBuffer& out) {
+    const std::size_t start = out.size();
+    if (!write(array, row, out)) return false;
+    std::string value(out.view().substr(start));
+    change(value);
+    out.commit(out.data() + start);
+    out.append(value);
+    return true;
+  };
+}
+
+/// For each column the name of its tag, or nothing for the file's own.
+std::vector<std::string> tags_of_columns(std::span<const std::string> names) {
+  std::vector<std::string> tags;
+  for (std::string_view name : names) {
+    const bool is_own = is_packed_column(name);
+    consume(name, kTagColumnPrefix);
+    tags.emplace_back(is_own ? "" : name);
+  }
+  return tags;
+}
+
+}  // namespace
+
+std::unique_ptr<PackedFormat> PackedFormat::recognise(const ArrowSchema& schema,
+                                                      std::span<const std::string> names,
+                                                      const ReadOptions& options) {
+  Metadata metadata = metadata_of(schema);
+  const auto version = metadata.find(kPackedVersionKey);
+  if (version != metadata.end() && version->second != kPackedVersion) {
+    throw Error("these games are packed in version " + excerpt(version->second) +
+                " of the layout, and this gridmate reads version " + std::string(kPackedVersion) +
+                ": use a later gridmate");
+  }
+  const std::string_view moves = kPackedColumns[plain::kMovesCell];
+  if ((version == metadata.end() && find_named(names, moves) == names.end()) ||
+      !options.fen_column.empty() ||
+      !(options.moves_column.empty() || options.moves_column == moves))
+    return nullptr;
+
+  ReadOptions wanted = options;
+  wanted.annotations |= options.whole_packed_games;
+  wanted.lists_tags |= options.whole_packed_games;
+  TableLayout layout{.holds_games = true, .is_packed = true};
+  const auto add_own = [&](std::string_view name) {
+    const auto found = find_named(names, name);
+    if (found == names.end()) throw Error("these packed games lack their column " + excerpt(name));
+    layout.slots.push_back({std::string(name), found - names.begin()});
+  };
+  const std::span own(kPackedColumns);
+  const std::vector<std::string> tags = tags_of_columns(names);
+  std::ranges::for_each(own.first(plain::kRoles), add_own);
+  for (const std::string& tag : options.tags) {
+    TableLayout::Slot& slot = layout.slots.emplace_back(slot_named(tags, tag));
+    if (slot.column && (slot.column >= tags.size() || tags[*slot.column].empty()))
+      slot.column.reset();
+  }
+  std::ranges::for_each(
+      own.subspan(plain::kRoles, wanted.annotations ? plain::kPackedCells : plain::kClocksCell),
+      add_own);
+  layout.first_listed = layout.slots.size();
+  for (std::size_t column = 0; wanted.lists_tags && column < tags.size(); ++column)
+    if (!tags[column].empty()) layout.slots.push_back({tags[column], column});
+  return std::make_unique<PackedFormat>(std::move(layout), std::move(wanted), std::move(metadata));
+}
+
+WriteValue PackedFormat::writer_for(const ArrowSchema& column) const {
+  const std::string name = column.name;
+  const auto lists = std::span(kPackedColumns).last(plain::kPackedCells - plain::kClocksCell);
+  if (find_named(lists, name) != lists.end()) return numbers_writer_for(column, Annotation::kNone);
+  if (name == kPackedColumns[plain::kMovesCell] && !viewer_for(column)) return {};
+  WriteValue write = formats::writer_for(column);
+  if (column.format == "tdD"sv)
+    return changing(std::move(write),
+                    [](std::string& date) { std::ranges::replace(date, '-', '.'); });
+  if (!metadata_.contains(std::string(kSignedColumnKey) + name)) return write;
+  return changing(std::move(write), [](std::string& number) {
+    if (is_digit(number[0])) number.insert(0, "+");
+  });
+}
+
+void PackedFormat::read(const Cells& cells, std::size_t first, std::size_t end,
+                        RecordBatch& batch) const {
+  batch.holds_games = batch.is_in_cells = batch.is_packed = true;
+  if (end - first == cells.row_count()) {
+    batch.records.reserve(end);
+    batch.games.starts.reserve(end);
+    batch.statements.reserve(end);
+  }
+  for (std::size_t number = first; number < end; ++number) {
+    const std::uint32_t line = batch.line_count + cells.lines[number];
+    if (const auto error = cells.errors.find(number); error != cells.errors.end()) {
+      batch.add_error(error->second, line);
+      continue;
+    }
+    const plain::CellRow row = cells.row(batch.text.data(), number);
+    list_tags(row, batch);
+    for (std::size_t cell = plain::kRoles; Column & tag : batch.tags)
+      append_tag(tag, value_of(row[cell++]));
+    Record& record = batch.records.emplace_back(Record{.line = line, .error_line = line});
+    const plain::PackedRow packed(row, batch.tags.size(), options().annotations);
+    if (const std::string_view warning = packed[plain::kWarningCell]; !warning.empty())
+      record.warnings = {stored_message(warning)};
+    if (const std::string_view error = packed[plain::kErrorCell]; !error.empty()) {
+      record.errors = {stored_message(error)};
+    } else {
+      add_game(row, packed, record, batch);
+    }
+  }
+}
+
+void PackedFormat::add_game(plain::CellRow row, const plain::PackedRow& packed, Record& record,
+                            RecordBatch& batch) const {
+  Statement statement;
+  if (!packed.is_whole() || !packed.read_statement(statement)) {
+    record.errors = {
+        {"bad_packed_game",
+         packed.is_whole()
+             ? "a result is not one such as 1-0"
+             : "the moves are missing, cut short, or not as many as their clocks or evaluations"}};
+    return;
+  }
+  Position start = start_position(options().chess960 || packed.is_chess960());
+  if (const std::string_view fen = row[plain::kFenCell]; !fen.empty()) {
+    ParsedFen parsed = parse_fen(fen, start.chess960);
+    if (record.warnings.empty()) record.warnings = std::move(parsed.warnings);
+    if (!(record.errors = std::move(parsed.errors)).empty()) return;
+    start = parsed.position;
+  }
+  const std::uint32_t plies = packed.plies();
+  std::vector<MoveToken>& tokens = batch.games.tokens;
+  tokens.resize(tokens.size() + plies);
+  MoveToken* const own = std::to_address(tokens.end() - plies);
+  for (std::uint32_t ply = 0; ply < plies; ++ply) own[ply] = plain::unpack_move(packed.move(ply));
+  for (std::uint32_t ply = 0; options().annotations && ply < plies; ++ply)
+    batch.annotations.push_back(packed.annotation(ply));
+  record.item = static_cast<std::uint32_t>(batch.games.size());
+  batch.games.finish_game(start);
+  batch.statements.push_back(statement);
+}
+
+}  // namespace gridmate::formats
