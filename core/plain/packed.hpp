@@ -3,7 +3,6 @@
 // The cells of a packed game. docs/packed.md describes the file, whose moves users have stored, so
 // their bits must never change.
 
-#include <bit>
 #include <cstring>
 
 #include "core/plain/cells.hpp"
@@ -67,12 +66,12 @@ GM_INLINE constexpr MoveToken unpack_move(unsigned bits) {
 class PackedRow {
  public:
   GM_INLINE PackedRow(CellRow row, std::size_t tag_count, bool annotations)
-      : row_(row), own_(kRoles + tag_count), annotations_(annotations) {}
+      : row_(row), moves_(row[kMovesCell]), own_(kRoles + tag_count), annotations_(annotations) {}
 
   GM_INLINE std::string_view operator[](PackedCell cell) const { return row_[own_ + cell]; }
   GM_INLINE bool is_chess960() const { return equal(row_[kVariantCell], "true"sv); }
   GM_INLINE std::uint32_t plies() const {
-    return static_cast<std::uint32_t>(row_[kMovesCell].size() / kPackedMoveBytes);
+    return static_cast<std::uint32_t>(moves_.size() / kPackedMoveBytes);
   }
 
   /// Whether its cells agree on the number of moves.
@@ -81,8 +80,8 @@ class PackedRow {
       const std::string_view list = row_[own_ + cell];
       if (list.data() != nullptr && list.size() != plies() * sizeof(std::int64_t)) return false;
     }
-    const std::string_view moves = row_[kMovesCell];
-    return moves.data() != nullptr && moves.size() % kPackedMoveBytes == 0 && plies() <= kMaxPlies;
+    return moves_.data() != nullptr && moves_.size() % kPackedMoveBytes == 0 &&
+           plies() <= kMaxPlies;
   }
 
   /// Says whether the results are any.
@@ -98,7 +97,7 @@ class PackedRow {
   // These are for a row that is whole.
 
   GM_INLINE unsigned move(std::uint32_t ply) const {
-    const char* const bytes = row_.text + row_.starts[kMovesCell] + ply * kPackedMoveBytes;
+    const char* const bytes = moves_.data() + std::size_t{ply} * kPackedMoveBytes;
     return static_cast<unsigned char>(bytes[0]) | static_cast<unsigned char>(bytes[1]) << 8;
   }
 
@@ -115,6 +114,7 @@ class PackedRow {
 
  private:
   CellRow row_;
+  std::string_view moves_;
   std::size_t own_;
   bool annotations_;
 };

@@ -37,6 +37,14 @@ struct Term {
     return {fabs(rounded) >= 0x1p53 ? kWide : kNumber, rounded, value};
   }
 
+  /// Takes only the fields that count. A copy of the whole would wait for the stores that made it.
+  GM_INLINE void become(const Term& other) {
+    kind = other.kind;
+    number = other.number;
+    if (kind == kWide) wide = other.wide;
+    if (kind == kText) text = other.text;
+  }
+
   GM_INLINE bool is_whole() const {
     return kind == kWide || (fabs(number) < 0x1p53 && number == floor(number));
   }
@@ -168,12 +176,12 @@ GM_OUTLINED Term is_in_set(const Term& value, const FilterStep* items, std::uint
 
 GM_INLINE Term both(const Term& a, const Term& b) {
   if (a.is_false() || b.is_false()) return Term::truth(false);
-  return a.is_true() ? b : Term{};
+  return a.is_true() && b.is_true() ? Term::truth(true) : Term{};
 }
 
 GM_INLINE Term either(const Term& a, const Term& b) {
   if (a.is_true() || b.is_true()) return Term::truth(true);
-  return a.is_false() ? b : Term{};
+  return a.is_false() && b.is_false() ? Term::truth(false) : Term{};
 }
 
 /// "%" is any text, and "_" one character. Only the last "%" ever needs to take more.
@@ -260,7 +268,6 @@ GM_INLINE Term combined(const FilterStep& step, const Term& a, const Term& b) {
     case FilterStep::kOr: return either(a, b);
     case FilterStep::kCompare: return compared(a, b, step.detail);
     case FilterStep::kBitwise: return bitwise(a, b, static_cast<char>(step.detail));
-    case FilterStep::kDropUnder: return b;
     default: break;
   }
   if (a.kind == Term::kNull || b.kind == Term::kNull) return {};
@@ -283,24 +290,28 @@ GM_INLINE bool passes(const FilterStep* step, const FilterStep* end, Term* stack
     }
     Term* const top = stack + height - 1;
     switch (step->action) {
-      case FilterStep::kConstant: *top = step->constant; break;
-      case FilterStep::kColumn: *top = load(*step); break;
+      case FilterStep::kConstant: top->become(step->constant); break;
+      case FilterStep::kColumn: top->become(load(*step)); break;
       case FilterStep::kInSet:
-        *top = detail::is_in_set(top[-1], step + 1, step->detail);
+        top->become(detail::is_in_set(top[-1], step + 1, step->detail));
         step += step->detail;
         break;
-      case FilterStep::kToNumber: *top = number_in(top->text); break;
+      case FilterStep::kToNumber:
+        top->become(top->kind == Term::kText ? number_in(top->text) : Term{});
+        break;
       case FilterStep::kNot: top->number = top->number == 0 ? 1 : 0; break;
-      case FilterStep::kIsNull: *top = Term::truth(top->kind == Term::kNull); break;
-      case FilterStep::kCountBits: *top = detail::bit_count(*top); break;
+      case FilterStep::kIsNull: top->become(Term::truth(top->kind == Term::kNull)); break;
+      case FilterStep::kCountBits: top->become(detail::bit_count(*top)); break;
       case FilterStep::kOrEqual:
-        *top = detail::either(*top, detail::compared(top[-1], top[1], step->detail));
+        top->become(detail::either(*top, detail::compared(top[-1], top[1], step->detail)));
         break;
       case FilterStep::kBetween:
-        *top = detail::both(detail::compared(*top, top[1], step->detail | FilterStep::kGreater),
-                            detail::compared(*top, top[2], step->detail | FilterStep::kLess));
+        top->become(
+            detail::both(detail::compared(*top, top[1], step->detail | FilterStep::kGreater),
+                         detail::compared(*top, top[2], step->detail | FilterStep::kLess)));
         break;
-      default: *top = detail::combined(*step, *top, top[1]);
+      case FilterStep::kDropUnder: top->become(top[1]); break;
+      default: top->become(detail::combined(*step, *top, top[1]));
     }
   }
   return stack[0].is_true();
@@ -321,10 +332,11 @@ GM_INLINE Term term_of(const Cell& cell, Type type, char* room) {
 /// `row` is as for label_cell().
 template <class Row>
 GM_INLINE bool row_passes(FilterSteps test, const Row& row, char* room) {
+  const auto load = [&](const FilterStep& step) __attribute__((always_inline)) {
+    return term_of(label_cell(step.subject, row), step.type, room + step.room);
+  };
   return passes(test.steps, test.steps + test.size,
-                reinterpret_cast<Term*>(room + test.stack_offset), [&](const FilterStep& step) {
-                  return term_of(label_cell(step.subject, row), step.type, room + step.room);
-                });
+                reinterpret_cast<Term*>(room + test.stack_offset), load);
 }
 
 }  // namespace gridmate

@@ -1,6 +1,6 @@
 #pragma once
 
-// Plays a game until one of its plies passes a test.
+// Tests the plies of a game while it is being played.
 
 #include "core/rows/filter.hpp"
 #include "core/rules/replay.hpp"
@@ -27,30 +27,45 @@ struct PlyTests {
   }
 };
 
+/// What the plies of a game have shown so far.
+struct Match {
+  int ply = kIllegalBeforeMatch;  ///< until its last ply has been seen
+  int latest = 0;                 ///< the ply at which the last test has held
+  unsigned held = 0;              ///< a bit for each test
+};
+
 /// The row of the ply that a game has come to. `Record` is a row that knows its tags and comments.
 template <class Record, class IsDead>
 class PlyRow : public Record {
  public:
-  /// `trail` starts with the game's first position, and has room for all. A lone position is a
-  /// `Scope::kPosition` without tokens.
-  GM_INLINE PlyRow(const Record& record, Scope scope, std::span<const MoveToken> tokens,
-                   Position* trail, IsDead is_dead)
-      : Record(record), scope_(scope), tokens_(tokens), trail_(trail), is_dead_(is_dead) {}
+  /// `last` is the scope of the last ply, which for a lone position is Scope::kPosition.
+  GM_INLINE PlyRow(const Record& record, Scope last, std::uint32_t length, const Position* trail,
+                   IsDead is_dead)
+      : Record(record), last_(last), length_(length), trail_(trail), is_dead_(is_dead) {}
 
-  /// The ply at which the last of the tests first holds, if each holds at some.
-  GM_INLINE int first_match(const PlyTests& wanted, char* room) {
+  /// Takes the plies in their order, each once its position is in the trail. Says whether `match`
+  /// is settled.
+  GM_INLINE bool settles(Match& match, const PlyTests& wanted, std::uint32_t ply, Move move,
+                         char* room) {
+    ply_ = ply;
+    move_ = move;
     proves_ = wanted.proves;
-    int matched_at = 0;
-    for (std::uint32_t test = 0; test < wanted.count && matched_at >= 0; ++test)
-      matched_at = play_until(wanted.tests[test], room);
-    return matched_at;
+    for (std::uint32_t test = 0; test < wanted.count; ++test) {
+      if ((match.held >> test & 1) != 0 || !row_passes(wanted.tests[test], *this, room)) continue;
+      match.held |= 1U << test;
+      if (test + 1 == wanted.count) match.latest = static_cast<int>(ply);
+    }
+    const bool has_matched = match.held + 1 == 1U << wanted.count;
+    if (!has_matched && ply < length_) return false;
+    match.ply = has_matched ? match.latest : kNeverMatched;
+    return true;
   }
 
-  GM_INLINE Scope scope() const { return ply_ < tokens_.size() ? Scope::kMove : scope_; }
+  GM_INLINE Scope scope() const { return ply_ < length_ ? Scope::kMove : last_; }
   GM_INLINE std::uint32_t ply() const { return ply_; }
   GM_INLINE const Position& position() const { return trail_[ply_]; }
   GM_INLINE Move move(int /*ago*/ = 0) const { return move_; }
-  GM_INLINE Replay replay() const { return {.plies = static_cast<std::uint16_t>(tokens_.size())}; }
+  GM_INLINE Replay replay() const { return {.plies = static_cast<std::uint16_t>(length_)}; }
 
   GM_OUTLINED Labels labels() const {
     Labels labels = label_ply(trail_, static_cast<int>(ply_));
@@ -59,23 +74,9 @@ class PlyRow : public Record {
   }
 
  private:
-  GM_INLINE int play_until(FilterSteps test, char* room) {
-    for (ply_ = 0;; ++ply_) {
-      const bool is_last = ply_ == tokens_.size();
-      if (!is_last) {
-        const Resolution resolved = resolve(position(), tokens_[ply_]);
-        if (resolved.fault != MoveFault::kNone) return kIllegalBeforeMatch;
-        move_ = resolved.move;
-      }
-      if (row_passes(test, *this, room)) return static_cast<int>(ply_);
-      if (is_last) return kNeverMatched;
-      trail_[ply_ + 1] = play(position(), move_);
-    }
-  }
-
-  Scope scope_;
-  std::span<const MoveToken> tokens_;
-  Position* trail_;
+  Scope last_;
+  std::uint32_t length_;
+  const Position* trail_;
   IsDead is_dead_;
   bool proves_ = false;
   std::uint32_t ply_ = 0;

@@ -22,14 +22,23 @@ __global__ void find_matches(const __grid_constant__ View view) {
   Position* const trail =
       view.games ? view.trail + view.first_ply(stretch) : view.positions + stretch;
   *trail = view.positions[stretch];
-  PlyRow row(Row(view, stretch), view.games ? Scope::kGame : Scope::kPosition,
-             view.games ? view.tokens_of(stretch) : std::span<const MoveToken>(), trail, is_dead);
-  const int matched_at =
-      row.first_match(view.reaches, view.match_rooms + std::size_t{stretch} * view.room_bytes);
-  view.matched_at[stretch] = static_cast<std::int16_t>(matched_at);
+  const auto tokens = view.games ? view.tokens_of(stretch) : std::span<const MoveToken>();
+  char* const room = view.match_rooms + std::size_t{stretch} * view.room_bytes;
+  PlyRow row(Row(view, stretch), view.games ? Scope::kGame : Scope::kPosition, tokens.size(), trail,
+             is_dead);
+  Match match;
+  Position position = *trail;
+  for (std::uint32_t ply = 0;; ++ply) {
+    const Resolution next = ply < tokens.size() ? resolve(position, tokens[ply])
+                                                : Resolution{kNullMove, MoveFault::kNone};
+    if (next.fault != MoveFault::kNone || row.settles(match, view.reaches, ply, next.move, room))
+      break;
+    trail[ply + 1] = position = play(position, next.move);
+  }
+  view.matched_at[stretch] = static_cast<std::int16_t>(match.ply);
   if (!view.games) return;
   Game& game = view.games[stretch];
-  game.length = view.reaches.plies_needed(matched_at, game.length);
+  game.length = view.reaches.plies_needed(match.ply, game.length);
 }
 
 __global__ void apply_test(const __grid_constant__ View view, FilterSteps test) {

@@ -3,6 +3,7 @@
 // The rules of core/ on threads and vectors.
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -41,6 +42,20 @@ const std::vector<LanePlayer>& lane_players();
 /// On this thread. Also fills the positions and moves of `plies`, unless it is null.
 std::vector<Replay> replay_games(const Games& games, Plies* plies,
                                  LanePlayer player = lane_players().front());
+
+/// Some plies of a game. The arrays start at its first, and have all up to `end`.
+struct PlayedPlies {
+  std::uint32_t game;
+  const Position* positions;
+  const Move* moves;  ///< at the game's last position, any
+  int first;
+  int end;
+};
+
+/// Plays each game, and shows it some plies at a time, until `has_seen_enough` says so. The ply of
+/// a move that cannot be played is not shown.
+void watch_games(const Games& games, const std::function<bool(const PlayedPlies&)>& has_seen_enough,
+                 LanePlayer player = lane_players().front());
 
 // The quick proofs of winnability, on the calling thread.
 

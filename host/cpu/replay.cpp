@@ -1,7 +1,7 @@
 #include "host/cpu/backend.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "core/rules/replay.hpp"
@@ -45,31 +45,43 @@ class LaneTrail {
   const Position& start_;
 };
 
+using HasSeenEnough = std::function<bool(const PlayedPlies&)>;
+
+/// Where the plies of a game go, if they are wanted.
+struct Trail {
+  Position* positions = nullptr;
+  Move* moves = nullptr;
+};
+
 /// Up to kGameLanes games, the longest first.
 class GameGroup {
  public:
-  GameGroup(const Games& games, std::span<const std::uint32_t> members, LanePly* room, Plies* plies)
-      : games_(games), members_(members), plies_(plies), run_{.plies = room} {
+  GameGroup(const Games& games, std::span<const std::uint32_t> members, LanePlayer player)
+      : games_(games), members_(members), player_(player) {
+    thread_local std::vector<LanePly> room;
+    thread_local std::vector<LaneTokens> tokens;
+    room.resize(std::max<std::size_t>(room.size(), games.length(members[0]) + 1));
+    tokens.resize(room.size());
+    run_ = {.plies = room.data(), .tokens = tokens.data()};
     room[0] = {};
     for (std::size_t lane = 0; lane < members.size(); ++lane) {
       const Position& start = games.starts[members[lane]];
       trail(lane).set(0, start);
       run_.black_starts[lane] = static_cast<std::uint64_t>(start.turn);
       run_.live |= 1U << lane;
-      LanePly* ply = room;
-      for (const MoveToken token : games.moves(members[lane]))
-        ply++->token[lane] = std::bit_cast<std::uint32_t>(token);
-      courses_[lane].plies = static_cast<int>(ply - room);
+      LaneTokens* ply = tokens.data();
+      for (const MoveToken& token : games.moves(members[lane]))
+        std::memcpy(&(*ply++)[lane], &token, sizeof token);
+      courses_[lane].plies = static_cast<int>(games.length(members[lane]));
     }
   }
 
-  void play(LanePlayer player, std::vector<Replay>& replays) {
-    for (std::size_t lane = members_.size(); lane-- > 0; run_.live &= ~(1U << lane)) {
-      while (run_.ply < courses_[lane].plies) {
-        run_.end = courses_[lane].plies;
-        for (const int stuck : Squares(player(run_))) play_alone(stuck, run_.ply - 1);
-      }
+  void replay(std::vector<Replay>& replays, Plies* plies) {
+    for (std::size_t lane = 0; plies != nullptr && lane < members_.size(); ++lane) {
+      const std::size_t first = games_.first_ply(members_[lane]);
+      kept_[lane] = {&plies->positions[first], &plies->moves[first]};
     }
+    play_up_to(kMaxPlies);
     std::array<Position, kGameLanes> lasts;
     std::array<Labels, kGameLanes> labels;
     for (std::size_t lane = 0; lane < members_.size(); ++lane)
@@ -82,13 +94,48 @@ class GameGroup {
       GameHistory& course = courses_[lane];
       course.clocks = static_cast<unsigned>(run_.plies[course.plies].clocks_so_far[lane]);
       replays[members_[lane]] = conclude(trail(lane), course, labels[lane]);
-      if (plies_ != nullptr) keep_plies(lane);
+      if (plies != nullptr) keep_plies(lane, 0, course.plies + 1);
+    }
+  }
+
+  void watch(const HasSeenEnough& has_seen_enough, Plies& room) {
+    constexpr int kPliesAtOnce = 16;
+    const std::size_t stride = courses_[0].plies + 1;
+    room.resize(std::max(room.moves.size(), kGameLanes * stride));
+    for (std::size_t lane = 0; lane < members_.size(); ++lane)
+      kept_[lane] = {&room.positions[lane * stride], &room.moves[lane * stride]};
+    for (int first = 0, watched = static_cast<int>(run_.live); watched != 0;
+         first += kPliesAtOnce) {
+      play_up_to(first + kPliesAtOnce);
+      for (const int lane : Squares(watched)) {
+        GameHistory& course = courses_[lane];
+        const bool is_over = course.plies < first + kPliesAtOnce;
+        const int end =
+            is_over ? course.plies + (course.fault == MoveFault::kNone) : first + kPliesAtOnce;
+        keep_plies(lane, first, end);
+        if (!has_seen_enough(
+                {members_[lane], kept_[lane].positions, kept_[lane].moves, first, end}) &&
+            !is_over)
+          continue;
+        course.plies = 0;
+        watched &= ~(1 << lane);
+        run_.live &= watched;
+      }
     }
   }
 
  private:
   LaneTrail trail(std::size_t lane) const {
     return {run_.plies, lane, games_.starts[members_[lane]]};
+  }
+
+  void play_up_to(int end) {
+    for (std::size_t lane = members_.size(); lane-- > 0;) {
+      while (run_.ply < (run_.end = std::min(end, courses_[lane].plies))) {
+        for (const int stuck : Squares(player_(run_))) play_alone(stuck, run_.ply - 1);
+      }
+      if (courses_[lane].plies <= end) run_.live &= ~(1U << lane);
+    }
   }
 
   void play_alone(std::size_t lane, int ply) {
@@ -99,27 +146,50 @@ class GameGroup {
       return;
     }
     trail(lane).set(ply + 1, gridmate::play(position, resolved.move));
-    if (plies_ != nullptr) plies_->moves[games_.first_ply(members_[lane]) + ply] = resolved.move;
+    if (kept_[lane].moves != nullptr) kept_[lane].moves[ply] = resolved.move;
   }
 
-  void keep_plies(std::size_t lane) const {
-    const std::size_t first = games_.first_ply(members_[lane]);
+  void keep_plies(std::size_t lane, int first, int end) const {
     const std::span<const MoveToken> tokens = games_.moves(members_[lane]);
-    for (int ply = 0; ply <= courses_[lane].plies; ++ply) {
-      const Position& position = plies_->positions[first + ply] = trail(lane)[ply];
+    for (int ply = first; ply < end; ++ply) {
+      const Position& position = kept_[lane].positions[ply] = trail(lane)[ply];
       const Bitboard origin = run_.plies[ply].origin[lane];
       if (ply == courses_[lane].plies || !origin) continue;
-      plies_->moves[first + ply] = {first_square(origin), position.oriented(tokens[ply].to),
-                                    tokens[ply].promotion};
+      kept_[lane].moves[ply] = {first_square(origin), position.oriented(tokens[ply].to),
+                                tokens[ply].promotion};
     }
   }
 
   const Games& games_;
   std::span<const std::uint32_t> members_;
-  Plies* plies_;
+  LanePlayer player_;
   LaneRun run_;
   std::array<GameHistory, kGameLanes> courses_;
+  std::array<Trail, kGameLanes> kept_;
 };
+
+/// Games that are about as long keep their lanes busy to the end.
+template <class Play>
+void for_each_group(const Games& games, LanePlayer player, Play play) {
+  constexpr std::uint32_t kLong = 512;
+  const auto rank_of_game = [&](std::uint32_t game) {
+    return kLong - std::min(games.length(game), kLong);
+  };
+  std::array<std::uint32_t, kLong + 2> places{};
+  for (std::uint32_t game = 0; game < games.size(); ++game) ++places[rank_of_game(game) + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  std::vector<std::uint32_t> order(games.size());
+  for (std::uint32_t game = 0; game < games.size(); ++game)
+    order[places[rank_of_game(game)]++] = game;
+  std::ranges::sort(std::span(order).first(places[0]), std::greater{},
+                    [&](std::uint32_t game) { return games.length(game); });
+
+  for (std::size_t first = 0; first < order.size(); first += kGameLanes) {
+    const auto members =
+        std::span(order).subspan(first, std::min(kGameLanes, order.size() - first));
+    dispatch([&] { play(GameGroup(games, members, player)); });
+  }
+}
 
 std::vector<Replay> replay_one_by_one(const Games& games, Plies* plies) {
   std::vector<Replay> replays(games.size());
@@ -151,22 +221,32 @@ const std::vector<LanePlayer>& lane_players() {
 }
 
 std::vector<Replay> replay_games(const Games& games, Plies* plies, LanePlayer player) {
-  if (player == nullptr || games.size() == 0) return replay_one_by_one(games, plies);
+  if (player == nullptr) return replay_one_by_one(games, plies);
   std::vector<Replay> replays(games.size());
-  // Games that are about as long keep their lanes busy to the end.
-  std::vector<std::uint32_t> order(games.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, std::greater{}, [&](std::uint32_t game) { return games.length(game); });
-  thread_local std::vector<LanePly> room;
-  if (const std::size_t longest = games.length(order.front()); room.size() <= longest)
-    room.resize(longest + 1);
-
-  for (std::size_t first = 0; first < order.size(); first += kGameLanes) {
-    const auto members =
-        std::span(order).subspan(first, std::min(kGameLanes, order.size() - first));
-    dispatch([&] { GameGroup(games, members, room.data(), plies).play(player, replays); });
-  }
+  for_each_group(games, player, [&](GameGroup&& group) { group.replay(replays, plies); });
   return replays;
+}
+
+void watch_games(const Games& games, const HasSeenEnough& has_seen_enough, LanePlayer player) {
+  Plies room;
+  if (player != nullptr)
+    return for_each_group(games, player,
+                          [&](GameGroup&& group) { group.watch(has_seen_enough, room); });
+  for (std::uint32_t game = 0; game < games.size(); ++game) {
+    const std::span<const MoveToken> tokens = games.moves(game);
+    room.resize(std::max(room.moves.size(), tokens.size() + 1));
+    Position position = games.starts[game];
+    for (int ply = 0; ply <= std::ssize(tokens); ++ply) {
+      const Resolution next = ply < std::ssize(tokens) ? resolve(position, tokens[ply])
+                                                       : Resolution{kNullMove, MoveFault::kNone};
+      room.positions[ply] = position;
+      room.moves[ply] = next.move;
+      if (next.fault != MoveFault::kNone ||
+          has_seen_enough({game, room.positions.data(), room.moves.data(), ply, ply + 1}))
+        break;
+      position = play(position, next.move);
+    }
+  }
 }
 
 }  // namespace gridmate::cpu

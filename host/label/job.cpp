@@ -31,6 +31,12 @@ bool writes_to_folder(const LabelRequest& request) {
          formats::codec_for_extension(extension) == nullptr;
 }
 
+bool writes_ordinary_file(const LabelRequest& request) {
+  std::error_code reported_later;
+  return request.output.to_file() &&
+         !std::filesystem::is_other(request.output.path, reported_later);
+}
+
 /// A reader such as DuckDB can stop only between batches, and a deep search would take minutes over
 /// one of the usual size.
 std::size_t most_bytes_for_a_reader(const LabelRequest& request) {
@@ -72,13 +78,16 @@ void LabelReport::interpret(const LabelColumns& columns) {
 }
 
 void LabelJob::prepare_to_pack(const JobContext& context) {
-  const LabelColumns to_fail_before_the_work(request, false);
   if (inputs_ && !inputs_->share_read())
     throw Error("packing reads its input twice, so it takes a pipe only from the command");
   whole_.reset();
   inputs_.reset();
-  if (!request.shard && !writes_to_folder(request))
-    copies_ = formats::copy_pipes(request.inputs, request.scratch, context);
+  // The first reading may take long, so what can be refused is refused before it.
+  const LabelColumns columns(request, false);
+  const bool is_folder = writes_to_folder(request);
+  if (request.shard || is_folder) plan_parts(request);
+  if (!is_folder && writes_ordinary_file(request)) open_output(request, columns.schema());
+  copies_ = formats::copy_pipes(request.inputs, request.scratch, context);
   request.packed_tags = find_packed_tags(request, copies_, context);
 }
 
@@ -104,10 +113,7 @@ bool LabelJob::saves_work(const Cluster& cluster) const {
 void LabelJob::check_sharing(const Cluster& cluster) const {
   const bool folder = saves_work(cluster);
   const auto refuse = [](Phrase why) { throw Failure<BadArgument>(std::move(why)); };
-  std::error_code is_no_file;
-  if (request.writes_sides() && cluster.leads() &&
-      (folder || !request.output.to_file() ||
-       std::filesystem::is_other(request.output.path, is_no_file))) {
+  if (request.writes_sides() && cluster.leads() && (folder || !writes_ordinary_file(request))) {
     refuse(OptionName{"split"} +
            " writes a file for each side in this format: name one, as in -o games" +
            std::string(formats::kFormatExtensions.at(

@@ -49,6 +49,12 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
            {"18446744073709551615 * 3 * index % 10 = 0", "2 "},
            {"-9007199254740993 * index = -18014398509481986", "2 "},
            {"(18446744073709551614 + index) / 3 = 6148914691236517205 and index = 1", "1 "},
+           {"0xFFffFFffFFffFFff >> index = 0x3fffffffffffffff", "2 "},
+           {"index << 63 | 1 << 2 & 6 = 0x8000000000000004", "1 3 "},
+           {"bit_count(~index) = 62 and bit_count(-1) = 64 and index << 64 = 0", "3 "},
+           {"index / 2 & 1 is null and 1 << -index is null and 0xff * key | 0 is null", "1 3 "},
+           {"has('8/8/8/8/7q/8/8/R3K3') and not has('8/8/8/8/7Q/8/8/8')", "2 "},
+           {"san_moves like 'e4 e5 N%' and uci_moves = 'e2e4 e7e5 g1f3'", "1 3 "},
            {"in_check = true and material != 'it''s'", "2 "}}) {
     INFO(expression);
     CHECK(selected({"--columns", "index", "--where", expression}) == rows);
@@ -76,6 +82,38 @@ TEST_CASE("strict sees a bad game that a test on tags drops", "[select]") {
   CHECK(labelled(games, {"--strict", "--where", "tag_White = 'bo'"}).status == 1);
 }
 
+TEST_CASE("games are found by what happens at some ply", "[select]") {
+  const auto found = [](const std::string& test, Flags flags = {},
+                        const std::string& input = kThreeGames) {
+    flags.insert(flags.end(), {"--reaches", test, "--columns", "index"});
+    return selected(flags, input);
+  };
+  CHECK(found("has('8/8/8/4p3/4P3/8/8/8')") == "1,2 3,2 ");
+  CHECK(found("outcome = 'checkmate' or clock < 179") == "1,2 2,4 ");
+  CHECK(found("moved_piece = 'N' and white_elo < 1000") == "3,2 ");
+  CHECK(found("ply > 0", {"--position",
+                          "rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq -"}) == "2,1 ");
+  CHECK(found("uci is null", {"--where", "matched_at > 3", "--per-ply"}) == "2,4 2,4 2,4 2,4 2,4 ");
+  CHECK(found("result = '1/2-1/2'", {},
+              "4k3/8/8/1p2p2p/1P2P2P/8/8/4K3 w - -\nk7/8/8/8/8/8/8/KR6 w - -") == "1,0 ");
+  CHECK_THAT(labelled("", {"--reaches", "mate_in = 1", "--mate", "1"}).err,
+             has_text("--reaches, at character 1, 'mate_in = 1': mate_in is not known"));
+
+  // Only a row that needs the rest of a game has it played.
+  const std::string spoilt = "1. e4 e5 2. Nf3 e4 *\n\n1. d4 d4 *\n\n1. e4 e5 *\n";
+  CHECK(found("ply = 2", {}, spoilt) == "1,2 3,2 ");
+  CHECK(found("ply = 2", {"--where", "plies > 0"}, spoilt) == "3,2 ");
+  CHECK(labelled(spoilt, {"--reaches", "ply = 0", "--columns", "index", "--strict"}).status == 1);
+  CHECK_THAT(labelled(spoilt, {"--reaches", "false"}).err, has_text("and 1 more like it"));
+}
+
+TEST_CASE("an explorer counts each move from each position", "[select]") {
+  const Flags flags = {"--per-ply", "--unique-moves",      "--where", "ply < 2 or uci is null",
+                       "--columns", "san,white_wins,draws"};
+  CHECK(selected(flags) == "e4,1,1,2 e5,1,1,2 f3,0,0,1 e5,0,0,1 ");
+  CHECK_THAT(labelled(kThreeGames, {"--unique-moves"}).err, has_text("needs --per-ply"));
+}
+
 TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
   for (const auto& [expression, cause] : std::vector<std::pair<std::string, std::string>>{
            {"plies > 1 and in_chek", "character 15, 'in_chek': there is no column"},
@@ -91,6 +129,10 @@ TEST_CASE("a mistake in an expression is refused with its place", "[select]") {
            {"audit like 'bad%'", "wrong_result"},
            {"outcome > 1", "expected text, but this is a number"},
            {"plies", "expected true or false"},
+           {"has('8/8')", "the board has 2 ranks"},
+           {"has(fen)", "expected the first field of a FEN"},
+           {"popcount(key) > 1", "there are has and bit_count"},
+           {"key & 0x10000000000000000 = 0", "more than 64 bits"},
            {"clock > 1", "needs --per-ply"},
            {std::string(50'000, '('), "parentheses are open"}}) {
     const CommandResult result = labelled("", {"--where", expression});

@@ -17,4 +17,5 @@ foreach(source ${sources})
   add_test(NAME fuzz/${name}
            COMMAND ${name} -seed=1 -runs=3000 -max_len=1024 -malloc_limit_mb=8192 -seed_inputs=${samples})
 endforeach()
+target_link_libraries(packed_fuzzer PRIVATE gridmate_label)
 target_link_libraries(where_fuzzer PRIVATE gridmate_label)

@@ -171,6 +171,26 @@ TEST_CASE("every kind of vector replays as the reference does", "[label]") {
   const std::vector<Replay> expected = reference::make_label_engine()->replay(games, nullptr);
   for (const cpu::LanePlayer player : cpu::lane_players()) {
     CHECK((cpu::replay_games(games, nullptr, player) == expected));
+
+    // Every third game is left once it has passed ply 20.
+    Plies plies;
+    reference::make_label_engine()->replay(games, &plies);
+    std::vector<int> seen(games.size());
+    std::size_t wrong = 0;
+    const auto watcher = [&](const cpu::PlayedPlies& played) {
+      wrong += played.first != std::exchange(seen[played.game], played.end) ||
+               (played.game % 3 == 0 && played.first > 20);
+      for (int ply = played.first; ply < played.end; ++ply) {
+        const std::size_t place = games.first_ply(played.game) + ply;
+        wrong += played.positions[ply] != plies.positions[place] ||
+                 (ply < expected[played.game].plies && played.moves[ply] != plies.moves[place]);
+      }
+      return played.game % 3 == 0 && played.end > 20;
+    };
+    cpu::watch_games(games, watcher, player);
+    for (std::size_t game = 1; game < games.size(); game += 3)
+      wrong += seen[game] != expected[game].plies + (expected[game].fault == MoveFault::kNone);
+    CHECK(wrong == 0);
   }
 }
 

@@ -109,3 +109,40 @@ def test_planes(games: list[chess.Board], pgn: Path, tmp_path: Path) -> None:
             (PIECES.index((piece.color, piece.piece_type)), square // 8, square % 8)
             for square, piece in board.piece_map().items()
         }
+
+
+def test_moves_and_patterns() -> None:
+    games = [random_game(seed) for seed in range(20)]
+    texts = [chess.Board().variation_san(game.move_stack) for game in games]
+    played = [[(board.copy(stack=False), move) for board, move in plies(game)] for game in games]
+
+    def letter(board: chess.Board, square: int) -> str | None:
+        piece = board.piece_at(square)
+        return piece.symbol().upper() if piece else None
+
+    assert rows_of(gridmate.label(texts, columns=["uci_moves", "san_moves"])) == [
+        {
+            "uci_moves": " ".join(move.uci() for _, move in line if move),
+            "san_moves": " ".join(board.san(move) for board, move in line if move),
+        }
+        for line in played
+    ]
+    pieces = gridmate.label(texts, per_ply=True, columns=["moved_piece", "captured_piece"])
+    assert [tuple(row.values()) for row in rows_of(pieces) if row["moved_piece"]] == [
+        (letter(b, move.from_square), "P" if b.is_en_passant(move) else letter(b, move.to_square))
+        for line in played
+        for b, move in line
+        if move
+    ]
+    test = "bit_count(black_pawns & 0xffffffff) = 2 and has('8/8/8/8/8/8/8/R7')"
+    holds = [
+        [
+            len(board.pieces(chess.PAWN, chess.BLACK) & 0xFFFFFFFF) == 2
+            and board.piece_at(chess.A1) == chess.Piece.from_symbol("R")
+            for board, _ in line
+        ]
+        for line in played
+    ]
+    expected = [(n, line.index(True)) for n, line in enumerate(holds, 1) if True in line]
+    found = rows_of(gridmate.label(texts, reaches=test, columns=["index"]))
+    assert [tuple(row.values()) for row in found] == expected != []

@@ -21,6 +21,7 @@ PAGES = [
     "tutorial",
     "label",
     "select",
+    "packed",
     "perft",
     "check-engine",
     "input",

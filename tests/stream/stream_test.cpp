@@ -4,6 +4,7 @@
 
 #include "host/label/labeller.hpp"
 #include "host/perft/job.hpp"
+#include "host/system/module.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/context.hpp"
 #include "tests/support/scratch.hpp"
@@ -134,7 +135,17 @@ TEST_CASE("a device keeps the rows that the host does", "[stream][gpu]") {
        .move_space = MoveSpace::kAlphaZero,
        .verify = 1,
        .samples = Samples::kWithHistory},
-      {.where = "tag_White is not null", .position = "startpos"}};
+      {.where = "tag_White is not null", .position = "startpos"},
+      {.columns = {"index"},
+       .reaches = "captured_piece = 'P' and bit_count(white_pawns & 0xff00) < 8"},
+      {.columns = {"uci_moves", "san_moves", "fen"},
+       .where = "san_moves not like 'a%' or has('8/8/8/8/8/8/8/4K3')",
+       .reaches = "outcome <> 'ongoing' or san like '%+' or fen like '% b %' and plies is null",
+       .verify = 1},
+      {.columns = {"fen", "uci", "moved_piece", "draws"},
+       .per_ply = true,
+       .unique_moves = true,
+       .reaches = "ply = 9"}};
   std::uint64_t seed = 0;
   std::uint64_t rows = 0;
   for (const auto make : {games_text, table_text}) {
@@ -205,6 +216,25 @@ TEST_CASE("lists, repeats, searches and PGN are steps on a device too", "[stream
       const jobs::LabelSummary summary = check_against_cpu(twice, options, format, *gpu);
       if (!options.per_ply) CHECK(summary.declined < summary.records());
     }
+  }
+}
+
+TEST_CASE("a device reads packed games as the host does", "[stream][gpu]") {
+  if (!gpu_available() || !system::find_module("parquet")) return;
+  const auto gpu = open_backend({BackendKind::kCuda});
+  jobs::PackRequest pack;
+  pack.packed_tags = {{"White", 0}};
+  const std::string packed =
+      label(Texts(kSiteGames + mangled(games_text(1, 40), 1, 6)), pack, Format::kPacked, *gpu).rows;
+  const std::vector<std::pair<jobs::LabelRequest, Format>> jobs = {
+      {{.tags = {"White", "Absent"}, .verify = 1}, Format::kCsv},
+      {{.columns = {"fen", "san", "clock", "eval_cp"}, .per_ply = true, .chunk_bytes = 2000},
+       Format::kParquet},
+      {{.reaches = "in_check"}, Format::kPgn}};
+  for (const auto& [options, format] : jobs) {
+    const jobs::LabelSummary summary = check_against_cpu(packed, options, format, *gpu);
+    if (format == Format::kCsv)
+      CHECK((summary.declined > 0 && summary.declined < summary.games / 2));
   }
 }
 
@@ -288,7 +318,7 @@ class Misreading final : public Backend {
 
     std::span<const RowKey> keys(KeyKind kind) override {
       std::ranges::copy(honest->keys(kind), std::back_inserter(spoilt));
-      spoilt.at(0).turn = Color::kBlack;
+      spoilt.at(0).black_to_move = 1;
       return spoilt;
     }
 

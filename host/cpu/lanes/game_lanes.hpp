@@ -18,13 +18,17 @@ struct alignas(64) LanePly {
   Planes<Lanes> board;  ///< en passant is marked after every double step
   Lanes clock;
   Lanes clocks_so_far;  ///< their bits, or'ed together
-  Lanes token;
-  Lanes origin;  ///< as in LanePlay
+  Lanes origin;         ///< as in LanePlay
 };
+
+/// The bits of a MoveToken for each game. They lie apart from the plies, so that a game's can be
+/// dealt out without a walk through the whole cache.
+struct alignas(32) LaneTokens : std::array<std::uint32_t, kGameLanes> {};
 
 struct LaneRun {
   alignas(64) LanePly::Lanes black_starts;  ///< 1 or 0
   LanePly* plies;
+  const LaneTokens* tokens;
   unsigned live;  ///< a bit for each lane whose game goes on
   int ply;
   int end;
@@ -35,7 +39,7 @@ struct LaneRun {
 unsigned play_on_avx512(LaneRun& run);
 unsigned play_on_avx2(LaneRun& run);
 
-/// Those two, for an `Isa` as play_tokens() wants it.
+/// Those two, for an `Isa` as play_tokens() wants it, with widened(words).
 template <class Isa>
 GM_INLINE unsigned play_on(LaneRun& run) {
   using Set = typename Isa::Set;
@@ -52,7 +56,7 @@ GM_INLINE unsigned play_on(LaneRun& run) {
       const LanePlay<Set> played =
           play_tokens<Isa, Set>({at(now.board.straight), at(now.board.diagonal),
                                  at(now.board.special), at(now.board.mover)},
-                                at(now.token), flip);
+                                Isa::widened(&run.tokens[run.ply][first]), flip);
       at(now.origin) = played.origin;
       at(next.board.straight) = Isa::mirror(played.board.straight);
       at(next.board.diagonal) = Isa::mirror(played.board.diagonal);

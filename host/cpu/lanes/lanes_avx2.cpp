@@ -44,8 +44,11 @@ struct Avx2 {
   }
 
   GM_INLINE static Set load_moves(const SharpMove* moves) {
-    return Set(_mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(moves)))) >>
-           16;
+    return widened(reinterpret_cast<const std::uint32_t*>(moves)) >> 16;
+  }
+
+  GM_INLINE static Set widened(const std::uint32_t* words) {
+    return Set(_mm256_cvtepu32_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(words))));
   }
 
   GM_INLINE static Set mirror(Set set) {

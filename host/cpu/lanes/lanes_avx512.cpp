@@ -10,6 +10,11 @@ namespace {
 struct Avx512 {
   using Set = Bitboard __attribute__((vector_size(64)));
 
+  GM_INLINE static Set widened(const std::uint32_t* words) {
+    return Set(_mm512_maskz_cvtepu32_epi64(
+        0xff, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(words))));
+  }
+
   GM_INLINE static Set mirror(Set set) {
     constexpr Bitboard kLow = 0x0001020304050607;
     constexpr Bitboard kHigh = 0x08090a0b0c0d0e0f;

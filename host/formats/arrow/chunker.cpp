@@ -33,7 +33,7 @@ struct Projection {
   std::vector<std::optional<std::size_t>> places;  ///< of each slot's column among those
 };
 
-/// A decoded piece, with what writes each of its columns.
+/// A decoded piece, with what writes each of its columns, unless that has only nulls.
 struct WritableBlock {
   ArrowBlock block;
   std::vector<WriteValue> writers;
@@ -51,16 +51,17 @@ std::deque<RowStretch> cut_into_stretches(ArrowBlock block, const WriterFor& wri
                                           std::size_t most_bytes) {
   const auto whole = std::make_shared<WritableBlock>(WritableBlock{std::move(block)});
   const ArrowBlock& rows = whole->block;
-  std::vector<MeasureValue> measurers;
-  for (const ArrowSchema* type : rows.types) {
-    whole->writers.push_back(writer_for(*type));
-    measurers.push_back(measurer_for(*type));
+  std::vector<std::pair<MeasureValue, const ArrowArray*>> measurers;
+  for (std::size_t column = 0; column < rows.types.size(); ++column) {
+    const ArrowArray* const values = rows.columns[column];
+    const bool has_values = values->null_count != values->length;
+    whole->writers.push_back(has_values ? writer_for(*rows.types[column]) : nullptr);
+    if (has_values) measurers.emplace_back(measurer_for(*rows.types[column]), values);
   }
   std::deque<RowStretch> stretches;
   for (std::int64_t row = rows.first; row < rows.first + rows.size; ++row) {
-    std::size_t bytes = 0;
-    for (std::size_t column = 0; column < measurers.size(); ++column)
-      bytes += measurers[column](*rows.columns[column], row) + plain::kRoles;
+    std::size_t bytes = rows.types.size() * plain::kRoles;
+    for (const auto& [measure, values] : measurers) bytes += measure(*values, row);
     if (stretches.empty() || stretches.back().bytes + bytes > most_bytes)
       stretches.push_back({whole, row});
     ++stretches.back().size;
@@ -153,7 +154,8 @@ Cells cells_of_rows(const std::vector<RowsOfAll>& all, std::size_t bytes,
         if (!place) return false;
         const auto [stretch, column] = columns[*place];
         const auto& [block, writers] = *stretch->of;
-        return writers[column](*block.columns[column], stretch->first + row, out);
+        return writers[column] &&
+               writers[column](*block.columns[column], stretch->first + row, out);
       });
     }
   }

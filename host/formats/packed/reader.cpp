@@ -16,6 +16,16 @@ Diagnostic stored_message(std::string_view cell) {
   return {std::string(cell.substr(0, colon)), std::string(cell.substr(colon + 2))};
 }
 
+/// By their bits. Few are ever read, and those stay in the cache.
+const std::vector<MoveToken>& all_packed_moves() {
+  static const std::vector<MoveToken> all = [] {
+    std::vector<MoveToken> tokens(1 << 16);
+    for (unsigned bits = 0; bits < tokens.size(); ++bits) tokens[bits] = plain::unpack_move(bits);
+    return tokens;
+  }();
+  return all;
+}
+
 /// `change(text)` mends each value that `write` gives.
 template <class Change>
 WriteValue changing(WriteValue write, Change change) {
@@ -108,6 +118,7 @@ void PackedFormat::read(const Cells& cells, std::size_t first, std::size_t end,
   if (end - first == cells.row_count()) {
     batch.records.reserve(end);
     batch.games.starts.reserve(end);
+    batch.games.tokens.reserve(batch.text.size() / plain::kPackedMoveBytes);
     batch.statements.reserve(end);
   }
   for (std::size_t number = first; number < end; ++number) {
@@ -151,10 +162,11 @@ void PackedFormat::add_game(plain::CellRow row, const plain::PackedRow& packed, 
     start = parsed.position;
   }
   const std::uint32_t plies = packed.plies();
-  std::vector<MoveToken>& tokens = batch.games.tokens;
-  tokens.resize(tokens.size() + plies);
-  MoveToken* const own = std::to_address(tokens.end() - plies);
-  for (std::uint32_t ply = 0; ply < plies; ++ply) own[ply] = plain::unpack_move(packed.move(ply));
+  thread_local std::vector<MoveToken> room(kMaxPlies);  // a vector that grows would fill them twice
+  MoveToken* const own = room.data();
+  const MoveToken* const unpacked = all_packed_moves().data();
+  for (std::uint32_t ply = 0; ply < plies; ++ply) own[ply] = unpacked[packed.move(ply)];
+  batch.games.tokens.insert(batch.games.tokens.end(), own, own + plies);
   for (std::uint32_t ply = 0; options().annotations && ply < plies; ++ply)
     batch.annotations.push_back(packed.annotation(ply));
   record.item = static_cast<std::uint32_t>(batch.games.size());

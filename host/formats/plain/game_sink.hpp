@@ -1,11 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 #include <vector>
 
-#include <bit>
-#include <cstring>
 #include "core/plain/pgn.hpp"
 #include "host/formats/pgn/elements.hpp"
 
@@ -26,7 +25,7 @@ class GameSink {
   }
 
   void move(std::uint32_t ply, const MoveToken& token, const char* place) {
-    moves_.tokens[ply] = std::bit_cast<std::uint32_t>(token);
+    std::memcpy(&moves_.tokens[ply], &token, sizeof token);  // as one word
     moves_.offsets[ply] = static_cast<std::uint32_t>(place - origin_);
     if (annotates_) moves_.annotations[ply] = {};
   }
@@ -68,16 +67,14 @@ class GameSink {
 
   /// Room for any game, so that a move is stored without the checks of a growing vector.
   struct Moves {
-    std::array<std::uint32_t, kMaxPlies> tokens;  ///< as words, which are copied whole
+    std::array<MoveToken, kMaxPlies> tokens;
     std::array<std::uint32_t, kMaxPlies> offsets;
     std::array<Annotation, kMaxPlies> annotations;
   };
 
   template <class Value>
-  static void append(std::vector<Value>& all, const void* own, std::size_t count) {
-    all.resize(all.size() + count);
-    if (count > 0)
-      std::memcpy(static_cast<void*>(&all[all.size() - count]), own, count * sizeof(Value));
+  static void append(std::vector<Value>& all, const Value* own, std::size_t count) {
+    all.insert(all.end(), own, own + count);
   }
 
   static Moves& moves_of_this_thread() {

@@ -280,8 +280,19 @@ class Compiler {
       code.add(Action::kCompare, how | orders_of(sign));
     }
     if (negated) code.add(Action::kNot);
+    if ((is_equality || sign == "in") && needs_no_proof(operands)) code.stage = Stage::kLabelled;
     code.sort = Sort::kTruth;
     return code;
+  }
+
+  /// A dead position comes after these outcomes, so no proof changes whether a row has one.
+  static bool needs_no_proof(std::span<const Code> operands) {
+    const auto comes_first = [](const Code& code) {
+      return code.is_constant() &&
+             is_among(code.steps[0].constant.text, "checkmate stalemate insufficientmaterial ");
+    };
+    return operands[0].steps.size() == 1 && operands[0].steps[0].subject.fact == Fact::kOutcome &&
+           std::ranges::all_of(operands.subspan(1), comes_first);
   }
 
   static std::uint32_t orders_of(std::string_view sign) {

@@ -128,27 +128,41 @@ std::vector<int> Selection::match(formats::RecordBatch& records) const {
   if (ply_tests_.count == 0) return {};
   LabelledBatch batch{.input = std::move(records), .rules = &rules_};
   const formats::RecordBatch& input = batch.input;
-  std::vector<int> matched_at(input.records.size(), kNeverMatched);
-  std::vector<int> plies = matched_at;
+  const bool of_games = input.holds_games;
+  std::vector<std::uint32_t> record_of(of_games ? input.games.size() : input.positions.size());
+  for (std::uint32_t record = 0; record < input.records.size(); ++record) {
+    if (const std::uint32_t item = input.records[record].item; item != formats::Record::kNoItem)
+      record_of[item] = record;
+  }
+  std::vector<Match> matches(input.records.size());
   std::vector<Term> room(room_bytes_ / sizeof(Term));
-  std::vector<Position> trail;
-  for (std::uint32_t record = 0; record < plies.size(); ++record) {
-    const std::uint32_t item = input.records[record].item;
-    if (item == formats::Record::kNoItem) continue;
-    const auto moves = input.holds_games ? input.games.moves(item) : std::span<const MoveToken>();
-    trail.resize(std::max(trail.size(), moves.size() + 1));
-    trail[0] = input.holds_games ? input.games.starts[item] : input.positions[item];
-    PlyRow row(HostRow(batch, {record}), input.holds_games ? Scope::kGame : Scope::kPosition, moves,
-               trail.data(), cpu::is_proved_dead);
-    matched_at[record] = cpu::dispatch(
-        [&] { return row.first_match(ply_tests_, reinterpret_cast<char*>(room.data())); });
-    plies[record] =
-        ply_tests_.drops_unmatched && matched_at[record] == kNeverMatched
-            ? formats::RecordBatch::kNoGame
-            : static_cast<int>(ply_tests_.plies_needed(matched_at[record], moves.size()));
+  const auto settles = [&](const cpu::PlayedPlies& plies) {
+    const std::uint32_t record = record_of[plies.game];
+    PlyRow row(HostRow(batch, {record}), of_games ? Scope::kGame : Scope::kPosition,
+               of_games ? input.games.length(plies.game) : 0, plies.positions, cpu::is_proved_dead);
+    return cpu::dispatch([&] {
+      for (int ply = plies.first; ply < plies.end; ++ply) {
+        if (row.settles(matches[record], ply_tests_, ply, plies.moves[ply],
+                        reinterpret_cast<char*>(room.data())))
+          return true;
+      }
+      return false;
+    });
+  };
+  cpu::watch_games(input.games, settles);
+  for (std::uint32_t item = 0; item < input.positions.size(); ++item)
+    settles({item, &input.positions[item], &kNullMove, 0, 1});
+
+  std::vector<int> matched_at;
+  std::vector<int> plies;
+  for (const Match& found : matches) {
+    matched_at.push_back(found.ply);
+    const bool is_dropped = ply_tests_.drops_unmatched && found.ply == kNeverMatched;
+    plies.push_back(is_dropped ? formats::RecordBatch::kNoGame
+                               : static_cast<int>(ply_tests_.plies_needed(found.ply, kMaxPlies)));
   }
   records = std::move(batch.input);
-  if (records.holds_games) records.shorten_games(plies);
+  if (of_games) records.shorten_games(plies);
   return matched_at;
 }
 
