@@ -1,5 +1,7 @@
 #include "host/formats/table_writer.hpp"
 
+#include <filesystem>
+
 #include "core/diagnostic.hpp"
 #include "core/text/ascii.hpp"
 #include "host/formats/bytes/input_file.hpp"
@@ -73,6 +75,11 @@ std::optional<Format> format_for_extension(std::string_view extension) {
     return Format::kJsonLines;
   }
   return std::nullopt;
+}
+
+bool OutputOptions::names_folder() const {
+  std::error_code reported_later;
+  return to_file() && (path.ends_with('/') || std::filesystem::is_directory(path, reported_later));
 }
 
 std::optional<Format> OutputOptions::stated_format() const {

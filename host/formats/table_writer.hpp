@@ -50,6 +50,8 @@ struct OutputOptions {
 
   bool to_file() const { return !path.empty() && path != "-"; }
 
+  bool names_folder() const;
+
   /// The format that is named, or else that of the extension of the file or folder.
   std::optional<Format> stated_format() const;
 };
@@ -101,8 +103,8 @@ std::string empty_parquet(const Schema& schema);
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema);
 
-/// "games.pgn.zst" becomes "games.train.pgn.zst".
-std::string path_of_side(const std::string& path, const std::string& side);
+/// "games.pgn.zst" becomes "games.train.pgn.zst", and the folder "games/" has "train.pgn".
+std::string path_of_side(const OutputOptions& options, const std::string& side);
 
 /// Writes each row to the file of the side that its last column names, or for a null the first.
 std::unique_ptr<TableWriter> open_side_writer(const OutputOptions& options, const Schema& schema,

@@ -9,7 +9,6 @@
 #include "host/cluster/device_pool.hpp"
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/input_file.hpp"
-#include "host/label/parts/part_worker.hpp"
 #include "host/label/parts/parts.hpp"
 #include "host/system/wording.hpp"
 
@@ -20,13 +19,12 @@ using system::counted;
 using system::with_commas;
 
 bool writes_to_folder(const LabelRequest& request) {
-  if (!request.output.to_file()) return false;
-  const std::string& path = request.output.path;
+  if (!request.output.to_file() || request.writes_sides()) return false;
+  if (request.output.names_folder()) return true;
+  const std::string extension = formats::extension_of(request.output.path);
   std::error_code reported_later;
-  const auto status = std::filesystem::status(path, reported_later);
-  if (path.ends_with('/') || is_directory(status)) return true;
-  const std::string extension = formats::extension_of(path);
-  return (request.shard || under_mpi()) && !exists(status) &&
+  return (request.shard || under_mpi()) &&
+         !std::filesystem::exists(request.output.path, reported_later) &&
          !formats::format_for_extension(extension) &&
          formats::codec_for_extension(extension) == nullptr;
 }
@@ -66,7 +64,7 @@ std::vector<std::string> output_paths(const LabelRequest& request) {
   if (!request.writes_sides() || !request.output.to_file()) return {request.output.path};
   std::vector<std::string> paths;
   for (const auto& [side, share] : request.split)
-    paths.push_back(formats::path_of_side(request.output.path, side));
+    paths.push_back(formats::path_of_side(request.output, side));
   return paths;
 }
 
@@ -113,11 +111,11 @@ bool LabelJob::saves_work(const Cluster& cluster) const {
 void LabelJob::check_sharing(const Cluster& cluster) const {
   const bool folder = saves_work(cluster);
   const auto refuse = [](Phrase why) { throw Failure<BadArgument>(std::move(why)); };
-  if (request.writes_sides() && cluster.leads() && (folder || !writes_ordinary_file(request))) {
+  if (request.writes_sides() &&
+      (cluster.size() > 1 || request.shard || !writes_ordinary_file(request))) {
     refuse(OptionName{"split"} +
-           " writes a file for each side in this format: name one, as in -o games" +
-           std::string(formats::kFormatExtensions.at(
-               static_cast<std::size_t>(part_format(request.output)))));
+           " writes a file for each side in this format, so it needs one process, and a file or "
+           "folder for -o");
   }
   if ((request.counts_rows() || request.unique_games) && request.shard) {
     refuse(OptionName{request.unique         ? "unique"

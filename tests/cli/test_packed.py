@@ -142,6 +142,8 @@ def test_a_split_has_a_file_for_each_side(command, ending, tmp_path):
         keys = [{"game_key": row["game_key"]} for row in wanted if row["split"] == side]
         assert rows(tmp_path / f"games.{side}.{ending}", "--columns", "game_key") == keys != []
     side = tmp_path / f"games.a.{ending}"
+    done(command, ODD_GAMES, *flags, "-o", f"{tmp_path}/all.{ending}/")
+    assert (tmp_path / f"all.{ending}/a.{ending}").read_bytes() == side.read_bytes()
     assert "also an input" in refusal(command, side, *flags, "-o", tmp_path / f"games.{ending}")
 
 

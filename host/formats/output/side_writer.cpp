@@ -1,6 +1,7 @@
 // A file for each side of a split.
 
 #include <algorithm>
+#include <filesystem>
 
 #include "host/formats/bytes/input_file.hpp"
 #include "host/formats/output/writers.hpp"
@@ -12,9 +13,11 @@ class SideWriter final : public TableWriter {
  public:
   SideWriter(const OutputOptions& options, const Schema& schema, std::vector<std::string> sides)
       : schema_(schema.begin(), schema.end() - 1), sides_(std::move(sides)) {
+    std::error_code reported_later;
+    if (options.names_folder()) std::filesystem::create_directories(options.path, reported_later);
     for (const std::string& side : sides_) {
       OutputOptions own = options;
-      own.path = path_of_side(options.path, side);
+      own.path = path_of_side(options, side);
       own.memory /= sides_.size();
       writers_.push_back(open_table_writer(own, schema_));
     }
@@ -52,11 +55,16 @@ class SideWriter final : public TableWriter {
 
 }  // namespace
 
-std::string path_of_side(const std::string& path, const std::string& side) {
-  std::string_view stem = path;
-  if (const Codec* codec = codec_for_extension(extension_of(stem)))
-    stem.remove_suffix(codec->extension.size());
-  return std::string(path).insert(stem.size() - extension_of(stem).size(), "." + side);
+std::string path_of_side(const OutputOptions& options, const std::string& side) {
+  std::string path = options.path.substr(0, options.path.find_last_not_of('/') + 1);
+  const Codec* const codec = codec_for_extension(extension_of(path));
+  const std::string_view compression = codec != nullptr ? codec->extension : "";
+  if (options.names_folder()) {
+    const auto format = static_cast<std::size_t>(options.stated_format().value_or(Format::kCsv));
+    return path.append("/" + side).append(kFormatExtensions.at(format)).append(compression);
+  }
+  const std::string stem = path.substr(0, path.size() - compression.size());
+  return path.insert(stem.size() - extension_of(stem).size(), "." + side);
 }
 
 std::unique_ptr<TableWriter> open_side_writer(const OutputOptions& options, const Schema& schema,
