@@ -88,7 +88,7 @@ struct FilterStep {
   };
 
   Action action = kConstant;
-  std::uint32_t detail = 0;  ///< of a column, its number in the filter
+  std::uint32_t detail = 0;
   Term constant{};
   Subject subject{};  ///< these three are of a column
   Type type = Type::kText;

@@ -25,6 +25,7 @@ enum class Fact : std::uint8_t {
   kTag,     ///< `which` is its place among those that are read
   kRating,  ///< these two, and the clock's, are read from such a tag
   kSpeed,
+  kMessages,  ///< `which` is 0 for the warnings, and 1 for the error
 
   kFen,
   kPly,
@@ -257,6 +258,7 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
     case Fact::kThreefold:
     case Fact::kFiftyMoveClaim:
     case Fact::kCanMate:
+    case Fact::kMessages:
     case Fact::kPieces:
     case Fact::kHasPattern:
     case Fact::kPlies:
@@ -288,6 +290,10 @@ GM_INLINE Cell label_cell(Subject subject, const Row& row) {
     case Fact::kTag: {
       const std::optional<std::string_view> tag = row.tag(subject.which);
       return tag ? Cell{.kind = Cell::kText, .text = *tag} : Cell{};
+    }
+    case Fact::kMessages: {
+      const std::string_view text = row.messages(subject.which != 0);
+      return {.kind = text.empty() ? Cell::kNull : Cell::kText, .text = text};
     }
     case Fact::kFen: return {.kind = Cell::kFen, .position = &row.position()};
     case Fact::kPly: return Cell::of(row.ply());

@@ -39,6 +39,10 @@ class Row {
 
   /// The host reads the tables that may store facts.
   __device__ static bool stores(Fact /*fact*/) { return false; }
+
+  /// A record that has any is declined.
+  __device__ static std::string_view messages(bool /*error*/) { return {}; }
+
   __device__ bool ends_game() const { return scope() == Scope::kGame; }
 
   __device__ std::uint64_t index() const { return view_.first_index + record(); }

@@ -54,15 +54,15 @@ void label_games(LabelledBatch& batch, LabelEngine& engine, bool per_ply) {
 }  // namespace
 
 std::string_view LabelledBatch::main_line(Row row, Notation notation) const {
-  const std::pair wanted(record(row).item, notation);
-  if (std::exchange(last_line.of, wanted) != wanted) {
-    const std::span<const MoveToken> tokens = input.games.moves(wanted.first);
-    std::string& text = last_line.text;
-    text.resize(tokens.size() * (kMaxMoveLength + 1));
+  const std::uint32_t game = record(row).item;
+  auto& [last_game, text] = last_lines.at(static_cast<std::size_t>(notation));
+  if (std::exchange(last_game, game) != game) {
+    text.resize(input.games.length(game) * (kMaxMoveLength + 1));
     text.resize(
-        main_line_in(text.data(), notation, input.games.starts[wanted.first], tokens).size());
+        main_line_in(text.data(), notation, input.games.starts[game], input.games.moves(game))
+            .size());
   }
-  return last_line.text;
+  return text;
 }
 
 LabelledBatch::Slots LabelledBatch::slots_in_use() const {

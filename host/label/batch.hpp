@@ -73,11 +73,10 @@ struct LabelledBatch {
   Analysis analysis;
   const RowRules* rules = nullptr;
 
-  /// The main line that was last asked for, which all rows of its game share.
-  mutable struct {
-    std::optional<std::pair<std::uint32_t, Notation>> of;
-    std::string text;
-  } last_line;
+  // What a HostRow has last given views of.
+  mutable std::array<std::pair<std::optional<std::uint32_t>, std::string>, 2>
+      last_lines;  ///< with their games
+  mutable std::array<std::string, 2> last_messages;
 
   const formats::Record& record(Row row) const { return input.records[row.record]; }
   std::uint64_t index(Row row) const { return input.index_of(row.record); }
@@ -89,7 +88,7 @@ struct LabelledBatch {
   bool is_last_of_game(Row row) const { return row.ply == replay(row).plies; }
   std::uint32_t last_slot(Row row) const { return row.slot + replay(row).plies - row.ply; }
 
-  /// It lasts until the next call.
+  /// It lasts until that of another game is asked for.
   std::string_view main_line(Row row, Notation notation) const;
 
   bool opens_record(std::size_t number) const {

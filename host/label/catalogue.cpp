@@ -104,7 +104,7 @@ ColumnRecipe Catalogue::recipe_at_each_ply(const std::string& name) {
   if (name.starts_with(kTagPrefix)) return recipe(name);
   const ColumnKind& kind = column_named(name);
   const Fact shown = kind.values.fact;
-  const bool is_of_the_record = shown == Fact::kNothing || shown == Fact::kIndex ||
+  const bool is_of_the_record = shown == Fact::kMessages || shown == Fact::kIndex ||
                                 shown == Fact::kLine || shown == Fact::kMainLine ||
                                 (kind.scope == Scope::kGame && kind.stage == Stage::kProved);
   if (is_of_the_record ||

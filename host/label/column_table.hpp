@@ -30,7 +30,7 @@ struct ColumnKind {
   /// How it is filled on the host, and what it shows on a device.
   struct Values {
     Fill fill;
-    Fact fact = Fact::kNothing;
+    Fact fact;
     std::uint16_t which = 0;
     std::size_t widest = 0;  ///< in characters, for a text that is not one of a few words
     bool is_spelt = false;   ///< its cell has no characters until then
@@ -68,22 +68,12 @@ constexpr ColumnKind::Values text(Which which = 0) {
   return {fact<F>().fill, F, static_cast<std::uint16_t>(which), 2 * plain::kLongestText};
 }
 
-/// No plain record has one.
-template <Diagnostics formats::Record::*Member>
-void fill_messages(formats::Column& column, const LabelledBatch& batch, Subject /*subject*/) {
-  for (const Row row : batch.rows) {
-    const Diagnostics& found = batch.record(row).*Member;
-    found.empty() ? column.append_null() : column.append_text(as_cell(found));
-  }
-}
-
 inline constexpr auto kColumnKinds = [] {
   using enum Fact;
   using enum Piece;
   using enum Scope;
   using enum Stage;
   using enum Type;
-  using formats::Record;
   constexpr bool kUsual = true;
   constexpr bool kAsked = false;
   constexpr unsigned kNeedsClocks = kNeedsPerPly | kNeedsAnnotations;
@@ -131,8 +121,8 @@ inline constexpr auto kColumnKinds = [] {
     {"mate_in", kUsual, kInt, fact<kMateIn>(), kPosition, kSearched, kNeedsMate},
     {"mate_move", kUsual, kText, spelt<kMateMove>(kMoveWidth), kPosition, kSearched, kNeedsMate},
     {"wdl", kUsual, kText, fact<kWdl>(), kPosition, kSearched, kNeedsSyzygy, "", kWdls},
-    {"warning", kUsual, kText, {fill_messages<&Record::warnings>}, kRecord, kLabelled},
-    {"error", kUsual, kText, {fill_messages<&Record::errors>}, kRecord, kLabelled},
+    {"warning", kUsual, kText, fact<kMessages>(0), kRecord, kLabelled},
+    {"error", kUsual, kText, fact<kMessages>(1), kRecord, kLabelled},
     {"moves", kAsked, kText, spelt<kMoves>(kListWidth), kPosition, kLabelled},
     {"uci_moves", kAsked, kText, text<kMainLine>(Notation::kUci), kGame, kLabelled},
     {"san_moves", kAsked, kText, text<kMainLine>(Notation::kSan), kGame, kLabelled},
@@ -185,7 +175,7 @@ constexpr const ColumnKind* column_of(Fact shown) {
 
 static_assert(
     [] {
-      for (int number = 0; number < static_cast<int>(Fact::kEnd); ++number) {
+      for (int number = 1; number < static_cast<int>(Fact::kEnd); ++number) {
         if (column_of(static_cast<Fact>(number)) == kColumnKinds.end()) return false;
       }
       return true;
@@ -196,7 +186,7 @@ static_assert(std::ranges::none_of(kColumnKinds,
                                    [](const ColumnKind& kind) {
                                      return holds_characters(kind.type) && kind.words.empty() &&
                                             kind.values.widest == 0 &&
-                                            kind.values.fact != Fact::kNothing;
+                                            kind.values.fact != Fact::kMessages;
                                    }),
               "a device must know how wide a text can be");
 

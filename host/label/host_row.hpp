@@ -48,6 +48,12 @@ class HostRow {
     return values.is_null(row_.record) ? std::nullopt : std::optional(values.text_at(row_.record));
   }
 
+  std::string_view messages(bool error) const {
+    const Diagnostics& found = error ? batch_.record(row_).errors : batch_.record(row_).warnings;
+    return found.empty() ? std::string_view()
+                         : batch_.last_messages[error ? 1 : 0] = as_cell(found);
+  }
+
   const Ruling& ruling() const { return batch_.analysis.rulings[batch_.record(row_).item]; }
 
   std::string_view helpmate(Color color) const {

@@ -28,6 +28,8 @@ std::vector<formats::TagColumn> find_packed_tags(const LabelRequest& request,
   const formats::ReadOptions options{.chess960 = request.chess960,
                                      .fen_column = request.fen_column,
                                      .moves_column = request.moves_column,
+                                     // Tables have these under other names.
+                                     .tags = {"WhiteElo", "BlackElo", "TimeControl"},
                                      .all_cells = true,
                                      .may_want_game = [](const auto& /*tags*/) { return false; },
                                      .lists_tags = true};

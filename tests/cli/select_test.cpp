@@ -107,6 +107,14 @@ TEST_CASE("games are found by what happens at some ply", "[select]") {
   CHECK_THAT(labelled(spoilt, {"--reaches", "false"}).err, has_text("and 1 more like it"));
 }
 
+TEST_CASE("a test has room for a position that no game can reach", "[select]") {
+  const std::string queens =
+      "kbQQQQQQ/ppQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQQ/QQQQQQQK w - -";
+  CHECK(
+      selected({"--columns", "index", "--where", "material like '%QvKBPP' and warning is not null"},
+               queens) == "1 ");
+}
+
 TEST_CASE("an explorer counts each move from each position", "[select]") {
   const Flags flags = {"--per-ply", "--unique-moves",      "--where", "ply < 2 or uci is null",
                        "--columns", "san,white_wins,draws"};

@@ -119,6 +119,11 @@ def test_a_pipe_a_folder_and_a_table_are_packed(packed, tmp_path):
     found = rows(packed, "--columns", "white_elo,declared,tag_id")
     assert found == [{"white_elo": "1500", "declared": "0-1", "tag_id": "a"}]
 
+    last = b'{"moves": "d4", "players": {"white": {"rating": 900}}, "late": 7}\n'
+    done("pack", "-", "-o", packed, input=b'{"moves": "e4"}\n' * 5000 + last)
+    found = rows(packed, "--columns", "white_elo,tag_late", "--where", "index > 5000")
+    assert found == [{"white_elo": "900", "tag_late": "7"}]
+
 
 def test_pgn_comes_back(packed, tmp_path):
     done("label", packed, "-o", tmp_path / "back.pgn")

@@ -48,6 +48,10 @@ struct Cells {
   std::vector<std::uint32_t> lines{0};       ///< of the source before each row, and then in all
   std::map<std::size_t, Diagnostic> errors;  ///< by row
 
+  /// For ReadOptions::lists_tags, where rows name their own fields: each with its row and value.
+  using Fields = std::multimap<std::size_t, std::pair<std::string, std::string>>;
+  std::shared_ptr<Fields> fields = std::make_shared<Fields>();
+
  private:
   void end_cell(std::size_t cell, bool has_value);
   void end_row(std::uint32_t line);

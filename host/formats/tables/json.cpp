@@ -76,6 +76,10 @@ class JsonFormat final : public TableFormat {
     if (moves != nullptr && moves->is_object())
       return rows.add_error(
           {"bad_json", "the moves are an object; from pandas, write orient='records'"}, line);
+    for (const JsonField& field : *fields) {
+      if (options().lists_tags && &field != moves && !field.is_null() && !field.name.empty())
+        rows.fields->emplace(rows.row_count(), std::pair(field.name, field.value));
+    }
     add_row(rows, line, [&](std::size_t slot, ByteBuffer& out) {
       const JsonField* field = field_named(*fields, layout().slots[slot].name);
       if (field == nullptr) {

@@ -17,7 +17,7 @@ std::optional<Syntax> TableFormat::syntax() const {
 }
 
 void TableFormat::read(const Cells& cells, RecordBatch& batch) const {
-  batch.storage.push_back(cells.text);
+  batch.storage.insert(batch.storage.end(), {cells.text, cells.fields});
   if (holds_games()) batch.text = cells.text->view();
   read(cells, 0, cells.row_count(), batch);
   batch.line_count += cells.lines.back();
@@ -35,6 +35,12 @@ void TableFormat::read(const Cells& cells, std::size_t first, std::size_t end,
     if (const auto error = cells.errors.find(number); error != cells.errors.end()) {
       batch.add_error(error->second, line);
       continue;
+    }
+    if (options_.lists_tags) {
+      const auto [own, later] = cells.fields->equal_range(number);
+      std::for_each(own, later, [&](const auto& field) {
+        batch.list_tag(field.second.first, field.second.second);
+      });
     }
     list_tags(row, batch);
     if (holds_games() ? row[needed].data() == nullptr : trim(row[needed]).empty()) {
@@ -61,6 +67,10 @@ void TableFormat::list_tags(plain::CellRow row, RecordBatch& batch) const {
     if (row[cell].data() != nullptr && !name.empty() &&
         column != layout_.slots[plain::kMovesCell].column)
       batch.list_tag(name, row[cell]);
+  }
+  for (std::size_t tag = 0; !layout_.is_packed && tag < options_.tags.size(); ++tag) {
+    if (const auto value = value_of(row[plain::kRoles + tag]))
+      batch.list_tag(options_.tags[tag], *value);
   }
 }
 

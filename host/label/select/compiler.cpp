@@ -132,26 +132,29 @@ class Compiler {
 
   Code column(const Expression& name) {
     auto known = columns_.find(name.text);
-    if (known == columns_.end()) {
-      try {
-        ColumnRecipe recipe = option_ == TestOption::kReaches
-                                  ? catalogue_.recipe_at_each_ply(name.text)
-                                  : catalogue_.recipe(name.text);
-        known = columns_.emplace(name.text, material_.add_column(std::move(recipe))).first;
-      } catch (const BadArgument& error) {
-        const bool is_quoted = text_[name.offset] == '"';
-        reject(name.offset,
-               (is_quoted ? "text stands in single quotes; " : "") + diagnostic_of(error).cause);
-      }
+    if (known == columns_.end()) known = columns_.emplace(name.text, new_column(name)).first;
+    Code code = known->second;
+    code.offset = name.offset;
+    return code;
+  }
+
+  Code new_column(const Expression& name) {
+    ColumnRecipe recipe;
+    try {
+      recipe = option_ == TestOption::kReaches ? catalogue_.recipe_at_each_ply(name.text)
+                                               : catalogue_.recipe(name.text);
+    } catch (const BadArgument& error) {
+      const bool is_quoted = text_[name.offset] == '"';
+      reject(name.offset,
+             (is_quoted ? "text stands in single quotes; " : "") + diagnostic_of(error).cause);
     }
-    const ColumnRecipe& recipe = material_.columns[known->second.detail];
     if (recipe.stage == Stage::kCounted)
       reject(name.offset, "rows are tested before " + OptionName{"unique"} + " counts them");
     const Sort sort = (recipe.subject.fact == Fact::kTag) ? Sort::kTag
                       : recipe.type == Type::kBool        ? Sort::kTruth
                       : holds_characters(recipe.type)     ? Sort::kText
                                                           : Sort::kNumber;
-    return {{{known->second}, recipe.stage}, sort, name.offset};
+    return {{{material_.add_column(recipe)}, recipe.stage}, sort};
   }
 
   Code call(const Expression& function, const Expression& argument) {
@@ -306,18 +309,19 @@ class Compiler {
   TestOption option_;
   Catalogue& catalogue_;
   TestMaterial& material_;
-  std::map<std::string, FilterStep> columns_;
+  std::map<std::string, Code> columns_;
 };
 
 }  // namespace
 
-FilterStep TestMaterial::add_column(ColumnRecipe recipe) {
-  const ColumnRecipe& added = columns.emplace_back(std::move(recipe));
+FilterStep TestMaterial::add_column(const ColumnRecipe& recipe) {
+  // The host also takes positions with more men and moves than a game can have.
+  const std::size_t widest =
+      recipe.widest > kMaxFenLength ? kMaxMoves * kLongestListItem : kMaxFenLength;
   return {.action = Action::kColumn,
-          .detail = static_cast<std::uint32_t>(columns.size() - 1),
-          .subject = added.subject,
-          .type = added.type,
-          .room = std::exchange(spelt_bytes, spelt_bytes + (added.is_spelt ? added.widest : 0))};
+          .subject = recipe.subject,
+          .type = recipe.type,
+          .room = std::exchange(spelt_bytes, spelt_bytes + (recipe.is_spelt ? widest : 0))};
 }
 
 std::vector<RowTest> compile_tests(std::string_view text, TestOption option, Catalogue& catalogue,

@@ -24,12 +24,11 @@ struct RowTest {
 
 /// What the steps of some tests refer to.
 struct TestMaterial {
-  std::vector<ColumnRecipe> columns;
   std::deque<std::string> texts;
   std::vector<PiecePattern> patterns;
   std::uint32_t spelt_bytes = 0;  ///< the room for all columns that a test must spell
 
-  FilterStep add_column(ColumnRecipe recipe);
+  FilterStep add_column(const ColumnRecipe& recipe);
 };
 
 /// `where` tests the rows of a job, and `reaches` the plies of a game that is still being played.

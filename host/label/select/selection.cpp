@@ -11,17 +11,6 @@
 namespace gridmate::jobs {
 namespace {
 
-Term term_at(const formats::Column& column, std::size_t row) {
-  if (column.is_null(row)) return {};
-  switch (column.type()) {
-    case Type::kBool: return Term::truth(column.bool_at(row));
-    case Type::kInt: return Term::of(static_cast<double>(column.int_at(row)));
-    case Type::kUint: return Term::whole(column.uint_at(row));
-    case Type::kReal: return Term::of(column.real_at(row));
-    default: return Term::words(column.text_at(row));
-  }
-}
-
 Position sought_position(const std::string& fen, bool chess960) {
   const formats::ParsedFen parsed = formats::parse_position(fen, chess960);
   // With a right that was dropped or left out, it would be another position.
@@ -167,26 +156,12 @@ std::vector<int> Selection::match(formats::RecordBatch& records) const {
 }
 
 void Selection::drop_rows(LabelledBatch& batch, Stage stage) const {
-  for (const RowTest& test : tests_) {
-    if (test.stage == stage) apply(test, batch);
-  }
-}
-
-void Selection::apply(const RowTest& test, LabelledBatch& batch) const {
-  std::vector<std::optional<formats::Column>> columns(material_.columns.size());
-  for (const FilterStep& step : test.steps) {
-    if (step.action != FilterStep::kColumn || columns[step.detail]) continue;
-    material_.columns[step.detail].fill(columns[step.detail].emplace(step.type), batch);
-  }
-  std::array<Term, kDeepestFilter> stack;
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < batch.rows.size(); ++row) {
-    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
-    const auto load = [&](const FilterStep& step) { return term_at(*columns[step.detail], row); };
-    if (passes(test.steps.data(), test.steps.data() + test.steps.size(), stack.data(), load))
-      batch.rows[kept++] = batch.rows[row];
-  }
-  batch.rows.resize(kept);
+  const FilterSteps test = by_stage_.at(static_cast<std::size_t>(stage));
+  if (test.size == 0) return;
+  std::vector<Term> room(room_bytes_ / sizeof(Term));
+  std::erase_if(batch.rows, [&](Row row) {
+    return !row_passes(test, HostRow(batch, row), reinterpret_cast<char*>(room.data()));
+  });
 }
 
 }  // namespace gridmate::jobs

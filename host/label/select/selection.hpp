@@ -40,7 +40,6 @@ class Selection {
  private:
   void add_shares(const LabelRequest& request);
   FilterSteps join(std::span<const RowTest> tests, std::optional<Stage> stage = {});
-  void apply(const RowTest& test, LabelledBatch& batch) const;
 
   TestMaterial material_;
   std::vector<RowTest> tests_;
