@@ -10,6 +10,7 @@
 #include "host/cpu/random_positions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
+#include "tests/support/sizes.hpp"
 
 namespace gridmate::winnability {
 namespace {
@@ -41,7 +42,7 @@ std::vector<Board> walled_boards_with_a_mate() {
        {"kbB5/p1p5/P1P5/8/8/8/8/4K3 w - -", "kb6/b2B4/8/p1p1p1p1/P1P1P1P1/8/8/K7 w - -",
         "k1K5/b2B4/8/p1p1p1p1/P1P1P1P1/8/8/8 w - -"}) {
     Board board = test::position_of(fen).board;
-    for (int step = 0; step < 60'000; ++step) {
+    for (std::size_t step = 0; step < test::draws(60'000); ++step) {
       const Board next = mutate(mutate(board, random), random);
       if (next == board || checkers<Side::kWaiter>(next) || !suits_static_proof(next) ||
           !any_move(next, [&](Move move) { return is_checkmate(play(next, move)); })) {
@@ -79,7 +80,7 @@ bool random_play_stays_within_bounds(Board board, std::mt19937& random) {
 TEST_CASE("the static proof allows every move and every mate that occurs", "[winnability]") {
   std::mt19937 random(6);
   const std::vector<Board> boards = walled_boards_with_a_mate();
-  CHECK(boards.size() > 5000);
+  CHECK(boards.size() > test::draws(5000));
   for (const Board& board : boards) {
     CAPTURE(formats::to_fen({board}));
     FutureBounds room;
@@ -91,7 +92,7 @@ TEST_CASE("the static proof allows every move and every mate that occurs", "[win
 TEST_CASE("the static proof fails wherever a road is said to be open", "[winnability]") {
   std::vector<Board> boards = walled_boards_with_a_mate();
   for (const Position& position : random_positions(7, 5000)) boards.push_back(position.board);
-  int open = 0;
+  std::size_t open = 0;
   FutureBounds room;
   for (const Board& board : boards) {
     for (const Side winner : {Side::kMover, Side::kWaiter}) {
@@ -101,7 +102,7 @@ TEST_CASE("the static proof fails wherever a road is said to be open", "[winnabi
       REQUIRE(mating_squares(board, winner, room) != 0);
     }
   }
-  CHECK(open > 2000);
+  CHECK(open > test::draws(2000));
 }
 
 TEST_CASE("no move mates with material that is said to be lacking", "[winnability]") {

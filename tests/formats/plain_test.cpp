@@ -1,6 +1,7 @@
 #include "tests/support/plain.hpp"
 
 #include "tests/support/catch.hpp"
+#include "tests/support/sizes.hpp"
 #include "tests/support/texts.hpp"
 
 namespace gridmate::test {
@@ -18,7 +19,7 @@ TEST_CASE("what the sites export is plain", "[plain]") {
 TEST_CASE("a plain scanner reads as the tolerant reader does, or declines", "[plain]") {
   const auto make = GENERATE(games_text, epd_text, table_text, game_table_text);
   PlainCheck total;
-  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+  for (std::uint64_t seed = 0; seed < draws(40); ++seed) {
     const std::string clean = make(seed, 12);
     for (std::uint64_t round = 0; round < 40; ++round) {
       const std::string text = mangled(clean, 40 * seed + round, 8);
@@ -48,14 +49,14 @@ TEST_CASE("passing over unwanted games changes no record's number or line", "[pl
     }
     return lines;
   };
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+  for (std::uint64_t seed = 0; seed < draws(30); ++seed) {
     const std::string clean = games_text(seed, 12);
     for (std::uint64_t round = 0; round < 30; ++round) {
       const std::string text = mangled(clean, 30 * seed + round, 12);
       if (places(text, false) != places(text, true)) FAIL(text);
     }
   }
-  CHECK(passed_over > 3000);
+  CHECK(passed_over > draws(3000));
 }
 
 TEST_CASE("a device declines the tags that it could not spell", "[plain]") {

@@ -5,6 +5,7 @@
 #include "host/formats/table.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"
+#include "tests/support/sizes.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -41,7 +42,7 @@ Board board_of(std::string_view fen) { return position_of(fen).board; }
 
 /// GPU tests also run under a slow simulator, several times over.
 std::size_t scaled(const BackendOptions& options, std::size_t positions) {
-  return options.kind == BackendKind::kCuda ? positions / 4 : positions;
+  return options.kind == BackendKind::kCuda ? positions / 4 : draws(positions);
 }
 
 /// Compares `ask(engine, roots)` with the reference's answers, and names a position that differs.

@@ -7,6 +7,7 @@
 #include "host/cpu/slab/slabs.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/positions.hpp"
+#include "tests/support/sizes.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -38,7 +39,7 @@ std::vector<Board> kindred_boards(const Board& root, int plies) {
 
 TEST_CASE("slabs count and classify as single boards do, on each instruction set", "[perft]") {
   std::size_t compared = 0;
-  for (int turn = 0; const Position& root : random_positions(1, 300)) {
+  for (int turn = 0; const Position& root : random_positions(1, draws(300))) {
     const std::vector<Board> boards = kindred_boards(root.board, 2 + turn++ % 3);
     // The reference is too slow for so many, and checks these counts in another test.
     std::vector<Statistics<std::uint64_t>> statistics(boards.size());
@@ -59,7 +60,7 @@ TEST_CASE("slabs count and classify as single boards do, on each instruction set
       ++compared;
     }
   }
-  CHECK(compared >= 24 * runnable_counters().size());
+  CHECK(compared >= draws(24) * runnable_counters().size());
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "host/cpu/random_positions.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/positions.hpp"
+#include "tests/support/sizes.hpp"
 
 namespace gridmate::test {
 namespace {
@@ -39,7 +40,7 @@ bool keeps(const SliceFilter& slice_filter, const Board& board, Move move) {
 
 TEST_CASE("a slice filter keeps every move of a path that ends in its slice", "[perft]") {
   std::mt19937_64 random(1);
-  for (const Position& position : random_positions(1, 100'000)) {
+  for (const Position& position : random_positions(1, draws(100'000))) {
     const Game game = random_game(position.board, 1 + static_cast<int>(random() % 7), random);
     const Side keyed = random() % 2 ? Side::kMover : Side::kWaiter;
     const Board& end = game.boards.back();
@@ -56,7 +57,7 @@ TEST_CASE("a slice filter keeps every move of a path that ends in its slice", "[
 }
 
 TEST_CASE("at its own ply, a move passes the filter of one cell alone", "[perft]") {
-  for (const Position& position : random_positions(2, 3'000)) {
+  for (const Position& position : random_positions(2, draws(3'000))) {
     const Board& board = position.board;
     const Cells cells({}, {&board, 1}, 1, 12);
     for (std::size_t cell = 0; cell < cells.size(); ++cell) {
