@@ -54,23 +54,22 @@ gridmate_layer(api host/api gridmate_jobs)
 gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
-# These layers are not where a job's time goes, and take twice as long to optimise fully.
-foreach(layer store cluster perft benchmark engine_check api cli)
-  target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
-endforeach()
-# Under a sanitizer, optimising the other layers takes longer than all their tests.
-foreach(layer core reference cpu)
-  target_compile_options(gridmate_${layer} PRIVATE $<$<CONFIG:Sanitize>:-O1>)
-endforeach()
-# Its checks make even std::array's operator[] too large to be inlined, which the tests feel most.
-target_compile_options(gridmate_reference PRIVATE
-                       "$<$<CONFIG:Sanitize>:SHELL:-mllvm -inline-threshold=1000>")
+gridmate_compile_quickly(gridmate_store gridmate_cluster gridmate_perft gridmate_benchmark
+                         gridmate_engine_check gridmate_api gridmate_cli)
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  include(cmake/Sanitize.cmake)
+else()
+  gridmate_use_headers(gridmate_headers gridmate_system gridmate_formats gridmate_stream
+                       gridmate_label gridmate_boards)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE host/cpu/lanes/lanes_avx2.cpp host/cpu/slab/slabs_avx2.cpp
                PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt)
   set_property(SOURCE host/cpu/lanes/lanes_avx512.cpp host/cpu/slab/slabs_avx512.cpp
                PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd -mbmi -mbmi2)
+  # Few of these processors lack AVX2.
+  set_property(SOURCE host/cpu/slab/slabs_portable.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
 if(CMAKE_CUDA_COMPILER)
@@ -84,6 +83,7 @@ endif()
 
 add_executable(gridmate host/cli/main.cpp)
 target_link_libraries(gridmate PRIVATE gridmate_cli)
+gridmate_compile_quickly(gridmate)
 foreach(module gridmate_mpi gridmate_mpich gridmate_parquet)
   if(TARGET ${module})
     add_dependencies(gridmate ${module})
@@ -96,7 +96,7 @@ set_property(SOURCE host/system/module.cpp
 include(cmake/BuildFacts.cmake)
 target_compile_definitions(gridmate_api PRIVATE GRIDMATE_VERSION="${PROJECT_VERSION}")
 # Parsing the arguments takes no time, and optimising CLI11 takes long.
-set_property(SOURCE host/cli/arguments.cpp PROPERTY COMPILE_OPTIONS -O0)
+set_source_files_properties(host/cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 include(cmake/Install.cmake)
 if(GRIDMATE_LIBRARY)

@@ -16,10 +16,23 @@ if(GRIDMATE_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 
+# Without this, ccache keeps nothing that uses a precompiled header.
+if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$")
+  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
+endif()
+
 # Most of a source file's time goes to its headers, so those of a target are compiled as one unit.
 # A file with options of its own stays apart.
 option(CMAKE_UNITY_BUILD "Compile the sources of each target together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# One compilation serves the command and the shared libraries. Hidden symbols cannot be interposed,
+# so they are inlined and called as directly as in a program.
+function(gridmate_make_shareable target)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fPIC>)
+  set_target_properties(${target} PROPERTIES
+    VISIBILITY_INLINES_HIDDEN ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+endfunction()
 
 # Builds the sources below `folder` as the library gridmate_<name>, linked to the other arguments.
 function(gridmate_layer name folder)
@@ -27,11 +40,33 @@ function(gridmate_layer name folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/arrow/files/") # programs and modules
   add_library(gridmate_${name} STATIC ${sources})
   target_link_libraries(gridmate_${name} PUBLIC ${ARGN})
-  # One compilation serves the command and the shared libraries. Hidden symbols cannot be interposed,
-  # so they are inlined and called as directly as in a program.
-  set_target_properties(gridmate_${name} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
-    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  set_property(TARGET gridmate_${name} PROPERTY POSITION_INDEPENDENT_CODE ON)
+  gridmate_make_shareable(gridmate_${name})
+endfunction()
+
+# A precompiled header must be built with the options of its users, so there is one for the targets
+# that are optimised fully, and one for the others.
+function(gridmate_use_headers headers)
+  if(NOT TARGET ${headers})
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/empty.cpp CONTENT "")
+    add_library(${headers} OBJECT ${PROJECT_BINARY_DIR}/generated/empty.cpp)
+    target_link_libraries(${headers} PRIVATE fmt::fmt TBB::tbb)
+    target_precompile_headers(${headers} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
+    set_property(TARGET ${headers} PROPERTY UNITY_BUILD OFF)
+    gridmate_make_shareable(${headers})
+  endif()
+  foreach(target IN LISTS ARGN)
+    gridmate_make_shareable(${target})
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endforeach()
+endfunction()
+
+# For targets where a job's time does not go, which take twice as long to optimise fully.
+function(gridmate_compile_quickly)
+  gridmate_use_headers(gridmate_quick_headers ${ARGN})
+  foreach(target gridmate_quick_headers ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
 endfunction()
 
 # CMake cannot yet do that for CUDA. A process loads only the units whose kernels it launches.

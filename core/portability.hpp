@@ -4,6 +4,8 @@
 // that a caller built for newer CPU instructions gets its own copy built with them.
 #ifdef __CUDACC__
 #define GM_INLINE __host__ __device__ __forceinline__
+#elif defined(GRIDMATE_NO_FORCED_INLINING)
+#define GM_INLINE inline
 #else
 #define GM_INLINE __attribute__((always_inline)) inline
 #endif

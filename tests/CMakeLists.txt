@@ -4,15 +4,21 @@ if(NOT Catch2_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(gridmate_tests ${sources})
+set(GRIDMATE_TEST_FILES . CACHE STRING "Build only the tests whose files match; see the tsan preset")
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER test_files INCLUDE REGEX ${GRIDMATE_TEST_FILES})
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_executable(gridmate_tests ${test_files} ${support})
 target_link_libraries(gridmate_tests PRIVATE gridmate_api Catch2::Catch2)
 # The tests wait on the compiler for longer than on the code that they run.
-target_compile_options(gridmate_tests PRIVATE $<$<CONFIG:Release>:-O1>)
-set_property(SOURCE support/main.cpp PROPERTY COMPILE_OPTIONS -O0 -fno-sanitize=all)
+gridmate_compile_quickly(gridmate_tests)
+target_compile_definitions(gridmate_tests PRIVATE $<$<CONFIG:Sanitize>:GRIDMATE_SANITIZED>)
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS "-O0;-fno-sanitize=all"
+                            SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(faulty_engine engine/faulty_engine.cpp)
 target_link_libraries(faulty_engine PRIVATE gridmate_formats gridmate_reference)
+gridmate_compile_quickly(faulty_engine)
 add_dependencies(gridmate_tests gridmate faulty_engine)
 
 foreach(driver new old)
@@ -26,7 +32,6 @@ endforeach()
 target_compile_definitions(mock_nvml_old PRIVATE MOCK_OLD_DRIVER)
 
 # One test for each file, named like label/job, so that CTest can use all cores.
-file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(file IN LISTS test_files)
   cmake_path(GET file STEM stem)
   string(REPLACE _test.cpp "" name ${file})
