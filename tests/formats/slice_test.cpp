@@ -144,7 +144,7 @@ TEST_CASE("slices hold the records of their file, wherever they are cut", "[part
 
 TEST_CASE("a record that is too long has one error, in the slice where it starts", "[parts]") {
   const std::string games = repeated("[id \"a\"]\n1. e4 *\n", 5000);
-  const std::string filler = repeated(std::string(1023, 'x') + "\n", 9 << 10);
+  const std::string filler = repeated(repeated("x", 1023) + "\n", 9 << 10);
   const std::string text = games + "[id \"b\"]\n{" + filler + "} *\n" + games;
   const std::vector<ReadRecord> expected = read_records(text, kOptions);
   REQUIRE(expected.at(5000).error == formats::too_long_error().text());
