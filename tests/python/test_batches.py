@@ -262,6 +262,7 @@ def test_the_example_learns() -> None:
     assert last < 0.9 * first
 
 
+@pytest.mark.filterwarnings("ignore::gridmate.DataWarning")  # packing keeps the bad sample game
 def test_the_recipes_run(tmp_path: Path) -> None:
     page = (ROOT / "docs/recipes.md").read_text().replace("\\\n", "")
     commands = [line for line in page.splitlines() if line.startswith("gridmate ")]

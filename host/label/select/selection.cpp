@@ -4,7 +4,6 @@
 #include <array>
 
 #include "host/cpu/backend.hpp"
-#include "host/cpu/dispatch.hpp"
 #include "host/label/host_row.hpp"
 #include "host/label/select/tag_tests.hpp"
 
@@ -129,14 +128,12 @@ std::vector<int> Selection::match(formats::RecordBatch& records) const {
     const std::uint32_t record = record_of[plies.game];
     PlyRow row(HostRow(batch, {record}), of_games ? Scope::kGame : Scope::kPosition,
                of_games ? input.games.length(plies.game) : 0, plies.positions, cpu::is_proved_dead);
-    return cpu::dispatch([&] {
-      for (int ply = plies.first; ply < plies.end; ++ply) {
-        if (row.settles(matches[record], ply_tests_, ply, plies.moves[ply],
-                        reinterpret_cast<char*>(room.data())))
-          return true;
-      }
-      return false;
-    });
+    for (int ply = plies.first; ply < plies.end; ++ply) {
+      if (row.settles(matches[record], ply_tests_, ply, plies.moves[ply],
+                      reinterpret_cast<char*>(room.data())))
+        return true;
+    }
+    return false;
   };
   cpu::watch_games(input.games, settles);
   for (std::uint32_t item = 0; item < input.positions.size(); ++item)
