@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "host/system/output_file.hpp"
+#include "host/system/signals.hpp"
 #include "host/system/unicode.hpp"
 #include "host/system/wording.hpp"
 
@@ -71,10 +72,6 @@ void Console::summarise(std::string_view line) {
   if (!quiet_) print_line(line);
 }
 
-double Console::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
-
 void Console::print(Severity severity, const Diagnostic& diagnostic) {
   const std::string text = diagnostic.text(Spelling::kFlags);
   if (severity == Severity::kFailedCheck) has_failed_check_ = true;
@@ -94,13 +91,11 @@ void Console::update(const Progress& progress) {
 
 void Console::show_progress(const std::stop_token& ended) {
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  std::condition_variable_any never;
-  std::unique_lock lock(mutex_);
-  for (auto pause = on_terminal ? kBarDelay : kLogInterval;
-       !never.wait_for(lock, ended, pause, [&] { return ended.stop_requested(); });) {
+  for (auto wait = on_terminal ? kBarDelay : kLogInterval; system::pause(wait, ended);) {
+    const std::scoped_lock lock(mutex_);
     if (on_terminal) {
       system::show_status_line(fitted_to_terminal(so_far_.share, describe()));
-      pause = kBarInterval;
+      wait = kBarInterval;
     } else {
       print_error(describe());
     }

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "host/system/job_context.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::cli {
 
@@ -32,7 +33,7 @@ class Console {
   void end_progress();
   void summarise(std::string_view line);
 
-  double seconds() const;
+  double seconds() const { return stopwatch_.seconds(); }
   bool has_failed_check() const { return has_failed_check_; }
 
  private:
@@ -43,7 +44,7 @@ class Console {
 
   bool quiet_;
   std::atomic<bool> has_failed_check_ = false;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  system::Stopwatch stopwatch_;
   std::mutex mutex_;
   Progress so_far_;
   std::jthread ticker_;

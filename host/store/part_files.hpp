@@ -6,9 +6,44 @@
 #include <string_view>
 #include <utility>
 
-#include "host/store/parquet_wrapper.hpp"
+#include "host/store/identity.hpp"
+#include "host/system/disk_file.hpp"
 
 namespace gridmate::store {
+
+/// Polars reads every file in a folder, the hidden ones too. So among parts in Parquet, the store's
+/// own files are Parquet as well: a table without rows, whose pages are the content.
+class ParquetWrapper {
+ public:
+  static constexpr std::string_view kExtension = ".parquet";
+
+  /// `empty_table` is such a file without content. With none, files are left bare.
+  explicit ParquetWrapper(std::string empty_table = {}) : empty_table_(std::move(empty_table)) {}
+
+  bool is_bare() const { return empty_table_.empty(); }
+
+  std::string wrapped(const std::string& content) const {
+    return is_bare() ? content : std::string(empty_table_).insert(kMagic.size(), content);
+  }
+
+  /// The footer's size stands in the four bytes before its magic.
+  static std::string unwrapped(const std::string& stored) {
+    constexpr std::size_t kFrame = 2 * kMagic.size() + 4;
+    if (stored.size() < kFrame || !stored.starts_with(kMagic) || !stored.ends_with(kMagic))
+      return stored;
+    std::size_t footer = 0;
+    for (std::size_t i = 1; i <= 4; ++i)
+      footer = footer << 8 | static_cast<unsigned char>(stored[stored.size() - kMagic.size() - i]);
+    return footer > stored.size() - kFrame
+               ? ""
+               : stored.substr(kMagic.size(), stored.size() - kFrame - footer);
+  }
+
+ private:
+  static constexpr std::string_view kMagic = "PAR1";
+
+  std::string empty_table_;
+};
 
 /// The parts from `begin` up to `end`, counted from 0.
 struct PartRange {
@@ -80,6 +115,23 @@ class PartFiles {
   std::string extension_;
   std::size_t digits_;
   ParquetWrapper wrapper_;
+};
+
+/// The right to write some parts of one job into a folder, for as long as it lives. Shards lock
+/// parts of the same folder side by side. The folder's manifest holds the job's identity.
+class FolderLock {
+ public:
+  /// Makes the folder if need be. Throws if it holds parts of another
+  /// job, or if another run has locked any of `range`.
+  FolderLock(const PartFiles& files, const Identity& identity, PartRange range,
+             const JobContext& context);
+
+  /// Whether an earlier run has begun the same job there.
+  bool continues() const { return continues_; }
+
+ private:
+  system::DiskFile manifest_file_;
+  bool continues_ = false;
 };
 
 }  // namespace gridmate::store

@@ -57,6 +57,9 @@ struct JobContext {
   void fail_check(const Diagnostic& diagnostic) const {
     on_diagnostic(Severity::kFailedCheck, diagnostic);
   }
+  void fail_check(Place place, Phrase cause) const {
+    fail_check({.cause = std::move(cause), .place = std::move(place)});
+  }
 };
 
 }  // namespace gridmate

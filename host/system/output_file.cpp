@@ -11,6 +11,8 @@
 namespace gridmate::system {
 namespace {
 
+namespace fs = std::filesystem;
+
 std::mutex terminal_mutex;
 std::size_t shown_width = 0;
 
@@ -21,23 +23,6 @@ void draw(std::string_view text) {
   std::cerr << "\r" + std::string(text) + blanks + (width == 0 ? "\r" : "");
   shown_width = width;
 }
-
-}  // namespace
-
-void show_status_line(std::string_view text) {
-  const std::lock_guard lock(terminal_mutex);
-  draw(text);
-}
-
-std::unique_lock<std::mutex> hide_status_line() {
-  std::unique_lock lock(terminal_mutex);
-  draw("");
-  return lock;
-}
-
-namespace {
-
-namespace fs = std::filesystem;
 
 /// A device, a pipe, or another name for a descriptor: renaming a file over it would destroy it.
 bool is_special(const std::string& path) {
@@ -54,6 +39,17 @@ fs::path behind_links(fs::path path) {
 }
 
 }  // namespace
+
+void show_status_line(std::string_view text) {
+  const std::lock_guard lock(terminal_mutex);
+  draw(text);
+}
+
+std::unique_lock<std::mutex> hide_status_line() {
+  std::unique_lock lock(terminal_mutex);
+  draw("");
+  return lock;
+}
 
 OutputFile::OutputFile(const std::string& path, bool syncs) : name_(path), syncs_(syncs) {
   if (is_standard_output(path)) {

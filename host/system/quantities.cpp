@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "core/text/ascii.hpp"
 
 namespace gridmate::system {
 namespace {
@@ -22,7 +23,7 @@ Quantity parse_quantity(std::string_view text) {
   const char* end = text.data() + text.size();
   for (const char c :
        std::string_view(std::from_chars(text.data(), end, quantity.number).ptr, end)) {
-    if (c != ' ') quantity.unit += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    if (c != ' ') quantity.unit += to_lower(c);
   }
   return quantity;
 }

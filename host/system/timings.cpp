@@ -100,10 +100,6 @@ std::vector<StepTime> Timings::steps() const {
   return steps;
 }
 
-double Timings::wall_seconds() const {
-  return in_seconds(std::chrono::steady_clock::now() - start_);
-}
-
 std::string to_json(const std::vector<StepTime>& steps) {
   std::vector<std::string> objects(steps.size());
   std::ranges::transform(steps, objects.begin(), [](const StepTime& step) {

@@ -9,6 +9,17 @@
 
 namespace gridmate::system {
 
+/// The time on the wall since it was made.
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
+};
+
 enum class Pace : std::uint8_t {
   kInOrder,  ///< only one thread can do it at a time
   kInParallel,
@@ -52,11 +63,11 @@ class Timings {
   /// Those that have ended so far. The last, "other", is the rest of the process's CPU time.
   std::vector<StepTime> steps() const;
 
-  double wall_seconds() const;
+  double wall_seconds() const { return wall_.seconds(); }
 
  private:
   std::vector<StepTime> before_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch wall_;
 };
 
 std::string to_json(const std::vector<StepTime>& steps);

@@ -10,8 +10,6 @@
 
 namespace gridmate::system {
 
-// Numbers as people read them.
-
 /// "1,234,567" for "1234567".
 std::string with_commas(std::string digits);
 std::string with_commas(std::uint64_t number);

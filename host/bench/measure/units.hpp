@@ -14,18 +14,11 @@
 #include "core/engines/device.hpp"
 #include "core/error.hpp"
 #include "host/bench/results.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::jobs::bench {
 
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  Clock::time_point start_ = Clock::now();
-};
+using system::Stopwatch;
 
 /// Rates of different versions do not compare. Raise it when a unit or its questions change, but
 /// not for a new unit.

@@ -35,12 +35,12 @@ std::unique_ptr<ByteStream> decompress_zstd(Reader input);
 /// Whether a file starts with frames that several threads could decompress.
 bool has_short_frames(const std::string& path);
 
-/// The byte order of a text that starts with UTF-16's byte order mark, or with ASCII in UTF-16.
-std::optional<std::endian> utf16_order(std::string_view first_bytes);
+/// "UTF-16LE" or "UTF-16BE" for a text that starts with that byte order mark, or with ASCII in that
+/// encoding. Else null.
+const char* utf16_encoding(std::string_view first_bytes);
 
-std::unique_ptr<ByteStream> utf16_to_utf8(Reader input, std::endian order);
-
-/// `encoding` is iconv's name for that of the input.
-std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding);
+/// See system::Decoder.
+std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding,
+                                    std::size_t unit_size = 1);
 
 }  // namespace gridmate::formats

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "core/text/ascii.hpp"
 #include "host/system/descriptor.hpp"
 
 namespace gridmate::formats {
@@ -23,7 +24,7 @@ constexpr auto kOtherStems = std::to_array<std::string_view>(
      "dataset_dict", "_success", "metadata", "_metadata", "_common_metadata"});
 
 std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : text) c = to_lower(c);
   return text;
 }
 

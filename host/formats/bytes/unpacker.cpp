@@ -121,7 +121,8 @@ std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<cons
 
 bool is_bare_text(std::string_view first_bytes) {
   return codec_for_content(first_bytes) == nullptr && foreign_format(first_bytes) == nullptr &&
-         !starts_archive(first_bytes) && !utf16_order(first_bytes) && !arrow_file_kind(first_bytes);
+         !starts_archive(first_bytes) && utf16_encoding(first_bytes) == nullptr &&
+         !arrow_file_kind(first_bytes);
 }
 
 std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
@@ -166,8 +167,8 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   } else if (const std::optional<ArrowFileKind> kind = arrow_file_kind(start)) {
     ready_ = make_table_source(name, open_arrow_file(*kind, std::move(reader), file),
                                file ? file->size().value_or(0) : 0);
-  } else if (const std::optional<std::endian> order = utf16_order(start)) {
-    ready_ = make_text_source(name, Reader(utf16_to_utf8(std::move(reader), *order)));
+  } else if (const char* utf16 = utf16_encoding(start)) {
+    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), utf16, 2)));
   } else if (!encoding_.empty() && !start.starts_with(kUtf8Mark)) {
     ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), encoding_)));
   } else {

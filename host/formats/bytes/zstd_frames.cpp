@@ -37,10 +37,6 @@ bool ZstdHeaders::starts_skippable_frame(std::uint64_t offset) {
   return (number_at(offset, 4) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-ZstdFrame ZstdHeaders::skippable_frame_at(std::uint64_t offset) {
-  return {offset + 8 + number_at(offset + 4, 4)};
-}
-
 std::optional<ZstdFrame> ZstdHeaders::data_frame_at(std::uint64_t offset, std::uint64_t limit) {
   constexpr std::array<unsigned, 4> kDictionaryBytes = {0, 1, 2, 4};
   constexpr std::array<unsigned, 4> kContentSizeBytes = {0, 2, 4, 8};
@@ -63,28 +59,27 @@ std::optional<ZstdFrame> ZstdHeaders::data_frame_at(std::uint64_t offset, std::u
   return std::nullopt;
 }
 
-std::string_view ZstdHeadersOfFile::bytes_at(std::uint64_t offset, std::size_t size) {
+std::string_view ZstdHeaders::bytes_at(std::uint64_t offset, std::size_t size) {
+  if (reader_ != nullptr) {
+    const std::size_t before = offset - reader_->position();
+    const std::string_view bytes = reader_->look_ahead(before + size);
+    return bytes.substr(std::min(before, bytes.size()));
+  }
   constexpr std::size_t kWindowBytes = 4096;
   if (offset < window_start_ || offset + size > window_start_ + window_.size()) {
     window_.resize(kWindowBytes);
-    window_.resize(file_.read_at(window_start_ = offset, window_));
+    window_.resize(file_->read_at(window_start_ = offset, window_));
   }
   return std::string_view(window_).substr(offset - window_start_);
 }
 
 /// pzstd puts the size of each frame into a skippable one before it.
-ZstdFrame ZstdHeadersOfFile::skippable_frame_at(std::uint64_t offset) {
-  const std::uint64_t end = ZstdHeaders::skippable_frame_at(offset).end;
-  if (end != offset + 12 || !starts_data_frame(end)) return {end};
+ZstdFrame ZstdHeaders::skippable_frame_at(std::uint64_t offset) {
+  const std::uint64_t end = offset + 8 + number_at(offset + 4, 4);
+  if (file_ == nullptr || end != offset + 12 || !starts_data_frame(end)) return {end};
   const std::uint64_t next_end = end + number_at(offset + 8, 4);
-  if (next_end != file_.size() && !starts_skippable_frame(next_end)) return {end};
+  if (next_end != file_->size() && !starts_skippable_frame(next_end)) return {end};
   return {next_end, kUsualFrameText};
-}
-
-std::string_view ZstdHeadersAhead::bytes_at(std::uint64_t offset, std::size_t size) {
-  const std::size_t before = offset - input_.position();
-  const std::string_view bytes = input_.look_ahead(before + size);
-  return bytes.substr(std::min(before, bytes.size()));
 }
 
 }  // namespace gridmate::formats

@@ -13,9 +13,12 @@
 #include <atomic>
 #include <bit>
 #include <deque>
+#include <functional>
+#include <future>
 
 #include "core/error.hpp"
 #include "host/formats/bytes/zstd_frames.hpp"
+#include "host/formats/idle_tasks.hpp"
 #include "host/system/limits.hpp"
 #include "host/system/timings.hpp"
 
@@ -48,12 +51,12 @@ class ZstdInput {
   Frames take_frames(std::size_t least, std::size_t most, const Buffers& buffers) {
     Frames frames{.begin = origin_ + reader_.position(), .file = file_};
     if (!file_) {
-      frames.size = measure(ZstdHeadersAhead(reader_), frames.begin, least, most);
+      frames.size = measure(ZstdHeaders(reader_), frames.begin, least, most);
       if (frames.size == 0) return frames;
       frames.bytes = buffers.copy(reader_.peek().substr(0, frames.size));
       reader_.skip(frames.size);
     } else {
-      frames.size = measure(ZstdHeadersOfFile(*file_), frames.begin, least, most);
+      frames.size = measure(ZstdHeaders(*file_), frames.begin, least, most);
       seek(frames.begin + frames.size);
     }
     return frames;
@@ -81,7 +84,7 @@ class ZstdInput {
     reader_ = Reader(stream_from_file(file_, origin_ = offset, end_));
   }
 
-  std::size_t measure(ZstdHeaders&& headers, std::uint64_t begin, std::size_t least,
+  std::size_t measure(ZstdHeaders headers, std::uint64_t begin, std::size_t least,
                       std::size_t most) const {
     std::uint64_t end = begin;
     try {
@@ -103,93 +106,42 @@ class ZstdInput {
   std::uint64_t end_;
 };
 
-class ZstdPiece {
- public:
-  struct Plan {
-    Buffers for_text;
-    Buffers for_frames;
-    std::size_t room;  ///< for the text, at first
-    std::size_t most_room;
-  };
-
-  ZstdPiece(ZstdInput::Frames frames, Plan plan)
-      : frames_(std::move(frames)), plan_(std::move(plan)) {}
-
-  const ZstdInput::Frames& frames() const { return frames_; }
-  bool is_damaged() const { return is_damaged_; }
-  bool is_busy() const { return state_ == State::kBusy; }
-
-  /// Decompresses the piece, unless another thread has or is at it.
-  void try_to_decompress() {
-    if (!claim()) return;
-    try {
-      text_ = decompressed();
-    } catch (const std::exception&) {
-      text_.reset();  // in order, that is either reported or not needed
-    }
-    finish();
-  }
-
-  /// Waits for a thread that is at it. Gives nothing unless all the text is there.
-  std::optional<Block> take_text() {
-    if (claim()) finish();
-    state_.wait(State::kBusy);
-    return std::exchange(text_, {});
-  }
-
-  std::unique_ptr<ByteStream> text_in_order() const {
-    const auto& [begin, size, file, bytes] = frames_;
-    Reader stored(file ? stream_from_file(file, begin, begin + size)
-                       : stream_from_memory(std::string(bytes.view())));
-    return decompress(kZstd, std::move(stored), begin);
-  }
-
- private:
-  enum class State : std::uint8_t { kWaiting, kBusy, kDone };
-
-  bool claim() {
-    State waiting = State::kWaiting;
-    return state_.compare_exchange_strong(waiting, State::kBusy);
-  }
-
-  void finish() {
-    plan_.reset();  // a task may keep the piece for longer than the job
-    state_ = State::kDone;
-    state_.notify_all();
-  }
-
-  std::optional<Block> decompressed() {
-    const system::TimedStep timed("decompress", system::Pace::kInParallel);
-    const Plan& plan = plan_.value();  // NOLINT(bugprone-unchecked-optional-access)
-    const Block stored = frames_.file ? plan.for_frames.take(frames_.size) : frames_.bytes;
-    if (frames_.file) frames_.file->read_at(frames_.begin, stored.bytes);
-    for (std::size_t room = plan.room; room <= plan.most_room; room *= 2) {
-      Block text = plan.for_text.take(room);
-      const std::size_t size =
-          ZSTD_decompress(text.bytes.data(), room, stored.bytes.data(), stored.size());
-      if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) continue;
-      is_damaged_ = ZSTD_isError(size) != 0;
-      if (is_damaged_) break;
-      text.keep_first(size);
-      return text;
-    }
-    return std::nullopt;
-  }
-
-  ZstdInput::Frames frames_;
-  std::optional<Plan> plan_;
-  std::atomic<State> state_ = State::kWaiting;
-  std::optional<Block> text_;
-  bool is_damaged_ = false;
+struct PieceText {
+  std::optional<Block> block;  ///< only if all the text is there
+  bool is_damaged = false;
 };
+
+/// It makes `room` for the text, and doubles that for as long as it must and may.
+PieceText decompress_piece(const ZstdInput::Frames& frames, const Buffers& for_frames,
+                           const Buffers& for_text, std::size_t room, std::size_t most_room) try {
+  const system::TimedStep timed("decompress", system::Pace::kInParallel);
+  const Block stored = frames.file ? for_frames.take(frames.size) : frames.bytes;
+  if (frames.file) frames.file->read_at(frames.begin, stored.bytes);
+  for (; room <= most_room; room *= 2) {
+    Block text = for_text.take(room);
+    const std::size_t size =
+        ZSTD_decompress(text.bytes.data(), room, stored.bytes.data(), stored.size());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_dstSize_tooSmall) continue;
+    if (ZSTD_isError(size) != 0) return {.is_damaged = true};
+    text.keep_first(size);
+    return {std::move(text)};
+  }
+  return {};
+} catch (const std::exception&) {
+  return {};  // in order, that is either reported or not needed
+}
 
 class ZstdStream final : public BlockStream {
  public:
   explicit ZstdStream(ZstdInput input) : input_(std::move(input)) {}
 
-  ~ZstdStream() override { drop_pieces(); }
-
  private:
+  struct Piece {
+    ZstdInput::Frames frames;
+    std::function<PieceText()> decompress;
+    std::future<PieceText> text{};  ///< none if it was wanted as soon as it was cut
+  };
+
   /// The start is looked at before there are buffers, which must not cost the first frame its
   /// place among the pieces. So those bytes are decompressed twice.
   Block next_block(const Buffers& buffers, std::size_t size) override {
@@ -226,31 +178,29 @@ class ZstdStream final : public BlockStream {
       is_blocked_ = false;
       return {};
     }
-    const std::shared_ptr<ZstdPiece> piece = std::move(pieces_.front());
+    Piece piece = std::move(pieces_.front());
     pieces_.pop_front();
     // The job can start on a file of one frame long before its end is decompressed.
     const bool is_alone = !std::exchange(has_had_piece_, true) && pieces_.empty() && is_blocked_;
-    if (!is_alone) piece->try_to_decompress();
-    // Rather than wait for the thread that has this piece, take on a later one.
-    for (std::size_t later = 0; later < pieces_.size() && piece->is_busy(); ++later)
-      pieces_[later]->try_to_decompress();
-
-    if (std::optional<Block> text = piece->take_text()) {
-      learn(text->size());
-      return std::move(*text);
+    PieceText text;
+    if (!is_alone) text = piece.text.valid() ? idle_tasks_->take(piece.text) : piece.decompress();
+    if (text.block) {
+      learn(text.block->size());
+      return std::move(*text.block);
     }
-    if (piece->is_damaged() && piece->frames().file) {
-      drop_pieces();  // the damage may be in a size, by which they were cut
-      in_order_.emplace(input_.take_all_from(piece->frames().begin));
+
+    const auto& [begin, stored_size, file, bytes] = piece.frames;
+    if (text.is_damaged && file) {
+      // The damage may be in a size, by which the later pieces were cut.
+      idle_tasks_ = std::make_unique<IdleTasks>("decompress");
+      pieces_.clear();
+      in_order_.emplace(input_.take_all_from(begin));
     } else {
-      in_order_.emplace(piece->text_in_order());
+      Reader stored(file ? stream_from_file(file, begin, begin + stored_size)
+                         : stream_from_memory(std::string(bytes.view())));
+      in_order_.emplace(decompress(kZstd, std::move(stored), begin));
     }
     return {};
-  }
-
-  /// From the last, which are the least likely to have been begun.
-  void drop_pieces() {
-    for (; !pieces_.empty(); pieces_.pop_back()) pieces_.back()->take_text();
   }
 
   void cut_pieces(const Buffers& buffers, std::size_t block_size) {
@@ -267,12 +217,13 @@ class ZstdStream final : public BlockStream {
     const std::size_t least = std::clamp(block_size, kLeastRoom / 2, room / 2);
 
     while (!is_blocked_ && pieces_.size() < count) {
-      ZstdInput::Frames frames = input_.take_frames(least, most, for_frames_);
+      const ZstdInput::Frames frames = input_.take_frames(least, most, for_frames_);
       is_blocked_ = frames.size == 0;
       if (is_blocked_) break;
-      pieces_.push_back(std::make_shared<ZstdPiece>(
-          std::move(frames), ZstdPiece::Plan{buffers, for_frames_, room, most_room}));
-      if (threads > 1 && pieces_.size() > 1) offer(pieces_.back());
+      Piece& piece =
+          pieces_.emplace_back(Piece{frames, std::bind_front(decompress_piece, frames, for_frames_,
+                                                             buffers, room, most_room)});
+      if (pieces_.size() > 1) piece.text = idle_tasks_->add(std::exchange(piece.decompress, {}));
     }
   }
 
@@ -280,22 +231,16 @@ class ZstdStream final : public BlockStream {
     if (text_size <= kMostRoom) longest_text_ = std::max(longest_text_, text_size);
   }
 
-  /// Nothing waits for this task: if no thread is idle, the reader does the work itself.
-  static void offer(const std::weak_ptr<ZstdPiece>& offered) {
-    tbb::task_arena(tbb::task_arena::attach()).enqueue([offered] {
-      if (const std::shared_ptr<ZstdPiece> piece = offered.lock()) piece->try_to_decompress();
-    });
-  }
-
   ZstdInput input_;
   Buffers for_frames_;
   bool has_glanced_ = false;
   std::size_t given_already_ = 0;
   std::optional<Reader> in_order_;  ///< it comes before the pieces
-  std::deque<std::shared_ptr<ZstdPiece>> pieces_;
+  std::deque<Piece> pieces_;
   bool has_had_piece_ = false;
   bool is_blocked_ = false;  ///< by the end, or by a frame that is too long for a piece or damaged
   std::size_t longest_text_ = 0;
+  std::unique_ptr<IdleTasks> idle_tasks_ = std::make_unique<IdleTasks>("decompress");
 };
 
 }  // namespace
@@ -312,7 +257,7 @@ std::unique_ptr<ByteStream> decompress_zstd(Reader input) {
 
 bool has_short_frames(const std::string& path) {
   InputFile file(path);
-  const std::optional<ZstdFrame> first = ZstdHeadersOfFile(file).frame_at(0, kLargestPiece);
+  const std::optional<ZstdFrame> first = ZstdHeaders(file).frame_at(0, kLargestPiece);
   return first && first->end < file.size();
 }
 

@@ -36,7 +36,7 @@ std::vector<std::uint64_t> even_cuts(std::uint64_t total, std::uint64_t size) {
 std::vector<std::uint64_t> cuts_between_frames(const File& file, std::uint64_t size) {
   // Most files are one frame, and finding that out should not take a pass over a large one.
   constexpr std::uint64_t kLongestFrame = std::uint64_t{1} << 30;
-  ZstdHeadersOfFile headers(*file);
+  ZstdHeaders headers(*file);
   std::vector<std::uint64_t> cuts;
   std::size_t text = 0;
   for (std::uint64_t frame = 0;;) {

@@ -13,7 +13,6 @@
 #include "host/label/parts/part_worker.hpp"
 #include "host/label/parts/places.hpp"
 #include "host/label/parts/saved.hpp"
-#include "host/store/folder_lock.hpp"
 #include "host/store/part_files.hpp"
 #include "host/system/wording.hpp"
 

@@ -11,8 +11,6 @@
 namespace gridmate::jobs {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr store::Journal::Format kFormat{kTaskJournal, "gridmate-perft-checkpoint", kSplitVersion};
 constexpr std::string_view kDistrust = "distrust ";
 
@@ -171,9 +169,9 @@ void Checkpoint::save(const Tally& tally) {
 }
 
 void Checkpoint::sync_now_and_then() {
-  if (std::chrono::steady_clock::now() - last_sync_ < 1s) return;
+  if (since_sync_.seconds() < 1) return;
   journal_.sync();
-  last_sync_ = std::chrono::steady_clock::now();
+  since_sync_ = {};
 }
 
 std::optional<Checkpoint::Saved> Checkpoint::resumed() const {

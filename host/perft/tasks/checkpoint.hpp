@@ -10,6 +10,7 @@
 
 #include "host/perft/tasks/subtree_table.hpp"
 #include "host/store/journal.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::jobs {
 
@@ -85,7 +86,7 @@ class Checkpoint {
   std::set<std::string> disowned_;
   std::uint64_t batch_ = 0;  ///< from 1
   std::string identity_;     ///< of that batch
-  std::chrono::steady_clock::time_point last_sync_;
+  system::Stopwatch since_sync_;
 };
 
 }  // namespace gridmate::jobs

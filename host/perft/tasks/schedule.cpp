@@ -239,8 +239,7 @@ void PerftSchedule::on_tick() {
 }
 
 double PerftSchedule::wanted_seconds() const {
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
-  return std::clamp(elapsed.count() * kShareOfElapsedTime, kShortestSeconds,
+  return std::clamp(stopwatch_.seconds() * kShareOfElapsedTime, kShortestSeconds,
                     pacing_.longest_seconds);
 }
 

@@ -9,6 +9,7 @@
 #include "host/perft/tasks/pace.hpp"
 #include "host/perft/tasks/subtree_table.hpp"
 #include "host/perft/verifier.hpp"
+#include "host/system/timings.hpp"
 
 namespace gridmate::jobs {
 
@@ -72,7 +73,7 @@ class PerftSchedule : public Schedule {
   Callbacks callbacks_;
   JobContext context_;
   std::vector<WorkerState> states_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  system::Stopwatch stopwatch_;
   const Split* split_ = nullptr;
   SubtreeTable* subtree_table_ = nullptr;
   std::vector<Tally> doubted_;  ///< the next is the last

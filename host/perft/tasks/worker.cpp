@@ -118,12 +118,10 @@ class PerftWorker {
     const system::TimedStep timed("count", system::Pace::kInParallel);
     LazyEngine& device = task.on_cpu ? cpu_ : device_;
     PerftEngine& engine = device.get();
-    const auto start = std::chrono::steady_clock::now();
+    const system::Stopwatch stopwatch;
     Runs runs(task);
     runs.count(engine, request_, context);
-    PerftAnswer answer{.figures = runs.figures(request_), .device = device.name()};
-    answer.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    PerftAnswer answer{runs.figures(request_), device.name(), stopwatch.seconds()};
     if (task.places.empty()) return answer;
 
     if (!verifier_) {
