@@ -12,6 +12,9 @@ namespace gridmate::jobs {
 /// Gives the next position to count, or nothing at the end.
 using RecordSource = std::function<std::optional<formats::PositionRecord>()>;
 
+/// The cells in which a table may state counts, for ReadOptions::cells.
+std::vector<std::string> cells_with_counts();
+
 /// One, or under `divide` one for each move.
 std::vector<PerftTree> trees_of(const Position& position, int depth, const PerftRequest& request);
 

@@ -66,11 +66,12 @@ class Lead {
     choose_rules(worker_pool.member_list().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
-    PerftSchedule schedule(
-        worker_pool, request_, pacing(),
-        {std::bind_front(&Lead::enter, this), std::bind_front(&Lead::distrust, this),
-         std::bind_front(&Lead::disown, this)},
-        of_batch);
+    PerftSchedule::Callbacks callbacks{std::bind_front(&Lead::enter, this)};
+    if (checkpoint_) {
+      callbacks.distrust = std::bind_front(&Checkpoint::distrust, &*checkpoint_);
+      callbacks.disown = std::bind_front(&Checkpoint::disown, &*checkpoint_);
+    }
+    PerftSchedule schedule(worker_pool, request_, pacing(), callbacks, of_batch);
 
     Stamper stamper(request_, one_position_, rules_.version);
     for (; !batch.empty(); batch = reader.next_batch()) {
@@ -183,14 +184,6 @@ class Lead {
     if (subtree_table_) subtree_table_->enter(std::move(tally));
   }
 
-  void distrust(const std::string& device) {
-    if (checkpoint_) checkpoint_->distrust(device);
-  }
-
-  void disown(const std::string& device) {
-    if (checkpoint_) checkpoint_->disown(device);
-  }
-
   void tick(const Progress& of_batch) {
     if (checkpoint_) checkpoint_->sync_now_and_then();
     std::optional<double> share;
@@ -257,9 +250,8 @@ void judge(PerftCase& item, const PerftRequest& request, PerftSummary& summary,
   } else {
     ++summary.mismatches;
     const std::string found = nodes == kOverflow ? "too many" : formats::to_decimal(nodes);
-    context.fail_check({.cause = fmt::format("depth {} has {} nodes, not the {} stated",
-                                             item.depth.value_or(0), found, *item.expected),
-                        .place = item.place()});
+    context.fail_check(item.place(), fmt::format("depth {} has {} nodes, not the {} stated",
+                                                 item.depth.value_or(0), found, *item.expected));
   }
 }
 

@@ -6,7 +6,6 @@
 #include "core/board/position.hpp"
 #include "core/text/ascii.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/perft/stated_counts.hpp"
 #include "host/perft/tasks/subtree_list.hpp"
 #include "host/system/timings.hpp"
 #include "host/system/wording.hpp"

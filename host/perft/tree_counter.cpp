@@ -1,9 +1,15 @@
 #include "host/perft/tree_counter.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "core/perft/options.hpp"
+#include "host/cpu/backend.hpp"
+#include "host/perft/figures.hpp"
+#include "host/perft/tasks/split.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -44,6 +50,19 @@ void count_group(PerftEngine& engine, const PerftRequest& request,
     const std::vector<Count> counts = engine.count(roots, options);
     for (std::size_t i = 0; i < trees.size(); ++i) trees[i]->counts[kNodes] = counts[i];
   }
+}
+
+/// What a core gets through in some seconds.
+constexpr Count kMostNodesForStatistics = 10'000'000'000;
+constexpr Count kMostNodesForUnique = 200'000'000;
+
+PerftTree counted_again(const PerftCase& item, const PerftRequest& request,
+                        const JobContext& context) {
+  PerftTree tree{item.position.value_or(Position{}), item.depth.value_or(0)};
+  const std::unique_ptr<Backend> cpu = cpu::make_backend(context.memory / kListShareIsOneIn);
+  count_trees(*cpu->perft_engine(), request, std::array{&tree},
+              [&](double /*share*/, double /*nodes*/) { context.throw_if_stopped(); });
+  return tree;
 }
 
 }  // namespace
@@ -92,6 +111,76 @@ void count_part(PerftEngine& engine, const PerftRequest& request, const TreePart
                                     ? engine.forest_statistics(part.forest, options)
                                     : Statistics<Count>{engine.count_forest(part.forest, options)});
   }
+}
+
+bool has_right_figures(const PerftCase& item, const PerftRequest& request,
+                       const JobContext& context) {
+  PerftTree found;
+  for (const PerftTree& tree : item.trees) found.counts = saturating_add(found.counts, tree.counts);
+  found.unique = item.trees.at(0).unique;
+  bool knows_statistics = request.statistics;
+  bool knows_unique = request.unique && !request.divide;  // the moves' positions overlap
+
+  bool are_right = true;
+  for (const auto& [which, stated] : item.figures) {
+    const bool is_unique = which == StatedFigure::kUnique;
+    bool& is_known = is_unique ? knows_unique : knows_statistics;
+    if (!is_known && item.nodes() > (is_unique ? kMostNodesForUnique : kMostNodesForStatistics)) {
+      context.warn({"unchecked_count",
+                    "in so large a tree, " + std::string(name_of_figure(which)) +
+                        " is checked only under " + OptionName{is_unique ? "unique" : "stats"},
+                    item.place()});
+      continue;
+    }
+    if (!std::exchange(is_known, true)) {
+      const PerftTree again =
+          counted_again(item, {.statistics = !is_unique, .unique = is_unique}, context);
+      if (is_unique) found.unique = again.unique;
+      if (!is_unique) found.counts = again.counts;
+    }
+    const Count count = is_unique ? found.unique : found.counts[which];
+    if (count == stated) continue;
+    are_right = false;
+    context.fail_check(item.place(),
+                       fmt::format("depth {} has {} {}, not the {} stated", item.depth.value_or(0),
+                                   count, name_of_figure(which), stated));
+  }
+  return are_right;
+}
+
+Workload workload_of_nodes(double nodes) {
+  constexpr double kNodesASecond = 7e9;
+  const double seconds = nodes / kNodesASecond;
+  return {.on_cpu = seconds, .on_gpu = seconds / kThreadsLikeAGpu};
+}
+
+Workload workload_of_cases(std::span<const PerftCase> cases, const PerftRequest& request,
+                           int times) {
+  constexpr int kDepthThatMerges = 7;
+  constexpr double kGainOfMerging = 7;
+  const bool merges = request.merge && !request.statistics && !request.unique;
+  double nodes = 0;
+  for (const PerftCase& item : cases) {
+    const int depth = item.depth.value_or(0);
+    double found = 0;
+    for (const PerftTree& tree : item.trees) found += std::pow(guess_branching(tree), tree.depth);
+    // A tree that starts narrow mostly widens.
+    nodes += std::max(found, item.trees.empty() ? 0 : estimated_nodes(depth)) /
+             (merges && depth >= kDepthThatMerges ? kGainOfMerging : 1);
+  }
+  return workload_of_nodes(times * nodes);
+}
+
+Workload workload_of_suite(const formats::LikelyText& text, int depth) {
+  constexpr double kLineBytes = 64;
+  constexpr double kNodesLikeALine = 9000;  // a thread counts them while it reads and writes one
+  constexpr double kShareOfFeeding = 1.0 / 20;
+  const double lines = text.bytes / kLineBytes;
+  Workload work = workload_of_nodes(lines * (kNodesLikeALine + estimated_nodes(depth)));
+  work.feeding = kShareOfFeeding * workload_of_nodes(lines * kNodesLikeALine).on_cpu;
+  work.reading = text.unpacking_seconds;
+  work.in_order = text.in_order_seconds;
+  return work;
 }
 
 }  // namespace gridmate::jobs

@@ -48,8 +48,7 @@ void count_all(PerftEngine& engine, const PerftRequest& request, std::vector<Per
 /// The first figure on which two counts of a tree differ, with both answers.
 std::string difference(const PerftTree& ours, const PerftTree& theirs) {
   const auto both = [](std::string_view name, Count a, Count b) {
-    return std::string(name) + " is " + formats::to_decimal(a) + ", and " + formats::to_decimal(b) +
-           " on the reference";
+    return fmt::format("{} is {}, and {} on the reference", name, a, b);
   };
   for (int i = 0; i < kStatisticCount; ++i) {
     if (ours.counts[i] != theirs.counts[i])

@@ -28,30 +28,8 @@ class Recounter {
   SubtreeTable* subtree_table_ = nullptr;
 };
 
-inline void Recounter::count(const Split& split, SubtreeTable& subtree_table,
-                             std::vector<Tally> doubted) {
-  if (subtree_table.first_uncounted() == split.size()) return;
-  subtree_table_ = &subtree_table;
-  if (!schedule_) {
-    const bool large =
-        worth_a_gpu(workload_of_nodes(subtree_table.total_work() - subtree_table.counted_work()),
-                    request_.backend);
-    std::vector<Device> devices = choose_devices(request_.backend, context_, large);
-    if (!devices[0].gpu) devices[0].memory -= 2 * context_.memory / kListShareIsOneIn;
-    // An audit changes nothing, so it voids nothing.
-    const auto ignore = [](const std::string& /*device*/) {};
-    schedule_.emplace(
-        worker_pool_.emplace(alone_, perft_workers(devices, request_), context_), request_,
-        Pacing{},
-        PerftSchedule::Callbacks{[this](Tally tally) { subtree_table_->enter(std::move(tally)); },
-                                 ignore, ignore},
-        context_);
-  }
-  schedule_->count(split, subtree_table, std::move(doubted));
-}
-
-/// What is wrong with the folder is told as failed checks.
-AuditSummary audit_checkpoint(const AuditRequest& request, const JobContext& context);
+/// As in "perft 6 of FEN".
+std::string name_of_count(const Position& position, int depth);
 
 /// What is wrong with the list is told as failed checks.
 AuditSummary audit_list(const AuditRequest& request, const JobContext& context);

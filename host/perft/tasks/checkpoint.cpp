@@ -1,6 +1,7 @@
 #include "host/perft/tasks/checkpoint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <sstream>
@@ -71,35 +72,31 @@ std::optional<Line> parse(const std::string& text) {
 Checkpoint::Checkpoint(const std::string& folder, const store::Identity& identity,
                        const JobContext& context)
     : journal_(folder, kFormat, context), job_(identity) {
+  std::uint64_t damaged = 0;
   existed_ =
-      journal_.resume(identity, [&](const store::Journal::Entry& entry) { take(entry, context); });
-  if (damaged_ == 0) return;
+      journal_.resume(identity, [&](const auto& entry) { damaged += !take(entry, context); });
+  if (damaged == 0) return;
   context.warn(fmt::format(
-      "the checkpoint in {} has damaged entries ({}); their work is done again", folder, damaged_));
+      "the checkpoint in {} has damaged entries ({}); their work is done again", folder, damaged));
 }
 
 Checkpoint::Checkpoint(const std::string& folder, const JobContext& context)
     : journal_(folder, kFormat), existed_(true) {
   job_ = journal_.read([&](const store::Journal::Entry& entry) {
-    const std::uint64_t before = damaged_;
-    take(entry, context);
-    if (damaged_ > before)
+    if (!take(entry, context))
       context.warn({"damaged_entry", "it does not count", {path(), entry.line}});
   });
 }
 
-void Checkpoint::take(const store::Journal::Entry& entry, const JobContext& context) {
+/// Returns false if the entry is damaged.
+bool Checkpoint::take(const store::Journal::Entry& entry, const JobContext& context) {
   if (entry.text && entry.text->starts_with(kDistrust)) {
     const std::string device = entry.text->substr(kDistrust.size());
     if (forget(device))
       context.warn(device + " failed " + OptionName{"verify"} +
                    "; what it had saved does not count");
-  } else if (!index(entry)) {
-    ++damaged_;
+    return true;
   }
-}
-
-bool Checkpoint::index(const store::Journal::Entry& entry) {
   const std::optional<Line> line = parse(entry.text.value_or(""));
   if (!line) return false;
   Batch& batch =
@@ -162,10 +159,8 @@ void Checkpoint::void_entries(const std::string& device) {
 
 void Checkpoint::save(const Tally& tally) {
   if (tally.saved_at || distrusted_.contains(tally.device)) return;
-  std::string text = fmt::format("{} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
-                                 tally.subtrees.end, tally.device);
-  for (const Count figure : tally.figures) text += ' ' + formats::to_decimal(figure);
-  journal_.append(text);
+  journal_.append(fmt::format("{} {} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
+                              tally.subtrees.end, tally.device, fmt::join(tally.figures, " ")));
 }
 
 void Checkpoint::sync_now_and_then() {

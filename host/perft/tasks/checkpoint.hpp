@@ -72,15 +72,13 @@ class Checkpoint {
     std::vector<Entry> entries;
   };
 
-  void take(const store::Journal::Entry& entry, const JobContext& context);
-  bool index(const store::Journal::Entry& entry);
+  bool take(const store::Journal::Entry& entry, const JobContext& context);
   void void_entries(const std::string& device);
   bool forget(std::string_view device);
 
   store::Journal journal_;
   store::Identity job_;
   bool existed_ = false;
-  std::uint64_t damaged_ = 0;  ///< entries
   std::map<std::uint64_t, Batch> batches_;
   std::set<std::string> distrusted_;
   std::set<std::string> disowned_;

@@ -6,7 +6,6 @@
 
 #include "host/cluster/worker_pool.hpp"
 #include "host/perft/tasks/assignment.hpp"
-#include "host/perft/tasks/pace.hpp"
 #include "host/perft/tasks/subtree_table.hpp"
 #include "host/perft/verifier.hpp"
 #include "host/system/timings.hpp"
@@ -23,13 +22,14 @@ struct Pacing {
 class PerftSchedule : public Schedule {
  public:
   struct Callbacks {
+    using OfDevice = std::function<void(const std::string& device)>;
+
     std::function<void(Tally)> enter;
-    std::function<void(const std::string& device)> distrust;  ///< it has failed a check
-    std::function<void(const std::string& device)> disown{};  ///< what it saved earlier has
+    OfDevice distrust = [](const std::string&) {};  ///< it has failed a check
+    OfDevice disown = [](const std::string&) {};    ///< what it saved earlier has
   };
 
   /// Progress is that of a batch, about ten times a second.
-
   PerftSchedule(WorkerPool& worker_pool, const PerftRequest& request, Pacing pacing,
                 Callbacks callbacks, JobContext context);
 

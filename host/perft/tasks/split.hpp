@@ -8,14 +8,25 @@
 #include <vector>
 
 #include "core/engines/backend.hpp"
+#include "core/perft/slice.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/perft/case.hpp"
-#include "host/perft/tasks/cut.hpp"
+#include "host/system/job_context.hpp"
+#include "host/system/spill_array.hpp"
 
 namespace gridmate::jobs {
 
 /// Raise it when the list changes: shards and checkpoints of different lists do not add up.
 inline constexpr int kSplitVersion = 2;
+
+/// A position below a tree's root with all its paths, or the root with a slice of them.
+struct Subtree {
+  Board root;
+  Count paths = 1;
+  Slice slice{};
+};
+
+using Subtrees = system::SpillArray<Subtree>;
 
 /// Subtrees that follow each other in the list.
 struct SubtreeRange {
