@@ -3,6 +3,7 @@
 // host/api/options.cpp says what each option of these requests means.
 
 #include <chrono>
+#include <filesystem>
 #include <optional>
 
 #include "host/bench/results.hpp"
@@ -80,5 +81,18 @@ DeviceResult prepare_replay_of(ReplayRequest& request);
 /// Does that work again and again. A wrong answer is a failed check.
 Results replay_mistake(const ReplayRequest& request, const DeviceResult& culprit,
                        const JobContext& context);
+
+// What those commands share.
+
+/// Tells the warnings, and then each problem with that severity.
+void tell_findings(const Results& results, Severity severity, const JobContext& context);
+
+/// Throws unless `count` files are named. `usage` completes "give ...".
+void require_runs(const std::vector<std::string>& runs, std::size_t count, std::string_view usage);
+
+/// Saves each device that gave a wrong answer as a run of its own in `folder`, and gives it a
+/// warning with the command that replays it. A file that cannot be written is told of.
+void save_mistakes(Results& results, const std::filesystem::path& folder,
+                   const JobContext& context);
 
 }  // namespace gridmate::jobs::bench

@@ -1,4 +1,4 @@
-#include "host/bench/review.hpp"
+#include "host/bench/job.hpp"
 
 #include <fmt/format.h>
 

@@ -1,14 +1,129 @@
+// What disturbs a machine lasts for seconds or minutes, so the samples of one run move together and
+// more of them do not make its median surer. The noise of a rate is therefore a multiple of its
+// spread, and no standard error. bench/false_alarms.py measures how well the multiples do.
+
 #include "host/bench/verdict.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "host/bench/measure/units.hpp"
+#include "host/bench/telemetry.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {
+
+constexpr double kSpreadsIfSteady = 1.5;
+constexpr double kSpreadsIfDrifting = 4;
+constexpr double kMostNoise = 3;  // or an erratic device could be as slow as it likes
+
+/// The others rest on host cores, whose speed changes with their neighbours.
+bool is_steady(const Unit& unit, const Identity& device) {
+  return device.is_gpu() ? unit.bound != Bound::kFeed : unit.bound == Bound::kClock;
+}
+
+/// A few samples may agree by chance, so a unit that drifts is taken to vary as much as its like.
+Measurement with_likely_spread(Measurement rate, const Unit& unit, const DeviceResult& device) {
+  if (is_steady(unit, device.identity)) return rate;
+  std::vector<double> spreads;
+  for (const Unit& other : units()) {
+    const Measurement* largest = device.find(other.name, device.largest_size(other.name));
+    if (largest != nullptr && !is_steady(other, device.identity))
+      spreads.push_back(largest->spread);
+  }
+  rate.spread = std::max(rate.spread, quantile(spreads, 0.5));
+  return rate;
+}
+
+Group sound_of_kind(const Identity& identity, std::span<const DeviceResult> devices) {
+  return those_of(devices, [&](const DeviceResult& device) {
+    return device.is_sound() && device.identity.kind == identity.kind;
+  });
+}
+
+/// Paths between GPUs differ by design, so each compares only with itself.
+Group comparable(Group group, const DeviceResult& device, const Unit& unit) {
+  if (unit.bound != Bound::kPath) return group;
+  std::erase_if(group, [&](const DeviceResult* other) {
+    return !is_same_device(other->identity, device.identity) ||
+           other->peer_uuid != device.peer_uuid;
+  });
+  return group;
+}
+
+/// The largest size that the device and more than half of the group reached.
+std::uint64_t shared_size(const DeviceResult& device, const Group& group, const Unit& unit) {
+  std::vector<std::uint64_t> sizes;
+  for (const DeviceResult* member : group) sizes.push_back(member->largest_size(unit.name));
+  std::ranges::sort(sizes);
+  const std::uint64_t own = device.largest_size(unit.name);
+  return sizes.empty() ? own : std::min(own, sizes[(sizes.size() - 1) / 2]);
+}
+
+/// The others' upper quartile. Their median would pass a slow majority, and their best would let
+/// one lucky device among hundreds fail the rest.
+std::optional<Measurement> standard_for(const DeviceResult& device, const Group& group,
+                                        const Unit& unit, std::uint64_t size) {
+  std::vector<std::pair<const Measurement*, const DeviceResult*>> rates;
+  for (const DeviceResult* other : group) {
+    const Measurement* theirs = other->find(unit.name, size);
+    if (theirs != nullptr && other != &device) rates.emplace_back(theirs, other);
+  }
+  if (rates.empty()) return std::nullopt;
+  std::ranges::sort(rates, {}, [](const auto& rate) { return rate.first->median; });
+  const auto [rate, whose] = rates[rates.size() * 3 / 4];
+  return with_likely_spread(*rate, unit, *whose);
+}
+
+std::optional<Comparison> beside(const DeviceResult& device, const Unit& unit,
+                                 const Measurement& standard) {
+  const Measurement* own = device.find(unit.name, standard.size);
+  if (own == nullptr) return std::nullopt;
+  const double spread = std::hypot(with_likely_spread(*own, unit, device).spread, standard.spread);
+  const double spreads = is_steady(unit, device.identity) ? kSpreadsIfSteady : kSpreadsIfDrifting;
+  return Comparison{*own, standard, std::min(1 + spreads * spread, kMostNoise)};
+}
+
+UnitScore score_in(const Unit& unit, const DeviceResult& device, const Group& peers) {
+  UnitScore score;
+  const std::uint64_t size = shared_size(device, peers, unit);
+  if (const Measurement* shown = device.find(unit.name, size)) score.shown = *shown;
+  if (const auto standard = standard_for(device, peers, unit, size))
+    score.with_peers = beside(device, unit, *standard);
+  const auto old = std::ranges::find(device.old_rates, unit.name, &Measurement::unit);
+  if (old != device.old_rates.end()) score.with_old = beside(device, unit, *old);
+  return score;
+}
+
+/// Sets the `old_rates` of each device.
+void hold_to_old(Results& results, std::span<const DeviceResult> old) {
+  for (DeviceResult& device : results.devices) {
+    device.old_rates.clear();
+    const Group before = device.is_sound() ? counterparts(device.identity, old) : Group();
+    for (const Unit& unit : units()) {
+      const Group group = comparable(before, device, unit);
+      if (const auto standard = standard_for(device, group, unit, shared_size(device, group, unit)))
+        device.old_rates.push_back(*standard);
+    }
+  }
+}
+
+/// None is marked as slow yet.
+Scores scores_of(const Results& results) {
+  Scores all;
+  for (const DeviceResult& device : results.devices) {
+    const Group peers =
+        device.is_sound() ? sound_of_kind(device.identity, results.devices) : Group();
+    std::vector<UnitScore>& scores = all.emplace_back();
+    for (const Unit& unit : units())
+      scores.push_back(score_in(unit, device, comparable(peers, device, unit)));
+  }
+  return all;
+}
 
 using Side = std::optional<Comparison> UnitScore::*;
 
@@ -86,6 +201,13 @@ void judge_device(DeviceResult& device, double tolerance, std::vector<UnitScore>
 }
 
 }  // namespace
+
+Group counterparts(const Identity& device, std::span<const DeviceResult> old) {
+  const Group itself = those_of(old, [&](const DeviceResult& other) {
+    return other.is_sound() && is_same_device(device, other.identity);
+  });
+  return itself.empty() ? sound_of_kind(device, old) : itself;
+}
 
 Scores judge_speed(Results& results, std::span<const DeviceResult> old) {
   hold_to_old(results, old);

@@ -38,14 +38,6 @@ using Scores = std::vector<std::vector<UnitScore>>;
 /// What a device is held to in an old run: itself, or if it was not there, all of its kind.
 Group counterparts(const Identity& device, std::span<const DeviceResult> old);
 
-/// Sets the `old_rates` of each device.
-void hold_to_old(Results& results, std::span<const DeviceResult> old);
-
-/// None is marked as slow yet.
-Scores scores_of(const Results& results);
-
-// Which devices are slow, and why.
-
 /// Marks the devices that fall short of their kind, or of `old`, by more than the tolerance. Where
 /// noise could explain a shortfall, or hide one in every unit, it warns instead. This replaces any
 /// earlier verdict on speed.

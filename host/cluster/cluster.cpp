@@ -3,10 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
 #include <thread>
+#include <vector>
 
 #include "core/error.hpp"
 #include "host/cluster/devices.hpp"
+#include "host/cluster/transport.hpp"
 #include "host/system/signals.hpp"
 
 namespace gridmate {
@@ -21,7 +28,114 @@ constexpr auto kPatienceAtTheEnd = 20s;
 /// A launcher that is told to end a job drops the output that it has not yet passed on.
 constexpr auto kTimeToPassOutputOn = 2s;
 
+constexpr int kLooksOfPatience = 100;
+constexpr int kLooksAPulse = 10;
+
+/// The tag of a pulse.
+constexpr int kPulse = Cluster::kLeft - 1;
+
 }  // namespace
+
+/// A transport between the lead and each other rank, on which silence is noticed. A thread of its
+/// own sends pulses and listens, so that a rank which is only busy is not taken for gone.
+///
+/// Silence is counted in that thread's looks, not by the clock. So a job that was suspended as a
+/// whole finds nobody missing when it wakes.
+class WatchedLine {
+ public:
+  /// `on_silent_lead` is called on the line's thread, each time the lead falls silent.
+  WatchedLine(std::unique_ptr<Transport> transport, std::chrono::milliseconds patience,
+              const std::function<void()>& on_silent_lead)
+      : transport_(std::move(transport)),
+        leads_(transport_->rank() == 0),
+        silent_looks_(transport_->size()) {
+    for (int rank = 0; rank < transport_->size(); ++rank) {
+      if ((rank == 0) != leads_) peers_.push_back(rank);
+    }
+    watcher_ = std::jthread([=, this](const std::stop_token& stop) {
+      for (std::uint64_t looks = 1; system::pause(patience / kLooksOfPatience, stop); ++looks) {
+        if (look(looks % kLooksAPulse == 0)) on_silent_lead();
+      }
+    });
+  }
+
+  /// As those of Transport.
+  std::vector<Bytes> gather(const Bytes& mine, const std::function<void()>& wait) {
+    std::unique_lock lock(mutex_);
+    return transport_->gather(mine, [&] {
+      lock.unlock();
+      wait();
+      lock.lock();
+    });
+  }
+
+  void send(int rank, int tag, Bytes bytes) {
+    const std::scoped_lock lock(mutex_);
+    transport_->send(rank, tag, std::move(bytes));
+  }
+
+  std::optional<Message> receive() {
+    const std::scoped_lock lock(mutex_);
+    if (inbox_.empty()) return next_from_transport();
+    Message message = std::move(inbox_.front());
+    inbox_.pop_front();
+    return message;
+  }
+
+  void abort(int status) {
+    const std::scoped_lock lock(mutex_);
+    transport_->abort(status);
+  }
+
+  /// The ranks at the other end: all but the lead, or only the lead.
+  const std::vector<int>& peers() const { return peers_; }
+
+  /// Whether nothing has come from a peer for the time of `patience`.
+  bool is_silent(int rank) const {
+    const std::scoped_lock lock(mutex_);
+    return silent_looks_[rank] >= kLooksOfPatience;
+  }
+
+  /// After this, only what is sent goes out, and no further rank is found silent.
+  void stop_watching() { watcher_ = {}; }
+
+ private:
+  std::optional<Message> next_from_transport() {
+    while (std::optional<Message> message = transport_->receive()) {
+      silent_looks_[message->rank] = 0;
+      if (message->tag != kPulse) return message;
+    }
+    return std::nullopt;
+  }
+
+  /// Returns whether the lead has just fallen silent.
+  bool look(bool pulses) {
+    const std::scoped_lock lock(mutex_);
+    while (std::optional<Message> message = next_from_transport())
+      inbox_.push_back(std::move(*message));
+    for (const int rank : peers_) {
+      int& looks = silent_looks_[rank];
+      looks = std::min(looks + 1, kLooksOfPatience + 1);
+      // Pulses for silent ranks would pile up. Those ranks keep sending, so that a mended link
+      // shows.
+      if (pulses && (!leads_ || looks < kLooksOfPatience)) transport_->send(rank, kPulse, {});
+    }
+    return silent_looks_[0] == kLooksOfPatience;
+  }
+
+  mutable std::mutex mutex_;
+  std::unique_ptr<Transport> transport_;
+  bool leads_;
+  std::vector<int> peers_;
+  std::vector<int> silent_looks_;  ///< by rank
+  std::deque<Message> inbox_;
+  std::jthread watcher_;
+};
+
+Cluster::Cluster() = default;
+Cluster::Cluster(Cluster&&) noexcept = default;
+Cluster& Cluster::operator=(Cluster&&) noexcept = default;
+Cluster::~Cluster() = default;
 
 Cluster::Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts,
                  JobContext context, std::chrono::milliseconds patience)
@@ -74,6 +188,8 @@ std::optional<Message> Cluster::receive() {
   if (message && message->tag == kLeft) left_.insert(message->rank);
   return message;
 }
+
+bool Cluster::is_silent(int rank) const { return line_ && line_->is_silent(rank); }
 
 std::string Cluster::silence() const {
   return fmt::format("silent for {:g} s", std::chrono::duration<double>(patience_).count());

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 #include "host/cluster/transport.hpp"
-#include "host/cluster/watched_line.hpp"
 #include "host/system/job_context.hpp"
 
 namespace gridmate {
@@ -26,6 +25,8 @@ bool has_false_terminal();
 /// Whether an MPI launcher has started this process, even as its only rank.
 bool under_mpi();
 
+class WatchedLine;
+
 /// What a rank was started to do.
 struct JobId {
   std::string job;        ///< the same for all ranks that work together
@@ -37,13 +38,16 @@ struct JobId {
 class Cluster {
  public:
   /// The tag of a rank's last message, which holds its error if it had one. Higher ones are free.
-  static constexpr int kLeft = WatchedLine::kPulse + 1;
+  static constexpr int kLeft = 1;
 
   /// Longer than a network takes to find a new route, and far shorter than MPI takes to give up.
   static constexpr std::chrono::milliseconds kPatience{30'000};
 
   /// This process alone.
-  Cluster() = default;
+  Cluster();
+  Cluster(Cluster&&) noexcept;
+  Cluster& operator=(Cluster&&) noexcept;
+  ~Cluster();
 
   /// `hosts` names that of each rank.
   Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts, JobContext context,
@@ -65,7 +69,7 @@ class Cluster {
   std::optional<Message> receive();
 
   /// For the lead: whether a rank is stopped, or cut off. It may come back.
-  bool is_silent(int rank) const { return line_ && line_->is_silent(rank); }
+  bool is_silent(int rank) const;
 
   /// As in "silent for 30 s".
   std::string silence() const;

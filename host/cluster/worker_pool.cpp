@@ -1,10 +1,25 @@
 #include "host/cluster/worker_pool.hpp"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
 #include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "core/error.hpp"
+#include "host/cluster/transport.hpp"
 #include "host/cluster/wire.hpp"
+#include "host/system/job_context.hpp"
 
 namespace gridmate {
 namespace {
@@ -45,6 +60,110 @@ void require_present(const Message& message) {
 
 }  // namespace
 
+/// The workers of this process, each on its thread, with as many oneTBB threads as the caller has.
+class WorkerPool::Threads {
+ public:
+  struct Outcome {
+    std::size_t worker = 0;
+    Bytes answer;
+    std::exception_ptr failure;
+  };
+
+  struct Advance {
+    double share = 0;
+    double amount = 0;
+  };
+
+  Threads(std::vector<Worker> workers, JobContext context)
+      : context_(std::move(context)),
+        concurrency_(tbb::this_task_arena::max_concurrency()),
+        states_(workers.size()) {
+    for (std::size_t i = 0; i < workers.size(); ++i) states_[i].worker = std::move(workers[i]);
+  }
+
+  /// Cuts the tasks short, and waits for them.
+  ~Threads() {
+    ending_.request_stop();
+    for (WorkerState& state : states_) {
+      if (state.thread.joinable()) state.thread.join();
+    }
+  }
+
+  std::size_t size() const { return states_.size(); }
+
+  /// The worker must have no task.
+  void start(std::size_t worker, Bytes task) {
+    WorkerState& state = states_[worker];
+    if (!state.thread.joinable()) state.thread = std::thread([this, worker] { run(worker); });
+    const std::scoped_lock lock(mutex_);
+    state.task = std::move(task);
+    state.task_given.notify_one();
+  }
+
+  std::optional<Outcome> next_outcome(std::chrono::microseconds patience) {
+    std::unique_lock lock(mutex_);
+    if (outcomes_.empty() && patience.count() > 0) task_ended_.wait_for(lock, patience);
+    if (outcomes_.empty()) return std::nullopt;
+    Outcome outcome = std::move(outcomes_.front());
+    outcomes_.pop_front();
+    return outcome;
+  }
+
+  /// What the worker has reported since the last call, if anything.
+  std::optional<Advance> take_advance(std::size_t worker) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(states_[worker].advance, std::nullopt);
+  }
+
+ private:
+  struct WorkerState {
+    Worker worker;
+    std::optional<Bytes> task;
+    std::optional<Advance> advance;
+    std::condition_variable_any task_given;
+    std::thread thread;
+  };
+
+  void run(std::size_t worker) {
+    WorkerState& state = states_[worker];
+    const std::stop_callback stop_with_job(context_.stop, [this] { ending_.request_stop(); });
+    const auto hear = [&](const Progress& progress) {
+      const std::scoped_lock lock(mutex_);
+      state.advance = {progress.share.value_or(0),
+                       progress.amount + state.advance.value_or(Advance{}).amount};
+    };
+    const JobContext context{ending_.get_token(), context_.memory, hear, context_.on_diagnostic};
+    tbb::task_arena arena(concurrency_);
+    while (const std::optional<Bytes> task = wait_for_task(state)) {
+      Outcome outcome{.worker = worker};
+      try {
+        arena.execute([&] { outcome.answer = state.worker.work(*task, context); });
+      } catch (...) {
+        outcome.failure = std::current_exception();
+      }
+      const std::scoped_lock lock(mutex_);
+      outcomes_.push_back(std::move(outcome));
+      task_ended_.notify_one();
+    }
+    // What it holds on a GPU is freed by the thread that has selected it.
+    state.worker.work = nullptr;
+  }
+
+  std::optional<Bytes> wait_for_task(WorkerState& state) {
+    std::unique_lock lock(mutex_);
+    state.task_given.wait(lock, ending_.get_token(), [&] { return state.task.has_value(); });
+    return ending_.stop_requested() ? std::nullopt : std::exchange(state.task, std::nullopt);
+  }
+
+  JobContext context_;
+  std::stop_source ending_;
+  int concurrency_;
+  std::vector<WorkerState> states_;
+  std::mutex mutex_;
+  std::condition_variable task_ended_;
+  std::deque<Outcome> outcomes_;
+};
+
 /// What the lead hears of a task.
 struct WorkerPool::News {
   enum class Kind { kProgress, kAnswer, kFault, kFailure };
@@ -52,7 +171,7 @@ struct WorkerPool::News {
   int rank = 0;
   std::size_t state = 0;
   Kind kind = Kind::kProgress;
-  WorkerThreads::Advance advance;
+  Threads::Advance advance;
   Bytes answer;
   Diagnostic failure;
 
@@ -64,13 +183,18 @@ struct WorkerPool::News {
 
 WorkerPool::WorkerPool(Cluster& cluster, const std::vector<Worker>& workers,
                        const JobContext& context)
-    : cluster_(cluster), context_(context), member_list_(context), threads_(workers, context) {
+    : cluster_(cluster),
+      context_(context),
+      member_list_(context),
+      threads_(std::make_unique<Threads>(workers, context)) {
   if (cluster_.leads()) {
     meet_ranks(workers);
   } else {
     cluster_.send(0, kHello, pack(hello_of(workers)));
   }
 }
+
+WorkerPool::~WorkerPool() = default;
 
 void WorkerPool::meet_ranks(const std::vector<Worker>& own) {
   std::map<int, Hello> ranks{{0, hello_of(own)}};
@@ -112,7 +236,7 @@ void WorkerPool::run(Schedule& schedule) {
     context_.throw_if_stopped();
     if (Clock::now() - last_tick < kTick) continue;
     last_tick = Clock::now();
-    for (std::size_t state = 0; state < threads_.size(); ++state) {
+    for (std::size_t state = 0; state < threads_->size(); ++state) {
       if (const std::optional<News> news = news_of_progress(state)) hear(*news, schedule);
     }
     if (schedule.replaces_silent_ranks() && heed_silence(schedule)) hand_out(schedule);
@@ -127,7 +251,7 @@ void WorkerPool::hand_out(Schedule& schedule) {
     Member& member = members_[index];
     member.is_busy = true;
     if (member.rank == 0) {
-      threads_.start(member.state, std::move(*task));
+      threads_->start(member.state, std::move(*task));
     } else {
       cluster_.send(member.rank, kTask, pack(Order{member.state, std::move(*task)}));
     }
@@ -168,10 +292,10 @@ std::optional<WorkerPool::News> WorkerPool::next_news() {
 }
 
 std::optional<WorkerPool::News> WorkerPool::news_of_outcome(std::chrono::microseconds patience) {
-  std::optional<WorkerThreads::Outcome> outcome = threads_.next_outcome(patience);
+  std::optional<Threads::Outcome> outcome = threads_->next_outcome(patience);
   if (!outcome) return std::nullopt;
   News news{cluster_.rank(), outcome->worker, News::Kind::kAnswer,
-            threads_.take_advance(outcome->worker).value_or(WorkerThreads::Advance{}),
+            threads_->take_advance(outcome->worker).value_or(Threads::Advance{}),
             std::move(outcome->answer)};
   try {
     if (outcome->failure) std::rethrow_exception(outcome->failure);
@@ -190,7 +314,7 @@ std::optional<WorkerPool::News> WorkerPool::news_of_outcome(std::chrono::microse
 }
 
 std::optional<WorkerPool::News> WorkerPool::news_of_progress(std::size_t state) {
-  const std::optional<WorkerThreads::Advance> advance = threads_.take_advance(state);
+  const std::optional<Threads::Advance> advance = threads_->take_advance(state);
   if (!advance) return std::nullopt;
   return News{cluster_.rank(), state, News::Kind::kProgress, *advance};
 }
@@ -230,7 +354,7 @@ void WorkerPool::serve() {
     if (const std::optional<Message> message = cluster_.receive()) {
       if (message->tag == Cluster::kLeft) return;
       auto task = unpack<Order>(message->bytes);
-      threads_.start(task.state, std::move(task.bytes));
+      threads_->start(task.state, std::move(task.bytes));
     } else if (tell(news_of_outcome(poll_interval(last_message_)))) {
       last_message_ = Clock::now();
     }
@@ -238,7 +362,7 @@ void WorkerPool::serve() {
       cluster_.send(0, kStop, {});
     if (Clock::now() - last_progress < kProgressInterval) continue;
     last_progress = Clock::now();
-    for (std::size_t state = 0; state < threads_.size(); ++state) tell(news_of_progress(state));
+    for (std::size_t state = 0; state < threads_->size(); ++state) tell(news_of_progress(state));
   }
 }
 

@@ -1,15 +1,24 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "host/cluster/cluster.hpp"
 #include "host/cluster/member_list.hpp"
-#include "host/cluster/worker.hpp"
 
 namespace gridmate {
+
+/// Does tasks one after another, on a thread of its own.
+struct Worker {
+  std::string name;         ///< as in "node7/gpu1"
+  std::string description;  ///< as in "cuda (NVIDIA H100)"
+  /// The progress in its context is that of the task, and it stops when the job has ended.
+  std::function<Bytes(const Bytes& task, const JobContext& context)> work;
+};
 
 /// Decides who does what. All calls come on the thread that runs it, and may throw to end the job.
 /// `member` is a place in WorkerPool::member_list().
@@ -47,6 +56,7 @@ class WorkerPool {
  public:
   /// On the lead, waits until it knows the workers of every rank.
   WorkerPool(Cluster& cluster, const std::vector<Worker>& workers, const JobContext& context);
+  ~WorkerPool();
 
   /// Those of all ranks, in their order. Only the lead knows them.
   const MemberList& member_list() const { return member_list_; }
@@ -62,6 +72,7 @@ class WorkerPool {
 
  private:
   using Clock = std::chrono::steady_clock;
+  class Threads;
   struct News;
 
   struct Member {
@@ -86,7 +97,7 @@ class WorkerPool {
   std::vector<std::size_t> first_member_;  ///< of each rank
   std::vector<std::size_t> idle_;
   Clock::time_point last_message_ = Clock::now();
-  WorkerThreads threads_;
+  std::unique_ptr<Threads> threads_;
 };
 
 }  // namespace gridmate

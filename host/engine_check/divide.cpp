@@ -1,4 +1,4 @@
-#include "host/engine_check/divide.hpp"
+#include "host/engine_check/foreign_engine.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "host/engine_check/foreign_engine.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -39,20 +40,20 @@ std::vector<std::string> perftree_command(const EngineSpec& spec, const Query& q
 }
 
 [[noreturn]] void fail_with_nonsense(const system::ChildProcess& process) {
-  throw EngineFailure(Breakdown::kNonsense, "the engine's answer is not a list of moves and counts",
+  throw EngineFailure("nonsense", "the engine's answer is not a list of moves and counts",
                       process.last_output());
 }
 
 [[noreturn]] void fail_for_silence(const system::ChildProcess& process, const EngineSpec& spec) {
   if (!process.output_ended()) {
-    throw EngineFailure(Breakdown::kTimeout,
+    throw EngineFailure("timeout",
                         fmt::format("the engine gave no complete answer within {} s ({})",
                                     std::chrono::duration<double>(spec.timeout).count(),
                                     spelt(OptionName{"timeout"})),
                         process.last_output());
   }
   const std::string ending = process.ending(Clock::now() + kSilence).value_or("closed its output");
-  throw EngineFailure(Breakdown::kCrash, "the engine " + (ending.empty() ? "exited" : ending),
+  throw EngineFailure("crash", "the engine " + (ending.empty() ? "exited" : ending),
                       process.last_output());
 }
 
@@ -159,11 +160,7 @@ class PerftreeEngine final : public ForeignEngine {
 
 }  // namespace
 
-std::string Query::moves_text() const {
-  std::string text;
-  for (const std::string& move : moves) text += (text.empty() ? "" : " ") + move;
-  return text;
-}
+std::string Query::moves_text() const { return fmt::to_string(fmt::join(moves, " ")); }
 
 std::unique_ptr<ForeignEngine> open_engine(const EngineSpec& spec) {
   try {

@@ -4,13 +4,29 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/error.hpp"
-#include "host/engine_check/divide.hpp"
+#include "core/perft/count.hpp"
 
 namespace gridmate::jobs {
+
+/// An engine's answer to perft: a count for each move, and their total.
+struct Divide {
+  struct Entry {
+    std::string move;  ///< "e7e8q" however it was spelt, or "O-O" or "O-O-O"
+    Count count = 0;
+  };
+
+  std::vector<Entry> entries;
+  std::optional<Count> total;
+
+  /// Takes a line of output, in any of the common spellings. Other lines are passed over.
+  void read(std::string_view line);
+};
 
 enum class Protocol : std::uint8_t { kUci, kPerftree };
 
@@ -33,15 +49,13 @@ struct Query {
   std::string moves_text() const;
 };
 
-enum class Breakdown : std::uint8_t { kCrash, kTimeout, kNonsense };
-
 /// The engine gave no answer.
 class EngineFailure : public Error {
  public:
-  EngineFailure(Breakdown how, const std::string& message, std::vector<std::string> output)
-      : Error(message), breakdown(how), last_output(std::move(output)) {}
+  EngineFailure(std::string_view how, const std::string& message, std::vector<std::string> output)
+      : Error(message), kind(how), last_output(std::move(output)) {}
 
-  Breakdown breakdown;
+  std::string_view kind;  ///< "crash", "timeout" or "nonsense"
   std::vector<std::string> last_output;
 };
 

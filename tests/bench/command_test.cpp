@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "host/bench/job.hpp"
 #include "host/bench/output/outputs.hpp"
-#include "host/bench/review.hpp"
 #include "host/cluster/devices.hpp"
 #include "tests/bench/devices.hpp"
 #include "tests/support/catch.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "host/engine_check/divide.hpp"
+#include "host/engine_check/foreign_engine.hpp"
 #include "host/formats/table.hpp"
 #include "host/system/wording.hpp"
 #include "tests/support/catch.hpp"

@@ -9,9 +9,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <mutex>
 
 #include "host/bench/measure/bench_devices.hpp"
-#include "host/bench/measure/log.hpp"
 #include "host/bench/measure/nvml.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/bench/measure/units.hpp"
@@ -19,6 +20,83 @@
 
 namespace gridmate::jobs::bench {
 namespace {
+
+/// What a device has done so far. It can be read while the device's thread hangs.
+class Log {
+ public:
+  explicit Log(const BenchDevice& bench_device)
+      : result_(bench_device.result), work_(bench_device.setting) {}
+
+  /// `step` completes "hung in ...".
+  void begin(std::string step) {
+    const std::scoped_lock lock(mutex_);
+    step_ = std::move(step);
+  }
+
+  void begin(const Unit& unit, std::uint64_t size) {
+    const std::scoped_lock lock(mutex_);
+    step_ = fmt::format("{} ({})", unit.name, unit.describe(size));
+    if (unit.bound == Bound::kPath) step_ += " to " + result_.peer_name;
+    work_.unit = unit.name;
+    work_.size = size;
+  }
+
+  void begin_memory_check() {
+    const std::scoped_lock lock(mutex_);
+    step_ = "the check of its memory";
+    work_.unit = kMemoryCheck;
+    work_.size = 0;
+  }
+
+  void add(const Unit& unit, std::uint64_t size, double rate) {
+    const std::scoped_lock lock(mutex_);
+    rates_[{&unit, size}].push_back(rate);
+  }
+
+  void add(const MemoryCoverage& pass) {
+    const std::scoped_lock lock(mutex_);
+    if (pass.checked_bytes > result_.memory.checked_bytes) result_.memory = pass;
+  }
+
+  void set(const Telemetry& telemetry) {
+    const std::scoped_lock lock(mutex_);
+    result_.telemetry = telemetry;
+  }
+
+  void warn(std::string warning) {
+    const std::scoped_lock lock(mutex_);
+    result_.warnings.push_back(std::move(warning));
+  }
+
+  /// Only the first failure counts: any other follows from it.
+  void fail(Status status, std::string_view what, std::string_view cause) {
+    const std::scoped_lock lock(mutex_);
+    if (result_.is_sound()) result_.fail(status, fmt::format("{} in {}: {}", what, step_, cause));
+  }
+
+  void fail(const WrongAnswer& wrong) {
+    fail(Status::kWrong, "gave a wrong answer", wrong.what());
+    const std::scoped_lock lock(mutex_);
+    work_.evidence = *wrong.evidence;
+    if (result_.status == Status::kWrong) result_.mistake = work_;
+  }
+
+  DeviceResult result() {
+    const std::scoped_lock lock(mutex_);
+    DeviceResult result = result_;
+    for (const auto& [key, rates] : rates_) {
+      result.measurements.push_back(summarise(key.first->name, key.second, rates));
+    }
+    return result;
+  }
+
+ private:
+  std::mutex mutex_;
+  DeviceResult result_;
+  Mistake work_;
+  std::string step_ = "its start";
+  std::map<std::pair<const Unit*, std::uint64_t>, std::vector<double>> rates_;
+};
 
 constexpr int kLeastRounds = 3;
 constexpr int kRoundsPerMemoryCheck = 16;

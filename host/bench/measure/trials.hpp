@@ -26,9 +26,6 @@ Trial prepare_text(OpenDevice& opened, std::uint64_t games);
 inline constexpr std::uint64_t kChainSteps = 16384;
 Trial prepare_clock(OpenDevice& opened, std::uint64_t steps);
 
-/// So that a reader could make its words again.
-std::string describe(const Pattern& pattern, std::size_t words);
-
 /// Fills the free memory with a pattern and reads it back, then does so with the inverse. A device
 /// too slow for that fills as much as it can check in about `seconds`. Throws WrongAnswer.
 MemoryCoverage check_memory(MemoryProbe& memory, double seconds, const Heartbeat& heartbeat);

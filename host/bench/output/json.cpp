@@ -21,17 +21,9 @@ using Json = nlohmann::ordered_json;
 /// Room for some ten thousand devices.
 constexpr std::size_t kMostBytes = std::size_t{256} << 20;
 
-/// The readings of a GPU as a file has them: a list for each gauge, beside that of the times.
+/// A file has a list for each gauge, beside that of the times.
 struct Series {
-  std::vector<double> seconds;
-  std::vector<std::optional<std::uint64_t>> throttles;
-  std::array<std::vector<std::optional<double>>, kGauges.size()> gauges;
-};
-
-struct StoredTelemetry {
-  std::string trouble;
-  Gauges nominal;
-  Series series;
+  std::vector<Reading>& readings;
 };
 
 /// Further digits would be noise.
@@ -57,10 +49,8 @@ class Fields {
  public:
   Fields(Json& object, bool reads) : object_(object), reads_(reads) {}
 
-  bool reads() const { return reads_; }
-
   template <class Value>
-  void operator()(const std::string& name, Value& value) const {
+  void field(const std::string& name, Value& value) const {
     if (reads_ && !object_.contains(name)) throw Error("'" + name + "' is missing");
     move(object_[name], value, name);
   }
@@ -68,7 +58,7 @@ class Fields {
   /// For a field that the first release did not write.
   template <class Value>
   void added(const std::string& name, Value& value) const {
-    if (!reads_ || (object_.contains(name) && !object_[name].is_null())) (*this)(name, value);
+    if (!reads_ || (object_.contains(name) && !object_[name].is_null())) field(name, value);
   }
 
   template <class Value>
@@ -110,7 +100,6 @@ class Fields {
   }
 
   void list(Results& run) const {
-    const Fields& field = *this;
     bool passed = run.findings().empty();
     run.seconds = rounded("{:.1f}", run.seconds);
     run.tolerance = rounded("{:g}", run.tolerance);
@@ -132,7 +121,6 @@ class Fields {
   }
 
   void list(RunName& run) const {
-    const Fields& field = *this;
     field("file", run.file);
     field("started", run.started);
     field("gridmate_version", run.program_version);
@@ -140,9 +128,9 @@ class Fields {
   }
 
   void list(DeviceResult& device) const {
-    const Fields& field = *this;
     std::string status(name_of(device.status));
-    std::optional<StoredTelemetry> telemetry = stored(device.telemetry);
+    std::optional<Telemetry> telemetry = device.telemetry;
+    if (telemetry->readings.empty() && telemetry->trouble.empty()) telemetry.reset();
     field("name", device.identity.name);
     field("host", device.identity.host);
     field("kind", device.identity.kind);
@@ -165,11 +153,10 @@ class Fields {
     const auto* const known = std::ranges::find(kStatusNames, status);
     require(known != kStatusNames.end(), formats::excerpt(status) + " is no status");
     device.status = static_cast<Status>(known - kStatusNames.begin());
-    if (telemetry) device.telemetry = restored(*telemetry);
+    if (telemetry) device.telemetry = *telemetry;
   }
 
   void list(Measurement& one) const {
-    const Fields& field = *this;
     one.median = rounded("{:.6g}", one.median);
     one.spread = rounded("{:.4f}", one.spread);
     field("unit", one.unit);
@@ -180,7 +167,6 @@ class Fields {
   }
 
   void list(Mistake& mistake) const {
-    const Fields& field = *this;
     field("unit", mistake.unit);
     field("size", mistake.size);
     field("backend", mistake.backend);
@@ -191,10 +177,11 @@ class Fields {
     field("found", mistake.evidence.found);
   }
 
-  void list(StoredTelemetry& telemetry) const {
+  void list(Telemetry& telemetry) const {
+    Series series{telemetry.readings};
     added("trouble", telemetry.trouble);
     added("nominal", telemetry.nominal);
-    added("readings", telemetry.series);
+    added("readings", series);
   }
 
   void list(Gauges& nominal) const {
@@ -203,42 +190,26 @@ class Fields {
     }
   }
 
-  void list(Series& series) const {
-    const auto column = [&](std::string_view name, auto& values) {
-      (*this)(std::string(name), values);
-      require(values.size() == series.seconds.size(),
+  void list(const Series& series) const {
+    std::vector<Reading>& readings = series.readings;
+    const auto column = [&](std::string_view name, auto of) {
+      std::vector<std::decay_t<decltype(of(readings[0]))>> values(readings.size());
+      std::ranges::transform(readings, values.begin(), of);
+      field(std::string(name), values);
+      if (name == "seconds") readings.resize(values.size());
+      require(values.size() == readings.size(),
               fmt::format("'{}' is not as long as 'seconds'", name));
+      for (std::size_t at = 0; at < values.size(); ++at) of(readings[at]) = values[at];
     };
-    column("seconds", series.seconds);
-    column("throttle_reasons", series.throttles);
+    for (Reading& reading : readings) reading.seconds = rounded("{:.3f}", reading.seconds);
+    column("seconds", std::mem_fn(&Reading::seconds));
+    column("throttle_reasons", std::mem_fn(&Reading::throttles));
     for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
-      column(kGauges[gauge].key, series.gauges[gauge]);
-    require(std::ranges::is_sorted(series.seconds) &&
-                (series.seconds.empty() || series.seconds[0] >= 0),
+      column(
+          kGauges[gauge].key, [gauge](Reading & one) -> auto& { return one.values[gauge]; });
+    require(std::ranges::is_sorted(readings, {}, &Reading::seconds) &&
+                (readings.empty() || readings[0].seconds >= 0),
             "'seconds' does not rise from 0");
-  }
-
-  static std::optional<StoredTelemetry> stored(const Telemetry& telemetry) {
-    if (telemetry.readings.empty() && telemetry.trouble.empty()) return std::nullopt;
-    Series series;
-    for (const Reading& reading : telemetry.readings) {
-      series.seconds.push_back(rounded("{:.3f}", reading.seconds));
-      series.throttles.push_back(reading.throttles);
-      for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
-        series.gauges[gauge].push_back(reading.values[gauge]);
-    }
-    return StoredTelemetry{telemetry.trouble, telemetry.nominal, series};
-  }
-
-  static Telemetry restored(const StoredTelemetry& telemetry) {
-    const Series& series = telemetry.series;
-    std::vector<Reading> readings;
-    for (std::size_t at = 0; at < series.seconds.size(); ++at) {
-      readings.push_back({series.seconds[at], {}, series.throttles[at]});
-      for (std::size_t gauge = 0; gauge < kGauges.size(); ++gauge)
-        readings[at].values[gauge] = series.gauges[gauge][at];
-    }
-    return {readings, telemetry.nominal, telemetry.trouble};
   }
 
   Json& object_;
@@ -291,13 +262,13 @@ void check_device(const DeviceResult& device) {
 void check_versions(Json& root) {
   require(root.is_object() && root["format"] == kJsonFormat,
           "it was not written by `gridmate bench " + spelt(OptionName{"json"}) + "`");
-  const Fields field(root, true);
+  const Fields fields(root, true);
   std::uint64_t version = 0;
-  field("version", version);
+  fields.field("version", version);
   require(version == kJsonVersion,
           fmt::format("its format is version {}{}, and this gridmate reads version {}", version,
                       version > kJsonVersion ? ", which is newer" : "", kJsonVersion));
-  field("work_version", version);
+  fields.field("work_version", version);
   require(version == kWorkVersion,
           fmt::format("it timed version {} of the work, and this gridmate does version {}", version,
                       kWorkVersion));

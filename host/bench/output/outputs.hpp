@@ -27,11 +27,6 @@ std::vector<DeviceResult> devices_in(std::string_view text);
 /// `doing` completes "cannot ... FILE".
 Results read_run(const std::string& path, std::string_view doing = "read");
 
-formats::Schema row_schema();
-
-/// A row for each unit of each device. A device that failed before any was measured has one row.
-formats::Table to_rows(const Results& results, const Scores& scores);
-
 /// Prometheus's text format, without the timestamps that the textfile collector refuses.
 std::string to_prometheus(const Results& results, const Scores& scores);
 

@@ -1,23 +1,182 @@
-#include "host/label/parts/parts.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <utility>
 
+#include "host/cluster/device_pool.hpp"
 #include "host/cluster/wire.hpp"
 #include "host/cluster/worker_pool.hpp"
-#include "host/label/parts/part_worker.hpp"
-#include "host/label/parts/places.hpp"
+#include "host/formats/bytes/codec.hpp"
+#include "host/formats/bytes/input_file.hpp"
+#include "host/formats/records/slice.hpp"
+#include "host/label/labeller.hpp"
+#include "host/label/parts/parts.hpp"
+#include "host/label/parts/repeat_passes.hpp"
 #include "host/label/parts/saved.hpp"
 #include "host/store/part_files.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs {
 namespace {
+
+/// Only the lead has the plan, since making it may take a pass over a file's frames.
+struct PartTask {
+  std::size_t part = 0;
+  std::size_t part_count = 0;
+  bool several_sources = false;
+  formats::Slice slice;
+  Pass pass = Pass::kRows;
+  std::vector<formats::TagColumn> packed_tags;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(part, part_count, several_sources, slice.path, slice.file_size, slice.begin, slice.end,
+            slice.modified, slice.encoding, slice.preceding.records, slice.preceding.lines, pass,
+            packed_tags);
+  }
+};
+
+struct PartAnswer {
+  store::Findings findings;
+  bool streamed = false;  ///< these two tell of a run, not of a part, so no receipt has them
+  std::uint64_t declined = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(findings.version, findings.bytes, streamed, declined);
+  }
+};
+
+class NoWriter final : public formats::TableWriter {
+ public:
+  formats::EncodedRows encode(const formats::Table& /*table*/) const override { return {}; }
+  void write(formats::EncodedRows /*rows*/) override {}
+  void finish() override {}
+};
+
+/// Its extension, or nothing.
+std::string_view compression_of(const std::string& folder) {
+  const std::string name = folder.substr(0, folder.find_last_not_of('/') + 1);
+  const formats::Codec* codec = formats::codec_for_extension(formats::extension_of(name));
+  return codec != nullptr ? codec->extension : "";
+}
+
+store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
+                            const formats::Schema& schema) {
+  std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
+  const store::ParquetWrapper wrapper(extension == ".parquet" ? empty_parquet(schema) : "");
+  return {output.path, extension.append(compression_of(output.path)), part_count, wrapper};
+}
+
+/// Labels a part at a time, with all threads and devices of its rank.
+///
+/// So that they do not wait for the disk, a part is saved while the next is labelled: it is known
+/// to be saved only when the task after it has ended. An empty task does nothing but wait for that.
+class PartWorker {
+ public:
+  PartWorker(const LabelRequest& request, const std::vector<Device>& devices,
+             const JobContext& context)
+      : request_(request), pool_(devices, context) {}
+
+  std::string description() const { return pool_.description(); }
+
+  Worker as_worker(std::string name) {
+    return {std::move(name), description(), std::bind_front(&PartWorker::work, this)};
+  }
+
+ private:
+  Bytes work(const Bytes& task, const JobContext& context) {
+    if (task.empty()) {
+      await_saving();
+      return {};
+    }
+    try {
+      return pack(label(unpack<PartTask>(task), context));
+    } catch (const DeviceFault&) {
+      await_saving();  // the job may go on, and no task will follow
+      throw;
+    }
+  }
+
+  PartAnswer label(const PartTask& task, const JobContext& context) {
+    if (task.pass == Pass::kPlaces)
+      return {to_findings(count_records(task.slice, request_, context))};
+    if (!labeller_) {
+      LabelRequest request = request_;
+      request.packed_tags = task.packed_tags;
+      labeller_.emplace(std::move(request), task.several_sources);
+      tables_ = checksum_of_tables(request_);
+    }
+    const Labeller& labeller = *labeller_;
+    const std::unique_ptr<PartRepeats> repeats =
+        make_part_repeats(request_, task.pass, task.part, context.memory);
+    if (repeats->only_looks()) {
+      NoWriter nowhere;
+      label_part(labeller, task.slice, pool_, nowhere, context, repeats.get());
+      repeats->finish();
+      return {to_findings({})};
+    }
+    if (!files_) files_ = part_files(request_.output, task.part_count, labeller.schema());
+    store::PartFiles::Draft draft = files_->draft(task.part);
+    const auto writer = formats::open_table_writer(
+        {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
+        labeller.schema());
+    const LabelSummary summary =
+        label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
+    const system::TimedStep timed("write", system::Pace::kInOrder);
+    writer->finish();
+    PartAnswer answer{to_findings(summary, tables_), summary.streamed, summary.declined};
+    await_saving();
+    saving_ = std::async(std::launch::async, &store::PartFiles::save, *files_, std::move(draft),
+                         answer.findings);
+    return answer;
+  }
+
+  void await_saving() {
+    if (saving_.valid()) saving_.get();
+  }
+
+  const LabelRequest& request_;
+  DevicePool pool_;
+  std::optional<Labeller> labeller_;
+  std::uint64_t tables_ = 0;  ///< the checksum of those that the labeller has opened
+  std::optional<store::PartFiles> files_;
+  std::future<void> saving_;
+};
+
+/// Adds up the records and lines of parts, as they come to be known.
+class PartPlaces {
+ public:
+  explicit PartPlaces(const PartPlan& plan) : slices_(plan.parts), sizes_(slices_.size()) {
+    for (const formats::Slice& slice : slices_) is_placed_.push_back(slice.begin == 0);
+  }
+
+  bool is_counted(std::size_t part) const { return sizes_[part].has_value(); }
+
+  void note(std::size_t part, const LabelSummary& summary) {
+    sizes_[part] = {summary.records(), summary.lines};
+    for (; part + 1 < slices_.size() && is_placed_[part] && !is_placed_[part + 1]; ++part) {
+      const std::optional<formats::Preceding> size = sizes_[part];
+      if (!size) return;
+      const formats::Preceding before = slices_[part].preceding;
+      slices_[part + 1].preceding = {before.records + size->records, before.lines + size->lines};
+      is_placed_[part + 1] = true;
+    }
+  }
+
+  /// Its slice, which knows what lies before it once the earlier parts of its file are counted.
+  const formats::Slice& slice(std::size_t part) const { return slices_[part]; }
+
+ private:
+  std::vector<formats::Slice> slices_;
+  std::vector<std::optional<formats::Preceding>> sizes_;
+  std::vector<bool> is_placed_;
+};
 
 /// What is known of the parts of a job.
 struct PartStates {

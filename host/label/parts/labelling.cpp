@@ -1,9 +1,11 @@
-#include "host/label/parts/parts.hpp"
-
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "core/text/ascii.hpp"
 #include "host/cpu/threads.hpp"
-#include "host/label/parts/places.hpp"
+#include "host/label/parts/parts.hpp"
+#include "host/stream/read_through.hpp"
 
 namespace gridmate::jobs {
 namespace {
@@ -33,6 +35,48 @@ void place_diagnostics(LabelSummary& summary, const std::string& name,
 }
 
 }  // namespace
+
+bool uses_column(const LabelRequest& request, const formats::Schema& schema,
+                 std::string_view name) {
+  if (std::ranges::count(schema, name, &formats::Field::name) > 0) return true;
+  const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  const std::string test =
+      ' ' + request.where.value_or("") + ' ' + request.reaches.value_or("") + ' ';
+  for (auto at = test.find(name); at != std::string::npos; at = test.find(name, at + 1)) {
+    if (!is_of_name(test[at - 1]) && !is_of_name(test[at + name.size()])) return true;
+  }
+  return false;
+}
+
+bool needs_places(const LabelRequest& request, const formats::Schema& schema) {
+  // An error names the line of its cause.
+  return uses_column(request, schema, "index") || uses_column(request, schema, "line") ||
+         uses_column(request, schema, "error");
+}
+
+LabelSummary count_records(const formats::Slice& slice, const LabelRequest& request,
+                           const JobContext& context) {
+  const MemoryShares memory(request, context.memory);
+  formats::SliceSources sources(slice);
+  formats::InputChunks chunks(sources,
+                              {.chess960 = request.chess960,
+                               .fen_column = request.fen_column,
+                               .moves_column = request.moves_column,
+                               .may_want_game = [](const auto& /*tags*/) { return false; },
+                               .may_want_group = [](const auto& /*ranges*/) { return false; }},
+                              kReadThroughBytes, formats::Buffers(memory.frames));
+  const auto count = [](const formats::RecordBatch& batch) {
+    LabelSummary own{.lines = batch.line_count};
+    (batch.holds_games ? own.games : own.positions) = batch.record_count();
+    return own;
+  };
+  LabelSummary counts;
+  read_through("count ahead", chunks, memory.batches, count, [&](const LabelSummary& later) {
+    counts.add(later);
+    context.advance({});
+  });
+  return counts;
+}
 
 LabelSummary label_part(const Labeller& labeller, const formats::Slice& part, Backend& backend,
                         formats::TableWriter& writer, const JobContext& context, Repeats* repeats) {

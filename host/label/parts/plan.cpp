@@ -1,4 +1,4 @@
-#include "host/label/parts/plan.hpp"
+#include "host/label/parts/parts.hpp"
 
 #include <algorithm>
 #include <filesystem>

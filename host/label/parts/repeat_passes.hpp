@@ -14,7 +14,7 @@
 
 namespace gridmate::jobs {
 
-/// The first only counts records: see places.hpp.
+/// The first only counts records: see count_records().
 enum class Pass : std::uint8_t { kPlaces, kGames, kPositions, kRows };
 
 /// The lead's side. Its files are in a folder among the parts, which goes when this does.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include "host/formats/records/slice.hpp"
-#include "host/label/parts/plan.hpp"
+#include "host/label/parts/parts.hpp"
 #include "host/label/request.hpp"
 #include "host/label/summary.hpp"
 #include "host/store/identity.hpp"

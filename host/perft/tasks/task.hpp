@@ -6,7 +6,7 @@
 #include <vector>
 #include "host/cluster/devices.hpp"
 #include "host/cluster/wire.hpp"
-#include "host/cluster/worker.hpp"
+#include "host/cluster/worker_pool.hpp"
 #include "host/perft/case.hpp"
 #include "host/perft/verifier.hpp"
 
