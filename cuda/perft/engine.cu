@@ -1,18 +1,101 @@
 #include <algorithm>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "core/perft/distinct.hpp"
+#include "core/perft/frontier_walk.hpp"
 #include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
+#include "cuda/perft/child_set.cuh"
 #include "cuda/perft/expander.cuh"
-#include "cuda/perft/leaves.cuh"
 #include "cuda/perft/position_set.cuh"
-#include "cuda/perft/sort.cuh"
 #include "cuda/perft/tuning.cuh"
-#include "cuda/perft/walk.cuh"
 
 namespace gridmate::cuda {
 namespace {
+
+/// What becomes of the last ply of a walk, which is never stored.
+struct LastPly {
+  /// `is_portion`: see RestOfWalk.
+  std::function<void(const ChildSet& child_set, bool is_portion, const Stream& stream)> take;
+  std::size_t bytes_per_seed = 0;  ///< that take() needs
+
+  /// Asked now and then, when all that was taken comes first in the main stream.
+  std::function<bool()> wants_more = [] { return true; };
+};
+
+/// Walks frontiers on a device.
+struct DeviceWalk {
+  const Stream& stream;
+
+  /// Child sets of the last ply go to the two streams in turn, so that one is made while the other
+  /// is counted. They may be the same stream.
+  const Stream& second_stream;
+
+  bool merge = true;
+  std::size_t figures = 0;  ///< the totals of each node, if they are carried up
+  std::function<void(double share)> report;
+
+  /// Returns the fill of the walk, or nothing as soon as no more is wanted.
+  std::optional<double> run(std::shared_ptr<const Frontier> roots, RestOfWalk leg,
+                            const LastPly& last_ply) const {
+    struct Enough {};
+    double share = leg.span.begin;
+    auto last_report = std::chrono::steady_clock::now();
+    const auto report_now_and_then = [&] {
+      if (std::chrono::steady_clock::now() - last_report < perft_tuning::kReportInterval) return;
+      report(share);
+      last_report = std::chrono::steady_clock::now();
+    };
+    const auto seed_bytes = [](std::size_t sets, std::size_t more) {
+      return SetPlan::kBytesPerSeed + sets * (ChildSet::kBytesPerSeed + more);
+    };
+    const std::size_t last_seed_bytes =
+        seed_bytes(&stream == &second_stream ? 1 : 2, last_ply.bytes_per_seed);
+    const std::size_t for_child_sets = std::min(leg.memory / perft_tuning::kChildSetShareIsOneIn,
+                                                perft_tuning::kMostSeeds * last_seed_bytes);
+
+    const auto finish = [&](const Frontier& parents, const RestOfWalk& end) {
+      ChildSets child_sets(parents, 0, end.filter(-1),
+                           merge ? Merging::kAcrossTrees : Merging::kNone,
+                           for_child_sets / last_seed_bytes);
+      while (!child_sets.at_end()) {
+        child_sets.set_plan(stream);
+        take_planned(child_sets, last_ply, end.is_portion);
+        if (!last_ply.wants_more()) throw Enough{};
+        share = end.span.at(child_sets.next_parent(), parents.size());
+        report_now_and_then();
+      }
+    };
+    --leg.plies;
+    leg.memory -= for_child_sets;
+    const Expander expander(stream, merge, figures,
+                            for_child_sets / seed_bytes(1, sizeof(std::uint32_t)),
+                            report_now_and_then);
+    try {
+      return FrontierWalk<Expander, Frontier>(expander, finish).run(std::move(roots), leg);
+    } catch (const Enough&) {
+      return std::nullopt;
+    }
+  }
+
+  /// Starts all child sets of a set plan, which the host has waited for, without waiting again.
+  void take_planned(ChildSets& child_sets, const LastPly& last_ply, bool is_portion) const {
+    try {
+      for (bool is_second = false; !child_sets.needs_set_plan(); is_second = !is_second) {
+        const Stream& in_turn = is_second ? second_stream : stream;
+        last_ply.take(child_sets.next(in_turn), is_portion, in_turn);
+      }
+      stream.follow(second_stream);
+    } catch (...) {
+      cudaStreamSynchronize(second_stream);  // it reads what the main stream is about to free
+      throw;
+    }
+  }
+};
 
 std::vector<Statistics<Count>> as_statistics(const std::vector<Count>& totals) {
   std::vector<Statistics<Count>> rows(totals.size() / kStatisticCount);
@@ -99,7 +182,7 @@ class CudaPerftEngine : public PerftEngine {
     const std::optional<double> fill =
         walk.run(std::make_shared<const Frontier>(upload({{&root, 1}, {}})), leg, last_ply);
     if (!fill) return std::nullopt;
-    const PositionSet::Sizes sizes = set.sizes();
+    const SetSizes sizes = set.sizes();
     return distinct_pass.result(sizes.kept + sizes.met_once, sizes.kept, *fill);
   }
 

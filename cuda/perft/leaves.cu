@@ -1,4 +1,4 @@
-#include "cuda/perft/leaves.cuh"
+#include "cuda/perft/child_set.cuh"
 
 #include "core/perft/move_statistics.hpp"
 #include "cuda/attack_tables.cuh"

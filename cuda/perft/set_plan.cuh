@@ -10,6 +10,17 @@
 
 namespace gridmate::cuda {
 
+/// Kernels are built twice, because most walks have nothing to filter.
+template <bool Filtered, class Sink>
+__device__ __forceinline__ void generate(const SliceFilter& slice_filter, const Board& board,
+                                         Sink& sink) {
+  if constexpr (Filtered) {
+    slice_filter.generate_moves(board, sink);
+  } else {
+    generate_moves(board, sink);
+  }
+}
+
 /// A place between two child sets: the parents and the seeds of the set plan that lie before it.
 class Cut {
  public:
@@ -45,16 +56,5 @@ struct SetPlan {
 SetPlan take_set_plan(const FrontierView& parents, std::size_t first,
                       const SliceFilter& slice_filter, bool by_groups, std::size_t most_seeds,
                       const Stream& stream);
-
-/// Kernels are built twice, because most walks have nothing to filter.
-template <bool Filtered, class Sink>
-__device__ __forceinline__ void generate(const SliceFilter& slice_filter, const Board& board,
-                                         Sink& sink) {
-  if constexpr (Filtered) {
-    slice_filter.generate_moves(board, sink);
-  } else {
-    generate_moves(board, sink);
-  }
-}
 
 }  // namespace gridmate::cuda

@@ -24,7 +24,6 @@ std::unique_ptr<Backend> make_backend(std::size_t memory);
 
 std::unique_ptr<PerftEngine> make_perft_engine(std::size_t memory);
 std::unique_ptr<LabelEngine> make_label_engine();
-std::unique_ptr<SearchEngine> make_search_engine();
 
 /// It works on `threads` at most, or with 0 on one for each core.
 std::shared_ptr<BoardEngine> make_board_engine(int threads);

@@ -14,7 +14,6 @@
 #include "core/engines/board_engine.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/forks.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {

@@ -4,44 +4,33 @@
 
 namespace gridmate::cpu {
 
-bool uses_avx2() {
 #ifdef __x86_64__
+
+bool uses_avx2() {
   static const bool usable = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
                              !system::wants_portable_code();
   return usable;
-#else
-  return false;
-#endif
 }
 
-bool has_avx512() {
-#ifdef __x86_64__
-  static const bool usable = uses_avx2() && __builtin_cpu_supports("avx512bw");
-  return usable;
-#else
-  return false;
-#endif
-}
+bool has_avx512() { return uses_avx2() && __builtin_cpu_supports("avx512bw"); }
 
-bool uses_avx512() {
-#ifdef __x86_64__
-  // Processors without VBMI2 are those that slow their clock down for it.
-  static const bool usable = has_avx512() && __builtin_cpu_supports("avx512vbmi2");
-  return usable;
-#else
-  return false;
-#endif
-}
+// Processors without VBMI2 are those that slow their clock down for it.
+bool uses_avx512() { return has_avx512() && __builtin_cpu_supports("avx512vbmi2"); }
 
-const char* vector_target() {
-#if defined(__x86_64__)
-  if (has_avx512()) return "AVX-512";
-  return uses_avx2() ? "AVX2" : "SSE2";
-#elif defined(__ARM_NEON)
-  return "NEON";
+const char* vector_target() { return has_avx512() ? "AVX-512" : uses_avx2() ? "AVX2" : "SSE2"; }
+
 #else
-  return "the compiler's";
+
+bool uses_avx2() { return false; }
+bool has_avx512() { return false; }
+bool uses_avx512() { return false; }
+
+#ifdef __ARM_NEON
+const char* vector_target() { return "NEON"; }
+#else
+const char* vector_target() { return "the compiler's"; }
 #endif
-}
+
+#endif
 
 }  // namespace gridmate::cpu

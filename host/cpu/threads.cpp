@@ -31,10 +31,6 @@ void for_each_range(std::size_t size, std::size_t grain,
   });
 }
 
-void on_each_thread(const std::function<void()>& work) {
-  for_each_range(thread_count(), 1, [&](std::size_t /*begin*/, std::size_t /*end*/) { work(); });
-}
-
 void on_this_thread(const std::function<void()>& work) { tbb::task_arena(1).execute(work); }
 
 }  // namespace gridmate::cpu

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <pthread.h>
+
+#include <atomic>
 #include <cstddef>
 #include <functional>
 
@@ -13,10 +16,30 @@ using system::thread_count;
 void for_each_range(std::size_t size, std::size_t grain,
                     const std::function<void(std::size_t, std::size_t)>& work);
 
-/// Calls `work` once for each thread, at the same time where threads are idle.
-void on_each_thread(const std::function<void()>& work);
-
 /// Runs `work` as if there were no other threads.
 void on_this_thread(const std::function<void()>& work);
+
+// oneTBB keeps lists that run through the stacks of waiting threads. A child that is forked while a
+// job runs inherits the lists without the threads, and crashes once it uses their stacks again.
+
+/// Stands for a job whose threads may be in oneTBB.
+class RunningJob {
+ public:
+  RunningJob() {
+    [[maybe_unused]] static const int registered =
+        pthread_atfork(nullptr, nullptr, [] { forked_amid_one_ = count_ > 0; });
+    ++count_;
+  }
+  RunningJob(const RunningJob&) = delete;
+  RunningJob& operator=(const RunningJob&) = delete;
+  ~RunningJob() { --count_; }
+
+  /// If so, this process must keep away from oneTBB.
+  static bool was_forked_amid_one() { return forked_amid_one_; }
+
+ private:
+  static inline std::atomic<int> count_ = 0;
+  static inline bool forked_amid_one_ = false;
+};
 
 }  // namespace gridmate::cpu

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "host/cpu/forks.hpp"
+#include "host/cpu/threads.hpp"
 
 namespace gridmate::api {
 namespace {

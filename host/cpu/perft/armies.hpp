@@ -5,8 +5,10 @@
 
 #include "core/board/move.hpp"
 #include "core/perft/merge_index.hpp"
+#include "core/rules/move_list.hpp"
 #include "host/cpu/page_array.hpp"
-#include "host/cpu/perft/group_table.hpp"
+#include "host/cpu/perft/frontier.hpp"
+#include "host/cpu/perft/tuning.hpp"
 
 namespace gridmate::cpu {
 
@@ -32,14 +34,25 @@ class Armies {
                                                sizeof(std::span<Step>) +
                                                kStepsPerArmy * sizeof(Step);
 
-  explicit Armies(std::size_t capacity);
+  explicit Armies(std::size_t capacity)
+      : capacity_(capacity),
+        index_(capacity),
+        slots_(index_.slots()),
+        armies_(capacity),
+        steps_of_(capacity),
+        steps_(kStepsPerArmy * capacity) {}
 
   const Board& operator[](std::uint32_t army) const { return armies_[army]; }
 
   /// For one more call of steps_of().
   bool has_room() const { return fill() + kMaxMoves + 1 < capacity_; }
   bool is_half_full() const { return 2 * fill() > capacity_; }
-  void clear();
+
+  void clear() {
+    std::fill_n(slots_.data(), index_.slots(), 0);
+    size_ = 0;
+    steps_taken_ = 0;
+  }
 
   GM_INLINE void prefetch(const Board& board) const {
     __builtin_prefetch(&slots_[index_.home(quick_hash(army_of(board)))]);
@@ -73,7 +86,23 @@ class Armies {
     return size_++;
   }
 
-  void list_steps(std::uint32_t army);
+  void list_steps(std::uint32_t army) {
+    const Board men = armies_[army];
+    const Square king = men.king<Side::kMover>();
+    MoveList moves;
+    MoveLister lister{moves};
+    generate_king_moves<Side::kMover>(men, king, men.castling_rooks(), /*danger=*/0, lister);
+    generate_army_moves<Side::kMover>(men, {}, lister);
+
+    steps_of_[army] = {&steps_[steps_taken_], static_cast<std::size_t>(moves.size())};
+    for (const Move move : moves) {
+      int from = move.from();
+      if (contains(men.pawns(), from)) from = move.to() - from == 8 ? kSingleStep : kDoubleStep;
+      steps_[steps_taken_++] = {number_of(army_of(pass(play_loosely(men, move)))),
+                                static_cast<std::uint8_t>(from),
+                                static_cast<std::uint8_t>(move.to())};
+    }
+  }
 
   std::size_t capacity_;
   MergeIndex index_;

@@ -1,9 +1,14 @@
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <functional>
 #include <mutex>
 
 #include "core/perft/distinct.hpp"
 #include "core/perft/frontier_walk.hpp"
 #include "host/cpu/backend.hpp"
-#include "host/cpu/perft/expander.hpp"
+#include "host/cpu/perft/child_set.hpp"
+#include "host/cpu/perft/distinct_counter.hpp"
 #include "host/cpu/perft/last_plies.hpp"
 #include "host/cpu/perft/position_set.hpp"
 #include "host/cpu/perft/tuning.hpp"
@@ -11,6 +16,118 @@
 
 namespace gridmate::cpu {
 namespace {
+
+/// Hears the first parent that no thread has taken yet, from one thread at a time. Returns
+/// whether to go on, or throws.
+using Pulse = std::function<bool(std::size_t next_parent)>;
+
+/// Gives runs of the parents from `first` on to a `new_worker()` for each thread. A run ends with a
+/// group, unless that has more than `most_parents`. Returns the first parent that was left.
+template <class NewWorker>
+std::size_t share_out(const Frontier& parents, std::size_t first, std::size_t most_parents,
+                      const Pulse& pulse, const NewWorker& new_worker) {
+  const std::size_t grain = std::min(
+      {perft_tuning::kParentsATask, parents.size() / thread_count() / 4 + 1, most_parents});
+  std::mutex mutex;
+  std::size_t next = first;
+  bool stopped = false;
+  const auto take_parents = [&] {
+    const std::scoped_lock lock(mutex);
+    const std::size_t begin = next;
+    if (stopped || begin == parents.size()) return std::pair(begin, begin);
+    stopped = true;  // for the other threads, if this throws
+    if (begin > first && !pulse(begin)) return std::pair(begin, begin);
+    stopped = false;
+    next = parents.end_of_group(std::min(begin + grain, parents.size()) - 1,
+                                begin + grain + most_parents);
+    return std::pair(begin, next);
+  };
+  for_each_range(thread_count(), 1, [&](std::size_t /*thread*/, std::size_t /*end*/) {
+    auto worker = new_worker();
+    for (auto range = take_parents(); range.first < range.second; range = take_parents())
+      worker.add_children(parents, range.first, range.second);
+    worker.flush();
+  });
+  return next;
+}
+
+/// Makes the children of frontiers on all threads. It is the Expander of a FrontierWalk.
+class Expander {
+ public:
+  /// Each node gets `figures` totals, which takes merging. `memory` is for the threads' child sets.
+  /// `on_work` is called now and then, and may throw.
+  Expander(bool merge, std::size_t figures, std::size_t memory, std::function<void()> on_work)
+      : merge_(merge), figures_(figures), memory_(memory), on_work_(std::move(on_work)) {}
+
+  bool merges() const { return merge_; }
+  bool carries_up() const { return figures_ > 0; }
+  std::size_t bytes_per_node() const { return Frontier::bytes_per_node(figures_); }
+
+  static void carry_up(const Frontier& children, const Frontier& parents) {
+    children.carry_totals_to(parents);
+  }
+
+  static std::vector<Board> sample(const Frontier& frontier, std::size_t size) {
+    std::vector<Board> boards(std::min(size, frontier.size()));
+    for (std::size_t i = 0; i < boards.size(); ++i)
+      boards[i] = frontier[i * frontier.size() / boards.size()].board;
+    return boards;
+  }
+
+  Frontier expand(const Frontier& parents, std::size_t& next_parent, std::size_t capacity,
+                  const SliceFilter& slice_filter) const {
+    capacity = std::min(capacity, merge_ ? Frontier::kMostNodes
+                                         : perft_tuning::kUnmergedNodesAThread * thread_count());
+    std::mutex mutex;
+    const std::size_t expected =
+        std::min(capacity, parents.size() * perft_tuning::kMostChildrenOfAParent) / thread_count();
+    std::deque<NodeBlocks> parts;
+    std::atomic<std::size_t> bytes = 0;
+    const auto new_taker = [&]() -> ChildSet::Take {
+      const std::scoped_lock lock(mutex);
+      return [&, &part = parts.emplace_back(expected)](const Children& children) {
+        bytes += children.nodes.size() * bytes_per_node() + children.links.size_bytes();
+        part.append(children.nodes, children.links);
+      };
+    };
+    next_parent = stream(parents, next_parent, slice_filter, new_taker, [&](std::size_t /*next*/) {
+      on_work_();
+      return bytes < capacity * bytes_per_node();
+    });
+    return {std::move(parts), figures_};
+  }
+
+  /// Hands the children of the parents from `first` on to a `new_taker()` for each thread, and
+  /// keeps none. Returns the first parent that was left.
+  std::size_t stream(const Frontier& parents, std::size_t first, const SliceFilter& slice_filter,
+                     const std::function<ChildSet::Take()>& new_taker, const Pulse& pulse) const {
+    const std::size_t capacity =
+        std::min({memory_ / thread_count() / ChildSet::bytes_per_node(carries_up()),
+                  merge_ ? perft_tuning::kMostChildSetNodes : 2 * perft_tuning::kChildSetNodes,
+                  2 * (parents.size() * perft_tuning::kMostChildrenOfAParent + kMaxMoves)});
+    return share_out(parents, first, capacity / perft_tuning::kFewChildrenOfAParent + 1, pulse,
+                     [&] { return ChildSet(capacity, merge_, slice_filter, new_taker()); });
+  }
+
+  /// Adds the distinct children of a walk's last frontier to `set`.
+  void run_pass(const Frontier& parents, const RestOfWalk& end, const DistinctPass& distinct_pass,
+                PositionSet& set, const Pulse& pulse) const {
+    // A quarter is for the boards of a group.
+    const std::size_t memory =
+        std::min(memory_ / thread_count(),
+                 parents.size() * perft_tuning::kMostChildrenOfAParent * Armies::kBytesPerArmy * 4);
+    const std::size_t most_parents =
+        std::min(memory / 4 / sizeof(Board) + 1, perft_tuning::kMostChildSetNodes);
+    share_out(parents, 0, most_parents, pulse,
+              [&] { return DistinctCounter(distinct_pass, end, memory / 4 * 3, set); });
+  }
+
+ private:
+  bool merge_;
+  std::size_t figures_;
+  std::size_t memory_;
+  std::function<void()> on_work_;
+};
 
 // What is counted.
 
@@ -46,8 +163,7 @@ Walk::Held plant(const auto&... roots) { return std::make_shared<const Frontier>
 
 /// What becomes of the last ply of a walk, which is never stored.
 struct LastPly {
-  std::function<void(const Expander&, const Frontier& parents, const RestOfWalk& end,
-                     const Expander::Pulse&)>
+  std::function<void(const Expander&, const Frontier& parents, const RestOfWalk& end, const Pulse&)>
       make;
   std::function<bool()> wants_more = [] { return true; };
   std::atomic<double> nodes = 0;  ///< counted since the last report
@@ -122,7 +238,7 @@ class Trees {
     std::mutex mutex;
     LastPly last_ply;
     last_ply.make = [&](const Expander& expander, const Frontier& parents, const RestOfWalk& end,
-                        const Expander::Pulse& pulse) {
+                        const Pulse& pulse) {
       const ChildSet::Take take = [&](const Children& children) {
         const Total part = Kind::kLeaves(children, parents);
         last_ply.nodes += static_cast<double>(Kind::nodes(part));
@@ -206,7 +322,7 @@ class CpuPerftEngine : public PerftEngine {
       PositionSet set(distinct_pass.capacity);
       LastPly last_ply{.make =
                            [&](const Expander& expander, const Frontier& parents,
-                               const RestOfWalk& end, const Expander::Pulse& pulse) {
+                               const RestOfWalk& end, const Pulse& pulse) {
                              expander.run_pass(parents, end, distinct_pass, set, pulse);
                            },
                        .wants_more = [&] { return !set.has_overflowed(); }};

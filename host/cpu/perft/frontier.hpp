@@ -12,6 +12,15 @@
 
 namespace gridmate::cpu {
 
+/// A third of the instructions of hash().
+GM_INLINE std::uint64_t quick_hash(const Board& board) {
+  const auto fold = [](Bitboard a, Bitboard b) {
+    const __uint128_t product = __uint128_t{a ^ 0x9e3779b97f4a7c15} * (b ^ 0xd1b54a32d192ed03);
+    return static_cast<std::uint64_t>(product >> 64) ^ static_cast<std::uint64_t>(product);
+  };
+  return fold(board.straight, board.special) + fold(board.diagonal, board.mover);
+}
+
 struct Node {
   Board board;
   Count paths = 1;
