@@ -49,11 +49,6 @@ struct DeviceArray {
 };
 
 template <class T>
-DeviceArray array_of(const std::shared_ptr<BoardEngine>& engine, std::size_t count) {
-  return {engine, {count}, ElementType::of<T>()};
-}
-
-template <class T>
 std::shared_ptr<DeviceBytes> uploaded(BoardEngine& engine, std::span<const T> values) {
   return engine.upload(std::as_bytes(values));
 }

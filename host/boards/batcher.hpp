@@ -2,11 +2,31 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
+#include <string>
+#include <variant>
 
-#include "host/boards/window.hpp"
+#include "host/boards/arrays.hpp"
 #include "host/cluster/devices.hpp"
+#include "host/formats/table.hpp"
 
 namespace gridmate::jobs {
+
+/// The arrays that each batch has, besides the columns of its job.
+struct BatchLayout {
+  PlaneKind planes = PlaneKind::kPieces;
+  MoveSpace move_space = MoveSpace::kNone;
+  bool legal_mask = true;
+  bool mover_result = false;
+};
+
+/// Texts stay on the host. A list is the digits of its numbers, with spaces between.
+struct BatchTexts {
+  std::vector<std::optional<std::string>> cells;
+  bool are_lists = false;
+};
+
+using TrainingBatch = std::vector<std::pair<std::string, std::variant<DeviceArray, BatchTexts>>>;
 
 /// Which rows make the batches of one reading. docs/training.md says what each field means.
 struct BatchOrder {
@@ -21,41 +41,12 @@ struct BatchOrder {
   bool keeps_ends = false;  ///< of games, where no move was played
 };
 
-/// Deals the rows of a job to ranks in turn, and a rank's batches to its workers. Each of them sees
-/// all rows, so all agree on the number of batches without a word between them.
-class Batcher {
- public:
-  /// Gives nothing at the end.
-  using NextTable = std::function<std::optional<formats::Table>()>;
+/// Both give nothing at the end.
+using NextTable = std::function<std::optional<formats::Table>()>;
+using NextBatch = std::function<std::optional<TrainingBatch>(const NextTable&)>;
 
-  Batcher(std::shared_ptr<BoardEngine> engine, const formats::Schema& schema, BatchLayout layout,
-          const BatchOrder& order);
-
-  /// Gives nothing at the end.
-  std::optional<TrainingBatch> next(const NextTable& next_table);
-
- private:
-  struct Due {
-    BatchRows rows;
-    std::size_t count;
-  };
-
-  bool fill(const NextTable& next_table);
-  void plan(std::size_t rows, std::size_t batches);
-  void plan_last_window();
-
-  std::shared_ptr<BoardEngine> engine_;
-  BatchLayout layout_;
-  BatchOrder order_;
-  std::size_t window_rows_;  ///< of whole batches
-  Window window_;
-  std::deque<Due> due_;
-  formats::Table table_;
-  std::size_t next_row_ = 0;
-  std::uint64_t dealt_ = 0;    ///< the rows of all ranks
-  std::uint64_t batches_ = 0;  ///< those of this rank that have been planned
-  std::size_t planned_rows_ = 0;
-  bool has_ended_ = false;
-};
+/// Of a job whose rows start with the words of a Sample.
+NextBatch batches_of(std::shared_ptr<BoardEngine> engine, const formats::Schema& schema,
+                     BatchLayout layout, const BatchOrder& order);
 
 }  // namespace gridmate::jobs

@@ -33,10 +33,6 @@ ArrowSchema export_schema(const formats::Schema& schema);
 /// The array shares the table's memory.
 ArrowArray export_table(const std::shared_ptr<const formats::Table>& table);
 
-/// Reads the stream to its end. It copies no values.
-std::shared_ptr<const formats::MemoryTable> import_table(ArrowArrayStream& stream,
-                                                         const std::function<void()>& poll);
-
 /// Null unless the table is one column of strings or bytes.
 std::shared_ptr<const formats::Fens> texts_of(
     const std::shared_ptr<const formats::MemoryTable>& table);

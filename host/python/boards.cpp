@@ -1,4 +1,4 @@
-#include "host/python/boards.hpp"
+#include "host/python/interpreter.hpp"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>

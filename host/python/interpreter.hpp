@@ -57,4 +57,7 @@ void defer(std::function<void()> action);
 /// Makes an Error come out as its class in gridmate._errors.
 void translate_errors();
 
+/// The library's Boards, and the Arrays that they and batches give.
+void bind_boards(nb::module_& module);
+
 }  // namespace gridmate::python

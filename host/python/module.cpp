@@ -16,7 +16,6 @@
 #include "host/api/options.hpp"
 #include "host/formats/text.hpp"
 #include "host/python/arrow.hpp"
-#include "host/python/boards.hpp"
 #include "host/python/interpreter.hpp"
 
 namespace gridmate::python {

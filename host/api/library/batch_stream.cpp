@@ -50,11 +50,12 @@ BatchStream::BatchStream(BatchRequest request, const Caller& caller)
 std::optional<jobs::TrainingBatch> BatchStream::next(const Caller& caller) {
   tables_.require_own_process();
   const std::scoped_lock lock(reading_);
-  if (!batcher_) {
-    batcher_.emplace(open_board_engine(gpu_named(request_.device), request_.rows.backend.threads),
-                     tables_.job().schema(), layout_, request_.order);
+  if (!next_batch_) {
+    next_batch_ = jobs::batches_of(
+        open_board_engine(gpu_named(request_.device), request_.rows.backend.threads),
+        tables_.job().schema(), layout_, request_.order);
   }
-  return batcher_->next([&] { return tables_.next(caller); });
+  return next_batch_([&] { return tables_.next(caller); });
 }
 
 }  // namespace gridmate::api

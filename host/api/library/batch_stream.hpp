@@ -29,7 +29,7 @@ class BatchStream {
   jobs::BatchLayout layout_;
   TableStream tables_;
   std::mutex reading_;
-  std::optional<jobs::Batcher> batcher_;
+  jobs::NextBatch next_batch_;
 };
 
 }  // namespace gridmate::api

@@ -1,5 +1,7 @@
 #include "host/api/library/table_stream.hpp"
+#include <condition_variable>
 #include <cstdlib>
+#include <deque>
 #include "host/api/library/background.hpp"
 
 namespace gridmate::api {
@@ -19,69 +21,6 @@ bool is_small(const Table& table) {
   return table.row_count() < kEnoughRows && bytes < kEnoughBytes;
 }
 
-}  // namespace
-
-void TableQueue::push(Table table, const std::stop_token& stop) {
-  if (table.row_count() == 0) return;
-  std::unique_lock lock(mutex_);
-  room_.wait(lock, stop, [&] { return entries_.size() < kMostTables; });
-  if (stop.stop_requested()) throw Stopped();
-  if (!entries_.empty() && is_small(entries_.back().table) && is_small(table)) {
-    entries_.back().table.append_rows(table.views(), 0, table.row_count());
-    entries_.back().joined = true;
-  } else {
-    entries_.push_back({std::move(table)});
-  }
-  if (has_whole_table()) ready_.notify_one();
-}
-
-void TableQueue::close() {
-  const std::scoped_lock lock(mutex_);
-  closed_ = true;
-  ready_.notify_one();
-}
-
-std::optional<Table> TableQueue::pop() {
-  std::unique_lock lock(mutex_);
-  ready_.wait_for(lock, kPollInterval, [&] { return closed_ || has_whole_table(); });
-  if (entries_.empty()) return std::nullopt;
-  Entry entry = std::move(entries_.front());
-  entries_.pop_front();
-  room_.notify_one();
-  lock.unlock();
-  // A joined table has grown by doubling. A reader that keeps it should not keep the spare room.
-  return entry.joined ? Table(entry.table) : std::move(entry.table);
-}
-
-bool TableQueue::exhausted() {
-  const std::scoped_lock lock(mutex_);
-  return closed_ && entries_.empty();
-}
-
-bool TableQueue::has_whole_table() const {
-  return entries_.size() > 1 || (!entries_.empty() && !is_small(entries_.front().table));
-}
-
-namespace {
-
-class QueueWriter final : public formats::TableWriter {
- public:
-  QueueWriter(TableQueue& queue, std::stop_token stop) : queue_(queue), stop_(std::move(stop)) {}
-
-  /// The copy has no spare room, which matters to a reader that keeps every table.
-  formats::EncodedRows encode(const formats::Table& table) const override {
-    return {.table = table};
-  }
-
-  void write(formats::EncodedRows rows) override { queue_.push(std::move(rows.table), stop_); }
-
-  void finish() override {}
-
- private:
-  TableQueue& queue_;
-  std::stop_token stop_;
-};
-
 /// Each batch frees buffers that the next needs again, and if glibc gives them back, every page
 /// faults anew. Once it has seen a large block freed it keeps smaller ones, unless the program has
 /// set its thresholds. mallopt(), which the command calls, would overrule that choice.
@@ -91,6 +30,81 @@ void make_malloc_keep_buffers() {
 }
 
 }  // namespace
+
+/// Carries tables from a job to its reader. It holds few, so a job waits for a slow reader, and it
+/// joins small ones, which would be a poor size for Arrow and Parquet.
+class TableStream::Queue final : public formats::TableWriter {
+ public:
+  /// On the job's thread. The queue is closed however the job ends.
+  void fill(RowJob& job, Session& session, std::stop_token stop) {
+    const std::unique_ptr<Queue, void (*)(Queue*)> closer(this, [](Queue* own) { own->close(); });
+    stop_ = std::move(stop);
+    make_malloc_keep_buffers();
+    job.run(session, {}, this);
+  }
+
+  /// Waits up to kPollInterval for a table of a good size, then gives what there is, if anything.
+  std::optional<Table> pop() {
+    std::unique_lock lock(mutex_);
+    ready_.wait_for(lock, kPollInterval, [&] { return closed_ || has_whole_table(); });
+    if (entries_.empty()) return std::nullopt;
+    Entry entry = std::move(entries_.front());
+    entries_.pop_front();
+    room_.notify_one();
+    lock.unlock();
+    // A joined table has grown by doubling. A reader that keeps it should not keep the spare room.
+    return entry.joined ? Table(entry.table) : std::move(entry.table);
+  }
+
+  bool exhausted() {
+    const std::scoped_lock lock(mutex_);
+    return closed_ && entries_.empty();
+  }
+
+ private:
+  struct Entry {
+    Table table;
+    bool joined = false;
+  };
+
+  /// The copy has no spare room, which matters to a reader that keeps every table.
+  formats::EncodedRows encode(const Table& table) const override { return {.table = table}; }
+
+  /// Waits for room. Throws if the job is stopped first.
+  void write(formats::EncodedRows rows) override {
+    Table& table = rows.table;
+    if (table.row_count() == 0) return;
+    std::unique_lock lock(mutex_);
+    room_.wait(lock, stop_, [&] { return entries_.size() < kMostTables; });
+    if (stop_.stop_requested()) throw Stopped();
+    if (!entries_.empty() && is_small(entries_.back().table) && is_small(table)) {
+      entries_.back().table.append_rows(table.views(), 0, table.row_count());
+      entries_.back().joined = true;
+    } else {
+      entries_.push_back({std::move(table)});
+    }
+    if (has_whole_table()) ready_.notify_one();
+  }
+
+  void finish() override {}
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+    ready_.notify_one();
+  }
+
+  bool has_whole_table() const {
+    return entries_.size() > 1 || (!entries_.empty() && !is_small(entries_.front().table));
+  }
+
+  std::stop_token stop_;
+  std::mutex mutex_;
+  std::condition_variable_any room_;
+  std::condition_variable ready_;
+  std::deque<Entry> entries_;
+  bool closed_ = false;
+};
 
 void TableStream::require_own_process() {
   pid_t first = 0;
@@ -103,12 +117,9 @@ std::optional<formats::Table> TableStream::next(const Caller& caller) {
   require_own_process();
   const std::scoped_lock lock(reading_);
   if (!run_) {
+    tables_ = std::make_shared<Queue>();
     run_.emplace([job = job_, tables = tables_](Session& session, const std::stop_token& stop) {
-      const std::unique_ptr<TableQueue, void (*)(TableQueue*)> closer(
-          tables.get(), [](TableQueue* queue) { queue->close(); });
-      make_malloc_keep_buffers();
-      QueueWriter writer(*tables, stop);
-      job->run(session, {}, &writer);
+      tables->fill(*job, session, stop);
     });
   }
   while (!tables_->exhausted()) {

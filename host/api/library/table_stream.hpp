@@ -13,37 +13,6 @@
 
 namespace gridmate::api {
 
-/// Carries tables from a job to its reader. It holds few, so a job waits for a slow reader, and it
-/// joins small ones, which would be a poor size for Arrow and Parquet.
-class TableQueue {
- public:
-  /// Waits for room. Throws if `stop` is requested first.
-  void push(formats::Table table, const std::stop_token& stop);
-
-  /// Nothing more will be pushed.
-  void close();
-
-  /// Waits up to kPollInterval for a table of a good size, then gives what there is, if anything.
-  std::optional<formats::Table> pop();
-
-  /// Whether it is closed and empty.
-  bool exhausted();
-
- private:
-  struct Entry {
-    formats::Table table;
-    bool joined = false;
-  };
-
-  bool has_whole_table() const;
-
-  std::mutex mutex_;
-  std::condition_variable_any room_;
-  std::condition_variable ready_;
-  std::deque<Entry> entries_;
-  bool closed_ = false;
-};
-
 /// One run of a job, as tables that are taken one by one. The job starts when the first is asked
 /// for, and stops when this is destroyed.
 class TableStream {
@@ -60,8 +29,10 @@ class TableStream {
   void require_own_process();
 
  private:
+  class Queue;
+
   std::shared_ptr<RowJob> job_;
-  std::shared_ptr<TableQueue> tables_ = std::make_shared<TableQueue>();
+  std::shared_ptr<Queue> tables_;
   std::atomic<pid_t> process_ = 0;
   std::mutex reading_;
   std::chrono::steady_clock::time_point next_poll_;
