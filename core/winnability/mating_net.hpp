@@ -1,14 +1,14 @@
 #pragma once
 
 // A mate needs a checker, and each neighbour of the king attacked or filled by one of its own men.
-// This file looks for such a net within an FutureBounds. Wherever it simplifies, it allows more.
+// This file looks for such a net within a FutureBounds. Wherever it simplifies, it allows more.
 
 #include "core/board/move.hpp"
 #include "core/winnability/reach.hpp"
 
 namespace gridmate::winnability {
 
-/// Whether an FutureBounds can be had, and speaks of every mate that may yet be given.
+/// Whether a FutureBounds can be had, and speaks of every mate that may yet be given.
 GM_INLINE bool suits_static_proof(const Board& board) {
   return !board.castling_rooks() && !board.en_passant() && !checkers(board);
 }

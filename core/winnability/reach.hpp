@@ -28,7 +28,12 @@ struct Reach {
 class Army {
  public:
   /// Each stands where it is.
-  GM_SHARED void muster(const Board& board, Bitboard men);
+  GM_SHARED void muster(const Board& board, Bitboard men) {
+    king = at_rest(board, first_square(men & board.kings()));
+    squares = men & ~board.kings();
+    size_ = 0;
+    for (const Square square : Squares(squares)) men_[size_++] = at_rest(board, square);
+  }
 
   /// All but the king.
   GM_INLINE std::span<Reach> men() { return {men_.data(), size_}; }
@@ -38,32 +43,12 @@ class Army {
   Bitboard squares;  ///< where any man but the king may stand
 
  private:
+  GM_SHARED static Reach at_rest(const Board& board, Square square) {
+    return {board.piece_on(square), bit(square), bit(square), 0, false, false};
+  }
+
   std::array<Reach, kMostMen> men_;
   std::size_t size_;
-};
-
-/// Bounds that hold in every position that can follow from a board, whoever is to move.
-///
-/// It starts from "nothing moves and nothing is captured", and widens that until no move from a
-/// position within the bounds leads out of them. So they hold for ever, by induction on the moves.
-/// The board must have no castling rights and no en passant square.
-class FutureBounds {
- public:
-  GM_SHARED void look_from(const Board& board);
-
-  /// The men that never move and are never captured. Without any, the rest is left unfinished.
-  GM_INLINE Bitboard walls() const { return walls_; }
-
-  GM_INLINE const Army& army(Side side) const { return side == Side::kMover ? mover_ : waiter_; }
-
- private:
-  template <Side S>
-  GM_SHARED bool widen(Army& own, Army& enemy);
-
-  Board board_;
-  Army mover_;
-  Army waiter_;
-  Bitboard walls_;
 };
 
 /// What pieces of one kind attack at the shortest range, which nothing can block.
@@ -161,61 +146,70 @@ GM_SHARED Bitboard guarded_by(const Board& board, Bitboard walls) {
          close_attacks<S>(Piece::kKing, own & board.kings());
 }
 
-GM_SHARED Reach at_rest(const Board& board, Square square) {
-  return {board.piece_on(square), bit(square), bit(square), 0, false, false};
-}
-
 }  // namespace detail
 
-GM_SHARED void Army::muster(const Board& board, Bitboard men) {
-  king = detail::at_rest(board, first_square(men & board.kings()));
-  squares = men & ~board.kings();
-  size_ = 0;
-  for (const Square square : Squares(squares)) men_[size_++] = detail::at_rest(board, square);
-}
-
-GM_SHARED void FutureBounds::look_from(const Board& board) {
-  board_ = board;
-  mover_.muster(board, board.pieces<Side::kMover>());
-  waiter_.muster(board, board.pieces<Side::kWaiter>());
-  walls_ = board.occupied();
-  for (bool widened = true; widened && walls_;) {
-    widened = widen<Side::kMover>(mover_, waiter_);
-    widened |= widen<Side::kWaiter>(waiter_, mover_);
-  }
-}
-
-/// Allows what side `S` can do within the present bounds, and says whether that widened them.
-template <Side S>
-GM_SHARED bool FutureBounds::widen(Army& own, Army& enemy) {
-  bool widened = false;
-  const auto extend = [&](Reach& man, auto move) {
-    const Reach before = man;
-    move();
-    widened |= man.squares != before.squares || man.promotes != before.promotes;
-    if (man.squares != man.home) walls_ &= ~man.home;
-  };
-
-  const Bitboard safe = ~detail::guarded_by<kOpponent<S>>(board_, walls_);
-  extend(own.king, [&] { detail::roam(own.king, Piece::kKing, own.king.squares, safe & ~walls_); });
-  Bitboard threats = own.king.attacks & safe;
-  for (Reach& man : own.men()) {
-    if (man.piece == Piece::kPawn) {
-      extend(man, [&] { detail::march<S>(man, own, enemy, ~walls_); });
-    } else {
-      extend(man, [&] { detail::roam(man, man.piece, man.squares, ~walls_); });
+/// Bounds that hold in every position that can follow from a board, whoever is to move.
+///
+/// It starts from "nothing moves and nothing is captured", and widens that until no move from a
+/// position within the bounds leads out of them. So they hold for ever, by induction on the moves.
+/// The board must have no castling rights and no en passant square.
+class FutureBounds {
+ public:
+  GM_SHARED void look_from(const Board& board) {
+    board_ = board;
+    mover_.muster(board, board.pieces<Side::kMover>());
+    waiter_.muster(board, board.pieces<Side::kWaiter>());
+    walls_ = board.occupied();
+    for (bool widened = true; widened && walls_;) {
+      widened = widen<Side::kMover>(mover_, waiter_);
+      widened |= widen<Side::kWaiter>(waiter_, mover_);
     }
-    own.squares |= man.squares;
-    threats |= man.attacks;
   }
 
-  for (Reach& victim : enemy.men()) {
-    if (victim.mortal || !(victim.squares & threats)) continue;
-    victim.mortal = true;
-    walls_ &= ~victim.home;
-    widened = true;
+  /// The men that never move and are never captured. Without any, the rest is left unfinished.
+  GM_INLINE Bitboard walls() const { return walls_; }
+
+  GM_INLINE const Army& army(Side side) const { return side == Side::kMover ? mover_ : waiter_; }
+
+ private:
+  /// Allows what side `S` can do within the present bounds, and says whether that widened them.
+  template <Side S>
+  GM_SHARED bool widen(Army& own, Army& enemy) {
+    bool widened = false;
+    const auto extend = [&](Reach& man, auto move) {
+      const Reach before = man;
+      move();
+      widened |= man.squares != before.squares || man.promotes != before.promotes;
+      if (man.squares != man.home) walls_ &= ~man.home;
+    };
+
+    const Bitboard safe = ~detail::guarded_by<kOpponent<S>>(board_, walls_);
+    extend(own.king,
+           [&] { detail::roam(own.king, Piece::kKing, own.king.squares, safe & ~walls_); });
+    Bitboard threats = own.king.attacks & safe;
+    for (Reach& man : own.men()) {
+      if (man.piece == Piece::kPawn) {
+        extend(man, [&] { detail::march<S>(man, own, enemy, ~walls_); });
+      } else {
+        extend(man, [&] { detail::roam(man, man.piece, man.squares, ~walls_); });
+      }
+      own.squares |= man.squares;
+      threats |= man.attacks;
+    }
+
+    for (Reach& victim : enemy.men()) {
+      if (victim.mortal || !(victim.squares & threats)) continue;
+      victim.mortal = true;
+      walls_ &= ~victim.home;
+      widened = true;
+    }
+    return widened;
   }
-  return widened;
-}
+
+  Board board_;
+  Army mover_;
+  Army waiter_;
+  Bitboard walls_;
+};
 
 }  // namespace gridmate::winnability

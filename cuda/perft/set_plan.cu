@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cub/device/device_scan.cuh>
+#include <cub/thread/thread_search.cuh>
 
 #include "core/perft/merge_index.hpp"
 #include "cuda/attack_tables.cuh"
@@ -22,26 +23,11 @@ struct SetPlanView {
 
   /// The last parent stands for seeds past the end.
   __device__ unsigned parent_of(unsigned seed) const {
-    return first_where(size - 1, [&](unsigned parent) { return ends[parent] > seed; });
+    return cub::UpperBound(ends, size - 1, seed);
   }
 
   __device__ unsigned first_of_group(unsigned parent) const {
-    if (!groups) return parent;
-    const std::uint64_t group = groups[parent];
-    return first_where(parent, [&](unsigned other) { return groups[other] == group; });
-  }
-
-  template <class Holds>
-  __device__ static unsigned first_where(unsigned end, Holds holds) {
-    for (unsigned begin = 0; begin < end;) {
-      const unsigned middle = (begin + end) / 2;
-      if (holds(middle)) {
-        end = middle;
-      } else {
-        begin = middle + 1;
-      }
-    }
-    return end;
+    return groups ? cub::LowerBound(groups, parent, groups[parent]) : parent;
   }
 };
 

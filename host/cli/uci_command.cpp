@@ -29,12 +29,7 @@ std::string words_until(std::istream& words, std::string_view stop) {
   return text;
 }
 
-/// A line that cannot be obeyed. The conversation goes on.
-class Refusal : public Error {
- public:
-  using Error::Error;
-};
-
+/// A line that cannot be obeyed throws BadArgument, and the conversation goes on.
 class Conversation {
  public:
   explicit Conversation(PerftEngine& perft) : perft_(perft) {}
@@ -51,7 +46,7 @@ class Conversation {
     } else if (command == "setoption") {
       set_option(words);
     } else if (!command.empty() && command != "ucinewgame" && command != "stop") {
-      throw Refusal("unknown command '" + command + "'");
+      throw BadArgument("unknown command '" + command + "'");
     }
     return "";
   }
@@ -68,28 +63,24 @@ class Conversation {
     const std::string kind = next_word(words);
     const std::string fen = words_until(words, "moves");
     if (kind != "fen" && (kind != "startpos" || !fen.empty())) {
-      throw Refusal("expected 'position startpos|fen FEN [moves ...]'");
+      throw BadArgument("expected 'position startpos|fen FEN [moves ...]'");
     }
-    try {
-      position_ = api::position_after(kind == "fen" ? std::optional(fen) : std::nullopt, chess960_,
-                                      {std::istream_iterator<std::string>(words), {}});
-    } catch (const BadArgument& error) {
-      throw Refusal(diagnostic_of(error).text(Spelling::kFlags));
-    }
+    position_ = api::position_after(kind == "fen" ? std::optional(fen) : std::nullopt, chess960_,
+                                    {std::istream_iterator<std::string>(words), {}});
   }
 
   static int perft_depth(std::istream& words) {
-    if (next_word(words) != "perft") throw Refusal("gridmate does not play: use 'go perft N'");
+    if (next_word(words) != "perft") throw BadArgument("gridmate does not play: use 'go perft N'");
     try {
       return static_cast<int>(system::parse_whole_number(next_word(words), 0, kMaxPerftDepth));
     } catch (const Error& error) {
-      throw Refusal(error.what());
+      throw BadArgument(error.what());
     }
   }
 
   std::string go(std::istream& words) {
     const int depth = perft_depth(words);
-    if (!position_) throw Refusal("the last position was refused");
+    if (!position_) throw BadArgument("the last position was refused");
     if (depth == 0) return "\nNodes searched: 1\n\n";
     std::string text;
     Count total = 0;
@@ -117,8 +108,9 @@ void converse(PerftEngine& perft) {
     if (command == "quit") break;
     try {
       output.write(conversation.reply(command, words));
-    } catch (const Refusal& refusal) {
-      output.write("info string " + system::printable(refusal.what()) + '\n');
+    } catch (const BadArgument& refusal) {
+      const std::string why = diagnostic_of(refusal).text(Spelling::kFlags);
+      output.write("info string " + system::printable(why) + '\n');
       // perftree skips info lines, and would wait for the end of the moves and for a total.
       if (command == "go") output.write("\n\n");
     }

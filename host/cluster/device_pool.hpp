@@ -17,6 +17,7 @@ class Engines {
   using Open = std::function<std::unique_ptr<Backend>()>;
 
   explicit Engines(Open open) : open_(std::move(open)) {}
+  explicit Engines(const Device& device) : open_([device] { return device.open(); }) {}
 
   LabelEngine& labeller() { return *made(labeller_, &Backend::label_engine); }
   SearchEngine& searcher() { return *made(searcher_, &Backend::search_engine); }

@@ -34,15 +34,8 @@ enum Tag { kHello = Cluster::kLeft + 1, kTask, kNews, kStop };
 /// The name and the description of each worker of a rank.
 using Hello = std::vector<std::pair<std::string, std::string>>;
 
-struct Order {
-  std::size_t state = 0;
-  Bytes bytes;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(state, bytes);
-  }
-};
+/// The number of a worker on its rank, and its task.
+using Order = std::pair<std::size_t, Bytes>;
 
 Hello hello_of(const std::vector<Worker>& workers) {
   Hello hello;
@@ -60,25 +53,31 @@ void require_present(const Message& message) {
 
 }  // namespace
 
+/// What the lead hears of a task.
+struct WorkerPool::News {
+  enum class Kind { kProgress, kAnswer, kFault, kFailure };
+
+  int rank = 0;
+  std::size_t state = 0;
+  Kind kind = Kind::kProgress;
+  double share = 0;   ///< of the task
+  double amount = 0;  ///< since the news before
+  Bytes answer;
+  Diagnostic failure;
+  std::exception_ptr thrown;  ///< it stays on its rank
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(rank, state, kind, share, amount, answer, failure);
+  }
+};
+
 /// The workers of this process, each on its thread, with as many oneTBB threads as the caller has.
 class WorkerPool::Threads {
  public:
-  struct Outcome {
-    std::size_t worker = 0;
-    Bytes answer;
-    std::exception_ptr failure;
-  };
-
-  struct Advance {
-    double share = 0;
-    double amount = 0;
-  };
-
-  Threads(std::vector<Worker> workers, JobContext context)
-      : context_(std::move(context)),
-        concurrency_(tbb::this_task_arena::max_concurrency()),
-        states_(workers.size()) {
-    for (std::size_t i = 0; i < workers.size(); ++i) states_[i].worker = std::move(workers[i]);
+  Threads(const std::vector<Worker>& workers, int rank, JobContext context)
+      : rank_(rank), context_(std::move(context)), states_(workers.size()) {
+    for (std::size_t i = 0; i < workers.size(); ++i) states_[i].worker = workers[i];
   }
 
   /// Cuts the tasks short, and waits for them.
@@ -100,26 +99,26 @@ class WorkerPool::Threads {
     state.task_given.notify_one();
   }
 
-  std::optional<Outcome> next_outcome(std::chrono::microseconds patience) {
+  std::optional<News> next_outcome(std::chrono::microseconds patience) {
     std::unique_lock lock(mutex_);
     if (outcomes_.empty() && patience.count() > 0) task_ended_.wait_for(lock, patience);
     if (outcomes_.empty()) return std::nullopt;
-    Outcome outcome = std::move(outcomes_.front());
+    News outcome = std::move(outcomes_.front());
     outcomes_.pop_front();
     return outcome;
   }
 
   /// What the worker has reported since the last call, if anything.
-  std::optional<Advance> take_advance(std::size_t worker) {
+  std::optional<News> take_progress(std::size_t worker) {
     const std::scoped_lock lock(mutex_);
-    return std::exchange(states_[worker].advance, std::nullopt);
+    return std::exchange(states_[worker].progress, std::nullopt);
   }
 
  private:
   struct WorkerState {
     Worker worker;
     std::optional<Bytes> task;
-    std::optional<Advance> advance;
+    std::optional<News> progress;
     std::condition_variable_any task_given;
     std::thread thread;
   };
@@ -129,20 +128,30 @@ class WorkerPool::Threads {
     const std::stop_callback stop_with_job(context_.stop, [this] { ending_.request_stop(); });
     const auto hear = [&](const Progress& progress) {
       const std::scoped_lock lock(mutex_);
-      state.advance = {progress.share.value_or(0),
-                       progress.amount + state.advance.value_or(Advance{}).amount};
+      if (!state.progress) state.progress = News{rank_, worker};
+      state.progress->share = progress.share.value_or(0);
+      state.progress->amount += progress.amount;
     };
     const JobContext context{ending_.get_token(), context_.memory, hear, context_.on_diagnostic};
     tbb::task_arena arena(concurrency_);
     while (const std::optional<Bytes> task = wait_for_task(state)) {
-      Outcome outcome{.worker = worker};
+      Bytes answer;
+      std::exception_ptr thrown;
       try {
-        arena.execute([&] { outcome.answer = state.worker.work(*task, context); });
+        arena.execute([&] { answer = state.worker.work(*task, context); });
       } catch (...) {
-        outcome.failure = std::current_exception();
+        thrown = std::current_exception();
       }
+      const News last = take_progress(worker).value_or(News{});
       const std::scoped_lock lock(mutex_);
-      outcomes_.push_back(std::move(outcome));
+      outcomes_.push_back({rank_,
+                           worker,
+                           News::Kind::kAnswer,
+                           last.share,
+                           last.amount,
+                           std::move(answer),
+                           {},
+                           thrown});
       task_ended_.notify_one();
     }
     // What it holds on a GPU is freed by the thread that has selected it.
@@ -155,30 +164,14 @@ class WorkerPool::Threads {
     return ending_.stop_requested() ? std::nullopt : std::exchange(state.task, std::nullopt);
   }
 
+  int rank_;
   JobContext context_;
   std::stop_source ending_;
-  int concurrency_;
+  int concurrency_ = tbb::this_task_arena::max_concurrency();
   std::vector<WorkerState> states_;
   std::mutex mutex_;
   std::condition_variable task_ended_;
-  std::deque<Outcome> outcomes_;
-};
-
-/// What the lead hears of a task.
-struct WorkerPool::News {
-  enum class Kind { kProgress, kAnswer, kFault, kFailure };
-
-  int rank = 0;
-  std::size_t state = 0;
-  Kind kind = Kind::kProgress;
-  Threads::Advance advance;
-  Bytes answer;
-  Diagnostic failure;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(rank, state, kind, advance.share, advance.amount, answer, failure);
-  }
+  std::deque<News> outcomes_;
 };
 
 WorkerPool::WorkerPool(Cluster& cluster, const std::vector<Worker>& workers,
@@ -186,7 +179,7 @@ WorkerPool::WorkerPool(Cluster& cluster, const std::vector<Worker>& workers,
     : cluster_(cluster),
       context_(context),
       member_list_(context),
-      threads_(std::make_unique<Threads>(workers, context)) {
+      threads_(std::make_unique<Threads>(workers, cluster.rank(), context)) {
   if (cluster_.leads()) {
     meet_ranks(workers);
   } else {
@@ -237,7 +230,7 @@ void WorkerPool::run(Schedule& schedule) {
     if (Clock::now() - last_tick < kTick) continue;
     last_tick = Clock::now();
     for (std::size_t state = 0; state < threads_->size(); ++state) {
-      if (const std::optional<News> news = news_of_progress(state)) hear(*news, schedule);
+      if (const std::optional<News> news = threads_->take_progress(state)) hear(*news, schedule);
     }
     if (schedule.replaces_silent_ranks() && heed_silence(schedule)) hand_out(schedule);
     schedule.on_tick();
@@ -292,31 +285,22 @@ std::optional<WorkerPool::News> WorkerPool::next_news() {
 }
 
 std::optional<WorkerPool::News> WorkerPool::news_of_outcome(std::chrono::microseconds patience) {
-  std::optional<Threads::Outcome> outcome = threads_->next_outcome(patience);
-  if (!outcome) return std::nullopt;
-  News news{cluster_.rank(), outcome->worker, News::Kind::kAnswer,
-            threads_->take_advance(outcome->worker).value_or(Threads::Advance{}),
-            std::move(outcome->answer)};
+  std::optional<News> news = threads_->next_outcome(patience);
+  if (!news || !news->thrown) return news;
   try {
-    if (outcome->failure) std::rethrow_exception(outcome->failure);
+    std::rethrow_exception(news->thrown);
   } catch (const DeviceFault& fault) {
-    news.kind = News::Kind::kFault;
-    news.failure = diagnostic_of(fault);
+    news->kind = News::Kind::kFault;
+    news->failure = diagnostic_of(fault);
   } catch (const Stopped&) {
     if (cluster_.leads()) throw;
     return std::nullopt;  // serve() tells the lead
   } catch (const std::exception& error) {
     if (cluster_.leads()) throw;
-    news.kind = News::Kind::kFailure;
-    news.failure = diagnostic_of(error);
+    news->kind = News::Kind::kFailure;
+    news->failure = diagnostic_of(error);
   }
   return news;
-}
-
-std::optional<WorkerPool::News> WorkerPool::news_of_progress(std::size_t state) {
-  const std::optional<Threads::Advance> advance = threads_->take_advance(state);
-  if (!advance) return std::nullopt;
-  return News{cluster_.rank(), state, News::Kind::kProgress, *advance};
 }
 
 /// Returns whether a task of the schedule has ended.
@@ -328,7 +312,7 @@ bool WorkerPool::hear(const News& news, Schedule& schedule) {
     member.is_away = news.kind != News::Kind::kFault;
     return false;
   }
-  schedule.on_progress(index, news.advance.share, news.advance.amount);
+  schedule.on_progress(index, news.share, news.amount);
   if (member.is_busy) return false;
   if (news.kind == News::Kind::kFailure) {
     throw Failure(news.failure.place.source.empty() ? news.failure.at({member_list_.name(index)})
@@ -353,8 +337,8 @@ void WorkerPool::serve() {
   for (Clock::time_point last_progress = Clock::now();;) {
     if (const std::optional<Message> message = cluster_.receive()) {
       if (message->tag == Cluster::kLeft) return;
-      auto task = unpack<Order>(message->bytes);
-      threads_->start(task.state, std::move(task.bytes));
+      auto [state, task] = unpack<Order>(message->bytes);
+      threads_->start(state, std::move(task));
     } else if (tell(news_of_outcome(poll_interval(last_message_)))) {
       last_message_ = Clock::now();
     }
@@ -362,7 +346,8 @@ void WorkerPool::serve() {
       cluster_.send(0, kStop, {});
     if (Clock::now() - last_progress < kProgressInterval) continue;
     last_progress = Clock::now();
-    for (std::size_t state = 0; state < threads_->size(); ++state) tell(news_of_progress(state));
+    for (std::size_t state = 0; state < threads_->size(); ++state)
+      tell(threads_->take_progress(state));
   }
 }
 

@@ -87,7 +87,6 @@ class WorkerPool {
   bool heed_silence(Schedule& schedule);
   std::optional<News> next_news();
   std::optional<News> news_of_outcome(std::chrono::microseconds patience);
-  std::optional<News> news_of_progress(std::size_t state);
   bool hear(const News& news, Schedule& schedule);
 
   Cluster& cluster_;

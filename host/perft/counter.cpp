@@ -63,7 +63,7 @@ class Lead {
 
     one_position_ = reader.at_end() && reader.records_read() == 1;
     const bool checked_by_cpu = request_.verify > 0 && large && devices[0].gpu;
-    choose_rules(worker_pool.member_list().size() > 1 || checked_by_cpu);
+    const Pacing pacing = choose_rules(worker_pool.member_list().size() > 1 || checked_by_cpu);
     JobContext of_batch = context_;
     of_batch.on_progress = std::bind_front(&Lead::tick, this);
     PerftSchedule::Callbacks callbacks{std::bind_front(&Lead::enter, this)};
@@ -71,7 +71,7 @@ class Lead {
       callbacks.distrust = std::bind_front(&Checkpoint::distrust, &*checkpoint_);
       callbacks.disown = std::bind_front(&Checkpoint::disown, &*checkpoint_);
     }
-    PerftSchedule schedule(worker_pool, request_, pacing(), callbacks, of_batch);
+    PerftSchedule schedule(worker_pool, request_, pacing, callbacks, of_batch);
 
     Stamper stamper(request_, one_position_, rules_.version);
     for (; !batch.empty(); batch = reader.next_batch()) {
@@ -94,19 +94,15 @@ class Lead {
 
  private:
   /// Shards share the subtrees of one position, but the records of a suite, to check its counts.
-  void choose_rules(bool shared) {
-    shared_ = shared;
+  Pacing choose_rules(bool shared) {
     rules_ = split_rules(request_, one_position_);
     if (!one_position_) record_shard_ = shard_;
     if (checkpoint_) rules_ = checkpoint_->rules_for(rules_);
-    in_tasks_ = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
-    if (!in_tasks_) rules_.cut = rules_.sliced = false;
-  }
-
-  Pacing pacing() const {
+    const bool in_tasks = shared || checkpoint_ || rules_.itemised || !rules_.shard.is_whole();
+    if (!in_tasks) rules_.cut = rules_.sliced = false;
     if (checkpoint_) return kPacingWithCheckpoint;
-    if (rules_.itemised && !shared_) return kPacingOfAList;
-    return in_tasks_ ? Pacing{} : kPacingAlone;
+    if (rules_.itemised && !shared) return kPacingOfAList;
+    return in_tasks ? Pacing{} : kPacingAlone;
   }
 
   void keep_our_share(std::vector<PerftCase>& batch) {
@@ -223,8 +219,6 @@ class Lead {
   double batch_begin_ = 0;  ///< the stretch of the input that the current batch stands for
   std::optional<double> batch_end_ = 0;
   bool one_position_ = false;
-  bool shared_ = false;
-  bool in_tasks_ = false;
   bool told_of_resuming_ = false;
   PerftSummary summary_;
 };

@@ -7,97 +7,85 @@
 
 namespace gridmate::jobs {
 
+namespace {
+
 using formats::Column;
 
-/// A cell is null unless `present(row)`.
-template <class Present, class Append>
-void PerftRows::add_column(std::string_view name, Type type, Present present, Append append) {
-  schema_.push_back({std::string(name), type});
-  fillers_.emplace_back([=](Column& column, const Row& row) {
-    if (std::invoke(present, row)) {
-      append(column, row);
-    } else {
-      column.append_null();
-    }
-  });
+void append_cell(Column& out, std::optional<Count> count) {
+  count ? out.append_count(*count) : out.append_null();
 }
 
-// NOLINTBEGIN(bugprone-unchecked-optional-access): each column's `present` has checked
+void append_cell(Column& out, const Diagnostics& errors) {
+  errors.empty() ? out.append_null() : out.append_text(as_cell(errors));
+}
+
+Cell text_cell(std::string_view text) { return {.kind = Cell::kText, .text = text}; }
+
+}  // namespace
+
+struct PerftRows::Row {
+  using Figure = std::optional<Count>;
+
+  const PerftCase& item;
+  const PerftTree* tree;
+  std::size_t number = 0;  ///< among the rows of its case
+
+  Cell fen() const {
+    return item.position ? Cell{.kind = Cell::kFen, .position = &*item.position} : Cell{};
+  }
+  Cell depth() const { return item.depth ? Cell::of(*item.depth) : Cell{}; }
+  Cell move() const { return tree ? Cell::word(tree->move) : Cell{}; }
+  Cell rows_of_job() const { return item.stamp.rows > 0 ? Cell::of(item.stamp.rows) : Cell{}; }
+  Figure unique() const { return tree ? tree->unique : Figure(); }
+  Figure expected() const { return tree && !tree->move.empty() ? Figure() : item.expected; }
+
+  Figure figure(std::size_t which) const {
+    return tree && tree->counts[kNodes] != kOverflow ? tree->counts[which] : Figure();
+  }
+
+  Cell match() const {
+    return expected() ? Cell::of(figure(kNodes) == expected() && !item.has_wrong_figure) : Cell{};
+  }
+};
+
 PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
-  const auto always = [](const Row& /*row*/) { return true; };
-  const auto add_count = [this](std::size_t statistic) {
-    add_column(kStatisticNames[statistic], Type::kCount, &Row::counted,
-               [statistic](Column& out, const Row& row) {
-                 out.append_count(row.tree->counts[statistic]);
-               });
+  using enum Type;
+  const auto add = [this](std::string_view name, Type type, auto cell_of) {
+    schema_.push_back({std::string(name), type});
+    fillers_.emplace_back(
+        [=](Column& out, const Row& row) { append_cell(out, std::invoke(cell_of, row)); });
   };
 
-  if (with_source) {
-    add_column("source", Type::kText, always,
-               [](Column& out, const Row& row) { out.append_text(row.item.source); });
+  if (with_source) add("source", kText, [](const Row& row) { return text_cell(row.item.source); });
+  add("index", kInt, [](const Row& row) { return Cell::of(row.item.index); });
+  add("fen", kText, &Row::fen);
+  add("depth", kInt, &Row::depth);
+  if (request.divide) add("move", kText, &Row::move);
+  for (std::size_t which = 0; which < statistics_asked(request); ++which) {
+    add(kStatisticNames[which], kCount, [which](const Row& row) { return row.figure(which); });
   }
-  add_column("index", Type::kInt, always, [](Column& out, const Row& row) {
-    out.append_int(static_cast<std::int64_t>(row.item.index));
-  });
-  add_column(
-      "fen", Type::kText, [](const Row& row) { return row.item.position.has_value(); },
-      [](Column& out, const Row& row) {
-        append_cell(out, {.kind = Cell::kFen, .position = &*row.item.position});
-      });
-  add_column(
-      "depth", Type::kInt, [](const Row& row) { return row.item.depth.has_value(); },
-      [](Column& out, const Row& row) { out.append_int(*row.item.depth); });
-  if (request.divide) {
-    add_column(
-        "move", Type::kText,
-        [](const Row& row) { return row.tree != nullptr && !row.tree->move.empty(); },
-        [](Column& out, const Row& row) { out.append_ascii(row.tree->move); });
-  }
-  for (std::size_t statistic = 0; statistic < statistics_asked(request); ++statistic)
-    add_count(statistic);
-  if (request.unique) {
-    add_column(
-        "unique", Type::kCount, [](const Row& row) { return row.tree != nullptr; },
-        [](Column& out, const Row& row) { out.append_count(row.tree->unique); });
-  }
-  add_column("expected", Type::kCount, &Row::has_expected,
-             [](Column& out, const Row& row) { out.append_count(*row.item.expected); });
-  add_column("match", Type::kBool, &Row::has_expected, [](Column& out, const Row& row) {
-    out.append_bool(row.counted() && row.tree->counts[kNodes] == row.item.expected &&
-                    !row.item.has_wrong_figure);
-  });
-  add_column(
-      "error", Type::kText, [](const Row& row) { return !row.item.errors.empty(); },
-      [](Column& out, const Row& row) { out.append_text(as_cell(row.item.errors)); });
+  if (request.unique) add("unique", kCount, &Row::unique);
+  add("expected", kCount, &Row::expected);
+  add("match", kBool, &Row::match);
+  add("error", kText, [](const Row& row) { return row.item.errors; });
   for (std::size_t tag = 0; tag < request.tags.size(); ++tag) {
     const std::string name = std::string(kPerftTagPrefix) + request.tags[tag];
     if (std::ranges::count(schema_, name, &formats::Field::name) > 0) continue;
-    add_column(
-        name, Type::kText, [tag](const Row& row) { return row.item.tags[tag].has_value(); },
-        [tag](Column& out, const Row& row) { out.append_text(*row.item.tags[tag]); });
+    add(name, kText, [tag](const Row& row) {
+      const std::optional<std::string>& value = row.item.tags[tag];
+      return value ? text_cell(*value) : Cell{};
+    });
   }
-  if (request.shard) add_shard_columns(*request.shard);
-}
-// NOLINTEND(bugprone-unchecked-optional-access)
+  if (!request.shard) return;
 
-void PerftRows::add_shard_columns(Shard shard) {
-  const auto always = [](const Row& /*row*/) { return true; };
-  const auto add_number = [this](std::string_view name, auto number_of) {
-    add_column(
-        name, Type::kInt, [=](const Row& row) { return number_of(row) > 0; },
-        [=](Column& out, const Row& row) {
-          out.append_int(static_cast<std::int64_t>(number_of(row)));
-        });
-  };
-  add_column("job", Type::kText, always,
-             [](Column& out, const Row& row) { out.append_ascii(row.item.stamp.job); });
+  const Shard shard = *request.shard;
+  add("job", kText, [](const Row& row) { return Cell::word(row.item.stamp.job); });
   // A spreadsheet would take "3/16" for a date.
-  add_number("shard", [shard](const Row& /*row*/) { return shard.index + 1; });
-  add_number("shards", [shard](const Row& /*row*/) { return shard.count; });
-  add_number("row", [](const Row& row) { return row.item.stamp.first_row + row.number; });
-  add_number("rows", [](const Row& row) { return row.item.stamp.rows; });
-  schema_.push_back({"check", Type::kText});
-  is_checked_ = true;
+  add("shard", kInt, [shard](const Row& /*row*/) { return Cell::of(shard.index + 1); });
+  add("shards", kInt, [shard](const Row& /*row*/) { return Cell::of(shard.count); });
+  add("row", kInt, [](const Row& row) { return Cell::of(row.item.stamp.first_row + row.number); });
+  add("rows", kInt, &Row::rows_of_job);
+  schema_.push_back({"check", kText});
 }
 
 std::vector<Subject> PerftRows::subjects() const {
@@ -123,7 +111,7 @@ formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
     for (const PerftTree& tree : item.trees)
       add_row({item, &tree, static_cast<std::size_t>(&tree - item.trees.data())});
   }
-  if (is_checked_) fill_checks(cases, schema_, table);
+  if (fillers_.size() < schema_.size()) fill_checks(cases, schema_, table);
   return table;
 }
 

@@ -25,22 +25,12 @@ class PerftRows {
   formats::Table tabulate(std::span<const PerftCase> cases) const;
 
  private:
-  struct Row {
-    const PerftCase& item;
-    const PerftTree* tree;
-    std::size_t number = 0;  ///< among the rows of its case
-
-    bool counted() const { return tree != nullptr && tree->counts[kNodes] != kOverflow; }
-    bool has_expected() const { return item.expected && (tree == nullptr || tree->move.empty()); }
-  };
-
-  template <class Present, class Append>
-  void add_column(std::string_view name, Type type, Present present, Append append);
-  void add_shard_columns(Shard shard);
+  struct Row;
 
   formats::Schema schema_;
+
+  /// A shard's last column has none, as it is made of the others.
   std::vector<std::function<void(formats::Column&, const Row&)>> fillers_;
-  bool is_checked_ = false;  ///< the last column then has no filler, and is made of the others
 };
 
 }  // namespace gridmate::jobs

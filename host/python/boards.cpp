@@ -66,49 +66,37 @@ void bind_array(nb::module_& module) {
            [](const Array& array, const nb::ndarray<nb::c_contig, nb::device::cpu>& host) {
              if (host.nbytes() != array.size() * array.type().bytes())
                throw BadArgument("the copy has another size");
-             run_without_gil([&] { array.copy_to(host.data(), array.type()); });
+             without_gil([&] { array.copy_to(host.data(), array.type()); });
            });
 }
 
-/// A method of Boards, as a function that runs it without the GIL.
-template <class Answer, class... Arguments>
-auto unlocked(Answer (Boards::*method)(Arguments...) const) {
-  return [method](const Boards& boards, Arguments... arguments) {
-    return without_gil([&] { return (boards.*method)(arguments...); });
-  };
-}
-
-/// The same for one that takes an array.
+/// A method of Boards that takes an array, as a function that runs it without the GIL.
 template <class Method>
 auto with_array(const char* name, Method method) {
   return [name, method](Boards& boards, nb::handle array) {
     const ArrayView view = view_of(name, array);
-    const auto call = [&] { return (boards.*method)(view); };
-    if constexpr (std::is_void_v<decltype(call())>) {
-      run_without_gil(call);
-    } else {
-      return without_gil(call);
-    }
+    return without_gil([&] { return (boards.*method)(view); });
   };
 }
 
 }  // namespace
 
 void bind_boards(nb::module_& module) {
+  const nb::call_guard<WithoutGil> unlocked;
   bind_array(module);
   nb::class_<BoardsOptions>(module, "BoardsOptions")
       .def(nb::init<std::string, std::string, bool, int>());
   nb::class_<Boards>(module, "Boards")
       .def("size", &Boards::size)
       .def("gpu", &Boards::gpu)
-      .def("legal_mask", unlocked(&Boards::legal_mask))
-      .def("planes", unlocked(&Boards::planes))
-      .def("random_moves", unlocked(&Boards::random_moves))
-      .def("ended", unlocked(&Boards::ended))
-      .def("outcome", unlocked(&Boards::outcome))
-      .def("result", unlocked(&Boards::result))
-      .def("move_index", unlocked(&Boards::move_index))
-      .def("fens", unlocked(&Boards::fens))
+      .def("legal_mask", &Boards::legal_mask, unlocked)
+      .def("planes", &Boards::planes, unlocked)
+      .def("random_moves", &Boards::random_moves, unlocked)
+      .def("ended", &Boards::ended, unlocked)
+      .def("outcome", &Boards::outcome, unlocked)
+      .def("result", &Boards::result, unlocked)
+      .def("move_index", &Boards::move_index, unlocked)
+      .def("fens", &Boards::fens, unlocked)
       .def("step", with_array("move_index", &Boards::step))
       .def("reset", with_array("mask", &Boards::reset))
       .def("take", with_array("indices", &Boards::take))

@@ -11,21 +11,6 @@
 namespace gridmate::python {
 namespace {
 
-bool holds_gil() {
-  const PyThreadState* holder = _PyThreadState_UncheckedGet();
-  return holder != nullptr && holder == PyGILState_GetThisThreadState();
-}
-
-/// Once Python is exiting, it ends a daemon thread that asks for the GIL by unwinding its stack,
-/// which aborts the process in C++. Such a thread waits for the exit instead.
-void take_gil_back(PyThreadState* state) {
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    while (true) pause();
-  }
-}
-
 nb::object error_class(const char* name) {
   return nb::module_::import_("gridmate._errors").attr(name);
 }
@@ -76,17 +61,19 @@ int run_one_deferred(void* /*unused*/) {
 
 bool on_main_thread() { return gettid() == getpid(); }
 
-void run_without_gil(const std::function<void()>& work) {
-  if (!holds_gil()) return work();
-  PyThreadState* state = PyEval_SaveThread();
-  std::exception_ptr failure;
+WithoutGil::WithoutGil() {
+  const PyThreadState* holder = _PyThreadState_UncheckedGet();
+  if (holder != nullptr && holder == PyGILState_GetThisThreadState()) state_ = PyEval_SaveThread();
+}
+
+/// Once Python is exiting, it ends a daemon thread that asks for the GIL by unwinding its stack,
+/// which aborts the process in C++. Such a thread waits for the exit instead.
+WithoutGil::~WithoutGil() {
   try {
-    work();
+    if (state_ != nullptr) PyEval_RestoreThread(state_);
   } catch (...) {
-    failure = std::current_exception();
+    while (true) pause();
   }
-  take_gil_back(state);
-  if (failure) std::rethrow_exception(failure);
 }
 
 void check_signals() {

@@ -16,14 +16,22 @@ namespace gridmate::python {
 
 namespace nb = nanobind;
 
-/// Runs `work` without the GIL, whether or not this thread holds it.
-void run_without_gil(const std::function<void()>& work);
+/// While it lives, this thread does not hold the GIL, whether or not it did before.
+class WithoutGil {
+ public:
+  WithoutGil();
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_ = nullptr;
+};
 
 template <class Work>
 auto without_gil(const Work& work) {
-  std::optional<decltype(work())> result;
-  run_without_gil([&] { result.emplace(work()); });
-  return std::move(result).value();
+  const WithoutGil released;
+  return work();
 }
 
 bool on_main_thread();

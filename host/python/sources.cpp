@@ -110,7 +110,7 @@ std::shared_ptr<const formats::Fens> fens_from_items(const nb::iterable& items) 
   const auto fens = std::make_shared<CopiedFens>();
   for (const nb::handle item : items) {
     fens->add(item);
-    if (fens->size() % kItemsBetweenPolls == 0) run_without_gil(check_signals);
+    if (fens->size() % kItemsBetweenPolls == 0) without_gil(check_signals);
   }
   return fens;
 }

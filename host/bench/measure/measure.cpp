@@ -28,24 +28,16 @@ class Log {
       : result_(bench_device.result), work_(bench_device.setting) {}
 
   /// `step` completes "hung in ...".
-  void begin(std::string step) {
+  void begin(std::string step, std::string_view unit = {}, std::uint64_t size = 0) {
     const std::scoped_lock lock(mutex_);
     step_ = std::move(step);
-  }
-
-  void begin(const Unit& unit, std::uint64_t size) {
-    const std::scoped_lock lock(mutex_);
-    step_ = fmt::format("{} ({})", unit.name, unit.describe(size));
-    if (unit.bound == Bound::kPath) step_ += " to " + result_.peer_name;
-    work_.unit = unit.name;
+    work_.unit = unit;
     work_.size = size;
   }
 
-  void begin_memory_check() {
-    const std::scoped_lock lock(mutex_);
-    step_ = "the check of its memory";
-    work_.unit = kMemoryCheck;
-    work_.size = 0;
+  void begin(const Unit& unit, std::uint64_t size) {
+    const std::string way = unit.bound == Bound::kPath ? " to " + result_.peer_name : "";
+    begin(fmt::format("{} ({}){}", unit.name, unit.describe(size), way), unit.name, size);
   }
 
   void add(const Unit& unit, std::uint64_t size, double rate) {
@@ -197,7 +189,7 @@ class DeviceRun {
   }
 
   void fill_memory(double seconds) {
-    log_.begin_memory_check();
+    log_.begin("the check of its memory", kMemoryCheck);
     log_.add(check_memory(*opened_.memory, seconds, heartbeat_));
   }
 

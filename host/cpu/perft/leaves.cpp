@@ -104,9 +104,10 @@ void add(Statistics<std::uint64_t>& sum, const Statistics<std::uint64_t>& more) 
   for (int i = 0; i < kStatisticCount; ++i) sum[i] += more[i];
 }
 
-/// Sums `count_below(children)` for each root. The children of several go together, to fill slabs.
-template <class Result, class CountBelow>
-void sum_children(std::span<const Board> roots, std::span<Result> sums, CountBelow count_below) {
+/// Sums the counts of each root's children. The children of several go together, to fill slabs.
+template <class Result>
+void sum_children(std::span<const Board> roots, int depth, std::vector<Result>& sums,
+                  std::vector<Result> (*count_below)(std::span<const Board>, int depth)) {
   std::vector<Board> children;
   std::vector<std::size_t> ends;
   for (std::size_t first = 0; first < roots.size(); ends.clear()) {
@@ -120,7 +121,7 @@ void sum_children(std::span<const Board> roots, std::span<Result> sums, CountBel
         ends.push_back(size + play_all(root, moves, &children[size]).size());
       }
     });
-    const std::vector<Result> below = count_below({children.data(), ends.back()});
+    const std::vector<Result> below = count_below({children.data(), ends.back()}, depth - 1);
     for (std::size_t child = 0; const std::size_t end : ends) {
       for (; child < end; ++child) add(sums[first], below[child]);
       ++first;
@@ -148,9 +149,7 @@ std::vector<std::uint64_t> count_subtrees(std::span<const Board> roots, int dept
   } else if (depth == 2) {
     count_two_plies(roots, counts);
   } else if (depth > 2) {
-    sum_children(roots, std::span(counts), [&](std::span<const Board> children) {
-      return count_subtrees(children, depth - 1);
-    });
+    sum_children(roots, depth, counts, count_subtrees);
   }
   return counts;
 }
@@ -162,9 +161,7 @@ std::vector<Statistics<std::uint64_t>> classify_subtrees(std::span<const Board> 
   } else if (depth == 2) {
     classify_two_plies(roots, counts);
   } else if (depth > 2) {
-    sum_children(roots, std::span(counts), [&](std::span<const Board> children) {
-      return classify_subtrees(children, depth - 1);
-    });
+    sum_children(roots, depth, counts, classify_subtrees);
   }
   return counts;
 }

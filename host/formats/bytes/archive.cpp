@@ -63,9 +63,9 @@ bool starts_zip(std::string_view bytes) {
   return bytes.starts_with(kZipMember) || bytes.starts_with(kZipEnd) || starts_segment(bytes);
 }
 
-class StreamedArchive final : public Archive {
+class Archive {
  public:
-  explicit StreamedArchive(Reader input)
+  explicit Archive(Reader input)
       : input_(std::move(input)),
         is_zip_(starts_zip(input_.look_ahead(kZipSegments.size()))),
         is_segment_(starts_segment(input_.look_ahead(kZipSegments.size()))) {
@@ -76,14 +76,14 @@ class StreamedArchive final : public Archive {
     if (archive_read_open(handle_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
   }
 
-  std::optional<Member> next() override {
+  std::optional<ArchiveMember> next() {
     while (true) {
       Header header = read_header(handle_.get());
       if (header.status == ARCHIVE_EOF) break;
       if (!header.exists()) fail();
       ++entry_count_;
       if (header.is_file) {
-        return Member{std::move(header.name), std::make_unique<MemberStream>(*this)};
+        return ArchiveMember{std::move(header.name), std::make_unique<MemberStream>(*this)};
       }
     }
     while (!take_input().empty()) {
@@ -95,7 +95,7 @@ class StreamedArchive final : public Archive {
  private:
   class MemberStream final : public ByteStream {
    public:
-    explicit MemberStream(StreamedArchive& owner) : owner_(owner) {}
+    explicit MemberStream(Archive& owner) : owner_(owner) {}
 
     std::size_t read_some(std::span<char> buffer) override {
       while (block_.empty()) {
@@ -113,12 +113,12 @@ class StreamedArchive final : public Archive {
     }
 
    private:
-    StreamedArchive& owner_;
+    Archive& owner_;
     std::string_view block_;
   };
 
   static la_ssize_t supply(archive* /*handle*/, void* user, const void** data) noexcept {
-    auto& self = *static_cast<StreamedArchive*>(user);
+    auto& self = *static_cast<Archive*>(user);
     try {
       const std::string_view bytes = self.take_input();
       *data = bytes.data();
@@ -200,8 +200,8 @@ bool starts_archive(std::string_view first_bytes) {
   return magic.starts_with("ustar\0"sv) || magic.starts_with("ustar  \0"sv);
 }
 
-std::unique_ptr<Archive> open_archive(Reader input) {
-  return std::make_unique<StreamedArchive>(std::move(input));
+NextMember open_archive(Reader input) {
+  return std::bind_front(&Archive::next, std::make_shared<Archive>(std::move(input)));
 }
 
 std::optional<std::vector<std::string>> list_zip(const std::string& path) {

@@ -179,7 +179,7 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
 std::unique_ptr<Source> Unpacker::next() {
   while (!ready_ && !archives_.empty()) {
     const OpenArchive& archive = archives_.back();
-    auto member = about(archive.name, [&] { return archive.members->next(); });
+    auto member = about(archive.name, std::cref(archive.next_member));
     if (!member) {
       archives_.pop_back();
     } else if (member->name == "[Content_Types].xml" || member->name.starts_with("xl/")) {

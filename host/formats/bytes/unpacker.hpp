@@ -35,7 +35,7 @@ class Unpacker {
  private:
   struct OpenArchive {
     std::string name;
-    std::unique_ptr<Archive> members;
+    NextMember next_member;
   };
 
   /// Leaves a text in `ready_`, or one more archive open.

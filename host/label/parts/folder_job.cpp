@@ -113,12 +113,12 @@ class PartWorker {
       tables_ = checksum_of_tables(request_);
     }
     const Labeller& labeller = *labeller_;
-    const std::unique_ptr<PartRepeats> repeats =
-        make_part_repeats(request_, task.pass, task.part, context.memory);
-    if (repeats->only_looks()) {
+    PartRepeats repeats(request_, task.pass, task.part,
+                        MemoryShares(request_, context.memory).each_of_the_rest);
+    if (repeats.only_looks()) {
       NoWriter nowhere;
-      label_part(labeller, task.slice, pool_, nowhere, context, repeats.get());
-      repeats->finish();
+      label_part(labeller, task.slice, pool_, nowhere, context, &repeats);
+      repeats.finish();
       return {to_findings({})};
     }
     if (!files_) files_ = part_files(request_.output, task.part_count, labeller.schema());
@@ -127,7 +127,7 @@ class PartWorker {
         {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
         labeller.schema());
     const LabelSummary summary =
-        label_part(labeller, task.slice, pool_, *writer, context, repeats.get());
+        label_part(labeller, task.slice, pool_, *writer, context, &repeats);
     const system::TimedStep timed("write", system::Pace::kInOrder);
     writer->finish();
     PartAnswer answer{to_findings(summary, tables_), summary.streamed, summary.declined};

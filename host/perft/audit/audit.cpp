@@ -25,7 +25,7 @@ class CheckpointAudit {
         checkpoint_(folder_, context),
         job_(request_of(checkpoint_.job())),
         sampler_(request.sample),
-        recounter_(job_, with_nodes_as_unit(context)) {
+        recounter_(job_, context) {
     job_.backend = request.backend;
   }
 
@@ -42,13 +42,6 @@ class CheckpointAudit {
   }
 
  private:
-  static JobContext with_nodes_as_unit(JobContext context) {
-    context.on_progress = [tell = context.on_progress](const Progress& progress) {
-      tell({progress.share, progress.amount, "nodes"});
-    };
-    return context;
-  }
-
   void fail(const std::string& cause) const { context_.fail_check({checkpoint_.path()}, cause); }
 
   void audit_logged_cases() {

@@ -234,8 +234,8 @@ void PerftSchedule::on_tick() {
   double done = subtree_table_->counted_work();
   for (const WorkerState& state : states_)
     done += state.assignment ? state.share_done * state.assignment->work : 0;
-  context_.on_progress(
-      {finished() ? 1 : done / subtree_table_->total_work(), std::exchange(unreported_nodes_, 0)});
+  context_.on_progress({finished() ? 1 : done / subtree_table_->total_work(),
+                        std::exchange(unreported_nodes_, 0), "nodes"});
 }
 
 double PerftSchedule::wanted_seconds() const {

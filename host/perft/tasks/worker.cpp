@@ -3,31 +3,13 @@
 #include <chrono>
 #include <optional>
 
+#include "host/cluster/device_pool.hpp"
 #include "host/perft/figures.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/system/timings.hpp"
 
 namespace gridmate::jobs {
 namespace {
-
-/// A device's engine, opened when it is first needed.
-class LazyEngine {
- public:
-  explicit LazyEngine(Device device) : device_(std::move(device)) {}
-
-  const std::string& name() const { return device_.name; }
-
-  PerftEngine& get() {
-    if (!backend_) backend_ = device_.open();
-    if (!engine_) engine_ = backend_->perft_engine();
-    return *engine_;
-  }
-
- private:
-  Device device_;
-  std::unique_ptr<Backend> backend_;
-  std::unique_ptr<PerftEngine> engine_;
-};
 
 /// The runs of a task, and what was found in them.
 class Runs {
@@ -112,21 +94,25 @@ class Runs {
 class PerftWorker {
  public:
   PerftWorker(const Device& device, const Device& cpu, PerftRequest request)
-      : device_(device), cpu_(cpu), request_(std::move(request)) {}
+      : name_(device.name),
+        cpu_name_(cpu.name),
+        device_(device),
+        cpu_(cpu),
+        request_(std::move(request)) {}
 
   PerftAnswer answer(const PerftTask& task, const JobContext& context) {
     const system::TimedStep timed("count", system::Pace::kInParallel);
-    LazyEngine& device = task.on_cpu ? cpu_ : device_;
-    PerftEngine& engine = device.get();
+    PerftEngine& engine = (task.on_cpu ? cpu_ : device_).counter();
     const system::Stopwatch stopwatch;
     Runs runs(task);
     runs.count(engine, request_, context);
-    PerftAnswer answer{runs.figures(request_), device.name(), stopwatch.seconds()};
+    PerftAnswer answer{runs.figures(request_), task.on_cpu ? cpu_name_ : name_,
+                       stopwatch.seconds()};
     if (task.places.empty()) return answer;
 
     if (!verifier_) {
       const auto keep = [this](Severity /*failed*/, Diagnostic mismatch) {
-        mismatch.cause += " (counted by " + device_.name() + ")";
+        mismatch.cause += " (counted by " + name_ + ")";
         mismatches_.push_back(std::move(mismatch));
       };
       verifier_.emplace(request_, JobContext{.stop = context.stop, .on_diagnostic = keep});
@@ -138,8 +124,10 @@ class PerftWorker {
   }
 
  private:
-  LazyEngine device_;
-  LazyEngine cpu_;
+  std::string name_;
+  std::string cpu_name_;
+  Engines device_;
+  Engines cpu_;
   PerftRequest request_;
   std::optional<PerftVerifier> verifier_;
   Diagnostics mismatches_;
