@@ -195,3 +195,5 @@ std::shared_ptr<gridmate::BoardEngine> gridmate::cuda::board_engine_of(const Dev
   }
   return engine;
 }
+
+int gridmate::cuda::current_gpu() { return KeepCurrentDevice().device(); }

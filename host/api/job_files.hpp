@@ -7,8 +7,8 @@
 #include "host/bench/job.hpp"
 #include "host/engine_check/check.hpp"
 #include "host/label/request.hpp"
+#include "host/perft/job.hpp"
 #include "host/perft/request.hpp"
-#include "host/perft/shards/merge.hpp"
 
 namespace gridmate::api {
 

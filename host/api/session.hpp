@@ -10,9 +10,7 @@
 #include "host/bench/job.hpp"
 #include "host/engine_check/check.hpp"
 #include "host/label/job.hpp"
-#include "host/perft/audit/audit.hpp"
 #include "host/perft/job.hpp"
-#include "host/perft/shards/merge.hpp"
 #include "host/system/timings.hpp"
 
 namespace gridmate::api {

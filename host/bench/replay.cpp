@@ -7,7 +7,7 @@
 
 #include "core/text/ascii.hpp"
 #include "host/bench/measure/measure.hpp"
-#include "host/bench/measure/questions.hpp"
+#include "host/bench/measure/trials.hpp"
 #include "host/bench/measure/units.hpp"
 #include "host/bench/output/outputs.hpp"
 #include "host/system/wording.hpp"

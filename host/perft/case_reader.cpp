@@ -15,7 +15,6 @@
 #include "host/formats/tables/table_rows.hpp"
 #include "host/formats/text.hpp"
 #include "host/perft/case.hpp"
-#include "host/perft/figures.hpp"
 #include "host/perft/shards/stamp.hpp"
 
 namespace gridmate::jobs {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/shards/stamp.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
 #include "host/perft/tasks/saved_job.hpp"

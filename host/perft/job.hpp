@@ -1,9 +1,17 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
+#include <vector>
+
+#include "core/perft/count.hpp"
+#include "host/cluster/devices.hpp"
 #include "host/formats/input.hpp"
+#include "host/formats/table_writer.hpp"
 #include "host/perft/counter.hpp"
 #include "host/perft/rows.hpp"
+#include "host/system/job_context.hpp"
 
 namespace gridmate::jobs {
 
@@ -48,5 +56,43 @@ class PerftJob {
 
 /// Passes on only the first few warnings about records, and the first few failed checks.
 JobContext telling_first_few(const JobContext& context);
+
+// The jobs that read results back. host/api/options.cpp says what each option means.
+
+struct MergeRequest {
+  std::vector<std::string> inputs;
+  formats::OutputOptions output;
+};
+
+struct MergeSummary {
+  std::uint64_t shards = 0;
+  std::uint64_t rows = 0;
+  std::map<int, Count> nodes_by_depth;
+};
+
+/// Writes the rows that the job has without shards. If the shards are not a whole set, it tells of
+/// failed checks, and writes and gives nothing.
+std::optional<MergeSummary> merge_shards(const MergeRequest& request, const JobContext& context);
+
+struct AuditRequest {
+  std::string input;
+  double sample = 1;
+  BackendOptions backend;
+};
+
+struct AuditSummary {
+  std::uint64_t entries = 0;  ///< rows of a list, or tasks of a checkpoint
+  std::uint64_t recounted = 0;
+  std::string backend;  ///< empty if nothing was counted
+  Count nodes = 0;      ///< that the entries add up to
+
+  std::uint64_t cases = 0;
+  std::string first_case;   ///< as in "perft 6 of FEN"; empty if the input does not say
+  std::string share;        ///< as in "3 of 16", for the work of a shard
+  bool knows_whole = true;  ///< else nothing shows what is missing or doubled
+};
+
+/// Counts a list of subtrees or a checkpoint again. Gives nothing if it has told of a failed check.
+std::optional<AuditSummary> audit(const AuditRequest& request, const JobContext& context);
 
 }  // namespace gridmate::jobs

@@ -5,7 +5,7 @@
 
 #include "core/rows/labels.hpp"
 #include "host/formats/table.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 
 namespace gridmate::jobs {
 

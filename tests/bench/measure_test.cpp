@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "host/bench/measure/measure.hpp"
-#include "host/bench/measure/questions.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/bench/verdict.hpp"
 #include "tests/support/backends.hpp"

@@ -1,23 +1,44 @@
 #pragma once
 
-// The work of each unit, and the check of its answers.
-
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
+
 #include "core/engines/backend.hpp"
 #include "core/engines/device.hpp"
+#include "core/perft/count.hpp"
+#include "core/rules/labels.hpp"
 #include "host/bench/measure/bench_devices.hpp"
 #include "host/bench/measure/units.hpp"
 #include "host/bench/results.hpp"
+#include "host/cpu/random_positions.hpp"
 
 namespace gridmate::jobs::bench {
 
-Trial prepare_perft(OpenDevice& opened, std::uint64_t depth);
-Trial prepare_hashed_perft(OpenDevice& opened, std::uint64_t depth);
-Trial prepare_batch_perft(OpenDevice& opened, std::uint64_t roots);
-Trial prepare_labels(OpenDevice& opened, std::uint64_t positions);
-Trial prepare_replay(OpenDevice& opened, std::uint64_t games);
+inline constexpr int kBatchDepth = 3;
+
+/// Seeded questions, with the reference's answers. A batch repeats them as often as it needs.
+struct Questions {
+  std::vector<Position> root_positions;
+  std::vector<Board> roots;
+  std::vector<Count> counts;  ///< at kBatchDepth
+  std::vector<Position> positions;
+  std::vector<Labels> labels;
+  std::vector<RandomGame> played;
+  Games games;
+  std::vector<Replay> replays;
+  std::vector<std::string> texts;  ///< a game each, as PGN
+  std::vector<std::string> rows;
+};
+
+std::string pgn_of(const RandomGame& game);
+
+/// Made on first use.
+const Questions& questions();
+
+// The work of the units that units.cpp does not hold itself.
+
 Trial prepare_copy(OpenDevice& opened, std::uint64_t kibibytes);
 Trial prepare_copy_back(OpenDevice& opened, std::uint64_t kibibytes);
 Trial prepare_peer_copy(OpenDevice& opened, std::uint64_t kibibytes);

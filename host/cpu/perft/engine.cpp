@@ -10,7 +10,6 @@
 #include "host/cpu/perft/child_set.hpp"
 #include "host/cpu/perft/distinct_counter.hpp"
 #include "host/cpu/perft/last_plies.hpp"
-#include "host/cpu/perft/position_set.hpp"
 #include "host/cpu/perft/tuning.hpp"
 #include "host/cpu/threads.hpp"
 

@@ -1,4 +1,3 @@
-#include "host/perft/audit/audit.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +6,7 @@
 
 #include "host/formats/notation/fen.hpp"
 #include "host/perft/audit/recounter.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/job.hpp"
 #include "host/perft/tasks/checkpoint.hpp"
 #include "host/perft/tasks/saved_job.hpp"

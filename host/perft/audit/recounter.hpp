@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/perft/audit/audit.hpp"
+#include "host/perft/job.hpp"
 #include "host/perft/tasks/schedule.hpp"
 #include "host/perft/tasks/task.hpp"
 #include "host/perft/tree_counter.hpp"

@@ -1,4 +1,3 @@
-#include "host/perft/shards/merge.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +6,7 @@
 #include <set>
 
 #include "host/formats/text.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/job.hpp"
 #include "host/perft/rows.hpp"
 #include "host/perft/shards/stamp.hpp"

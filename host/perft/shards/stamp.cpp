@@ -5,7 +5,6 @@
 
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/tables/table_rows.hpp"
-#include "host/perft/figures.hpp"
 #include "host/system/checksum.hpp"
 
 namespace gridmate::jobs {

@@ -4,12 +4,9 @@
 
 #include <array>
 #include <functional>
-#include <optional>
 #include <span>
 #include "host/formats/table.hpp"
 #include "host/perft/case.hpp"
-#include "host/perft/sorted_rows.hpp"
-#include "host/system/job_context.hpp"
 
 namespace gridmate::jobs {
 

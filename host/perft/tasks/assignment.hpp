@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "host/formats/table.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/rows.hpp"
 #include "host/perft/tasks/split.hpp"
 #include "host/perft/verifier.hpp"

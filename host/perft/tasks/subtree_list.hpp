@@ -4,7 +4,7 @@
 
 #include "host/formats/notation/fen.hpp"
 #include "host/formats/table_writer.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/tasks/subtree_table.hpp"
 
 namespace gridmate::jobs {

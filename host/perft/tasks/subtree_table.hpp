@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/tasks/split.hpp"
 
 namespace gridmate::jobs {
@@ -15,7 +15,7 @@ namespace gridmate::jobs {
 struct Tally {
   SubtreeRange subtrees;
   std::string device;
-  std::vector<Count> figures;       ///< of each run in turn: see figures.hpp
+  std::vector<Count> figures;       ///< of each run in turn: see append_figures()
   std::optional<Place> saved_at{};  ///< its entry, if it comes from a checkpoint
 };
 

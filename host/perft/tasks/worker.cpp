@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "host/cluster/device_pool.hpp"
-#include "host/perft/figures.hpp"
+#include "host/perft/case.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/system/timings.hpp"
 
