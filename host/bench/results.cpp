@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "host/bench/telemetry.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "host/bench/verdict.hpp"
 
 namespace gridmate::jobs::bench {

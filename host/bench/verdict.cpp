@@ -11,9 +11,6 @@
 #include <cmath>
 #include <map>
 
-#include "host/bench/measure/units.hpp"
-#include "host/bench/results.hpp"
-#include "host/bench/telemetry.hpp"
 #include "host/system/wording.hpp"
 
 namespace gridmate::jobs::bench {

@@ -2,16 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
-#include <functional>
-#include <optional>
-#include <string>
 #include <utility>
-#include <variant>
-
-#include "host/boards/arrays.hpp"
-#include "host/cluster/devices.hpp"
-#include "host/formats/table.hpp"
 
 namespace gridmate::jobs {
 namespace {

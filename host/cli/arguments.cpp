@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "host/api/options.hpp"
-#include "host/api/session.hpp"
 
 namespace gridmate::cli {
 namespace {

@@ -3,18 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <deque>
 #include <functional>
-#include <memory>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 #include "core/error.hpp"
 #include "host/cluster/devices.hpp"
-#include "host/cluster/transport.hpp"
 #include "host/system/module.hpp"
 #include "host/system/signals.hpp"
 

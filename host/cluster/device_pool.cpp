@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "host/cluster/member_list.hpp"
 
 namespace gridmate {
 namespace {

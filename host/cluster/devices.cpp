@@ -1,12 +1,9 @@
 #include "host/cluster/devices.hpp"
 #include <unistd.h>
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <climits>
-#include <cstdint>
 #include <future>
-#include <string>
 #include "core/array.hpp"
 #include "core/error.hpp"
 #include "cuda/backend.hpp"

@@ -2,19 +2,13 @@
 
 #include <tbb/task_arena.h>
 
-#include <algorithm>
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
-#include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "core/error.hpp"
 #include "host/cluster/transport.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
 #include "core/mates/mate.hpp"
 #include "core/rules/move_list.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <vector>
 
 #include "host/cpu/page_array.hpp"
 #include "host/cpu/threads.hpp"

@@ -5,7 +5,6 @@
 #include <tbb/task_arena.h>
 
 #include "core/error.hpp"
-#include "host/system/limits.hpp"
 #include "host/system/timings.hpp"
 
 namespace gridmate::cpu {

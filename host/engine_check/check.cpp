@@ -5,9 +5,7 @@
 #include <atomic>
 #include <future>
 #include <mutex>
-#include <vector>
 #include "core/rules/move_list.hpp"
-#include "host/engine_check/diagnosis.hpp"
 #include "host/formats/table.hpp"
 
 namespace gridmate::jobs {

@@ -2,14 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include "core/board/position.hpp"
 #include "core/rules/move_list.hpp"
-#include "host/engine_check/foreign_engine.hpp"
 #include "host/formats/notation/moves.hpp"
 
 namespace gridmate::jobs {

@@ -1,7 +1,6 @@
 #include "host/engine_check/foreign_engine.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "host/formats/table.hpp"

@@ -11,10 +11,8 @@
 #include "core/text/epd.hpp"
 #include "host/formats/notation/moves.hpp"
 #include "host/formats/records/fens.hpp"
-#include "host/formats/records/position_reader.hpp"
 #include "host/formats/tables/table_rows.hpp"
 #include "host/formats/text.hpp"
-#include "host/perft/case.hpp"
 #include "host/perft/shards/stamp.hpp"
 
 namespace gridmate::jobs {

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <string>
 #include "core/board/position.hpp"
 #include "core/text/ascii.hpp"
 #include "host/formats/notation/fen.hpp"

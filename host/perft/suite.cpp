@@ -1,7 +1,6 @@
 #include "host/perft/job.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "host/cluster/device_pool.hpp"
 #include "host/cpu/backend.hpp"

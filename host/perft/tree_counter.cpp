@@ -8,7 +8,6 @@
 
 #include "core/perft/options.hpp"
 #include "host/cpu/backend.hpp"
-#include "host/perft/case.hpp"
 #include "host/perft/tasks/split.hpp"
 
 namespace gridmate::jobs {

@@ -12,9 +12,6 @@
 #include "core/rules/move_list.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/table.hpp"
-#include "host/perft/case_reader.hpp"
-#include "host/perft/rows.hpp"
 #include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {

@@ -2,7 +2,6 @@
 
 // Rows and records as Python hands them over, through Arrow's capsules.
 
-#include <functional>
 #include <memory>
 #include "host/api/library/row_job.hpp"
 #include "host/formats/arrow/abi.hpp"

@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "host/system/unicode.hpp"
-#include "include/gridmate/gridmate.hpp"
 
 namespace gridmate::python {
 namespace {

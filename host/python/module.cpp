@@ -8,8 +8,6 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-
 #include "host/api/library/batch_stream.hpp"
 #include "host/api/library/row_job.hpp"
 #include "host/api/library/table_stream.hpp"

@@ -14,7 +14,6 @@
 
 #include "core/text/ascii.hpp"
 #include "host/system/checksum.hpp"
-#include "host/system/disk_file.hpp"
 
 namespace gridmate::store {
 namespace {

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <filesystem>
 #include <iostream>
-#include <string>
 #include "host/system/unicode.hpp"
 
 namespace gridmate::system {

@@ -2,7 +2,6 @@
 
 #include <semaphore.h>
 
-#include <chrono>
 #include <csignal>
 
 #include "host/system/descriptor.hpp"

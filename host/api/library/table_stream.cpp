@@ -1,7 +1,5 @@
 #include "host/api/library/table_stream.hpp"
-#include <condition_variable>
 #include <cstdlib>
-#include <deque>
 #include "host/api/library/background.hpp"
 
 namespace gridmate::api {

@@ -14,7 +14,6 @@
 #include "core/error.hpp"
 #include "host/cluster/device_pool.hpp"
 #include "host/cpu/threads.hpp"
-#include "host/formats/text.hpp"
 
 namespace gridmate::jobs::bench {
 namespace {

@@ -12,7 +12,6 @@
 #include <map>
 #include <mutex>
 
-#include "host/bench/measure/bench_devices.hpp"
 #include "host/bench/measure/nvml.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/bench/measure/units.hpp"

@@ -7,7 +7,6 @@
 #include "host/bench/job.hpp"
 #include "host/bench/results.hpp"
 #include "host/bench/verdict.hpp"
-#include "host/formats/table.hpp"
 
 namespace gridmate::jobs::bench {
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
 #include <cstdlib>
 #include <limits>
-#include <vector>
 
 #include "core/board/move.hpp"
 #include "core/mates/mate.hpp"

@@ -2,13 +2,11 @@
 
 // The search for a helpmate: any series of legal moves that ends in mate.
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
 #include "core/board/position.hpp"
-#include "core/mates/findings.hpp"
 #include "core/winnability/verdict.hpp"
 
 namespace gridmate::winnability {

@@ -1,7 +1,6 @@
 #include "host/formats/bytes/decoders.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "core/error.hpp"
 #include "host/system/timings.hpp"

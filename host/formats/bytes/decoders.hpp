@@ -2,7 +2,6 @@
 
 // Streams that decompress or decode another.
 
-#include <bit>
 #include <cstdint>
 #include <memory>
 #include <optional>

@@ -6,13 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 #include <set>
 #include <utility>
 
 #include "core/text/ascii.hpp"
-#include "host/system/descriptor.hpp"
 
 namespace gridmate::formats {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "host/formats/arrow/file.hpp"
 #include "host/formats/bytes/decoders.hpp"
-#include "host/formats/bytes/input_file.hpp"
 #include "host/formats/text.hpp"
 
 namespace gridmate::formats {

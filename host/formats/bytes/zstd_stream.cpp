@@ -5,12 +5,10 @@
 
 #include "host/formats/bytes/decoders.hpp"
 
-#include <tbb/task_arena.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <deque>
 #include <functional>

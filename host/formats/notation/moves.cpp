@@ -4,7 +4,6 @@
 #include "core/rules/move_list.hpp"
 #include "core/rules/notation.hpp"
 #include "core/text/spell_move.hpp"
-#include "host/formats/text.hpp"
 
 namespace gridmate::formats {
 namespace {

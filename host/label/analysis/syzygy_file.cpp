@@ -8,10 +8,6 @@
 #include <cstdint>
 #include <fstream>
 #include <optional>
-#include <string>
-#include <vector>
-
-#include "core/diagnostic.hpp"
 
 namespace gridmate::jobs {
 namespace {

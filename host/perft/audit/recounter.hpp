@@ -2,8 +2,6 @@
 
 #include "host/perft/job.hpp"
 #include "host/perft/tasks/schedule.hpp"
-#include "host/perft/tasks/task.hpp"
-#include "host/perft/tree_counter.hpp"
 
 namespace gridmate::jobs {
 

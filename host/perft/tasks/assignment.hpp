@@ -10,7 +10,6 @@
 
 #include "host/formats/table.hpp"
 #include "host/perft/case.hpp"
-#include "host/perft/rows.hpp"
 #include "host/perft/tasks/split.hpp"
 #include "host/perft/verifier.hpp"
 

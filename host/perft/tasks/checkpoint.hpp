@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <chrono>
 #include <map>
 #include <set>
 #include <sstream>

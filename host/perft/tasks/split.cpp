@@ -10,13 +10,10 @@
 
 #include "core/board/board.hpp"
 #include "core/perft/count.hpp"
-#include "core/perft/slice.hpp"
 #include "core/rules/move_list.hpp"
 #include "core/rules/play.hpp"
 #include "host/cpu/perft/last_plies.hpp"
 #include "host/perft/request.hpp"
-#include "host/system/job_context.hpp"
-#include "host/system/spill_array.hpp"
 
 namespace gridmate::jobs {
 namespace {

@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "core/engines/backend.hpp"
 #include "core/perft/slice.hpp"
 #include "host/cluster/devices.hpp"
 #include "host/perft/case.hpp"

@@ -7,7 +7,6 @@
 #include "host/cluster/devices.hpp"
 #include "host/cluster/wire.hpp"
 #include "host/cluster/worker_pool.hpp"
-#include "host/perft/case.hpp"
 #include "host/perft/verifier.hpp"
 
 namespace gridmate::jobs {

@@ -1,6 +1,5 @@
 #include "host/perft/tasks/task.hpp"
 
-#include <chrono>
 #include <optional>
 
 #include "host/cluster/device_pool.hpp"
