@@ -7,24 +7,19 @@
 #include <string>
 #include <vector>
 #include "host/cluster/transport.hpp"
-#include "host/cluster/watched_line.hpp"
 #include "host/system/job_context.hpp"
 
 namespace gridmate {
 
 // What the environment says of the program that has started this process: mpirun, mpiexec or srun.
 
-/// Reaches the other ranks, or is null if there are none. Throws if there are some and it cannot.
-std::unique_ptr<Transport> connect_ranks();
-
-/// Whether srun has started several tasks, and has given them no way to find each other.
-bool is_isolated_task();
-
 /// Open MPI gives each rank a terminal of its own, wherever its output goes in the end.
 bool has_false_terminal();
 
 /// Whether an MPI launcher has started this process, even as its only rank.
 bool under_mpi();
+
+class WatchedLine;
 
 /// What a rank was started to do.
 struct JobId {
@@ -37,13 +32,16 @@ struct JobId {
 class Cluster {
  public:
   /// The tag of a rank's last message, which holds its error if it had one. Higher ones are free.
-  static constexpr int kLeft = WatchedLine::kPulse + 1;
+  static constexpr int kLeft = 1;
 
   /// Longer than a network takes to find a new route, and far shorter than MPI takes to give up.
   static constexpr std::chrono::milliseconds kPatience{30'000};
 
   /// This process alone.
-  Cluster() = default;
+  Cluster();
+  Cluster(Cluster&&) noexcept;
+  Cluster& operator=(Cluster&&) noexcept;
+  ~Cluster();
 
   /// `hosts` names that of each rank.
   Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts, JobContext context,
@@ -65,7 +63,7 @@ class Cluster {
   std::optional<Message> receive();
 
   /// For the lead: whether a rank is stopped, or cut off. It may come back.
-  bool is_silent(int rank) const { return line_ && line_->is_silent(rank); }
+  bool is_silent(int rank) const;
 
   /// As in "silent for 30 s".
   std::string silence() const;

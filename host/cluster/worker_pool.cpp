@@ -1,10 +1,19 @@
 #include "host/cluster/worker_pool.hpp"
 
-#include <algorithm>
+#include <tbb/task_arena.h>
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
 #include <map>
+#include <mutex>
+#include <thread>
+#include <utility>
 
 #include "core/error.hpp"
+#include "host/cluster/transport.hpp"
 #include "host/cluster/wire.hpp"
+#include "host/system/job_context.hpp"
 
 namespace gridmate {
 namespace {
@@ -19,15 +28,8 @@ enum Tag { kHello = Cluster::kLeft + 1, kTask, kNews, kStop };
 /// The name and the description of each worker of a rank.
 using Hello = std::vector<std::pair<std::string, std::string>>;
 
-struct Order {
-  std::size_t state = 0;
-  Bytes bytes;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(state, bytes);
-  }
-};
+/// The number of a worker on its rank, and its task.
+using Order = std::pair<std::size_t, Bytes>;
 
 Hello hello_of(const std::vector<Worker>& workers) {
   Hello hello;
@@ -52,25 +54,134 @@ struct WorkerPool::News {
   int rank = 0;
   std::size_t state = 0;
   Kind kind = Kind::kProgress;
-  WorkerThreads::Advance advance;
+  double share = 0;   ///< of the task
+  double amount = 0;  ///< since the news before
   Bytes answer;
   Diagnostic failure;
+  std::exception_ptr thrown;  ///< it stays on its rank
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(rank, state, kind, advance.share, advance.amount, answer, failure);
+    archive(rank, state, kind, share, amount, answer, failure);
   }
+};
+
+/// The workers of this process, each on its thread, with as many oneTBB threads as the caller has.
+class WorkerPool::Threads {
+ public:
+  Threads(const std::vector<Worker>& workers, int rank, JobContext context)
+      : rank_(rank), context_(std::move(context)), states_(workers.size()) {
+    for (std::size_t i = 0; i < workers.size(); ++i) states_[i].worker = workers[i];
+  }
+
+  /// Cuts the tasks short, and waits for them.
+  ~Threads() {
+    ending_.request_stop();
+    for (WorkerState& state : states_) {
+      if (state.thread.joinable()) state.thread.join();
+    }
+  }
+
+  std::size_t size() const { return states_.size(); }
+
+  /// The worker must have no task.
+  void start(std::size_t worker, Bytes task) {
+    WorkerState& state = states_[worker];
+    if (!state.thread.joinable()) state.thread = std::thread([this, worker] { run(worker); });
+    const std::scoped_lock lock(mutex_);
+    state.task = std::move(task);
+    state.task_given.notify_one();
+  }
+
+  std::optional<News> next_outcome(std::chrono::microseconds patience) {
+    std::unique_lock lock(mutex_);
+    if (outcomes_.empty() && patience.count() > 0) task_ended_.wait_for(lock, patience);
+    if (outcomes_.empty()) return std::nullopt;
+    News outcome = std::move(outcomes_.front());
+    outcomes_.pop_front();
+    return outcome;
+  }
+
+  /// What the worker has reported since the last call, if anything.
+  std::optional<News> take_progress(std::size_t worker) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(states_[worker].progress, std::nullopt);
+  }
+
+ private:
+  struct WorkerState {
+    Worker worker;
+    std::optional<Bytes> task;
+    std::optional<News> progress;
+    std::condition_variable_any task_given;
+    std::thread thread;
+  };
+
+  void run(std::size_t worker) {
+    WorkerState& state = states_[worker];
+    const std::stop_callback stop_with_job(context_.stop, [this] { ending_.request_stop(); });
+    const auto hear = [&](const Progress& progress) {
+      const std::scoped_lock lock(mutex_);
+      if (!state.progress) state.progress = News{rank_, worker};
+      state.progress->share = progress.share.value_or(0);
+      state.progress->amount += progress.amount;
+    };
+    const JobContext context{ending_.get_token(), context_.memory, hear, context_.on_diagnostic};
+    tbb::task_arena arena(concurrency_);
+    while (const std::optional<Bytes> task = wait_for_task(state)) {
+      Bytes answer;
+      std::exception_ptr thrown;
+      try {
+        arena.execute([&] { answer = state.worker.work(*task, context); });
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      const News last = take_progress(worker).value_or(News{});
+      const std::scoped_lock lock(mutex_);
+      outcomes_.push_back({rank_,
+                           worker,
+                           News::Kind::kAnswer,
+                           last.share,
+                           last.amount,
+                           std::move(answer),
+                           {},
+                           thrown});
+      task_ended_.notify_one();
+    }
+    // What it holds on a GPU is freed by the thread that has selected it.
+    state.worker.work = nullptr;
+  }
+
+  std::optional<Bytes> wait_for_task(WorkerState& state) {
+    std::unique_lock lock(mutex_);
+    state.task_given.wait(lock, ending_.get_token(), [&] { return state.task.has_value(); });
+    return ending_.stop_requested() ? std::nullopt : std::exchange(state.task, std::nullopt);
+  }
+
+  int rank_;
+  JobContext context_;
+  std::stop_source ending_;
+  int concurrency_ = tbb::this_task_arena::max_concurrency();
+  std::vector<WorkerState> states_;
+  std::mutex mutex_;
+  std::condition_variable task_ended_;
+  std::deque<News> outcomes_;
 };
 
 WorkerPool::WorkerPool(Cluster& cluster, const std::vector<Worker>& workers,
                        const JobContext& context)
-    : cluster_(cluster), context_(context), member_list_(context), threads_(workers, context) {
+    : cluster_(cluster),
+      context_(context),
+      member_list_(context),
+      threads_(std::make_unique<Threads>(workers, cluster.rank(), context)) {
   if (cluster_.leads()) {
     meet_ranks(workers);
   } else {
     cluster_.send(0, kHello, pack(hello_of(workers)));
   }
 }
+
+WorkerPool::~WorkerPool() = default;
 
 void WorkerPool::meet_ranks(const std::vector<Worker>& own) {
   std::map<int, Hello> ranks{{0, hello_of(own)}};
@@ -112,8 +223,8 @@ void WorkerPool::run(Schedule& schedule) {
     context_.throw_if_stopped();
     if (Clock::now() - last_tick < kTick) continue;
     last_tick = Clock::now();
-    for (std::size_t state = 0; state < threads_.size(); ++state) {
-      if (const std::optional<News> news = news_of_progress(state)) hear(*news, schedule);
+    for (std::size_t state = 0; state < threads_->size(); ++state) {
+      if (const std::optional<News> news = threads_->take_progress(state)) hear(*news, schedule);
     }
     if (schedule.replaces_silent_ranks() && heed_silence(schedule)) hand_out(schedule);
     schedule.on_tick();
@@ -127,7 +238,7 @@ void WorkerPool::hand_out(Schedule& schedule) {
     Member& member = members_[index];
     member.is_busy = true;
     if (member.rank == 0) {
-      threads_.start(member.state, std::move(*task));
+      threads_->start(member.state, std::move(*task));
     } else {
       cluster_.send(member.rank, kTask, pack(Order{member.state, std::move(*task)}));
     }
@@ -168,31 +279,22 @@ std::optional<WorkerPool::News> WorkerPool::next_news() {
 }
 
 std::optional<WorkerPool::News> WorkerPool::news_of_outcome(std::chrono::microseconds patience) {
-  std::optional<WorkerThreads::Outcome> outcome = threads_.next_outcome(patience);
-  if (!outcome) return std::nullopt;
-  News news{cluster_.rank(), outcome->worker, News::Kind::kAnswer,
-            threads_.take_advance(outcome->worker).value_or(WorkerThreads::Advance{}),
-            std::move(outcome->answer)};
+  std::optional<News> news = threads_->next_outcome(patience);
+  if (!news || !news->thrown) return news;
   try {
-    if (outcome->failure) std::rethrow_exception(outcome->failure);
+    std::rethrow_exception(news->thrown);
   } catch (const DeviceFault& fault) {
-    news.kind = News::Kind::kFault;
-    news.failure = diagnostic_of(fault);
+    news->kind = News::Kind::kFault;
+    news->failure = diagnostic_of(fault);
   } catch (const Stopped&) {
     if (cluster_.leads()) throw;
     return std::nullopt;  // serve() tells the lead
   } catch (const std::exception& error) {
     if (cluster_.leads()) throw;
-    news.kind = News::Kind::kFailure;
-    news.failure = diagnostic_of(error);
+    news->kind = News::Kind::kFailure;
+    news->failure = diagnostic_of(error);
   }
   return news;
-}
-
-std::optional<WorkerPool::News> WorkerPool::news_of_progress(std::size_t state) {
-  const std::optional<WorkerThreads::Advance> advance = threads_.take_advance(state);
-  if (!advance) return std::nullopt;
-  return News{cluster_.rank(), state, News::Kind::kProgress, *advance};
 }
 
 /// Returns whether a task of the schedule has ended.
@@ -204,7 +306,7 @@ bool WorkerPool::hear(const News& news, Schedule& schedule) {
     member.is_away = news.kind != News::Kind::kFault;
     return false;
   }
-  schedule.on_progress(index, news.advance.share, news.advance.amount);
+  schedule.on_progress(index, news.share, news.amount);
   if (member.is_busy) return false;
   if (news.kind == News::Kind::kFailure) {
     throw Failure(news.failure.place.source.empty() ? news.failure.at({member_list_.name(index)})
@@ -229,8 +331,8 @@ void WorkerPool::serve() {
   for (Clock::time_point last_progress = Clock::now();;) {
     if (const std::optional<Message> message = cluster_.receive()) {
       if (message->tag == Cluster::kLeft) return;
-      auto task = unpack<Order>(message->bytes);
-      threads_.start(task.state, std::move(task.bytes));
+      auto [state, task] = unpack<Order>(message->bytes);
+      threads_->start(state, std::move(task));
     } else if (tell(news_of_outcome(poll_interval(last_message_)))) {
       last_message_ = Clock::now();
     }
@@ -238,7 +340,8 @@ void WorkerPool::serve() {
       cluster_.send(0, kStop, {});
     if (Clock::now() - last_progress < kProgressInterval) continue;
     last_progress = Clock::now();
-    for (std::size_t state = 0; state < threads_.size(); ++state) tell(news_of_progress(state));
+    for (std::size_t state = 0; state < threads_->size(); ++state)
+      tell(threads_->take_progress(state));
   }
 }
 

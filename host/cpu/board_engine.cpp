@@ -7,14 +7,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "core/engines/board_engine.hpp"
 #include "host/cpu/backend.hpp"
 #include "host/cpu/dispatch.hpp"
-#include "host/cpu/forks.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {

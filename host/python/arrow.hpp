@@ -2,7 +2,6 @@
 
 // Rows and records as Python hands them over, through Arrow's capsules.
 
-#include <functional>
 #include <memory>
 #include "host/api/library/row_job.hpp"
 #include "host/formats/arrow/abi.hpp"
@@ -32,10 +31,6 @@ ArrowSchema export_schema(const formats::Schema& schema);
 
 /// The array shares the table's memory.
 ArrowArray export_table(const std::shared_ptr<const formats::Table>& table);
-
-/// Reads the stream to its end. It copies no values.
-std::shared_ptr<const formats::MemoryTable> import_table(ArrowArrayStream& stream,
-                                                         const std::function<void()>& poll);
 
 /// Null unless the table is one column of strings or bytes.
 std::shared_ptr<const formats::Fens> texts_of(

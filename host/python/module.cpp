@@ -8,15 +8,12 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-
 #include "host/api/library/batch_stream.hpp"
 #include "host/api/library/row_job.hpp"
 #include "host/api/library/table_stream.hpp"
 #include "host/api/options.hpp"
 #include "host/formats/text.hpp"
 #include "host/python/arrow.hpp"
-#include "host/python/boards.hpp"
 #include "host/python/interpreter.hpp"
 
 namespace gridmate::python {

@@ -9,9 +9,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <mutex>
 
-#include "host/bench/measure/bench_devices.hpp"
-#include "host/bench/measure/log.hpp"
 #include "host/bench/measure/nvml.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/bench/measure/units.hpp"
@@ -19,6 +19,75 @@
 
 namespace gridmate::jobs::bench {
 namespace {
+
+/// What a device has done so far. It can be read while the device's thread hangs.
+class Log {
+ public:
+  explicit Log(const BenchDevice& bench_device)
+      : result_(bench_device.result), work_(bench_device.setting) {}
+
+  /// `step` completes "hung in ...".
+  void begin(std::string step, std::string_view unit = {}, std::uint64_t size = 0) {
+    const std::scoped_lock lock(mutex_);
+    step_ = std::move(step);
+    work_.unit = unit;
+    work_.size = size;
+  }
+
+  void begin(const Unit& unit, std::uint64_t size) {
+    const std::string way = unit.bound == Bound::kPath ? " to " + result_.peer_name : "";
+    begin(fmt::format("{} ({}){}", unit.name, unit.describe(size), way), unit.name, size);
+  }
+
+  void add(const Unit& unit, std::uint64_t size, double rate) {
+    const std::scoped_lock lock(mutex_);
+    rates_[{&unit, size}].push_back(rate);
+  }
+
+  void add(const MemoryCoverage& pass) {
+    const std::scoped_lock lock(mutex_);
+    if (pass.checked_bytes > result_.memory.checked_bytes) result_.memory = pass;
+  }
+
+  void set(const Telemetry& telemetry) {
+    const std::scoped_lock lock(mutex_);
+    result_.telemetry = telemetry;
+  }
+
+  void warn(std::string warning) {
+    const std::scoped_lock lock(mutex_);
+    result_.warnings.push_back(std::move(warning));
+  }
+
+  /// Only the first failure counts: any other follows from it.
+  void fail(Status status, std::string_view what, std::string_view cause) {
+    const std::scoped_lock lock(mutex_);
+    if (result_.is_sound()) result_.fail(status, fmt::format("{} in {}: {}", what, step_, cause));
+  }
+
+  void fail(const WrongAnswer& wrong) {
+    fail(Status::kWrong, "gave a wrong answer", wrong.what());
+    const std::scoped_lock lock(mutex_);
+    work_.evidence = *wrong.evidence;
+    if (result_.status == Status::kWrong) result_.mistake = work_;
+  }
+
+  DeviceResult result() {
+    const std::scoped_lock lock(mutex_);
+    DeviceResult result = result_;
+    for (const auto& [key, rates] : rates_) {
+      result.measurements.push_back(summarise(key.first->name, key.second, rates));
+    }
+    return result;
+  }
+
+ private:
+  std::mutex mutex_;
+  DeviceResult result_;
+  Mistake work_;
+  std::string step_ = "its start";
+  std::map<std::pair<const Unit*, std::uint64_t>, std::vector<double>> rates_;
+};
 
 constexpr int kLeastRounds = 3;
 constexpr int kRoundsPerMemoryCheck = 16;
@@ -119,7 +188,7 @@ class DeviceRun {
   }
 
   void fill_memory(double seconds) {
-    log_.begin_memory_check();
+    log_.begin("the check of its memory", kMemoryCheck);
     log_.add(check_memory(*opened_.memory, seconds, heartbeat_));
   }
 

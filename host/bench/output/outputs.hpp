@@ -7,7 +7,6 @@
 #include "host/bench/job.hpp"
 #include "host/bench/results.hpp"
 #include "host/bench/verdict.hpp"
-#include "host/formats/table.hpp"
 
 namespace gridmate::jobs::bench {
 
@@ -26,11 +25,6 @@ std::vector<DeviceResult> devices_in(std::string_view text);
 /// Throws an Error with the reason unless the file is whole and its rates compare with ours.
 /// `doing` completes "cannot ... FILE".
 Results read_run(const std::string& path, std::string_view doing = "read");
-
-formats::Schema row_schema();
-
-/// A row for each unit of each device. A device that failed before any was measured has one row.
-formats::Table to_rows(const Results& results, const Scores& scores);
 
 /// Prometheus's text format, without the timestamps that the textfile collector refuses.
 std::string to_prometheus(const Results& results, const Scores& scores);
