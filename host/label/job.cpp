@@ -20,13 +20,14 @@ using system::with_commas;
 
 bool writes_to_folder(const LabelRequest& request) {
   if (!request.output.to_file() || request.writes_sides()) return false;
-  if (request.output.names_folder()) return true;
   const std::string extension = formats::extension_of(request.output.path);
   std::error_code reported_later;
-  return (request.shard || under_mpi()) &&
-         !std::filesystem::exists(request.output.path, reported_later) &&
-         !formats::format_for_extension(extension) &&
-         formats::codec_for_extension(extension) == nullptr;
+  const bool is_new_folder = (request.shard || under_mpi()) &&
+                             !std::filesystem::exists(request.output.path, reported_later) &&
+                             !formats::format_for_extension(extension) &&
+                             formats::codec_for_extension(extension) == nullptr;
+  return is_new_folder ||
+         request.output.names_folder();  // in this order: another shard may be making it
 }
 
 bool writes_ordinary_file(const LabelRequest& request) {

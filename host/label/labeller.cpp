@@ -161,6 +161,13 @@ Verification verify_rows(LabelWork& work, const LabelRequest& request,
   return verification;
 }
 
+void sum_up_host_records(LabelWork& work, const LabelRequest& request, bool are_declined) {
+  work.summary = summarise(work.batch);
+  if (request.packs()) warn_of_what_is_left_out(work.summary, work.batch);
+  work.summary.verification = std::move(work.verification);
+  if (are_declined) work.summary.declined = work.summary.records();
+}
+
 void halt_on_mismatch(const LabelRequest& request, const Verification& verification) {
   if (!request.halts_on_mismatch || verification.mismatches == 0) return;
   throw Failure<CheckFailed>(OptionName{"verify"} + ": " + verification.examples.at(0).text());
@@ -254,10 +261,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
     const Advance pulse = [&](double /*share*/) { work.advance(meter, 0); };
     if (work.on_device) work.on_device->select(on_host.searcher().for_device(advance));
     on_host.select(work.batch, checked, work.verification, work.on_device ? pulse : advance);
-    work.summary = summarise(work.batch);
-    if (request_.packs()) warn_of_what_is_left_out(work.summary, work.batch);
-    work.summary.verification = std::move(work.verification);
-    if (streamer.has_device()) work.summary.declined = work.summary.records();
+    sum_up_host_records(work, request_, streamer.has_device());
     if (columns_.stream_plan().pgn_tags || request_.packs()) keep_a_row_a_record(work.batch);
   });
   if (request_.counts_rows()) add_repeats(pipeline, KeyKind::kPosition, repeats);

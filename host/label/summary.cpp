@@ -105,8 +105,8 @@ LabelSummary summarise(const LabelledBatch& batch) {
 }
 
 void warn_of_what_is_left_out(LabelSummary& summary, const LabelledBatch& batch) {
-  for (const Row row : batch.rows) {
-    if (row.slot != Row::kNoSlot)
+  for (std::size_t number = 0; number < batch.rows.size(); ++number) {
+    if (const Row row = batch.rows[number]; row.slot != Row::kNoSlot && batch.opens_record(number))
       tally(summary.warnings, formats::left_out_by_packing(batch.input, row.record), batch, row);
   }
 }

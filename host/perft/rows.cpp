@@ -67,7 +67,7 @@ PerftRows::PerftRows(const PerftRequest& request, bool with_source) {
   if (request.unique) add("unique", kCount, &Row::unique);
   add("expected", kCount, &Row::expected);
   add("match", kBool, &Row::match);
-  add("error", kText, [](const Row& row) { return row.item.errors; });
+  add("error", kText, [](const Row& row) -> const Diagnostics& { return row.item.errors; });
   for (std::size_t tag = 0; tag < request.tags.size(); ++tag) {
     const std::string name = std::string(kPerftTagPrefix) + request.tags[tag];
     if (std::ranges::count(schema_, name, &formats::Field::name) > 0) continue;

@@ -214,9 +214,7 @@ def in_groups(tmp_path_factory):
     (folder / "games.pgn").write_text(
         "".join(
             f'[White "{"abcdefghijkl"[day]}"]\n[WhiteElo "{700 + 100 * day}"]\n'
-            f'[Date "2024.01.{day + 1:02}"]\n'
-            + '[Title "GM"]\n' * (day == 9)
-            + "\n1. e4 *\n\n"
+            f'[Date "2024.01.{day + 1:02}"]\n' + '[Title "GM"]\n' * (day == 9) + "\n1. e4 *\n\n"
             for day in range(12)
         )
     )

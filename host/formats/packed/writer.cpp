@@ -18,6 +18,14 @@ PackedColumn column_of_games(Field field, AppendOfGame append) {
           }};
 }
 
+PackedColumn packed_tag(const TagColumn& tag, std::size_t place) {
+  return {tag.field(), [tag, place](Column& column, const RecordBatch& batch, std::size_t record) {
+            const Column& values = batch.tags[place];
+            values.is_null(record) ? column.append_null()
+                                   : tag.append(column, values.text_at(record));
+          }};
+}
+
 void append_word(Column& column, std::string_view word) {
   word.empty() ? column.append_null() : column.append_text(word);
 }
@@ -93,15 +101,7 @@ std::vector<PackedColumn> packed_columns(std::span<const TagColumn> tags,
                                          std::span<const std::size_t> places) {
   using namespace plain;  // NOLINT(google-build-using-namespace)
   std::vector<PackedColumn> columns;
-  for (std::size_t number = 0; number < tags.size(); ++number) {
-    columns.push_back(
-        {tags[number].field(), [tag = tags[number], place = places[number]](
-                                   Column& column, const RecordBatch& batch, std::size_t record) {
-           const Column& values = batch.tags[place];
-           values.is_null(record) ? column.append_null()
-                                  : tag.append(column, values.text_at(record));
-         }});
-  }
+  std::ranges::transform(tags, places, std::back_inserter(columns), packed_tag);
   const auto text = [](std::string_view name, Field::Storage storage = Field::kAsItIs) {
     return Field{std::string(name), Type::kText, storage};
   };

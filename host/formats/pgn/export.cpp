@@ -181,6 +181,7 @@ std::string comment_of(const Annotation& note) {
 }
 
 std::string exported_from_packed(const RecordBatch& batch, std::size_t record) {
+  if (!batch.records[record].errors.empty()) return {};
   const std::uint32_t game = batch.records[record].item;
   TagPairs tags;
   for (auto tag =
@@ -205,7 +206,7 @@ std::string exported_from_packed(const RecordBatch& batch, std::size_t record) {
 std::string to_pgn(const RecordBatch& batch, std::size_t record, const Position* position,
                    std::span<const std::string> shown) {
   const Record& found = batch.records[record];
-  if (batch.is_packed) return found.errors.empty() ? exported_from_packed(batch, record) : "";
+  if (batch.is_packed) return exported_from_packed(batch, record);
   const bool is_game = batch.holds_games && found.item != Record::kNoItem;
   const bool is_row = batch.is_in_cells || !batch.holds_games;
   // Without the cells that it has failed on, a row might read back as a sound game.
