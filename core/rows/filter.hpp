@@ -161,6 +161,13 @@ GM_INLINE Term term_of(const Cell& cell, Type type, char* room) {
 /// `row` is as for label_cell().
 template <class Row>
 GM_INLINE bool row_passes(FilterSteps test, const Row& row, char* room) {
+  // Most plies fail a test that starts with a pattern, and that takes no stack to see.
+  const Subject first = test.steps[0].subject;
+  if (first.fact == Fact::kHasPattern &&
+      (test.size == 1 || test.steps[1].action == FilterStep::kRequire) &&
+      row.scope() >= Scope::kPosition &&
+      !row.rules().patterns[first.which].stands_in(row.position()))
+    return false;
   const auto load = [&](const FilterStep& step) __attribute__((always_inline)) {
     return term_of(label_cell(step.subject, row), step.type, room + step.room);
   };

@@ -150,13 +150,19 @@ class GameGroup {
   }
 
   void keep_plies(std::size_t lane, int first, int end) const {
-    const std::span<const MoveToken> tokens = games_.moves(members_[lane]);
+    // Copies, which the stores below cannot be taken to change.
+    const Position start = games_.starts[members_[lane]];
+    const LanePly* const plies = run_.plies;
+    const LaneTrail played(run_.plies, lane, start);
+    const MoveToken* const tokens = games_.moves(members_[lane]).data();
+    const Trail kept = kept_[lane];
+    const int last = courses_[lane].plies;
     for (int ply = first; ply < end; ++ply) {
-      const Position& position = kept_[lane].positions[ply] = trail(lane)[ply];
-      const Bitboard origin = run_.plies[ply].origin[lane];
-      if (ply == courses_[lane].plies || !origin) continue;
-      kept_[lane].moves[ply] = {first_square(origin), position.oriented(tokens[ply].to),
-                                tokens[ply].promotion};
+      const Position& position = kept.positions[ply] = played[ply];
+      const Bitboard origin = plies[ply].origin[lane];
+      if (ply == last || !origin) continue;
+      kept.moves[ply] = {first_square(origin), position.oriented(tokens[ply].to),
+                         tokens[ply].promotion};
     }
   }
 

@@ -54,6 +54,7 @@ TEST_CASE("an expression means what it does in SQL", "[select]") {
            {"bit_count(~index) = 62 and bit_count(-1) = 64 and index << 64 = 0", "3 "},
            {"index / 2 & 1 is null and 1 << -index is null and 0xff * key | 0 is null", "1 3 "},
            {"has('8/8/8/8/7q/8/8/R3K3') and not has('8/8/8/8/7Q/8/8/8')", "2 "},
+           {"has('8/8/8/8/7q/8/8/8') or index = 3", "2 3 "},
            {"san_moves like 'e4 e5 N%' and uci_moves = 'e2e4 e7e5 g1f3'", "1 3 "},
            {"in_check = true and material != 'it''s'", "2 "}}) {
     INFO(expression);
