@@ -11,7 +11,7 @@ option(GRIDMATE_TESTS "Build the tests if Catch2 is found" ON)
 option(GRIDMATE_BENCHMARKS "Build the benchmarks if Google Benchmark is found" ON)
 option(GRIDMATE_FUZZERS "Build the libFuzzer targets; see the fuzz preset" OFF)
 option(GRIDMATE_PLAIN_THREADS "Replace oneTBB with plain threads; see the tsan preset" OFF)
-option(GRIDMATE_WERROR "Treat warnings as errors" OFF)
+option(GRIDMATE_WERROR "Turn on all warnings, as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -54,13 +54,13 @@ gridmate_layer(api host/api gridmate_jobs)
 gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
-gridmate_compile_quickly(gridmate_store gridmate_cluster gridmate_perft gridmate_benchmark
+gridmate_compile_quickly(gridmate_store gridmate_cluster gridmate_benchmark
                          gridmate_engine_check gridmate_api gridmate_cli)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
   include(cmake/Sanitize.cmake)
 else()
   gridmate_use_headers(gridmate_headers gridmate_system gridmate_formats gridmate_stream
-                       gridmate_label gridmate_boards)
+                       gridmate_label gridmate_boards gridmate_perft)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -84,6 +84,7 @@ endif()
 add_executable(gridmate host/cli/main.cpp)
 target_link_libraries(gridmate PRIVATE gridmate_cli)
 gridmate_compile_quickly(gridmate)
+gridmate_link_fastest_first(gridmate)
 foreach(module gridmate_mpi gridmate_mpich gridmate_parquet)
   if(TARGET ${module})
     add_dependencies(gridmate ${module})

@@ -1,19 +1,20 @@
 include_directories(${PROJECT_SOURCE_DIR})
 
-add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Werror=switch;-Wshadow;-Wno-missing-field-initializers>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 warns about "a" + std::string (its bug 105329).
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
-endif()
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror=switch>
+                    $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # On units this large, collecting its garbage takes GCC a tenth of its time.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1000000>)
 endif()
+# Looking for all these takes the compiler a fifteenth of its time, which only developers need spend.
 if(GRIDMATE_WERROR)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
-                      "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror;-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 warns about "a" + std::string (its bug 105329).
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  endif()
 endif()
 
 # Without this, ccache keeps nothing that uses a precompiled header.
@@ -65,11 +66,18 @@ endfunction()
 function(gridmate_compile_quickly)
   gridmate_use_headers(gridmate_quick_headers ${ARGN})
   foreach(target gridmate_quick_headers ${ARGN})
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   endforeach()
 endfunction()
 
-# CMake cannot yet do that for CUDA. A process loads only the units whose kernels it launches.
+# Of the copies of an inline function, the linker keeps the first. That must be an optimised one.
+function(gridmate_link_fastest_first target)
+  foreach(layer cpu formats label stream perft boards system)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:gridmate_${layer}>)
+  endforeach()
+endfunction()
+
+# CMake cannot yet join CUDA sources. A process loads only the units whose kernels it launches.
 function(gridmate_join_cuda target unit pattern)
   get_target_property(sources ${target} SOURCES)
   set(joined ${sources})

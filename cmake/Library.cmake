@@ -3,7 +3,9 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-add_library(gridmate_library SHARED $<TARGET_OBJECTS:gridmate_api>)
+add_library(gridmate_library SHARED)
+gridmate_link_fastest_first(gridmate_library)
+target_sources(gridmate_library PRIVATE $<TARGET_OBJECTS:gridmate_api>)
 add_library(gridmate::gridmate ALIAS gridmate_library)
 target_link_libraries(gridmate_library PRIVATE gridmate_jobs)
 # A job that is slow to stop outlives its caller, so the code must stay loaded.

@@ -17,6 +17,7 @@ target_compile_options(nanobind-static PRIVATE -w)
 # GCC warns wrongly about nanobind's caster of std::optional.
 target_compile_options(gridmate_python PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 target_link_libraries(gridmate_python PRIVATE gridmate_api)
+gridmate_link_fastest_first(gridmate_python)
 # Other modules in the process, such as PyTorch's, bring CUDA runtimes of their own.
 target_link_options(gridmate_python PRIVATE LINKER:--exclude-libs,ALL)
 set_property(TARGET gridmate_python PROPERTY OUTPUT_NAME _native)

@@ -6,7 +6,7 @@ if(GRIDMATE_FUZZERS)
 else()
   gridmate_compile_quickly(gridmate_formats)
 endif()
-gridmate_compile_quickly(gridmate_system gridmate_stream gridmate_label gridmate_boards)
+gridmate_compile_quickly(gridmate_system gridmate_stream gridmate_label gridmate_boards gridmate_perft)
 
 # The checks make even std::array's operator[] too large to be inlined, which the tests feel most.
 foreach(layer core reference)

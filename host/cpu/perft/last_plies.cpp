@@ -11,7 +11,6 @@
 #include "host/cpu/perft/tuning.hpp"
 #include "host/cpu/slab/lanes.hpp"
 #include "host/cpu/slab/slabs.hpp"
-#include "host/cpu/slab/slabs_for.hpp"
 
 namespace gridmate::cpu {
 namespace {
@@ -101,14 +100,6 @@ void classify_one_by_one(std::span<const Board> boards,
   }
 }
 
-/// SSE2 or NEON.
-struct PortableSlabs {
-  using Set = Bitboard __attribute__((vector_size(16)));
-  static constexpr std::size_t kBoardsPerMove = 2;
-
-  GM_INLINE static bool any(Set set) { return (set[0] | set[1]) != 0; }
-};
-
 const SlabCounters& slab_counters() {
 #ifdef __x86_64__
   if (has_avx512()) return kAvx512Slabs;
@@ -128,8 +119,6 @@ void count_all(std::span<const Board> boards, std::span<Result> counts, InSlab i
 }
 
 }  // namespace
-
-const SlabCounters kPortableSlabs = kSlabsFor<PortableSlabs>;
 
 void count_two_plies(std::span<const Board> boards, std::span<std::uint64_t> counts) {
   count_all(boards, counts, slab_counters().two_plies, count_one_by_one);
