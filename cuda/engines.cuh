@@ -8,7 +8,7 @@
 
 namespace gridmate::cuda {
 
-/// For the label and stream engines.
+/// For the label, search and stream engines, whose kernels share the attack tables of one unit.
 void load_record_kernels(const Device& device);
 
 std::unique_ptr<PerftEngine> make_perft_engine(const Device& device);

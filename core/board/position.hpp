@@ -56,6 +56,13 @@ GM_INLINE Position without_idle_en_passant(Position position) {
   return position;
 }
 
+/// Undoes that, where an enemy pawn stands ready.
+GM_INLINE Position with_idle_en_passant(Position position) {
+  if (const int file = position.idle_en_passant)
+    position.board.mover |= bit(square_at(file - 1, 5));
+  return position;
+}
+
 /// The position in which it is the opponent's turn on `next`. `progress` is a pawn move or capture.
 GM_INLINE Position advance(const Position& position, const Board& next, bool progress) {
   return {next, position.fullmove_number + static_cast<unsigned>(position.turn),

@@ -46,7 +46,7 @@ struct StreamPlan {
     Subject subject;
     Type type = Type::kText;
     std::size_t widest = kLongestWord;  ///< in characters
-    std::string lead;                   ///< see LineSpeller
+    std::string key;                    ///< see LineSpeller
   };
 
   std::vector<Column> columns;

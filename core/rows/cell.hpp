@@ -51,6 +51,12 @@ inline constexpr std::size_t kLongestWord = 22;
 /// Of a move in a list, with what parts it from the next: "e7e8q ".
 inline constexpr std::size_t kLongestListItem = 6;
 
+/// For a cell that has no characters yet. The host also takes positions with more men and moves
+/// than a game can have.
+constexpr std::size_t room_to_spell(bool is_list) {
+  return is_list ? kMaxMoves * kLongestListItem : kMaxFenLength;
+}
+
 /// The characters of a cell that is not null, without escapes. `between` parts the items of a
 /// kList.
 template <class Out>

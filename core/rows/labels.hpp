@@ -123,6 +123,15 @@ GM_INLINE Cell annotated(std::int64_t value) {
   return value == Annotation::kNone ? Cell{} : Cell::of(value);
 }
 
+GM_INLINE Cell rating_cell(std::string_view tag) {
+  const std::uint32_t rating = rating_in(tag);
+  return rating == 0 ? Cell{} : Cell::of(rating);
+}
+
+GM_INLINE Cell speed_cell(const TimeControl& control) {
+  return Cell::word(name_of(speed_of(control)));
+}
+
 template <class Row>
 GM_INLINE std::string_view tag_of(Subject subject, const Row& row) {
   const std::optional<std::string_view> tag = row.tag(subject.which);
@@ -189,11 +198,8 @@ GM_OUTLINED Cell dataset_cell(Subject subject, const Row& row) {
   };
   const RowRules& rules = row.rules();
   switch (subject.fact) {
-    case Fact::kRating: {
-      const std::uint32_t rating = rating_in(tag_of(subject, row));
-      return rating == 0 ? Cell{} : Cell::of(rating);
-    }
-    case Fact::kSpeed: return Cell::word(speed_of(control_of(subject, row)));
+    case Fact::kRating: return rating_cell(tag_of(subject, row));
+    case Fact::kSpeed: return speed_cell(control_of(subject, row));
     case Fact::kTurn:
       return Cell::word(row.position().turn == Color::kWhite ? "white"sv : "black"sv);
     case Fact::kCastling: return spelt(Cell::kCastlingField);

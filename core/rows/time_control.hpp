@@ -77,16 +77,41 @@ GM_OUTLINED TimeControl time_control_in(std::string_view tag) {
   return control;
 }
 
-/// Lichess's classes, by the time for 40 moves.
-constexpr std::string_view speed_of(const TimeControl& control) {
-  if (control.kind == TimeControl::kUnknown) return {};
+/// Lichess's classes.
+enum class Speed : std::uint8_t {
+  kUltraBullet,
+  kBullet,
+  kBlitz,
+  kRapid,
+  kClassical,
+  kCorrespondence,
+  kUnknown
+};
+
+constexpr std::string_view name_of(Speed speed) {
+  switch (speed) {
+    case Speed::kUltraBullet: return "ultrabullet"sv;
+    case Speed::kBullet: return "bullet"sv;
+    case Speed::kBlitz: return "blitz"sv;
+    case Speed::kRapid: return "rapid"sv;
+    case Speed::kClassical: return "classical"sv;
+    case Speed::kCorrespondence: return "correspondence"sv;
+    case Speed::kUnknown: break;
+  }
+  return {};
+}
+
+/// By the time for 40 moves.
+constexpr Speed speed_of(const TimeControl& control) {
+  using enum Speed;
+  if (control.kind == TimeControl::kUnknown) return kUnknown;
   const std::int64_t seconds = control.seconds + 40 * control.increment / 1000;
-  if (control.kind == TimeControl::kCorrespondence || seconds >= 21'600) return "correspondence"sv;
-  return seconds < 30     ? "ultrabullet"sv
-         : seconds < 180  ? "bullet"sv
-         : seconds < 480  ? "blitz"sv
-         : seconds < 1500 ? "rapid"sv
-                          : "classical"sv;
+  if (control.kind == TimeControl::kCorrespondence || seconds >= 21'600) return kCorrespondence;
+  return seconds < 30     ? kUltraBullet
+         : seconds < 180  ? kBullet
+         : seconds < 480  ? kBlitz
+         : seconds < 1500 ? kRapid
+                          : kClassical;
 }
 
 // A `Game` has replay().plies, and annotation(ply) for each of those.

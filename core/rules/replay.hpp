@@ -103,4 +103,19 @@ GM_INLINE Replay replay(Position position, const MoveToken* tokens, int length, 
   return conclude(trail, course, label_ply(trail, course.plies));
 }
 
+/// Plays a game into `trail` until `has_seen_enough(ply, move)`, or its end. The ply of a move that
+/// cannot be played is not shown.
+template <class HasSeenEnough>
+GM_INLINE void watch_game(Position position, std::span<const MoveToken> tokens, Position* trail,
+                          HasSeenEnough has_seen_enough) {
+  for (std::uint32_t ply = 0;; ++ply) {
+    trail[ply] = position;
+    const bool is_last = ply == tokens.size();
+    const Resolution next =
+        is_last ? Resolution{kNullMove, MoveFault::kNone} : resolve(position, tokens[ply]);
+    if (next.fault != MoveFault::kNone || has_seen_enough(ply, next.move) || is_last) return;
+    position = play(position, next.move);
+  }
+}
+
 }  // namespace gridmate

@@ -10,6 +10,8 @@ namespace gridmate {
 struct Ruler {
   std::uint32_t size = 0;
 
+  bool operator==(const Ruler&) const = default;
+
   GM_INLINE void put(char /*c*/) { ++size; }
   GM_INLINE void put(std::string_view text) { size += static_cast<std::uint32_t>(text.size()); }
   GM_INLINE void put_if(bool wanted, char /*c*/) { size += wanted; }
@@ -22,6 +24,8 @@ struct Ruler {
 
 struct Pen {
   char* at;
+
+  bool operator==(const Pen&) const = default;
 
   GM_INLINE void put(char c) { *at++ = c; }
 

@@ -10,6 +10,7 @@ namespace gridmate {
 
 /// As in "Qa1xh8#".
 inline constexpr std::size_t kMaxMoveLength = 7;
+inline constexpr std::size_t kMoveAndSpace = kMaxMoveLength + 1;
 
 /// As in "e7e8q". Castling is "e1g1", or in Chess960 king takes rook.
 template <class Out>
@@ -48,7 +49,7 @@ GM_INLINE void spell_san(Out& out, const Position& position, Move move) {
 
 enum class Notation : std::uint8_t { kUci, kSan };
 
-/// As in "e4 e5 Nf3". It takes up to kMaxMoveLength and a space for each move.
+/// As in "e4 e5 Nf3". It takes up to kMoveAndSpace for each move.
 template <Notation N, class Out>
 GM_INLINE void spell_main_line(Out& out, Position position, std::span<const MoveToken> tokens) {
   for (std::size_t ply = 0; ply < tokens.size(); ++ply) {

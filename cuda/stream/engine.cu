@@ -2,6 +2,7 @@
 #include <mutex>
 #include <vector>
 
+#include "cuda/attack_tables.cuh"
 #include "cuda/engines.cuh"
 #include "cuda/stream/chunk.cuh"
 #include "cuda/stream/layout.cuh"
@@ -103,6 +104,8 @@ class CudaStreamEngine final : public StreamEngine {
 };
 
 }  // namespace
+
+void load_record_kernels(const Device& device) { upload_attack_tables(Stream(device)); }
 
 std::unique_ptr<StreamEngine> make_stream_engine(const Device& device) {
   return std::make_unique<CudaStreamEngine>(device);

@@ -41,12 +41,12 @@ void for_each_row_array(const StreamPlan& plan, bool has_gaps, View& view, Take 
   take(view.keys, has_keys);
 }
 
-/// With its lead or its offset.
+/// With its key or its offset.
 std::size_t longest_row(const StreamPlan& plan) {
-  constexpr std::size_t kPunctuation = 4;
+  constexpr std::size_t kPunctuation = 5;
   std::size_t bytes = 0;
   for (const StreamPlan::Column& column : plan.columns)
-    bytes += column.lead.size() + kPunctuation + column.widest;
+    bytes += column.key.size() + kPunctuation + column.widest;
   return bytes;
 }
 
@@ -58,7 +58,7 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   const std::span<const SplitShare> shares(plan.rules.shares, plan.rules.share_count);
   std::size_t word_bytes = order.source.size();
   for (const std::string& tag : plan.tags) word_bytes += tag.size();
-  for (const StreamPlan::Column& column : plan.columns) word_bytes += column.lead.size();
+  for (const StreamPlan::Column& column : plan.columns) word_bytes += column.key.size();
   for (const SplitShare& share : shares) word_bytes += share.name.size();
   Tests tests = plan.tests;
   view.reaches = plan.reaches;
@@ -112,8 +112,8 @@ Tests lay_out_plan(const StreamOrder& order, Workspace& space, View& view) {
   std::copy(order.cell_starts.begin(), order.cell_starts.end(), arena.twin(view.cell_starts));
   std::copy(order.row_lines.begin(), order.row_lines.end(), arena.twin(view.row_lines));
   Column* column = arena.twin(view.columns);
-  for (const auto& [subject, type, widest, lead] : plan.columns) {
-    *column++ = {subject, type, on_device(lead)};
+  for (const auto& [subject, type, widest, key] : plan.columns) {
+    *column++ = {subject, type, on_device(key)};
     view.column_stream_count += holds_characters(type);
   }
   arena.upload();
@@ -169,7 +169,8 @@ char* lay_out_records(const StreamOrder& order, Workspace& space, View& view) {
     records.take(view.moves, plan.per_ply ? plies : 0);
     records.take(view.annotations, plan.annotations ? plies : 0);
     for (const int notation : {0, 1})
-      records.take(view.main_lines[notation], plan.main_lines[notation] ? plies * kMoveText : 0);
+      records.take(view.main_lines[notation],
+                   plan.main_lines[notation] ? plies * kMoveAndSpace : 0);
   });
   view.text = {text, size};
   return text;
@@ -203,7 +204,7 @@ Growth growth_of(const StreamPlan& plan, bool of_games) {
                               std::max(sizeof(Game), sizeof(Case)) +
                               plan.tags.size() * sizeof(std::string_view) +
                               (plan.reaches.count > 0 ? sizeof(std::int16_t) + plan.test_room : 0);
-  const std::size_t line_text = (plan.main_lines[0] + plan.main_lines[1]) * kMoveText;
+  const std::size_t line_text = (plan.main_lines[0] + plan.main_lines[1]) * kMoveAndSpace;
   const std::size_t ply = sizeof(MoveToken) + sizeof(Position) + (plan.per_ply ? sizeof(Move) : 0) +
                           (plan.annotations ? sizeof(Annotation) : 0) + 2 * line_text;
   const std::size_t bytes_per_row = of_games && plan.per_ply ? kShortestMove

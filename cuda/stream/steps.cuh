@@ -1,7 +1,7 @@
 #pragma once
 
 // The steps from text to rows, in their order. Each only starts its kernels. They need
-// load_record_kernels(), and are defined in the headers that cuda/record_kernels.cu includes.
+// load_record_kernels().
 
 #include "cuda/stream/view.cuh"
 

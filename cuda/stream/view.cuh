@@ -18,8 +18,6 @@ inline constexpr int kGameBlock = 2 * kWarpSize;
 /// The bytes in which one thread looks for line ends.
 inline constexpr std::uint32_t kTileBytes = 64;
 
-inline constexpr std::size_t kMoveText = kMaxMoveLength + 1;
-
 /// A bit for each byte of a tile.
 struct Tile {
   std::uint64_t line_ends;
@@ -62,7 +60,7 @@ struct Decision {
 struct Column {
   Subject subject;
   Type type;
-  std::string_view lead;
+  std::string_view key;
 };
 
 /// Where a column in Arrow's layout goes.
@@ -129,7 +127,7 @@ struct View {
   Annotation* annotations;
   Position* trail;
   Move* moves;
-  std::array<char*, 2> main_lines;  ///< by Notation, with kMoveText for each ply
+  std::array<char*, 2> main_lines;  ///< by Notation, with kMoveAndSpace for each ply
 
   // These are known once the host has seen what was declined.
   std::uint64_t first_index;
@@ -230,7 +228,7 @@ struct View {
   }
 
   __device__ char* main_line_of(std::uint32_t stretch, int notation) const {
-    return main_lines[notation] + first_ply(stretch) * kMoveText;
+    return main_lines[notation] + first_ply(stretch) * kMoveAndSpace;
   }
 };
 

@@ -7,14 +7,10 @@
 namespace gridmate::jobs {
 namespace {
 
-/// These come as floats, so that NaN can stand for an empty cell.
-constexpr auto kOftenEmpty = std::to_array<std::string_view>(
-    {"white_elo", "black_elo", "eval_cp", "eval_mate", "mate_in", "plies", "ended_at"});
-
 ElementType element_type_of(const formats::Field& field) {
   if (field.type == Type::kBool) return ElementType::of<bool>();
   if (field.type == Type::kUint) return ElementType::of<std::uint64_t>();
-  const bool is_real = field.type == Type::kReal || std::ranges::count(kOftenEmpty, field.name) > 0;
+  const bool is_real = field.type == Type::kReal || field.is_often_null;  // NaN stands for a null
   return is_real ? ElementType::of<double>() : ElementType::of<std::int64_t>();
 }
 

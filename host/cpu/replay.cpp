@@ -34,8 +34,7 @@ class LaneTrail {
     straight[lane_] = position.board.straight;
     diagonal[lane_] = position.board.diagonal;
     special[lane_] = position.board.special;
-    mover[lane_] = position.board.mover;
-    if (const int file = position.idle_en_passant) mover[lane_] |= bit(square_at(file - 1, 5));
+    mover[lane_] = with_idle_en_passant(position).board.mover;
     plies_[ply].clock[lane_] = position.halfmove_clock;
   }
 
@@ -241,17 +240,10 @@ void watch_games(const Games& games, const HasSeenEnough& has_seen_enough, LaneP
   for (std::uint32_t game = 0; game < games.size(); ++game) {
     const std::span<const MoveToken> tokens = games.moves(game);
     room.resize(std::max(room.moves.size(), tokens.size() + 1));
-    Position position = games.starts[game];
-    for (int ply = 0; ply <= std::ssize(tokens); ++ply) {
-      const Resolution next = ply < std::ssize(tokens) ? resolve(position, tokens[ply])
-                                                       : Resolution{kNullMove, MoveFault::kNone};
-      room.positions[ply] = position;
-      room.moves[ply] = next.move;
-      if (next.fault != MoveFault::kNone ||
-          has_seen_enough({game, room.positions.data(), room.moves.data(), ply, ply + 1}))
-        break;
-      position = play(position, next.move);
-    }
+    watch_game(games.starts[game], tokens, room.positions.data(), [&](int ply, Move move) {
+      room.moves[ply] = move;
+      return has_seen_enough({game, room.positions.data(), room.moves.data(), ply, ply + 1});
+    });
   }
 }
 

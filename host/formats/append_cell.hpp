@@ -19,7 +19,7 @@ GM_INLINE void append_cell(Column& column, const Cell& cell) {
     }
   }
   const bool is_list = cell.kind == Cell::kLegalMoves || cell.kind == Cell::kLegalIndices;
-  column.append_ascii(is_list ? kMaxMoves * kLongestListItem : kMaxFenLength, [&](char* out) {
+  column.append_ascii(room_to_spell(is_list), [&](char* out) {
     Pen pen{out};
     spell(pen, cell, column.type());
     return pen.at;

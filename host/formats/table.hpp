@@ -34,6 +34,7 @@ struct Field {
   Storage storage = kAsItIs;
   std::optional<std::pair<std::string, std::string>>
       note{};  ///< for the metadata of a Parquet file
+  bool is_often_null = false;
 };
 
 using Schema = std::vector<Field>;

@@ -21,17 +21,19 @@ Schema with_utf8_names(Schema schema) {
   return schema;
 }
 
+std::string_view without_slashes(std::string_view path) {
+  return path.substr(0, path.find_last_not_of('/') + 1);
+}
+
 /// The extension before that of a compression.
-std::string inner_extension(std::string_view path) {
-  std::string_view name = path.substr(0, path.find_last_not_of('/') + 1);
-  if (const Codec* codec = codec_for_extension(extension_of(name)))
-    name.remove_suffix(codec->extension.size());
-  return extension_of(name);
+std::string inner_extension(const OutputOptions& options) {
+  const std::string_view name = without_slashes(options.path);
+  return extension_of(name.substr(0, name.size() - options.compression().size()));
 }
 
 /// A file must not hold CSV under a name that promises something else.
 void refuse_foreign_name(const OutputOptions& options) {
-  const std::string extension = inner_extension(options.path);
+  const std::string extension = inner_extension(options);
   if (extension.size() < 2) return;
   if (is_among(extension, "zip tar tgz 7z rar lz4 lz lzma br snappy zstd gzip bzip2 ")) {
     throw Error("cannot write a " + extension.substr(1) +
@@ -42,7 +44,7 @@ void refuse_foreign_name(const OutputOptions& options) {
                "xlsx xlsm xlsb xls ods numbers db sqlite sqlite3 duckdb sql h5 hdf5 hdf npy npz "
                "pkl pickle pt pth safetensors tfrecord orc avro rds rdata mat dta sav xml html htm "
                "yaml yml toml pdf docx png svg bin binpack cbh cbv si4 si5 ")) {
-    throw Failure<BadArgument>("gridmate does not write " + extension +
+    throw Failure<BadArgument>("cannot write " + extension +
                                " files: use .csv, .tsv, .jsonl, .parquet or .arrow, or name a " +
                                OptionName{"format"});
   }
@@ -53,7 +55,7 @@ void refuse_what_is_not_packed(const OutputOptions& options, const Schema& schem
     throw Failure<BadArgument>("only games can be packed: choose another " + OptionName{"format"} +
                                ", such as parquet");
   }
-  const std::string extension = inner_extension(options.path);
+  const std::string extension = inner_extension(options);
   if (format_for_extension(extension).value_or(Format::kParquet) != Format::kParquet)
     throw BadArgument("packed games are Parquet, so their file cannot end in " + extension);
 }
@@ -82,8 +84,25 @@ bool OutputOptions::names_folder() const {
   return to_file() && (path.ends_with('/') || std::filesystem::is_directory(path, reported_later));
 }
 
+std::string_view OutputOptions::compression() const {
+  const Codec* const codec = codec_for_extension(extension_of(without_slashes(path)));
+  return codec != nullptr ? codec->extension : "";
+}
+
 std::optional<Format> OutputOptions::stated_format() const {
-  return format ? format : format_for_extension(inner_extension(path));
+  return format ? format : format_for_extension(inner_extension(*this));
+}
+
+std::string OutputOptions::extension_of_parts() const {
+  const auto place = static_cast<std::size_t>(stated_format().value_or(Format::kCsv));
+  return std::string(kFormatExtensions.at(place)).append(compression());
+}
+
+std::string path_of_side(const OutputOptions& options, const std::string& side) {
+  std::string path(without_slashes(options.path));
+  if (options.names_folder()) return path + '/' + side + options.extension_of_parts();
+  const std::size_t extensions = inner_extension(options).size() + options.compression().size();
+  return path.insert(path.size() - extensions, '.' + side);
 }
 
 std::unique_ptr<TableWriter> open_table_writer(const OutputOptions& options, const Schema& schema) {

@@ -52,8 +52,14 @@ struct OutputOptions {
 
   bool names_folder() const;
 
+  /// The extension of its compression, as in ".zst", or nothing.
+  std::string_view compression() const;
+
   /// The format that is named, or else that of the extension of the file or folder.
   std::optional<Format> stated_format() const;
+
+  /// That of the files in the folder, as in ".csv.zst".
+  std::string extension_of_parts() const;
 };
 
 /// Rows that are ready to be written: as bytes, or still as a table if the format needs them so.

@@ -57,7 +57,7 @@ std::string_view LabelledBatch::main_line(Row row, Notation notation) const {
   const std::uint32_t game = record(row).item;
   auto& [last_game, text] = last_lines.at(static_cast<std::size_t>(notation));
   if (std::exchange(last_game, game) != game) {
-    text.resize(input.games.length(game) * (kMaxMoveLength + 1));
+    text.resize(input.games.length(game) * kMoveAndSpace);
     text.resize(
         main_line_in(text.data(), notation, input.games.starts[game], input.games.moves(game))
             .size());

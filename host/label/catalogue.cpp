@@ -29,6 +29,11 @@ std::string_view missing_option(unsigned needs, const LabelRequest& request) {
   return lacks(kNeedsSyzygy, request.syzygy.has_value()) ? "syzygy" : "";
 }
 
+void require_options(const std::string& column, unsigned needs, const LabelRequest& request) {
+  if (const std::string_view option = missing_option(needs, request); !option.empty())
+    throw Failure<BadArgument>("the column " + column + " needs " + OptionName{option});
+}
+
 const ColumnKind& column_named(const std::string& name) {
   std::vector<std::string_view> names;
   for (const ColumnKind& kind : kColumnKinds) {
@@ -79,9 +84,13 @@ ColumnRecipe Catalogue::recipe(const ColumnKind& kind, std::uint16_t which, bool
   const auto fill = [subject, &kind](formats::Column& column, const LabelledBatch& batch) {
     kind.values.fill(column, batch, subject);
   };
-  return {
-      kind.type,           fill, subject, kind.stage, std::max(kind.values.widest, kLongestWord),
-      kind.values.is_spelt};
+  return {kind.type,
+          fill,
+          subject,
+          kind.stage,
+          std::max(kind.values.widest, kLongestWord),
+          kind.values.is_spelt,
+          kind.values.is_often_null};
 }
 
 ColumnRecipe Catalogue::recipe(const std::string& name) {
@@ -91,8 +100,7 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
     return recipe(*column_of(Fact::kTag), place);
   }
   const ColumnKind& kind = column_named(name);
-  if (const std::string_view option = missing_option(kind.needs, request_); !option.empty())
-    throw Failure<BadArgument>("the column " + name + " needs " + OptionName{option});
+  require_options(name, kind.needs, request_);
   const Fact shown = kind.values.fact;
   const bool counts_results = shown == Fact::kTimesMet && kind.values.which > 0;
   if (kind.scope >= Scope::kGame || shown == Fact::kPly || counts_results)
@@ -103,18 +111,11 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
 ColumnRecipe Catalogue::recipe_at_each_ply(const std::string& name) {
   if (name.starts_with(kTagPrefix)) return recipe(name);
   const ColumnKind& kind = column_named(name);
-  const Fact shown = kind.values.fact;
-  const bool is_of_the_record = shown == Fact::kMessages || shown == Fact::kIndex ||
-                                shown == Fact::kLine || shown == Fact::kMainLine ||
-                                (kind.scope == Scope::kGame && kind.stage == Stage::kProved);
-  if (is_of_the_record ||
-      (kind.needs & ~(kNeedsPerPly | kNeedsMoveSpace | kNeedsAnnotations)) != 0) {
+  if ((kind.needs & ~(kNeedsPerPly | kNeedsMoveSpace | kNeedsAnnotations)) != 0) {
     throw Failure<BadArgument>(name + " is not known while a game is played; test it with " +
                                OptionName{"where"});
   }
-  if (const std::string_view option = missing_option(kind.needs & ~kNeedsPerPly, request_);
-      !option.empty())
-    throw Failure<BadArgument>("the column " + name + " needs " + OptionName{option});
+  require_options(name, kind.needs & ~kNeedsPerPly, request_);
   return recipe(kind, which_of(kind), true);
 }
 

@@ -15,10 +15,6 @@ namespace gridmate::jobs {
 
 inline constexpr std::string_view kTagPrefix = "tag_";
 
-/// The columns that `unique` fills: the count, and then those of the three results.
-inline constexpr std::array<std::string_view, 4> kUniqueColumns = {"count", "white_wins", "draws",
-                                                                   "black_wins"};
-
 struct ColumnRecipe {
   using Fill = std::function<void(formats::Column&, const LabelledBatch&)>;
 
@@ -28,6 +24,7 @@ struct ColumnRecipe {
   Stage stage = Stage::kLabelled;
   std::size_t widest = 0;  ///< see ColumnKind::Values
   bool is_spelt = false;
+  bool is_often_null = false;
 };
 
 struct ColumnKind;

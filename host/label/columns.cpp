@@ -72,7 +72,7 @@ void LabelColumns::choose(Catalogue& catalogue, const LabelRequest& request, boo
 }
 
 void LabelColumns::add(const std::string& name, ColumnRecipe recipe) {
-  schema_.push_back({name, recipe.type});
+  schema_.push_back({.name = name, .type = recipe.type, .is_often_null = recipe.is_often_null});
   recipes_.push_back(std::move(recipe));
 }
 

@@ -148,9 +148,11 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   check_sharing(cluster);
   request.output.memory = MemoryShares(request, context.memory).output;
   const auto devices = [&] {
-    const bool large = cluster.size() > 1 ||
-                       worth_a_gpu(workload_of(likely_text_of(request), request), request.backend);
-    return choose_devices(request.backend, context, large && !request.stays_on_host());
+    const bool wants_a_gpu =
+        !request.stays_on_host() &&
+        (cluster.size() > 1 ||
+         worth_a_gpu(workload_of(likely_text_of(request), request), request.backend));
+    return choose_devices(request.backend, context, wants_a_gpu);
   };
   if (request.packs() && cluster.leads()) prepare_to_pack(context);
   if (saves_work(cluster)) {

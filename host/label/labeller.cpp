@@ -22,8 +22,8 @@ constexpr int kMateWorthTheWay = 3;
 
 /// For a run that sees the whole input.
 struct OwnRepeats final : Repeats {
-  OwnRepeats(const formats::Schema& schema, std::size_t memory, const std::string& scratch)
-      : games(memory, scratch), rows(schema, memory, scratch) {}
+  OwnRepeats(const LabelColumns& columns, std::size_t memory, const std::string& scratch)
+      : games(memory, scratch), rows(columns, memory, scratch) {}
 
   void find_firsts(KeyKind kind, std::span<const RowKey> keys, Firsts& firsts) override {
     kind == KeyKind::kGame ? games.find_firsts(keys, firsts) : rows.find_firsts(keys, firsts);
@@ -60,7 +60,7 @@ std::size_t end_of_turn(const LabelledBatch& batch, std::size_t first, const Lab
   constexpr std::size_t kCellBytes = 16;
   const std::size_t plain_bytes = kCellBytes * columns.schema().size() + batch.input.source.size();
   const std::size_t move_bytes =
-      std::ranges::count(columns.stream_plan().main_lines, true) * (kMaxMoveLength + 1);
+      std::ranges::count(columns.stream_plan().main_lines, true) * kMoveAndSpace;
   std::size_t end = first;
   for (std::size_t bytes = 0; end < batch.rows.size() && bytes <= memory; ++end) {
     const Row row = batch.rows[end];
@@ -237,7 +237,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
                               request_, columns_);
   const BatchLabeller reference(nullptr, attached(*reference::make_backend(context.memory)),
                                 request_, columns_);
-  OwnRepeats own(schema(), memory.each_of_the_rest, request_.scratch);
+  OwnRepeats own(columns_, memory.each_of_the_rest, request_.scratch);
   Repeats& repeats = of_parts != nullptr ? *of_parts : own;
   const double checked = repeats.only_looks() ? 0 : request_.verify;
   LabelSummary summary{.streamed = streamer.has_device()};

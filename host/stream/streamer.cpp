@@ -57,7 +57,7 @@ Streamer::Streamer(Backend& backend, StreamPlan plan, const formats::Schema& sch
   if (lines != nullptr) plan_.separator = lines->encoder().separator();
   for (std::size_t column = 0; column < plan_.columns.size(); ++column) {
     plan_.columns[column].type = schema[column].type;
-    if (lines != nullptr) plan_.columns[column].lead = lines->encoder().lead(column);
+    if (lines != nullptr) plan_.columns[column].key = lines->encoder().key(column);
   }
   busy_ = engine_->capacity(plan_, true).chunks;
   most_active_ = std::min({most_active_, cpu::thread_count() + 1, kMostActiveWithDevice});

@@ -8,12 +8,13 @@
 #include <deque>
 #include <span>
 #include "core/rows/line.hpp"
+#include "core/text/pen.hpp"
 
 namespace gridmate::formats {
 namespace {
 
-constexpr std::size_t kLongestScalar = 24;  // a double: -1.7976931348623157e+308
-constexpr std::size_t kMostPunctuation = 6;
+constexpr std::size_t kLongestScalar = 24;   // a double: -1.7976931348623157e+308
+constexpr std::size_t kMostPunctuation = 7;  // {null} and a line end
 
 /// Copies whole vectors, which the padding of a ByteBuffer allows at both ends.
 inline char* copy_padded(std::string_view text, char* out) {
@@ -95,72 +96,41 @@ class EscapedColumns {
   std::vector<const Column*> columns_;
 };
 
-ByteBuffer encode_delimited(const Table& table, const DelimitedEscape& escape,
-                            std::vector<std::size_t>* starts) {
-  const EscapedColumns columns(table, escape);
-  const std::span<const Column* const> all = columns.all();
-  const std::size_t rows = table.row_count();
-  const char separator = escape.separator;
+ByteBuffer encode_lines(const EscapedColumns& escaped, std::span<const std::string> keys,
+                        char separator, std::vector<std::size_t>* starts) {
+  const std::span<const Column* const> columns = escaped.all();
+  const std::size_t rows = columns.empty() ? 0 : columns[0]->size();
+  std::size_t bound = escaped.size_bound();
+  for (const std::string& key : keys) bound += key.size() * rows;
   ByteBuffer text;
-  char* out = text.room(columns.size_bound());
+  Pen pen{text.room(bound)};
   for (std::size_t row = 0; row < rows; ++row) {
-    const char* line = out;
-    for (const Column* column : all) {
-      if (!column->is_null(row)) out = write_value(*column, row, out);
-      *out++ = separator;
+    LineSpeller line(pen, separator);
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      const Column& column = *columns[index];
+      line.add(keys[index], column.type(), column.is_null(row), [&](char between) {
+        char* const value = std::exchange(pen.at, write_value(column, row, pen.at));
+        if (column.type() == Type::kList) std::replace(value, pen.at, ' ', between);
+      });
     }
-    if (--out == line) out = std::fill_n(out, 2, '"');  // readers would pass over a blank line
-    *out++ = '\n';
-    if (starts != nullptr) starts->push_back(out - text.data());
+    line.finish();
+    if (starts != nullptr) starts->push_back(pen.at - text.data());
   }
-  text.commit(out);
-  return text;
-}
-
-ByteBuffer encode_json(const Table& table, const std::vector<std::string>& keys,
-                       std::vector<std::size_t>* starts) {
-  const EscapedColumns columns(table, JsonEscape{});
-  std::size_t bound = columns.size_bound();
-  for (const std::string& key : keys) bound += key.size() * table.row_count();
-  ByteBuffer text;
-  char* out = text.room(bound);
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-      const Column& column = *columns.all()[index];
-      out = std::copy(keys[index].begin(), keys[index].end(), out);
-      if (column.is_null(row)) {
-        out = std::copy_n("null", 4, out);
-        continue;
-      }
-      if (column.type() == Type::kList) {
-        *out++ = '[';
-        out = std::ranges::replace_copy(column.text_at(row), out, ' ', ',').out;
-        *out++ = ']';
-        continue;
-      }
-      if (column.holds_characters()) *out++ = '"';
-      out = write_value(column, row, out);
-      if (column.holds_characters()) *out++ = '"';
-    }
-    out = std::copy_n("}\n", 2, out);
-    if (starts != nullptr) starts->push_back(out - text.data());
-  }
-  text.commit(out);
+  text.commit(pen.at);
   return text;
 }
 
 }  // namespace
 
-RowEncoder::RowEncoder(const Schema& schema, DelimitedEscape escape) : escape_(escape) {
+RowEncoder::RowEncoder(const Schema& schema, DelimitedEscape escape)
+    : escape_(escape), keys_(schema.size()) {
   for (const Field& field : schema) {
     header_ += escape(field.name) + (&field == &schema.back() ? '\n' : escape.separator);
   }
 }
 
 RowEncoder::RowEncoder(const Schema& schema, JsonEscape escape) : escape_(escape) {
-  for (const Field& field : schema) {
-    keys_.push_back(fmt::format("{}\"{}\":", keys_.empty() ? '{' : ',', escape(field.name)));
-  }
+  for (const Field& field : schema) keys_.push_back('"' + escape(field.name) + "\":");
 }
 
 char RowEncoder::separator() const {
@@ -168,15 +138,12 @@ char RowEncoder::separator() const {
   return delimited != nullptr ? delimited->separator : kJsonLines;
 }
 
-std::string RowEncoder::lead(std::size_t column) const {
-  return separator() == kJsonLines ? keys_[column] : std::string(column == 0 ? 0 : 1, separator());
-}
-
 ByteBuffer RowEncoder::encode(const Table& table, std::vector<std::size_t>* starts) const {
   if (starts != nullptr) starts->assign(1, 0);
   const auto* delimited = std::get_if<DelimitedEscape>(&escape_);
-  return delimited != nullptr ? encode_delimited(table, *delimited, starts)
-                              : encode_json(table, keys_, starts);
+  return encode_lines(delimited != nullptr ? EscapedColumns(table, *delimited)
+                                           : EscapedColumns(table, JsonEscape{}),
+                      keys_, separator(), starts);
 }
 
 std::string cell_text(const Column& column, std::size_t row) {

@@ -38,7 +38,7 @@ class RowEncoder {
 
   /// As LineSpeller wants them.
   char separator() const;
-  std::string lead(std::size_t column) const;
+  const std::string& key(std::size_t column) const { return keys_[column]; }
 
   /// `starts`, unless it is null, receives where each line starts, and the last one ends.
   ByteBuffer encode(const Table& table, std::vector<std::size_t>* starts = nullptr) const;
@@ -46,7 +46,7 @@ class RowEncoder {
  private:
   std::variant<DelimitedEscape, JsonEscape> escape_;
   std::string header_;
-  std::vector<std::string> keys_;  ///< JSON's, with their punctuation
+  std::vector<std::string> keys_;  ///< empty, but for JSON
 };
 
 /// A value that is not null, as CSV has it but without escapes.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "host/formats/bytes/input_file.hpp"
 #include "host/formats/output/writers.hpp"
 
 namespace gridmate::formats {
@@ -54,18 +53,6 @@ class SideWriter final : public TableWriter {
 };
 
 }  // namespace
-
-std::string path_of_side(const OutputOptions& options, const std::string& side) {
-  std::string path = options.path.substr(0, options.path.find_last_not_of('/') + 1);
-  const Codec* const codec = codec_for_extension(extension_of(path));
-  const std::string_view compression = codec != nullptr ? codec->extension : "";
-  if (options.names_folder()) {
-    const auto format = static_cast<std::size_t>(options.stated_format().value_or(Format::kCsv));
-    return path.append("/" + side).append(kFormatExtensions.at(format)).append(compression);
-  }
-  const std::string stem = path.substr(0, path.size() - compression.size());
-  return path.insert(stem.size() - extension_of(stem).size(), "." + side);
-}
 
 std::unique_ptr<TableWriter> open_side_writer(const OutputOptions& options, const Schema& schema,
                                               std::vector<std::string> sides) {

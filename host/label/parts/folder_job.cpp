@@ -11,8 +11,6 @@
 #include "host/cluster/device_pool.hpp"
 #include "host/cluster/wire.hpp"
 #include "host/cluster/worker_pool.hpp"
-#include "host/formats/bytes/codec.hpp"
-#include "host/formats/bytes/input_file.hpp"
 #include "host/formats/records/slice.hpp"
 #include "host/label/labeller.hpp"
 #include "host/label/parts/parts.hpp"
@@ -59,18 +57,12 @@ class NoWriter final : public formats::TableWriter {
   void finish() override {}
 };
 
-/// Its extension, or nothing.
-std::string_view compression_of(const std::string& folder) {
-  const std::string name = folder.substr(0, folder.find_last_not_of('/') + 1);
-  const formats::Codec* codec = formats::codec_for_extension(formats::extension_of(name));
-  return codec != nullptr ? codec->extension : "";
-}
-
 store::PartFiles part_files(const formats::OutputOptions& output, std::size_t part_count,
                             const formats::Schema& schema) {
-  std::string extension(formats::kFormatExtensions[static_cast<std::size_t>(part_format(output))]);
-  const store::ParquetWrapper wrapper(extension == ".parquet" ? empty_parquet(schema) : "");
-  return {output.path, extension.append(compression_of(output.path)), part_count, wrapper};
+  const std::string extension = output.extension_of_parts();
+  const store::ParquetWrapper wrapper(extension.starts_with(".parquet") ? empty_parquet(schema)
+                                                                        : "");
+  return {output.path, extension, part_count, wrapper};
 }
 
 /// Labels a part at a time, with all threads and devices of its rank.

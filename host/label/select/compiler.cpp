@@ -315,13 +315,11 @@ class Compiler {
 }  // namespace
 
 FilterStep TestMaterial::add_column(const ColumnRecipe& recipe) {
-  // The host also takes positions with more men and moves than a game can have.
-  const std::size_t widest =
-      recipe.widest > kMaxFenLength ? kMaxMoves * kLongestListItem : kMaxFenLength;
+  const std::size_t room = recipe.is_spelt ? room_to_spell(recipe.widest > kMaxFenLength) : 0;
   return {.action = Action::kColumn,
           .subject = recipe.subject,
           .type = recipe.type,
-          .room = std::exchange(spelt_bytes, spelt_bytes + (recipe.is_spelt ? widest : 0))};
+          .room = std::exchange(spelt_bytes, spelt_bytes + room)};
 }
 
 std::vector<RowTest> compile_tests(std::string_view text, TestOption option, Catalogue& catalogue,

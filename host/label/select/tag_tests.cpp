@@ -12,11 +12,10 @@ using MaybeTag = std::optional<std::string_view>;
 Term term_of_tag(Fact fact, MaybeTag tag, bool in_minutes) {
   if (!tag) return {};
   if (fact == Fact::kTag) return Term::words(*tag);
-  if (fact == Fact::kRating) return rating_in(*tag) == 0 ? Term{} : Term::of(rating_in(*tag));
-  const TimeControl control = time_control_in(*tag);
-  const std::string_view speed =
-      speed_of(in_minutes && control.may_be_in_minutes() ? control.in_minutes() : control);
-  return speed.empty() ? Term{} : Term::words(speed);
+  if (fact == Fact::kRating) return term_of(detail::rating_cell(*tag), Type::kInt, nullptr);
+  TimeControl control = time_control_in(*tag);
+  if (in_minutes && control.may_be_in_minutes()) control = control.in_minutes();
+  return term_of(detail::speed_cell(control), Type::kText, nullptr);
 }
 
 /// `tag_at(place)` gives a value. The clocks may yet turn out to change a speed, so both are tried.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/label/catalogue.hpp"
-
 namespace gridmate::jobs {
 namespace {
 
@@ -24,8 +22,8 @@ const std::uint64_t* unpack_buffer(const std::uint64_t*& at) {
 
 }  // namespace
 
-UniqueRows::UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch)
-    : schema_(std::move(schema)), counter_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
+UniqueRows::UniqueRows(const LabelColumns& columns, std::size_t memory, const std::string& scratch)
+    : columns_(columns), counter_(memory / 4 * 3, scratch), tables_(memory / 6, scratch) {}
 
 void UniqueRows::find_firsts(std::span<const RowKey> keys, Firsts& firsts) {
   for (std::size_t place = 0; place < keys.size(); ++place)
@@ -55,7 +53,7 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
   const std::size_t size = tables_.read(words_taken_, words_taken_ + 1)[0];
   const Words words = tables_.read(words_taken_, words_taken_ + size);
   words_taken_ += size;
-  std::vector<ColumnView> views(schema_.size());
+  std::vector<ColumnView> views(columns_.schema().size());
   const std::uint64_t* at = &words[2];
   for (ColumnView& view : views) {
     view.validity = unpack_buffer(at);
@@ -67,7 +65,7 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
   std::vector<Occurrences> entries;
   for (; occurrences_ && occurrences_->row < rows_taken_; occurrences_ = next_occurrences_())
     entries.push_back(*occurrences_);
-  formats::Table table(schema_);
+  formats::Table table(columns_.schema());
   for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
     const std::uint64_t row = entries[begin].row;
     while (++end < entries.size() && entries[end].row == row + end - begin) {
@@ -80,16 +78,16 @@ std::optional<formats::Table> UniqueRows::next(const JobContext& context) {
 
 void UniqueRows::append_counts(formats::Table& table,
                                const std::vector<Occurrences>& entries) const {
-  for (std::size_t column = 0; column < schema_.size(); ++column) {
-    const std::size_t place =
-        std::ranges::find(kUniqueColumns, schema_[column].name) - kUniqueColumns.begin();
-    if (place == kUniqueColumns.size()) continue;
+  const std::span shown(columns_.stream_plan().columns);
+  for (std::size_t column = 0; column < shown.size(); ++column) {
+    const Subject subject = shown[column].subject;
+    if (subject.fact != Fact::kTimesMet) continue;
     formats::Column& counts = table[column] = formats::Column(Type::kInt);
     for (const Occurrences& occurrences : entries) {
       if (occurrences.counts[0] == 0) {
         counts.append_null();
       } else {
-        counts.append_int(static_cast<std::int64_t>(occurrences.counts[place]));
+        counts.append_int(static_cast<std::int64_t>(occurrences.counts[subject.which]));
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/formats/table.hpp"
+#include "host/label/columns.hpp"
 #include "host/label/select/repeat_counter.hpp"
 
 namespace gridmate::jobs {
@@ -13,7 +13,7 @@ namespace gridmate::jobs {
 /// What passes the memory goes to scratch files.
 class UniqueRows {
  public:
-  UniqueRows(formats::Schema schema, std::size_t memory, const std::string& scratch);
+  UniqueRows(const LabelColumns& columns, std::size_t memory, const std::string& scratch);
 
   /// Keeps the rows whose position is not known to have been seen. Keys come in order.
   void find_firsts(std::span<const RowKey> keys, Firsts& firsts);
@@ -28,7 +28,7 @@ class UniqueRows {
  private:
   void append_counts(formats::Table& table, const std::vector<Occurrences>& entries) const;
 
-  formats::Schema schema_;
+  const LabelColumns& columns_;
   PositionRepeats counter_;
   std::uint64_t rows_ = 0;  ///< that were not dropped
 

@@ -1,5 +1,3 @@
-#pragma once
-
 // The labels of rows, the rulings on games, and their sums.
 
 #include "core/rules/replay.hpp"

@@ -1,8 +1,7 @@
-#pragma once
-
 // A thread a kept row, twice: first to measure it, and once the sizes are added up, to write it.
 
 #include "core/rows/line.hpp"
+#include "core/text/safety.hpp"
 #include "cuda/stream/add_up.cuh"
 #include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
@@ -10,12 +9,26 @@
 namespace gridmate::cuda::stream {
 namespace {
 
+/// A record whose text would need other escapes than these has been declined.
+template <class Out>
+__device__ void spell_escaped(Out& out, std::string_view text, char separator) {
+  if (separator != kJsonLines) return spell_delimited(out, text, is_formula(text), separator);
+  for (const char c : text) {
+    out.put_if(c == '"' || c == '\\', '\\');
+    out.put(c);
+  }
+}
+
 template <class Out>
 __device__ void spell_line(Out& out, const View& view, const Row& row) {
   LineSpeller line(out, view.separator);
   for (std::uint32_t number = 0; number < view.column_count; ++number) {
     const Column& column = view.columns[number];
-    line.add(column.lead, row.cell(column.subject), column.type);
+    const Cell cell = row.cell(column.subject);
+    line.add(column.key, column.type, cell.kind == Cell::kNull, [&](char between) {
+      if (cell.kind == Cell::kText) return spell_escaped(out, cell.text, view.separator);
+      spell(out, cell, column.type, between);
+    });
   }
   line.finish();
 }

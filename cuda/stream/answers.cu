@@ -1,8 +1,7 @@
-#pragma once
-
 // Lists the positions that a search or a table is asked about, and puts its answers in their rows.
 
-#include "cuda/stream/prove.cuh"
+#include "cuda/stream/steps.cuh"
+#include "cuda/stream/verdicts.cuh"
 
 namespace gridmate::cuda::stream {
 namespace {

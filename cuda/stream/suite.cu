@@ -1,5 +1,3 @@
-#pragma once
-
 // The shallow trees of a perft suite.
 
 #include "cuda/perft/two_plies.cuh"

@@ -1,5 +1,3 @@
-#pragma once
-
 // Dropping rows, by tests and as repeats, and closing up those that are left.
 
 #include "core/winnability/quick.hpp"
@@ -21,20 +19,14 @@ __global__ void find_matches(const __grid_constant__ View view) {
   };
   Position* const trail =
       view.games ? view.trail + view.first_ply(stretch) : view.positions + stretch;
-  *trail = view.positions[stretch];
   const auto tokens = view.games ? view.tokens_of(stretch) : std::span<const MoveToken>();
   char* const room = view.match_rooms + std::size_t{stretch} * view.room_bytes;
   PlyRow row(Row(view, stretch), view.games ? Scope::kGame : Scope::kPosition, tokens.size(), trail,
              is_dead);
   Match match;
-  Position position = *trail;
-  for (std::uint32_t ply = 0;; ++ply) {
-    const Resolution next = ply < tokens.size() ? resolve(position, tokens[ply])
-                                                : Resolution{kNullMove, MoveFault::kNone};
-    if (next.fault != MoveFault::kNone || row.settles(match, view.reaches, ply, next.move, room))
-      break;
-    trail[ply + 1] = position = play(position, next.move);
-  }
+  watch_game(view.positions[stretch], tokens, trail, [&](std::uint32_t ply, Move move) {
+    return row.settles(match, view.reaches, ply, move, room);
+  });
   view.matched_at[stretch] = static_cast<std::int16_t>(match.ply);
   if (!view.games) return;
   Game& game = view.games[stretch];

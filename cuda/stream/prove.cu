@@ -1,10 +1,8 @@
-#pragma once
-
 // Who can still mate. Every row gets a glance, and the few that are left in doubt get a proof.
 
 #include "core/winnability/quick.hpp"
-#include "cuda/stream/row.cuh"
 #include "cuda/stream/steps.cuh"
+#include "cuda/stream/verdicts.cuh"
 
 namespace gridmate::cuda::stream {
 namespace {
@@ -29,20 +27,9 @@ __device__ void for_each_listed(const View& view, Visit visit) {
     visit(view.listed[place]);
 }
 
-__device__ bool wants_verdicts(const View& view, std::uint32_t number) {
-  if (number >= view.row_count) return false;
-  const std::uint32_t stretch = Row(view, number).stretch();
-  return number == view.last_row(stretch) ? view.keeps(stretch) : view.kept[number];
-}
-
 /// An audit asks whether the winner could have mated.
 __device__ bool wants_each_side(const View& view, const Row& row) {
   return view.each_side || row.scope() == Scope::kGame;
-}
-
-__device__ void settle(const View& view, std::uint32_t row, winnability::Verdicts verdicts) {
-  view.verdicts[row] = verdicts;
-  if (verdicts.dead()) winnability::mark_dead(view.labels[row]);
 }
 
 __global__ void screen_positions(View view) {
@@ -65,10 +52,6 @@ __global__ void prove_positions(View view) {
            winnability::quick_verdicts(row.position(), view.screenings[number],
                                        wants_each_side(view, row), own_proof()));
   });
-}
-
-__device__ bool ends_dead(const View& view, std::uint32_t stretch) {
-  return view.keeps(stretch) && view.verdicts[view.last_row(stretch)].dead();
 }
 
 __global__ void list_dead_games(View view) {

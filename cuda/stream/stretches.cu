@@ -1,5 +1,3 @@
-#pragma once
-
 // Cuts a text where records are likely to start, and gives the pieces their rows.
 
 #include "cuda/stream/add_up.cuh"

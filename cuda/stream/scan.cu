@@ -1,5 +1,3 @@
-#pragma once
-
 // A thread scans a line or a packed game, a warp the text of a game, and a thread replays it.
 
 #include "core/rules/replay.hpp"
