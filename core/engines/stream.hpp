@@ -61,7 +61,8 @@ struct StreamPlan {
   bool chess960 = false;
   bool per_ply = false;
   bool annotations = false;
-  bool proves = false;  ///< whether something needs the quick proofs: an outcome does
+  bool proves = false;         ///< whether something needs the quick proofs: an outcome does
+  bool dates_endings = false;  ///< whether it matters since when a game has been dead
   WinnabilityMode winnability = WinnabilityMode::kOff;
   int mate_moves = 0;
   bool tablebase = false;

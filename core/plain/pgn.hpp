@@ -215,6 +215,11 @@ class GameScanner {
 
   /// Says whether anything follows them.
   GM_INLINE bool blanks() {
+    // Nearly always one space, which cannot be the end: that is a "\n".
+    if (*at_ == ' ' && !is_blank(at_[1])) [[likely]] {
+      ++at_;
+      return true;
+    }
     while (is_blank(*at_)) {
       if (++at_ == end_) return false;
     }

@@ -85,6 +85,8 @@ GM_SHARED std::string_view ending_of(const Labels& last, const Statement& statem
   if (declared == Result::kDraw && last.threefold) return "threefold_repetition"sv;
   if (declared == Result::kDraw && last.fifty_moves) return "fifty_moves"sv;
 
+  // A third of Lichess's games say just this, and are spared the searches below.
+  if (equal(statement.termination, "Time forfeit"sv)) return "timeout"sv;
   const std::string_view reason = detail::reason_in(statement.termination);
   // Lichess calls a resignation and an agreed draw "Normal".
   if (equal_ignoring_case(reason, "normal"sv)) {

@@ -91,11 +91,12 @@ class ChanceTally {
 
 }  // namespace detail
 
+inline constexpr Screening kMated = {MatingChance::kHopeless, MatingChance::kHasMated};
+
 GM_INLINE Screening screen(const Board& board) {
   detail::MoveSampler sample;
   generate_moves(board, sample);
-  if (sample.count == 0 && checkers(board))
-    return {MatingChance::kHopeless, MatingChance::kHasMated};
+  if (sample.count == 0 && checkers(board)) return {kMated.mover, kMated.waiter};
 
   detail::ChanceTally<Side::kMover> mover(board);
   detail::ChanceTally<Side::kWaiter> waiter(board);

@@ -8,6 +8,7 @@
 #include "core/rules/notation.hpp"
 #include "core/winnability/quick.hpp"
 #include "host/cpu/dispatch.hpp"
+#include "host/cpu/screen.hpp"
 #include "host/cpu/threads.hpp"
 
 namespace gridmate::cpu {
@@ -77,14 +78,17 @@ std::unique_ptr<Backend> make_backend(std::size_t memory) {
   return std::make_unique<CpuBackend>(memory);
 }
 
-void prove(std::span<const Position> positions, std::span<const std::uint32_t> slots,
-           bool each_side, std::span<Screening> screenings,
+void prove(std::span<const Position> positions, std::span<const Labels> labels,
+           std::span<const std::uint32_t> slots, bool each_side, std::span<Screening> screenings,
            std::span<winnability::Verdicts> verdicts) {
   dispatch([&] {
     winnability::QuickProof proof;
     for (const std::uint32_t slot : slots) {
       const Position& position = positions[slot];
-      const Screening screening = screenings[slot] = winnability::screen(position.board);
+      const std::optional<Screening> glance =
+          screen_at_a_glance(position.board, labels[slot].outcome);
+      const Screening screening = screenings[slot] =
+          glance ? *glance : winnability::screen(position.board);
       verdicts[slot] = winnability::needs_proof(screening, each_side)
                            ? winnability::quick_verdicts(position, screening, each_side, proof)
                            : winnability::screened_verdicts(screening, position.turn);

@@ -59,8 +59,8 @@ void watch_games(const Games& games, const std::function<bool(const PlayedPlies&
 // The quick proofs of winnability, on the calling thread.
 
 /// Fills those `slots` of `screenings` and `verdicts`. See needs_proof() for `each_side`.
-void prove(std::span<const Position> positions, std::span<const std::uint32_t> slots,
-           bool each_side, std::span<Screening> screenings,
+void prove(std::span<const Position> positions, std::span<const Labels> labels,
+           std::span<const std::uint32_t> slots, bool each_side, std::span<Screening> screenings,
            std::span<winnability::Verdicts> verdicts);
 
 bool is_proved_dead(const Position& position);

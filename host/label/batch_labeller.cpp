@@ -34,7 +34,7 @@ void BatchLabeller::select(LabelledBatch& batch, double share, Verification& ver
   selection.drop_rows(batch, Stage::kRead);
   selection.drop_rows(batch, Stage::kLabelled);
   if (columns_.stream_plan().proves) {
-    searcher_.prove(batch, advance);
+    searcher_.prove(batch, columns_.stream_plan().dates_endings, advance);
     if (share > 0) verification.add(verify_proofs(batch, share, advance));
   }
   selection.drop_rows(batch, Stage::kProved);

@@ -77,6 +77,7 @@ ColumnRecipe Catalogue::recipe(const ColumnKind& kind, std::uint16_t which, bool
   read_options.annotations |= (kind.needs & kNeedsAnnotations) != 0;
   game_keys |= (kind.needs & kNeedsGameKey) != 0;
   proves |= !at_each_ply && kind.stage == Stage::kProved;
+  dates_endings |= kind.values.fact == Fact::kEndedAt;
   needs_last_plies |=
       !at_each_ply && kind.stage > Stage::kRead && kind.values.fact != Fact::kMatchedAt;
   if (kind.values.fact == Fact::kMainLine) main_lines.at(which) = true;

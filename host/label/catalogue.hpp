@@ -60,6 +60,7 @@ class Catalogue {
   std::vector<ColumnOfGames> columns_of_games;
   bool game_keys;
   bool proves;  ///< see StreamPlan
+  bool dates_endings = false;
   std::array<bool, 2> main_lines{};
   bool needs_last_plies;  ///< a row or a test has more than its tags and `matched_at`
 

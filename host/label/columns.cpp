@@ -90,6 +90,7 @@ void LabelColumns::plan_stream(const LabelRequest& request, const Catalogue& cat
            .per_ply = request.per_ply,
            .annotations = read_options_.annotations,
            .proves = catalogue.proves,
+           .dates_endings = catalogue.dates_endings,
            .winnability = request.winnability,
            .mate_moves = request.mate,
            .tablebase = request.syzygy.has_value(),

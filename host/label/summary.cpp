@@ -84,7 +84,11 @@ LabelSummary summarise(const LabelledBatch& batch) {
     tally(summary.errors, record.errors, batch, {number});
     tally(summary.warnings, record.warnings, batch, {number});
   }
-  std::map<std::string_view, std::uint64_t> words;
+  // They are literals, whose addresses are quicker to compare than their letters.
+  const auto by_address = [](std::string_view a, std::string_view b) {
+    return std::less()(a.data(), b.data());
+  };
+  std::map<std::string_view, std::uint64_t, decltype(by_address)> words;
   for (std::size_t number = 0; number < batch.rows.size(); ++number) {
     const Row row = batch.rows[number];
     if (row.slot == Row::kNoSlot) continue;

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/rules/outcome.hpp"
 #include "core/winnability/screen.hpp"
 #include "host/cpu/random_positions.hpp"
+#include "host/cpu/screen.hpp"
 #include "host/formats/notation/moves.hpp"
 #include "host/reference/backend.hpp"
 #include "tests/support/backends.hpp"
@@ -34,6 +36,17 @@ TEST_CASE("screening agrees with the reference", "[winnability]") {
     expected.push_back(reference::screen(position));
   }
   require_equal(found, expected, positions);
+
+  std::vector<Screening> at_a_glance = found;
+  std::size_t settled = 0;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const auto glance = cpu::screen_at_a_glance(positions[i].board, label(positions[i], 1).outcome);
+    at_a_glance[i] = glance.value_or(found[i]);
+    settled += glance.has_value();
+  }
+  require_equal(at_a_glance, expected, positions);
+  CHECK(settled > positions.size() / 4);
+
   for (const MatingChance chance : {MatingChance::kHopeless, MatingChance::kHasMated,
                                     MatingChance::kDoubtful, MatingChance::kOpen}) {
     CHECK(std::ranges::count(found, chance, &Screening::waiter) > 20);

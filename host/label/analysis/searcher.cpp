@@ -51,19 +51,20 @@ void Searcher::attach(Backend& backend, system::MemoryAllowance& memory) {
   memory_ = &memory;
 }
 
-void Searcher::prove(LabelledBatch& batch, const Advance& advance) const {
+void Searcher::prove(LabelledBatch& batch, bool dates_endings, const Advance& advance) const {
   Analysis& analysis = batch.analysis;
   analysis.screenings.resize(batch.positions.size());
   analysis.verdicts.resize(batch.positions.size());
   const auto [ends, others] = batch.slots_in_use();
   // An audit asks whether the winner could have mated.
-  cpu::prove(batch.positions, ends, true, analysis.screenings, analysis.verdicts);
-  cpu::prove(batch.positions, others, each_side_, analysis.screenings, analysis.verdicts);
+  cpu::prove(batch.positions, batch.labels, ends, true, analysis.screenings, analysis.verdicts);
+  cpu::prove(batch.positions, batch.labels, others, each_side_, analysis.screenings,
+             analysis.verdicts);
   if (budget_ > 0) decide_open_positions(batch, advance);
   for (std::size_t slot = 0; slot < batch.labels.size(); ++slot) {
     if (analysis.verdicts[slot].dead()) winnability::mark_dead(batch.labels[slot]);
   }
-  if (batch.input.holds_games) rule_on_games(batch, advance);
+  if (batch.input.holds_games) rule_on_games(batch, dates_endings, advance);
 }
 
 void Searcher::search(LabelledBatch& batch, const Advance& advance) const {
@@ -138,7 +139,8 @@ void Searcher::decide_open_positions(LabelledBatch& batch, const Advance& advanc
     analysis.verdicts[slot] = analysis.decisions[slot].verdicts();
 }
 
-void Searcher::rule_on_games(LabelledBatch& batch, const Advance& advance) const {
+void Searcher::rule_on_games(LabelledBatch& batch, bool dates_endings,
+                             const Advance& advance) const {
   const auto is_dead = [&](const Position& position) {
     return budget_ == 0 ? cpu::is_proved_dead(position)
                         : decide(position, [&] { advance(0); }).verdicts().dead();
@@ -151,7 +153,9 @@ void Searcher::rule_on_games(LabelledBatch& batch, const Advance& advance) const
     const std::uint32_t game = batch.record(row).item;
     const std::uint32_t last = batch.last_slot(row);
     const Verdicts verdicts = batch.analysis.verdicts[last];
-    if (verdicts.dead()) {
+    if (verdicts.dead() && !dates_endings) {
+      winnability::note_death(batch.replays[game], batch.replays[game].plies);
+    } else if (verdicts.dead()) {
       const std::vector<Position> trail = cpu::positions_of(games.starts[game], games.moves(game));
       winnability::backdate_dead_game(batch.replays[game], trail.data(), is_dead);
     }

@@ -24,7 +24,7 @@ class Searcher {
   void attach(Backend& backend, system::MemoryAllowance& memory);
 
   /// Finds who can mate, and amends the outcomes of dead positions and of their games.
-  void prove(LabelledBatch& batch, const Advance& advance) const;
+  void prove(LabelledBatch& batch, bool dates_endings, const Advance& advance) const;
 
   /// For mates, and in the tablebase.
   void search(LabelledBatch& batch, const Advance& advance) const;
@@ -37,7 +37,7 @@ class Searcher {
   std::vector<winnability::Decision> decide(std::span<const Position> positions,
                                             const Advance& advance) const;
   void decide_open_positions(LabelledBatch& batch, const Advance& advance) const;
-  void rule_on_games(LabelledBatch& batch, const Advance& advance) const;
+  void rule_on_games(LabelledBatch& batch, bool dates_endings, const Advance& advance) const;
 
   bool each_side_;        ///< whether every row wants the verdicts on both players
   std::uint32_t budget_;  ///< 0 for the quick proofs alone
