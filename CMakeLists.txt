@@ -38,14 +38,14 @@ gridmate_layer(system host/system gridmate_core fmt::fmt Iconv::Iconv LibLZMA::L
 gridmate_layer(reference host/reference gridmate_core TBB::tbb)
 gridmate_layer(cpu host/cpu gridmate_system TBB::tbb)
 gridmate_layer(formats host/formats gridmate_system TBB::tbb ${GRIDMATE_CODECS} simdjson::simdjson
-               hwy::hwy)
+               hwy::hwy arrow_abi)
 gridmate_layer(store host/store gridmate_system cereal::cereal)
 gridmate_layer(cluster host/cluster gridmate_system gridmate_cpu gridmate_reference cereal::cereal)
 gridmate_layer(stream host/stream gridmate_formats gridmate_cpu)
 gridmate_layer(label host/label gridmate_stream gridmate_cluster gridmate_store taocpp::pegtl)
 gridmate_layer(boards host/boards gridmate_formats gridmate_cluster)
 gridmate_layer(perft host/perft gridmate_stream gridmate_cluster gridmate_store)
-gridmate_layer(benchmark host/bench gridmate_label nlohmann_json::nlohmann_json)
+gridmate_layer(benchmark host/bench gridmate_label nlohmann_json::nlohmann_json nvml_header)
 gridmate_layer(engine_check host/engine_check gridmate_formats gridmate_cluster)
 add_library(gridmate_jobs INTERFACE)
 target_link_libraries(gridmate_jobs INTERFACE gridmate_perft gridmate_label gridmate_benchmark

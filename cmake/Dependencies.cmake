@@ -39,3 +39,29 @@ if(missing_packages)
 endif()
 set(GRIDMATE_CODECS LibArchive::LibArchive BZip2::BZip2 LibLZMA::LibLZMA ZLIB::ZLIB
                     zstd::libzstd_shared)
+
+# Debian has no Apache Arrow, and most CUDA toolkits have too old an nvml.h, or none.
+set(fetched ${PROJECT_SOURCE_DIR}/build-tools)
+set(wheels nvml)
+if(GRIDMATE_PARQUET)
+  find_package(Parquet 21 QUIET)
+endif()
+if(NOT Parquet_FOUND)
+  list(APPEND wheels pyarrow)
+  set(ARROW_INCLUDE_DIR ${fetched}/pyarrow/include)
+endif()
+execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-wheels ${wheels} RESULT_VARIABLE failed)
+if(failed)
+  list(JOIN wheels " " wheels)
+  message(FATAL_ERROR "gridmate needs headers that pip could not get. Install python3-venv. If pip "
+                      "cannot reach its index from here, run\n  scripts/fetch-wheels ${wheels}\n"
+                      "on a like machine where it can, and copy the folder build-tools/ from there.")
+endif()
+add_library(nvml_header INTERFACE IMPORTED)
+target_include_directories(nvml_header INTERFACE ${fetched}/nvml/include)
+
+# Arrow's C structures need no library. A copy keeps the rest of that folder off the include path:
+# in a conda environment, it has another fmt and oneTBB.
+configure_file(${ARROW_INCLUDE_DIR}/arrow/c/abi.h generated/arrow_abi/arrow/c/abi.h COPYONLY)
+add_library(arrow_abi INTERFACE IMPORTED)
+target_include_directories(arrow_abi INTERFACE ${PROJECT_BINARY_DIR}/generated/arrow_abi)

@@ -23,6 +23,7 @@ add_dependencies(gridmate_tests gridmate faulty_engine)
 
 foreach(driver new old)
   add_library(mock_nvml_${driver} MODULE bench/mock_nvml.cpp)
+  target_link_libraries(mock_nvml_${driver} PRIVATE nvml_header)
   set_target_properties(mock_nvml_${driver} PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock_nvml/${driver})
   # It stands for a library that no sanitizer has seen.

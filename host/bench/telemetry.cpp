@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nvml.h>
 
 #include "host/bench/verdict.hpp"
 
@@ -38,6 +39,19 @@ void add_throttles(const Telemetry& telemetry, std::vector<Symptom>& symptoms) {
 }
 
 }  // namespace
+
+constexpr std::array<Throttle, 6> kThrottles{{
+    {nvmlClocksEventReasonSwThermalSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown, "thermal",
+     "heat", true},
+    {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power_brake", "the power supply's brake", true},
+    {nvmlClocksThrottleReasonHwSlowdown, "hardware", "a hardware slowdown", true},
+    {nvmlClocksEventReasonSwPowerCap, "power_cap", "its power limit", false},
+    {nvmlClocksEventReasonApplicationsClocksSetting | nvmlClocksEventReasonSyncBoost |
+         nvmlClocksEventReasonDisplayClockSetting,
+     "setting", "a clock setting", false},
+    {nvmlClocksEventReasonBoardLimit | nvmlClocksEventReasonReliability, "policy",
+     "a limit of its board", false},
+}};
 
 std::vector<double> Telemetry::series(Gauge gauge) const {
   std::vector<double> values;

@@ -63,14 +63,7 @@ struct Throttle {
   bool is_defect;  ///< a healthy GPU under load may well be at its power limit
 };
 
-inline constexpr std::array<Throttle, 6> kThrottles{{
-    {0x20 | 0x40, "thermal", "heat", true},
-    {0x80, "power_brake", "the power supply's brake", true},
-    {0x8, "hardware", "a hardware slowdown", true},
-    {0x4, "power_cap", "its power limit", false},
-    {0x2 | 0x10 | 0x100, "setting", "a clock setting", false},
-    {0x200 | 0x400, "policy", "a limit of its board", false},
-}};
+extern const std::array<Throttle, 6> kThrottles;
 
 /// A value is empty where the GPU has no such sensor, or it failed.
 using Gauges = std::array<std::optional<double>, kGauges.size()>;

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include "host/api/library/row_job.hpp"
-#include "host/formats/arrow/abi.hpp"
 #include "host/formats/arrow/memory.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table.hpp"
@@ -14,7 +13,6 @@ namespace gridmate::python {
 
 // The names under which Python passes the structs of the Arrow C interfaces.
 
-using formats::kArrowNullable;
 using formats::Owned;
 
 template <class Struct>

@@ -56,11 +56,12 @@ ArrowSchema export_field(const formats::Field& field) {
   auto storage = std::make_unique<Storage<ArrowSchema>>();
   storage->name = field.name;
   if (field.type == Type::kList) {
-    storage->adopt(hand_over(ArrowSchema{.format = "s", .name = "item", .flags = kArrowNullable},
-                             std::make_unique<Storage<ArrowSchema>>()));
+    storage->adopt(
+        hand_over(ArrowSchema{.format = "s", .name = "item", .flags = ARROW_FLAG_NULLABLE},
+                  std::make_unique<Storage<ArrowSchema>>()));
   }
   const ArrowSchema schema{
-      .format = format_of(field.type), .name = storage->name.c_str(), .flags = kArrowNullable};
+      .format = format_of(field.type), .name = storage->name.c_str(), .flags = ARROW_FLAG_NULLABLE};
   return hand_over(schema, std::move(storage));
 }
 

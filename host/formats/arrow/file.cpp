@@ -39,8 +39,8 @@ void* arrow_module_entry(const char* name) {
   const auto path = system::find_module("parquet");
   if (!path) {
     throw Error(
-        "this gridmate was built without Parquet and Arrow IPC: build it again with python3-venv "
-        "installed, where pip can get pyarrow");
+        "this gridmate was built without Parquet and Arrow IPC: build it again with "
+        "GRIDMATE_PARQUET=ON");
   }
   return system::load_module(*path, name, "the Parquet module");
 }

@@ -3,6 +3,8 @@
 // A table in Apache Arrow's layout: a Parquet file, Arrow IPC, or one in Python's memory. Arrow's
 // library is in a module, and this is all that passes between the two for reading.
 
+#include <arrow/c/abi.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -10,9 +12,19 @@
 #include <span>
 #include <vector>
 
-#include "host/formats/arrow/abi.hpp"
-
 namespace gridmate::formats {
+
+/// One of the structs of Arrow's C interfaces, which is released unless it has been moved out.
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct{} {}
+  explicit Owned(Struct* source) : Struct(*source) { source->release = nullptr; }
+  Owned(Owned&& other) noexcept : Owned(&other) {}
+  Owned& operator=(Owned&&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
 
 /// Some rows of some columns.
 struct ArrowBlock {

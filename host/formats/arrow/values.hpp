@@ -2,13 +2,14 @@
 
 // The values of Arrow arrays, as text.
 
+#include <arrow/c/abi.h>
+
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "host/formats/arrow/abi.hpp"
 #include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
