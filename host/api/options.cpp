@@ -121,7 +121,7 @@ void add_fen_column(OptionTable& table, std::string& column) {
 
 std::string parse_encoding(const std::string& name) {
   try {
-    const system::Decoder known(name, 1);
+    const system::Decoder known(name);
   } catch (const Error&) {
     system::reject_value(name, "an encoding that `iconv -l` lists, such as cp1251");
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-// From INPUT arguments to text: folders are walked, archives opened, compression undone and UTF-16
-// turned into UTF-8, all by content. Byte order marks and Latin-1 bytes are left in the text.
+// From INPUT arguments to text: folders are walked, archives opened, compression undone and other
+// encodings turned into UTF-8. Byte order marks and Latin-1 bytes are left in the text.
 
 #include <cstdint>
 #include <limits>

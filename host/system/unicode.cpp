@@ -15,7 +15,7 @@ namespace {
 /// A table, so that threads can share it. Made on first use, since iconv has to load a module.
 std::string_view from_windows_1252(char byte) {
   static const auto table = [] {
-    Decoder decoder("WINDOWS-1252", 1);
+    Decoder decoder("WINDOWS-1252");
     std::array<ByteBuffer, 256> characters;
     for (std::size_t code = 0; code < characters.size(); ++code) {
       decoder.append(std::string(1, static_cast<char>(code)), characters[code]);
@@ -48,11 +48,13 @@ bool is_ascii(std::string_view bytes) {
 
 }  // namespace
 
-Decoder::Decoder(const std::string& encoding, std::size_t unit_size)
-    : state_(iconv_open("UTF-8", encoding.c_str())), unit_size_(unit_size) {
+Decoder::Decoder(const std::string& encoding) : state_(iconv_open("UTF-8", encoding.c_str())) {
   if (reinterpret_cast<std::intptr_t>(state_) == -1) {
     throw_system_error("the C library's iconv cannot read " + encoding);
   }
+  ByteBuffer nulls;
+  append(std::string(4, '\0'), nulls);
+  if (nulls.size() == 1 || nulls.size() == 2) unit_size_ = 4 / nulls.size();
 }
 
 std::size_t Decoder::append(std::string_view bytes, ByteBuffer& out) {

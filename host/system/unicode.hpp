@@ -14,8 +14,8 @@ inline constexpr std::string_view kReplacementCharacter = "\ufffd";
 /// Turns an encoding into UTF-8. One thread at a time may use it.
 class Decoder {
  public:
-  /// `encoding` is iconv's name for it. Each bad unit, of `unit_size` bytes, becomes U+FFFD.
-  Decoder(const std::string& encoding, std::size_t unit_size);
+  /// `encoding` is iconv's name for it. Each bad unit becomes U+FFFD.
+  explicit Decoder(const std::string& encoding);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder() { iconv_close(state_); }
@@ -23,9 +23,12 @@ class Decoder {
   /// Returns how many bytes it has taken: all but an unfinished character at the end.
   std::size_t append(std::string_view bytes, ByteBuffer& out);
 
+  /// In bytes: 2 for UTF-16, 4 for UTF-32, and else 1.
+  std::size_t unit_size() const { return unit_size_; }
+
  private:
   iconv_t state_;
-  std::size_t unit_size_;
+  std::size_t unit_size_ = 1;
 };
 
 /// Appends valid UTF-8: sequences that are valid as they are, other bytes read as Windows-1252.

@@ -41,6 +41,18 @@ TEST_CASE("names in a code page are read with its name", "[input]") {
   CHECK_THAT(label_text(game, {"--encoding", "runes"}).err, has_text("iconv -l"));
 }
 
+TEST_CASE("UTF-16 without a byte order mark must be named", "[input]") {
+  std::string game;
+  for (const char c : "[White \"a?b\"]\n1. e4 *"s) game += {c, c == '?' ? '\xdc' : '\0'};
+  const CommandResult unnamed = label_text(game);
+  CHECK(unnamed.status == 2);
+  CHECK_THAT(unnamed.err, has_text("no byte order mark") && has_text("--encoding utf-16le"));
+  CHECK(label_text(game, {"--encoding", "cp1251"}).err == unnamed.err);
+  // Half a surrogate pair must not put the rest out of step.
+  CHECK(output_of(label_text(game, {"--tags", "White", "--encoding", "utf-16le"})) ==
+        "plies,tag_White\n1,a\ufffdb\n");
+}
+
 TEST_CASE("a tag that no record has gets a warning", "[input]") {
   const std::string said = label_text(kOneGame, {"--tags", "white,Whtie"}).err;
   CHECK_THAT(said, has_text("no record has 'Whtie'") && !has_text("'white'"));

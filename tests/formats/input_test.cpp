@@ -166,7 +166,7 @@ TEST_CASE("a zstd frame that is too long to read ahead may stand among short one
                  "ab" + std::string(kBlocks * block.size(), 'x') + "cd", 1 << 20));
 }
 
-TEST_CASE("UTF-16 becomes UTF-8", "[input]") {
+TEST_CASE("text with a byte order mark becomes UTF-8", "[input]") {
   std::string little = "R\0\xe9\0t\0i\0 \0\x58\x26\x3d\xd8\x00\xde!\0"s;
   std::string text = "Réti ♘😀!";
   for (int doubling = 0; doubling < 14; ++doubling) {
@@ -175,13 +175,15 @@ TEST_CASE("UTF-16 becomes UTF-8", "[input]") {
   }
   std::string big = little;
   for (std::size_t at = 0; at < big.size(); at += 2) std::swap(big[at], big[at + 1]);
-  CHECK(reads_as(little, text));
+  CHECK(reads_as("\xff\xfe\0\0a\0\0\0"s, "\ufeffa"));
+  CHECK(reads_as("\0\0\xfe\xff\0\x11\0\0\0\0\0a"s, "\ufeff\ufffda"));
   CHECK(reads_as("\xfe\xff" + big, "\ufeff" + text, 7));
   CHECK(reads_as(frames(".gz", "\xff\xfe" + little, 33'333), "\ufeff" + text));
   CHECK(reads_as("\xff\xfe\x3d\xd8z\0\x3d\xd8"s, "\ufeff\ufffdz\ufffd"));
   CHECK(reads_as("\xfe\xff\xde\x00\xd8\x3d\xd8\x3d\xde\x00"s, "\ufeff\ufffd\ufffd😀"));
-  CHECK_THAT(read_bytes(little + "\x3d\xd8x").error, has_text("UTF-16LE text is truncated"));
-  CHECK_THAT(read_bytes(little + "x").error, has_text("UTF-16LE text is truncated"));
+  CHECK_THAT(read_bytes("\xff\xfe" + little + "\x3d\xd8x").error,
+             has_text("UTF-16LE text is truncated"));
+  CHECK_THAT(read_bytes("\xff\xfe" + little + "x").error, has_text("UTF-16LE text is truncated"));
 }
 
 TEST_CASE("each member of an archive is a source", "[input]") {
@@ -220,7 +222,6 @@ TEST_CASE("a damaged zip is never taken for a whole one", "[input]") {
 
 TEST_CASE("formats that cannot be read are named", "[input]") {
   CHECK_THAT(read_bytes("7z\xbc\xaf\x27\x1c....").error, has_text("7z archive"));
-  CHECK_THAT(read_bytes("\xff\xfe\0\0a\0\0\0"s).error, has_text("UTF-32"));
   std::string nested = "core";
   for (int layer = 0; layer < 9; ++layer) nested = pack("zip", {{"a", frames(".gz", nested, 1e6)}});
   CHECK_THAT(read_bytes(nested).error, has_text("too many layers"));

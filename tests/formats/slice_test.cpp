@@ -156,7 +156,7 @@ TEST_CASE("a record that is too long has one error, in the slice where it starts
 TEST_CASE("a file that cannot be entered in the middle is one slice", "[parts]") {
   const ScratchFolder folder;
   const std::string text = repeated(kKings + "\n", 5000);
-  std::string utf16;
+  std::string utf16 = "\xff\xfe";
   for (const char c : text) utf16 += {c, '\0'};
   std::mt19937 random(1);
   for (const std::string& bytes :

@@ -68,16 +68,12 @@ class AllFramesStream final : public ByteStream {
   std::unique_ptr<ByteStream> frame_;
 };
 
-constexpr char32_t kByteOrderMark = 0xfeff;
 constexpr std::size_t kLongestCharacter = 8;
 
 class DecodedStream final : public ByteStream {
  public:
-  DecodedStream(Reader input, std::string encoding, std::size_t unit_size)
-      : input_(std::move(input)),
-        encoding_(std::move(encoding)),
-        unit_size_(unit_size),
-        decoder_(encoding_, unit_size) {}
+  DecodedStream(Reader input, std::string encoding)
+      : input_(std::move(input)), encoding_(std::move(encoding)), decoder_(encoding_) {}
 
   std::size_t read_some(std::span<char> buffer) override {
     while (taken_ == text_.size() && !input_.peek().empty()) convert_more();
@@ -89,7 +85,7 @@ class DecodedStream final : public ByteStream {
  private:
   void convert_more() {
     const std::string_view bytes = input_.peek(kLongestCharacter);
-    if (bytes.size() < unit_size_) {
+    if (bytes.size() < decoder_.unit_size()) {
       input_.skip(1);
       input_.peek();  // throws if damage further down is the cause
       throw Error("the " + encoding_ + " text is truncated in the middle of a character");
@@ -99,14 +95,13 @@ class DecodedStream final : public ByteStream {
     std::size_t count = decoder_.append(bytes, text_);
     if (count == 0) {  // the text ends within a character, such as half a surrogate pair
       text_.append(system::kReplacementCharacter);
-      count = unit_size_;
+      count = decoder_.unit_size();
     }
     input_.skip(count);
   }
 
   Reader input_;
   std::string encoding_;
-  std::size_t unit_size_;
   system::Decoder decoder_;
   ByteBuffer text_;
   std::size_t taken_ = 0;
@@ -123,24 +118,8 @@ std::unique_ptr<ByteStream> decompress(const Codec& codec, Reader input, std::ui
   return std::make_unique<AllFramesStream>(codec, std::move(input), offset);
 }
 
-const char* utf16_encoding(std::string_view first_bytes) {
-  const std::size_t units = std::min<std::size_t>(first_bytes.size() / 2, 32);
-  for (const auto& [name, low] : {std::pair{"UTF-16LE", 0}, {"UTF-16BE", 1}}) {
-    std::size_t ascii = 0;
-    for (std::size_t index = 0; index < units; ++index) {
-      const char32_t unit = static_cast<unsigned char>(first_bytes[2 * index + low]) |
-                            static_cast<unsigned char>(first_bytes[2 * index + 1 - low]) << 8;
-      if (index == 0 && unit == kByteOrderMark) return name;
-      if (unit > 0 && unit < 0x80) ++ascii;
-    }
-    if (units >= 4 && 2 * ascii > units) return name;
-  }
-  return nullptr;
-}
-
-std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding,
-                                    std::size_t unit_size) {
-  return std::make_unique<DecodedStream>(std::move(input), encoding, unit_size);
+std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding) {
+  return std::make_unique<DecodedStream>(std::move(input), encoding);
 }
 
 }  // namespace gridmate::formats

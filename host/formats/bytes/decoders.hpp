@@ -34,12 +34,7 @@ std::unique_ptr<ByteStream> decompress_zstd(Reader input);
 /// Whether a file starts with frames that several threads could decompress.
 bool has_short_frames(const std::string& path);
 
-/// "UTF-16LE" or "UTF-16BE" for a text that starts with that byte order mark, or with ASCII in that
-/// encoding. Else null.
-const char* utf16_encoding(std::string_view first_bytes);
-
 /// See system::Decoder.
-std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding,
-                                    std::size_t unit_size = 1);
+std::unique_ptr<ByteStream> to_utf8(Reader input, const std::string& encoding);
 
 }  // namespace gridmate::formats

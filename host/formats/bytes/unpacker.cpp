@@ -19,9 +19,6 @@ struct ForeignFormat {
   std::string_view advice;
 };
 
-constexpr std::string_view kUtf32Little = "\xff\xfe\0\0"sv;
-constexpr std::string_view kUtf32Big = "\0\0\xfe\xff"sv;
-constexpr std::string_view kUtf32 = "UTF-32 text; name that encoding, or convert it to UTF-8";
 constexpr std::string_view kWebPage = "an HTML page, not the data; download the raw file";
 
 constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
@@ -34,8 +31,6 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {"<html", kWebPage},
     {"<head", kWebPage},
     {"<?xml", "XML, such as a server's error page, not the data; download it again"},
-    {kUtf32Little, kUtf32},
-    {kUtf32Big, kUtf32},
 });
 
 const ForeignFormat* foreign_format(std::string_view start) {
@@ -52,13 +47,30 @@ const ForeignFormat* foreign_format(std::string_view start) {
   return nullptr;
 }
 
+/// iconv's name for the encoding that a byte order mark states, or else `unmarked`. It is empty for
+/// UTF-8, which is read as it stands.
+std::string encoding_of(std::string_view start, const std::string& unmarked) {
+  if (start.starts_with("\xff\xfe\0\0"sv)) return "UTF-32LE";
+  if (start.starts_with("\0\0\xfe\xff"sv)) return "UTF-32BE";
+  if (start.starts_with("\xff\xfe")) return "UTF-16LE";
+  if (start.starts_with("\xfe\xff")) return "UTF-16BE";
+  return start.starts_with(kUtf8Mark) ? "" : unmarked;
+}
+
+/// A run of them is rather the hole that a crash leaves, and spoils only its own record.
+bool has_nulls_throughout(std::string_view start) {
+  start = start.substr(0, kBytesToRecognise);
+  return 4 * std::ranges::count(start, '\0') > std::ssize(start) &&
+         start.find("\0\0\0\0"sv) == kNowhere;
+}
+
 /// Does `work`, and has its errors say which input they are about.
 template <class Work>
 auto about(const std::string& name, Work work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error((name == "-" ? "standard input" : name) + ": " + error.what());
+    throw Failure(diagnostic_of(error).at({name == "-" ? "standard input" : name}));
   }
 }
 
@@ -120,8 +132,8 @@ std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<cons
 
 bool is_bare_text(std::string_view first_bytes) {
   return codec_for_content(first_bytes) == nullptr && foreign_format(first_bytes) == nullptr &&
-         !starts_archive(first_bytes) && utf16_encoding(first_bytes) == nullptr &&
-         !arrow_file_kind(first_bytes);
+         !starts_archive(first_bytes) && !arrow_file_kind(first_bytes) &&
+         encoding_of(first_bytes, "").empty() && !has_nulls_throughout(first_bytes);
 }
 
 std::unique_ptr<Source> make_text_source(std::string name, Reader reader,
@@ -154,10 +166,6 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   if (layers > kMostLayers) throw Error("too many layers of compression");
 
   const std::string_view start = reader.look_ahead(kBytesToRecognise);
-  if (!encoding_.empty() && (start.starts_with(kUtf32Little) || start.starts_with(kUtf32Big))) {
-    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), encoding_)));
-    return;
-  }
   if (const ForeignFormat* foreign = foreign_format(start)) {
     throw Error("this is " + std::string(foreign->advice));
   }
@@ -166,11 +174,17 @@ void Unpacker::unwrap(const std::string& name, Reader reader, std::shared_ptr<In
   } else if (const std::optional<ArrowFileKind> kind = arrow_file_kind(start)) {
     ready_ = make_table_source(name, open_arrow_file(*kind, std::move(reader), file),
                                file ? file->size().value_or(0) : 0);
-  } else if (const char* utf16 = utf16_encoding(start)) {
-    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), utf16, 2)));
-  } else if (!encoding_.empty() && !start.starts_with(kUtf8Mark)) {
-    ready_ = make_text_source(name, Reader(to_utf8(std::move(reader), encoding_)));
   } else {
+    if (const std::string encoding = encoding_of(start, encoding_); !encoding.empty()) {
+      reader = Reader(to_utf8(std::move(reader), encoding));
+      file.reset();
+    }
+    if (has_nulls_throughout(reader.look_ahead(kBytesToRecognise))) {
+      throw Failure(
+          "the text is full of null bytes, like UTF-16 with no byte order mark: convert it to "
+          "UTF-8, or give " +
+          OptionName{"encoding"} + " utf-16le or the like");
+    }
     ready_ = make_text_source(name, std::move(reader), std::move(file));
   }
 }
