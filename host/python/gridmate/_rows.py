@@ -57,15 +57,14 @@ class Rows:
         return self._job.arrow_stream()
 
     def __repr__(self) -> str:
-        return f"<gridmate.{type(self).__name__}: {', '.join(self.columns)}>"
+        return f"<gridmate.Rows: {', '.join(self.columns)}>"
 
 
-class Labels(Rows):
-    """The rows of label()."""
+Labels = Rows  # what label() gives
 
 
 @documented(_native.LABEL_KEYWORDS)
-def label(source: Source, **options: Any) -> Labels:
+def label(source: Source, **options: Any) -> Rows:
     """Labels games and positions: a row for each, in order.
 
     `source` is a path; several paths; an Arrow, pandas or Polars table; or FENs or movetexts: one,
@@ -75,7 +74,7 @@ def label(source: Source, **options: Any) -> Labels:
     >>> pyarrow.table(gridmate.label("games.pgn.zst", tags=["White", "Black"]))  # doctest: +SKIP
     """
     chosen = settings(_native.LABEL_KEYWORDS, options)
-    return Labels(_native.label(resolve(source), chosen))
+    return Rows(_native.label(resolve(source), chosen))
 
 
 @documented(_native.PERFT_KEYWORDS)
