@@ -45,19 +45,19 @@ std::string hint(const Finding& finding) {
 }
 
 std::string true_counts_command(const Finding& finding) {
-  std::vector<std::string> words{"gridmate",        "perft",   "--fen",
-                                 finding.setup.fen, "--depth", std::to_string(finding.query.depth),
+  std::vector<std::string> words{"gridmate",  "perft",   "--fen",
+                                 finding.fen, "--depth", std::to_string(finding.query.depth),
                                  "--divide"};
   if (finding.query.chess960) words.emplace_back("--chess960");
   return system::shell_quoted(words);
 }
 
 std::string describe(const Finding& finding, const jobs::EngineSpec& engine) {
-  std::string text = diagram(finding.setup.fen) + '\n';
+  std::string text = diagram(finding.fen) + '\n';
   const auto add = [&](std::string_view label, std::string_view value) {
     if (!value.empty()) text += fmt::format("  {:<13}{}\n", label, system::printable(value));
   };
-  add("FEN", finding.setup.fen);
+  add("FEN", finding.fen);
   if (!finding.query.moves.empty()) add("reached from", finding.query.fen);
   add("by the moves", finding.query.moves_text());
   add("problem", finding.cause);

@@ -31,7 +31,7 @@ formats::Table finding_rows(const std::vector<Finding>& findings, const EngineSp
     table[column++].append_int(finding.query.depth);
     table[column++].append_bool(finding.make_unmake);
     for (const std::string& text :
-         {finding.kind, finding.setup.fen, finding.query.fen, finding.query.moves_text(),
+         {finding.kind, finding.fen, finding.query.fen, finding.query.moves_text(),
           joined(finding.missing), joined(finding.extra), finding.cause,
           joined(finding.last_output, "\n"), reproduction(engine, finding.query),
           joined(finding.duplicate)}) {
@@ -44,25 +44,25 @@ formats::Table finding_rows(const std::vector<Finding>& findings, const EngineSp
 constexpr std::size_t kBatchSize = 256;
 constexpr int kDepthWorthAGpu = 6;
 
-std::vector<Setup> choose_setups(const EngineCheckRequest& request, std::vector<Setup> suite,
-                                 bool engine_offers_chess960) {
+std::vector<Position> choose_positions(const EngineCheckRequest& request,
+                                       std::vector<Position> suite, bool engine_offers_chess960) {
   const bool with_chess960 = request.chess960 || engine_offers_chess960;
   const bool built_in = suite.empty();
-  std::vector<Setup> setups = built_in ? tricky_setups(with_chess960) : std::move(suite);
-  const std::vector<Setup> random = random_setups(
+  std::vector<Position> positions = built_in ? tricky_positions(with_chess960) : std::move(suite);
+  const std::vector<Position> random = reachable_positions(
       request.seed, request.random_positions.value_or(built_in ? kDefaultRandomPositions : 0),
       with_chess960);
-  setups.insert(setups.end(), random.begin(), random.end());
-  return setups;
+  positions.insert(positions.end(), random.begin(), random.end());
+  return positions;
 }
 
 /// Hands out the positions in order, each with its true counts, and gathers what is found.
 class Check {
  public:
-  Check(const EngineCheckRequest& request, PerftEngine& perft, std::vector<Setup> setups)
-      : request_(request), perft_(perft), setups_(std::move(setups)) {}
+  Check(const EngineCheckRequest& request, PerftEngine& perft, std::vector<Position> positions)
+      : request_(request), perft_(perft), positions_(std::move(positions)) {}
 
-  std::size_t size() const { return setups_.size(); }
+  std::size_t size() const { return positions_.size(); }
 
   void work(ForeignEngine& engine, const JobContext& context) {
     const Oracle oracle = [this](const Position& position, int depth) {
@@ -72,8 +72,8 @@ class Check {
     while (const std::optional<Question> question = next_question()) {
       context.advance(
           {static_cast<double>(question->index) / static_cast<double>(size()), 1, "positions"});
-      if (auto finding =
-              diagnose(engine, oracle, setups_[question->index], request_.depth, question->truth)) {
+      if (auto finding = diagnose(engine, oracle, positions_[question->index], request_.depth,
+                                  question->truth)) {
         finding->index = question->index + 1;
         const std::lock_guard lock(mutex_);
         findings_.push_back(std::move(*finding));
@@ -86,13 +86,13 @@ class Check {
 
   EngineCheckResult result() {
     std::ranges::sort(findings_, {}, &Finding::index);
-    std::span<const Setup> checked = setups_;
+    std::span<const Position> checked = positions_;
     if (!request_.keep_going && !findings_.empty()) {
       findings_.resize(1);
       checked = checked.first(findings_.front().index);
     }
     const auto chess960 =
-        std::ranges::count_if(checked, [](const Setup& setup) { return setup.position.chess960; });
+        std::ranges::count_if(checked, [](const Position& one) { return one.chess960; });
     return {checked.size(), static_cast<std::size_t>(chess960), std::move(findings_)};
   }
 
@@ -106,10 +106,7 @@ class Check {
     const std::lock_guard lock(mutex_);
     if (stopped_ || next_ == size()) return std::nullopt;
     if (next_ % kBatchSize == 0) {
-      std::vector<Position> batch;
-      for (std::size_t index = next_; index < std::min(size(), next_ + kBatchSize); ++index) {
-        batch.push_back(setups_[index].position);
-      }
+      const auto batch = std::span(positions_).subspan(next_, std::min(kBatchSize, size() - next_));
       truths_ = divide_all(perft_, batch, request_.depth);
     }
     const std::size_t index = next_++;
@@ -118,7 +115,7 @@ class Check {
 
   const EngineCheckRequest& request_;
   PerftEngine& perft_;
-  std::vector<Setup> setups_;
+  std::vector<Position> positions_;
   std::atomic<bool> stopped_ = false;
 
   std::mutex mutex_;  ///< for all below, and for `perft_`
@@ -149,17 +146,18 @@ std::vector<std::vector<Count>> divide_all(PerftEngine& perft, std::span<const P
 
 EngineCheckResult check_engine(const EngineCheckRequest& request, const JobContext& context) {
   context.advance({0});
-  std::vector<Setup> suite;
+  std::vector<Position> suite;
   if (!request.inputs.empty()) {
     formats::Inputs inputs(request.inputs);
-    suite = read_setups(inputs, request.chess960);
+    suite = read_suite(inputs, request.chess960);
   }
   const auto writer =
       request.wants_rows() ? open_table_writer(request.output, finding_schema()) : nullptr;
   const auto backend = open_backend(request.backend, context, request.depth >= kDepthWorthAGpu);
   const std::unique_ptr<PerftEngine> perft = backend->perft_engine();
   const std::unique_ptr<ForeignEngine> first = open_engine(request.engine);
-  Check check(request, *perft, choose_setups(request, std::move(suite), first->offers_chess960()));
+  Check check(request, *perft,
+              choose_positions(request, std::move(suite), first->offers_chess960()));
   const auto work = [&](ForeignEngine* engine) {
     try {
       check.work(engine != nullptr ? *engine : *open_engine(request.engine), context);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/rules/move_list.hpp"
+#include "host/formats/notation/fen.hpp"
 #include "host/formats/notation/moves.hpp"
 
 namespace gridmate::jobs {
@@ -132,18 +133,19 @@ using Branch = Comparison::Branch;
 /// A query, and the position that its moves lead to.
 struct Path {
   Query query;
-  Setup end;
+  Position end;
 
   Path after(const Branch& branch) const {
-    Path longer{query, setup_after(end.position, branch.move)};
+    Path longer{query, play(end, branch.move)};
     longer.query.moves.push_back(branch.name);
     --longer.query.depth;
     return longer;
   }
 };
 
-Path straight_to(const Setup& setup, int depth) {
-  return {{.fen = setup.fen, .chess960 = setup.position.chess960, .depth = depth}, setup};
+/// Whether an en passant capture is legal is for the engine to find out.
+Path straight_to(const Position& position, int depth) {
+  return {{formats::to_fen_with_idle_en_passant(position), position.chess960, {}, depth}, position};
 }
 
 /// A question that was not answered rightly.
@@ -161,7 +163,7 @@ class Search {
 
   std::optional<Mistake> ask(const Path& path, std::span<const Count> truth) const {
     try {
-      Comparison comparison = compare(path.end.position, truth, engine_.ask(path.query));
+      Comparison comparison = compare(path.end, truth, engine_.ask(path.query));
       if (comparison.agrees()) return std::nullopt;
       return Mistake{path, std::move(comparison)};
     } catch (const EngineFailure& failure) {
@@ -187,7 +189,7 @@ class Search {
 
  private:
   std::optional<Mistake> ask(const Path& path) const {
-    return ask(path, oracle_(path.end.position, path.query.depth));
+    return ask(path, oracle_(path.end, path.query.depth));
   }
 
   std::optional<Mistake> shallower(Path path) const {
@@ -201,8 +203,8 @@ class Search {
   std::optional<Mistake> one_move_down(const Mistake& mistake) const {
     std::vector<Branch> suspects = mistake.comparison.miscounted;
     if (mistake.failure) {
-      for (const Move move : MoveList(mistake.path.end.position.board)) {
-        suspects.push_back({move, formats::to_uci(mistake.path.end.position, move)});
+      for (const Move move : MoveList(mistake.path.end.board)) {
+        suspects.push_back({move, formats::to_uci(mistake.path.end, move)});
       }
     }
     for (const Branch& branch : suspects) {
@@ -232,7 +234,7 @@ void name_kind(const Mistake& mistake, Finding& finding) {
                         : "the count of " + comparison.miscounted.front().name +
                               " is wrong here, but right when that move is searched alone";
   } else if (comparison.lists_differ()) {
-    finding.kind = suspected_rule(mistake.path.end.position, comparison);
+    finding.kind = suspected_rule(mistake.path.end, comparison);
     finding.cause = finding.kind == "duplicate" ? "the engine lists a legal move more than once"
                                                 : "the engine's moves are not the legal ones";
   } else {
@@ -243,7 +245,7 @@ void name_kind(const Mistake& mistake, Finding& finding) {
 
 }  // namespace
 
-std::optional<Finding> diagnose(ForeignEngine& engine, const Oracle& oracle, const Setup& root,
+std::optional<Finding> diagnose(ForeignEngine& engine, const Oracle& oracle, const Position& root,
                                 int depth, std::span<const Count> truth) {
   const Search search(engine, oracle);
   std::optional<Mistake> first = search.ask(straight_to(root, depth), truth);
@@ -251,7 +253,7 @@ std::optional<Finding> diagnose(ForeignEngine& engine, const Oracle& oracle, con
   const Mistake narrowed = search.narrow(std::move(*first));
 
   Finding finding{.query = narrowed.path.query,
-                  .setup = narrowed.path.end,
+                  .fen = formats::to_fen_with_idle_en_passant(narrowed.path.end),
                   .extra = narrowed.comparison.extra,
                   .duplicate = narrowed.comparison.duplicate,
                   .make_unmake = search.is_right_without_moves(narrowed.path)};

@@ -14,7 +14,7 @@
 namespace gridmate::jobs {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using system::Clock;
 
 /// After this much silence an engine is taken to have said all that it will.
 constexpr std::chrono::seconds kSilence{1};

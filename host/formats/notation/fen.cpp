@@ -350,4 +350,10 @@ std::string to_fen(const Position& position) {
   return {text.data(), pen.at};
 }
 
+std::string to_fen_with_idle_en_passant(Position position) {
+  if (const int file = position.idle_en_passant)
+    position.board.mover |= bit(square_at(file - 1, 5));
+  return to_fen(position);
+}
+
 }  // namespace gridmate::formats

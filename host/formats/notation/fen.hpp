@@ -42,6 +42,9 @@ bool resembles_fen(std::string_view text);
 /// All six fields, so that they read back as the same position.
 std::string to_fen(const Position& position);
 
+/// It names an en passant square wherever a pawn stands ready, also if the capture is not legal.
+std::string to_fen_with_idle_en_passant(Position position);
+
 // The first field of a FEN.
 
 /// Says whether `field` has eight ranks of eight squares. `board` is seen from White.

@@ -47,9 +47,7 @@ void append_moves(Column& column, const RecordBatch& batch, std::size_t game) {
 void append_start(Column& column, const RecordBatch& batch, std::size_t game) {
   const Position& start = batch.games.starts[game];
   if (start == start_position(start.chess960)) return column.append_null();
-  Position stated = start;  // the column `key` counts even a capture that is not legal
-  if (const int file = start.idle_en_passant) stated.board.mover |= bit(square_at(file - 1, 5));
-  column.append_text(to_fen(stated));
+  column.append_text(to_fen_with_idle_en_passant(start));  // the column `key` counts it
 }
 
 void append_declared(Column& column, const RecordBatch& batch, std::size_t game) {

@@ -1,7 +1,6 @@
 #include "host/engine_check/diagnosis.hpp"
 
 #include <array>
-#include <sstream>
 
 #include "core/error.hpp"
 #include "host/cpu/random_positions.hpp"
@@ -48,32 +47,6 @@ constexpr auto kTrickyFens = std::to_array<std::string_view>({
     "7k/8/8/8/8/8/8/qRK5 w B - 0 1",
 });
 
-/// `crossed` is the square, of the position's board, that a pawn may just have passed.
-Setup with_en_passant(const Position& position, Square crossed) {
-  const Board& board = position.board;
-  Setup setup{position, formats::to_fen(position)};
-  const Bitboard capturers = attacks_of_pawns<-1>(bit(crossed)) & board.pawns() & board.mover;
-  const bool passed = rank_of(crossed) == 5 &&
-                      contains(board.pawns() & ~board.mover, crossed - 8) &&
-                      (board.occupied() & (bit(crossed) | bit(crossed + 8))) == 0;
-  if (passed && capturers != 0 && board.en_passant() == 0) {
-    const std::string name{static_cast<char>('a' + file_of(crossed)),
-                           position.turn == Color::kWhite ? '6' : '3'};
-    setup.fen.replace(setup.fen.rfind('-'), 1, name);
-  }
-  return setup;
-}
-
-/// Keeps the en passant square of `text`, the FEN that `position` was read from.
-Setup as_written(const Position& position, std::string_view text) {
-  std::istringstream fields{std::string(text)};
-  std::string field;
-  fields >> field >> field >> field >> field;
-  const bool is_square = field.size() == 2 && field[0] >= 'a' && field[0] <= 'h';
-  return is_square ? with_en_passant(position, square_at(field[0] - 'a', 5))
-                   : Setup{position, formats::to_fen(position)};
-}
-
 std::string read_whole(formats::Source& source) {
   std::string text;
   const formats::Buffers buffers;
@@ -85,44 +58,33 @@ std::string read_whole(formats::Source& source) {
 
 }  // namespace
 
-Setup setup_after(const Position& position, Move move) {
-  const Position next = play(position, move);
-  const bool double_step =
-      contains(position.board.pawns(), move.from()) && move.to() - move.from() == 16;
-  return double_step ? with_en_passant(next, mirror_square(move.from() + 8))
-                     : Setup{next, formats::to_fen(next)};
-}
-
-std::vector<Setup> tricky_setups(bool with_chess960) {
-  std::vector<Setup> setups;
+std::vector<Position> tricky_positions(bool with_chess960) {
+  std::vector<Position> positions;
   for (const std::string_view fen : kTrickyFens) {
     const formats::ParsedFen parsed = formats::parse_fen(fen);
     if (!parsed.errors.empty()) throw Failure(parsed.errors[0].at({std::string(fen)}));
-    if (with_chess960 || !parsed.position.chess960) {
-      setups.push_back({parsed.position, std::string(fen)});
-    }
+    if (with_chess960 || !parsed.position.chess960) positions.push_back(parsed.position);
   }
-  return setups;
+  return positions;
 }
 
-std::vector<Setup> random_setups(std::uint64_t seed, std::size_t count, bool with_chess960) {
+std::vector<Position> reachable_positions(std::uint64_t seed, std::size_t count,
+                                          bool with_chess960) {
   constexpr std::size_t kDraw = 256;
   constexpr std::uint64_t kSeedStep = 0x9e3779b97f4a7c15;  // so that near seeds share no draws
-  std::vector<Setup> setups;
-  for (; setups.size() < count; seed += kSeedStep) {
+  std::vector<Position> positions;
+  for (; positions.size() < count; seed += kSeedStep) {
     for (const Position& position : random_positions(seed, kDraw)) {
-      std::string fen = formats::to_fen(position);
-      if ((with_chess960 || !position.chess960) && formats::parse_fen(fen).warnings.empty()) {
-        setups.push_back({position, std::move(fen)});
-      }
+      const bool is_reachable = formats::parse_fen(formats::to_fen(position)).warnings.empty();
+      if (is_reachable && (with_chess960 || !position.chess960)) positions.push_back(position);
     }
   }
-  setups.resize(count);
-  return setups;
+  positions.resize(count);
+  return positions;
 }
 
-std::vector<Setup> read_setups(formats::Inputs& inputs, bool chess960) {
-  std::vector<Setup> setups;
+std::vector<Position> read_suite(formats::Inputs& inputs, bool chess960) {
+  std::vector<Position> positions;
   while (const auto source = inputs.next()) {
     const std::string whole = read_whole(*source);
     std::string_view text = whole;
@@ -131,11 +93,11 @@ std::vector<Setup> read_setups(formats::Inputs& inputs, bool chess960) {
       if (formats::is_remark(content)) continue;
       const formats::ParsedFen parsed = formats::parse_fen(content, chess960);
       if (!parsed.errors.empty()) throw Failure(parsed.errors[0].at({source->name(), line}));
-      setups.push_back(as_written(parsed.position, content));
+      positions.push_back(parsed.position);
     }
   }
-  if (setups.empty()) throw Error("the suite holds no positions");
-  return setups;
+  if (positions.empty()) throw Error("the suite holds no positions");
+  return positions;
 }
 
 }  // namespace gridmate::jobs
