@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 #include "host/formats/bytes/codec.hpp"
 #include "host/formats/bytes/decoders.hpp"
 #include "host/formats/bytes/input_file.hpp"
@@ -18,11 +17,11 @@ std::optional<struct stat> regular_file(const std::string& path) {
   return result == 0 && S_ISREG(status.st_mode) ? std::optional(status) : std::nullopt;
 }
 
-std::optional<std::uint64_t> total_size(const std::vector<std::string>& paths) {
+std::uint64_t total_size(const std::vector<std::string>& paths) {
   std::uint64_t total = 0;
   for (const std::string& path : paths) {
     const auto status = regular_file(path);
-    if (!status) return std::nullopt;
+    if (!status) return 0;
     total += static_cast<std::uint64_t>(status->st_size);
   }
   return total;
@@ -38,62 +37,6 @@ bool is_archive_of_one(const std::string& path) {
 }
 
 }  // namespace
-
-class Inputs::Walk {
- public:
-  Walk(const std::vector<std::string>& arguments, std::string encoding, PipeCopies copies)
-      : paths(list_files(arguments, skipped)),
-        encoding_(std::move(encoding)),
-        copies_(std::move(copies)) {
-    total_size_ = total_size(paths);
-    open_next_file();
-    several = paths.size() > 1 ||
-              (unpacker_ && unpacker_->is_archive() && !is_archive_of_one(paths.front()));
-  }
-
-  std::unique_ptr<Source> next() {
-    while (unpacker_) {
-      if (std::unique_ptr<Source> source = unpacker_->next()) return source;
-      open_next_file();
-    }
-    return nullptr;
-  }
-
-  std::optional<double> share_read() {
-    if (!total_size_ || *total_size_ == 0) return std::nullopt;
-    const std::lock_guard lock(progress_mutex_);
-    const std::uint64_t done = size_of_earlier_files_ + file_->position();
-    return std::min(1.0, static_cast<double>(done) / static_cast<double>(*total_size_));
-  }
-
-  std::vector<std::string> skipped;
-  std::vector<std::string> paths;
-  bool several = false;
-
- private:
-  void open_next_file() {
-    unpacker_.reset();
-    if (opened_ == paths.size()) return;
-    const std::string& path = paths[opened_++];
-    const auto copy = copies_.find(path);
-    const auto file =
-        std::make_shared<InputFile>(copy != copies_.end() ? copy->second->path_while_open() : path);
-    unpacker_.emplace(path, stream_from_file(file), skipped, file, encoding_);
-    const std::lock_guard lock(progress_mutex_);
-    size_of_earlier_files_ += file_ ? file_->size().value_or(0) : 0;
-    file_ = file;
-  }
-
-  std::string encoding_;
-  PipeCopies copies_;
-  std::size_t opened_ = 0;
-  std::optional<Unpacker> unpacker_;
-
-  std::optional<std::uint64_t> total_size_;
-  std::mutex progress_mutex_;
-  std::uint64_t size_of_earlier_files_ = 0;
-  std::shared_ptr<InputFile> file_;
-};
 
 PipeCopies copy_pipes(const std::vector<std::string>& arguments, const std::string& scratch,
                       const JobContext& context) {
@@ -112,21 +55,44 @@ PipeCopies copy_pipes(const std::vector<std::string>& arguments, const std::stri
   return copies;
 }
 
-Inputs::Inputs(const std::vector<std::string>& arguments, const std::string& encoding,
-               const PipeCopies& copies)
-    : walk_(std::make_unique<Walk>(arguments, encoding, copies)) {}
+Inputs::Inputs(const std::vector<std::string>& arguments, std::string encoding, PipeCopies copies)
+    : paths_(list_files(arguments, skipped_)),
+      encoding_(std::move(encoding)),
+      copies_(std::move(copies)),
+      total_size_(total_size(paths_)) {
+  open_next_file();
+  has_several_sources_ = paths_.size() > 1 || (unpacker_ && unpacker_->is_archive() &&
+                                               !is_archive_of_one(paths_.front()));
+}
 
 Inputs::~Inputs() = default;
 
-std::unique_ptr<Source> Inputs::next() { return walk_->next(); }
+std::unique_ptr<Source> Inputs::next() {
+  for (; unpacker_; open_next_file()) {
+    if (std::unique_ptr<Source> source = unpacker_->next()) return source;
+  }
+  return nullptr;
+}
 
-const std::vector<std::string>& Inputs::paths() const { return walk_->paths; }
+std::optional<double> Inputs::share_read() const {
+  if (total_size_ == 0) return std::nullopt;
+  const std::lock_guard lock(progress_mutex_);
+  const std::uint64_t done = size_of_earlier_files_ + file_->position();
+  return std::min(1.0, static_cast<double>(done) / static_cast<double>(total_size_));
+}
 
-bool Inputs::has_several_sources() const { return walk_->several; }
-
-std::optional<double> Inputs::share_read() const { return walk_->share_read(); }
-
-const std::vector<std::string>& Inputs::skipped() const { return walk_->skipped; }
+void Inputs::open_next_file() {
+  unpacker_.reset();
+  if (opened_ == paths_.size()) return;
+  const std::string& path = paths_[opened_++];
+  const auto copy = copies_.find(path);
+  const auto file =
+      std::make_shared<InputFile>(copy != copies_.end() ? copy->second->path_while_open() : path);
+  unpacker_ = std::make_unique<Unpacker>(path, stream_from_file(file), skipped_, file, encoding_);
+  const std::lock_guard lock(progress_mutex_);
+  size_of_earlier_files_ += file_ ? file_->size().value_or(0) : 0;
+  file_ = file;
+}
 
 LikelyText likely_text(const std::vector<std::string>& inputs) {
   constexpr double kEndless = 1e15;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,15 +18,18 @@
 namespace gridmate::formats {
 
 class ArrowTable;
+class InputFile;
+class Unpacker;
 
 /// One text or table: a file, standard input, or a member of an archive. Errors name it, and the
 /// place.
 class Source {
  public:
+  explicit Source(std::string name) : name_(std::move(name)) {}
   virtual ~Source() = default;
 
   /// The path as it was given, "-" for standard input, or "games.zip:member.pgn".
-  virtual const std::string& name() const = 0;
+  const std::string& name() const { return name_; }
 
   /// For Parquet and Arrow, in place of a text.
   virtual std::shared_ptr<const ArrowTable> arrow_table() const { return nullptr; }
@@ -40,6 +44,9 @@ class Source {
   /// Fills `buffer` from `offset`, falling short only at plain_size(). Any number of threads may
   /// call it at once, also after later sources were opened. Throws if the file has changed.
   virtual std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const = 0;
+
+ private:
+  std::string name_;
 };
 
 std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
@@ -86,26 +93,38 @@ class Inputs final : public Sources {
  public:
   /// Throws at once if an argument is missing or unreadable, or is a folder with nothing to read.
   /// `encoding` is as for an Unpacker.
-  explicit Inputs(const std::vector<std::string>& arguments, const std::string& encoding = {},
-                  const PipeCopies& copies = {});
+  explicit Inputs(const std::vector<std::string>& arguments, std::string encoding = {},
+                  PipeCopies copies = {});
   ~Inputs() override;
 
   std::unique_ptr<Source> next() override;
 
   /// The arguments, with each folder replaced by its files.
-  const std::vector<std::string>& paths() const;
+  const std::vector<std::string>& paths() const { return paths_; }
 
   /// Whether rows need a `source` column to tell where they come from.
-  bool has_several_sources() const;
+  bool has_several_sources() const { return has_several_sources_; }
 
   std::optional<double> share_read() const override;
 
   /// Files in folders and archives that were passed over for their names, such as README.md.
-  const std::vector<std::string>& skipped() const;
+  const std::vector<std::string>& skipped() const { return skipped_; }
 
  private:
-  class Walk;
-  std::unique_ptr<Walk> walk_;
+  void open_next_file();
+
+  std::vector<std::string> skipped_;
+  std::vector<std::string> paths_;
+  std::string encoding_;
+  PipeCopies copies_;
+  bool has_several_sources_ = false;
+  std::size_t opened_ = 0;
+  std::unique_ptr<Unpacker> unpacker_;
+
+  std::uint64_t total_size_;  ///< 0 if it is not known
+  mutable std::mutex progress_mutex_;
+  std::uint64_t size_of_earlier_files_ = 0;
+  std::shared_ptr<InputFile> file_;
 };
 
 /// A guess at some inputs, made without reading them.

@@ -16,9 +16,7 @@ class MemorySource final : public formats::Source {
  public:
   enum class Kind { kFile, kStream, kDamagedStream };
 
-  MemorySource(std::string_view text, Kind kind) : text_(text), kind_(kind) {}
-
-  const std::string& name() const override { return name_; }
+  MemorySource(std::string_view text, Kind kind) : Source("memory"), text_(text), kind_(kind) {}
 
   formats::Block read(const formats::Buffers& buffers, std::size_t size) override {
     const std::string_view bytes = text_.substr(offset_, size);
@@ -36,7 +34,6 @@ class MemorySource final : public formats::Source {
   }
 
  private:
-  std::string name_ = "memory";
   std::string_view text_;
   Kind kind_;
   std::size_t offset_ = 0;

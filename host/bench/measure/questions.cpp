@@ -57,9 +57,9 @@ Questions make_questions() {
 /// Stands for a file in the page cache.
 class RepeatedText final : public formats::Source {
  public:
-  RepeatedText(std::string_view text, std::uint64_t bytes) : text_(text), bytes_(bytes) {}
+  RepeatedText(std::string_view text, std::uint64_t bytes)
+      : Source("bench.pgn"), text_(text), bytes_(bytes) {}
 
-  const std::string& name() const override { return name_; }
   std::optional<std::uint64_t> plain_size() const override { return bytes_; }
 
   formats::Block read(const formats::Buffers& buffers, std::size_t size) override {
@@ -77,7 +77,6 @@ class RepeatedText final : public formats::Source {
   }
 
  private:
-  std::string name_ = "bench.pgn";
   std::string_view text_;
   std::uint64_t bytes_;
   std::uint64_t offset_ = 0;

@@ -77,12 +77,10 @@ auto about(const std::string& name, Work work) {
 class Text final : public Source {
  public:
   Text(std::string name, Reader reader, std::shared_ptr<InputFile> plain_file)
-      : name_(std::move(name)), reader_(std::move(reader)), plain_file_(std::move(plain_file)) {}
-
-  const std::string& name() const override { return name_; }
+      : Source(std::move(name)), reader_(std::move(reader)), plain_file_(std::move(plain_file)) {}
 
   Block read(const Buffers& buffers, std::size_t size) override {
-    return about(name_, [&] { return reader_.read_block(buffers, size); });
+    return about(name(), [&] { return reader_.read_block(buffers, size); });
   }
 
   std::optional<std::uint64_t> plain_size() const override {
@@ -90,11 +88,10 @@ class Text final : public Source {
   }
 
   std::size_t read_at(std::uint64_t offset, std::span<char> buffer) const override {
-    return about(name_, [&] { return plain_file_->read_at(offset, buffer); });
+    return about(name(), [&] { return plain_file_->read_at(offset, buffer); });
   }
 
  private:
-  std::string name_;
   Reader reader_;
   std::shared_ptr<InputFile> plain_file_;
 };
@@ -102,9 +99,8 @@ class Text final : public Source {
 class TableSource final : public Source {
  public:
   TableSource(std::string name, std::shared_ptr<const ArrowTable> table, std::uint64_t file_size)
-      : name_(std::move(name)), table_(std::move(table)), file_size_(file_size) {}
+      : Source(std::move(name)), table_(std::move(table)), file_size_(file_size) {}
 
-  const std::string& name() const override { return name_; }
   std::shared_ptr<const ArrowTable> arrow_table() const override { return table_; }
   std::optional<std::uint64_t> plain_size() const override { return file_size_; }
   Block read(const Buffers& /*buffers*/, std::size_t /*size*/) override { refuse(); }
@@ -115,10 +111,9 @@ class TableSource final : public Source {
 
  private:
   [[noreturn]] void refuse() const {
-    throw Error(name_ + ": this is a table of Parquet or Arrow, and no text");
+    throw Error(name() + ": this is a table of Parquet or Arrow, and no text");
   }
 
-  std::string name_;
   std::shared_ptr<const ArrowTable> table_;
   std::uint64_t file_size_;
 };
