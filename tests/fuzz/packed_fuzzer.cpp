@@ -40,7 +40,7 @@ void check(FuzzedDataProvider input) {
                                       .slots = std::vector<formats::TableLayout::Slot>(
                                           std::size_t{plain::kRoles} + plain::kPackedCells),
                                       .is_packed = true},
-                                     {.annotations = true}, {});
+                                     {.annotations = true});
   formats::Cells cells = format.empty_cells();
   format.add_row(cells, 0, [&](std::size_t cell, ByteBuffer& out) {
     if (cell != plain::kMovesCell && input.ConsumeIntegralInRange(0, 15) != 1) return false;
@@ -48,7 +48,7 @@ void check(FuzzedDataProvider input) {
     return true;
   });
   formats::RecordBatch batch;
-  format.TableFormat::read(cells, batch);
+  format.read(cells, batch);
   require(batch.records.size() == 1 &&
           (batch.games.size() == 1) == batch.records[0].errors.empty());
 

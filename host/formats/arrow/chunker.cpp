@@ -313,12 +313,11 @@ Recognition recognise_arrow(const std::shared_ptr<const ArrowTable>& table, cons
   for (const ArrowSchema* column : std::span(table->schema().children, table->schema().n_children))
     names.emplace_back(column->name != nullptr ? column->name : "");
   const auto projection = std::make_shared<Projection>(Projection{table, writer_for});
-  std::unique_ptr<TableFormat> format;
-  if (auto packed = PackedFormat::recognise(table->schema(), names, options)) {
-    projection->writer_for = [own = std::make_shared<PackedFormat>(*packed)](
-                                 const ArrowSchema& type) { return own->writer_for(type); };
+  const Metadata metadata = metadata_of(table->schema());
+  std::unique_ptr<TableFormat> format = PackedFormat::recognise(metadata, names, options);
+  if (format) {
+    projection->writer_for = std::bind_front(PackedFormat::writer_for, metadata);
     projection->may_want_group = options.may_want_group;
-    format = std::move(packed);
   } else {
     const auto layout = choose_layout(
         names, [&](std::size_t column) { return first_values(*table, static_cast<int>(column)); },
@@ -327,10 +326,8 @@ Recognition recognise_arrow(const std::shared_ptr<const ArrowTable>& table, cons
     format = std::make_unique<TableFormat>(*layout, options);
   }
   add_columns(*projection, format->layout());
-  const std::string note = format->layout().note;
   return {.format = std::move(format),
           .column_names = names,
-          .note = note,
           .make_chunker = [projection, wanted = extent != nullptr ? *extent : Extent{}](
                               Chunk blank, const ChunkSource::Read& /*read*/, std::size_t bytes) {
             return std::make_unique<ArrowChunker>(std::move(blank), projection, wanted, bytes);

@@ -55,10 +55,9 @@ std::vector<std::string> tags_of_columns(std::span<const std::string> names) {
 
 }  // namespace
 
-std::unique_ptr<PackedFormat> PackedFormat::recognise(const ArrowSchema& schema,
+std::unique_ptr<PackedFormat> PackedFormat::recognise(const Metadata& metadata,
                                                       std::span<const std::string> names,
                                                       const ReadOptions& options) {
-  Metadata metadata = metadata_of(schema);
   const auto version = metadata.find(kPackedVersionKey);
   if (version != metadata.end() && version->second != kPackedVersion) {
     throw Error("these games are packed in version " + excerpt(version->second) +
@@ -94,10 +93,10 @@ std::unique_ptr<PackedFormat> PackedFormat::recognise(const ArrowSchema& schema,
   layout.first_listed = layout.slots.size();
   for (std::size_t column = 0; wanted.lists_tags && column < tags.size(); ++column)
     if (!tags[column].empty()) layout.slots.push_back({tags[column], column});
-  return std::make_unique<PackedFormat>(std::move(layout), std::move(wanted), std::move(metadata));
+  return std::make_unique<PackedFormat>(std::move(layout), std::move(wanted));
 }
 
-WriteValue PackedFormat::writer_for(const ArrowSchema& column) const {
+WriteValue PackedFormat::writer_for(const Metadata& metadata, const ArrowSchema& column) {
   const std::string name = column.name;
   const auto lists = std::span(kPackedColumns).last(plain::kPackedCells - plain::kClocksCell);
   if (find_named(lists, name) != lists.end()) return numbers_writer_for(column, Annotation::kNone);
@@ -106,45 +105,24 @@ WriteValue PackedFormat::writer_for(const ArrowSchema& column) const {
   if (column.format == "tdD"sv)
     return changing(std::move(write),
                     [](std::string& date) { std::ranges::replace(date, '-', '.'); });
-  if (!metadata_.contains(std::string(kSignedColumnKey) + name)) return write;
+  if (!metadata.contains(std::string(kSignedColumnKey) + name)) return write;
   return changing(std::move(write), [](std::string& number) {
     if (is_digit(number[0])) number.insert(0, "+");
   });
 }
 
-void PackedFormat::read(const Cells& cells, std::size_t first, std::size_t end,
-                        RecordBatch& batch) const {
-  batch.holds_games = batch.is_in_cells = batch.is_packed = true;
-  if (end - first == cells.row_count()) {
-    batch.records.reserve(end);
-    batch.games.starts.reserve(end);
-    batch.games.tokens.reserve(batch.text.size() / plain::kPackedMoveBytes);
-    batch.statements.reserve(end);
+void PackedFormat::add_record(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const {
+  list_tags(row, batch);
+  for (std::size_t cell = plain::kRoles; Column & tag : batch.tags)
+    append_tag(tag, value_of(row[cell++]));
+  Record& record = batch.records.emplace_back(Record{.line = line, .error_line = line});
+  const plain::PackedRow packed(row, batch.tags.size(), options().annotations);
+  if (const std::string_view warning = packed[plain::kWarningCell]; !warning.empty())
+    record.warnings = {stored_message(warning)};
+  if (const std::string_view error = packed[plain::kErrorCell]; !error.empty()) {
+    record.errors = {stored_message(error)};
+    return;
   }
-  for (std::size_t number = first; number < end; ++number) {
-    const std::uint32_t line = batch.line_count + cells.lines[number];
-    if (const auto error = cells.errors.find(number); error != cells.errors.end()) {
-      batch.add_error(error->second, line);
-      continue;
-    }
-    const plain::CellRow row = cells.row(batch.text.data(), number);
-    list_tags(row, batch);
-    for (std::size_t cell = plain::kRoles; Column & tag : batch.tags)
-      append_tag(tag, value_of(row[cell++]));
-    Record& record = batch.records.emplace_back(Record{.line = line, .error_line = line});
-    const plain::PackedRow packed(row, batch.tags.size(), options().annotations);
-    if (const std::string_view warning = packed[plain::kWarningCell]; !warning.empty())
-      record.warnings = {stored_message(warning)};
-    if (const std::string_view error = packed[plain::kErrorCell]; !error.empty()) {
-      record.errors = {stored_message(error)};
-    } else {
-      add_game(row, packed, record, batch);
-    }
-  }
-}
-
-void PackedFormat::add_game(plain::CellRow row, const plain::PackedRow& packed, Record& record,
-                            RecordBatch& batch) const {
   Statement statement;
   if (!packed.is_whole() || !packed.read_statement(statement)) {
     record.errors = {

@@ -369,7 +369,7 @@ class PgnParser {
 
 class PgnFormat final : public RecordFormat {
  public:
-  explicit PgnFormat(ReadOptions options) : options_(std::move(options)) {}
+  using RecordFormat::RecordFormat;
 
   std::size_t next_boundary(std::string_view text, std::size_t from) const override {
     std::uint32_t lines = 0;
@@ -380,13 +380,10 @@ class PgnFormat final : public RecordFormat {
 
   void parse(RecordBatch& batch, std::string_view part) const override {
     batch.holds_games = true;
-    PgnParser(options_, batch).parse(part);
+    PgnParser(options(), batch).parse(part);
   }
 
   std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kPgn}; }
-
- private:
-  ReadOptions options_;
 };
 
 }  // namespace

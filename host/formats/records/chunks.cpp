@@ -134,6 +134,7 @@ void Chunker::take_over(Recognition recognition, std::string_view sample, ChunkB
                     system::counted(recognition.title_lines, "line") + " above the " +
                     (column_names_.empty() ? "first game" : "header"));
   }
+  if (const TableFormat* table = format_->as_table()) recognition.note += table->layout().note;
   if (!recognition.note.empty()) notes.push_back(source_->name() + ": " + recognition.note);
   if (recognition.make_chunker) {
     special_ =

@@ -30,16 +30,9 @@ class EpdCells final : public TableFormat {
 
   std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kEpdCells}; }
 
-  void read(const Cells& cells, std::size_t first, std::size_t end,
-            RecordBatch& batch) const override {
-    for (std::size_t row = first; row < end; ++row) {
-      const std::uint32_t line = batch.line_count + cells.lines[row];
-      if (const auto error = cells.errors.find(row); error != cells.errors.end()) {
-        batch.add_error(error->second, line);
-      } else {
-        batch.add_epd(cells.row(cells.text->data(), row)[plain::kFenCell], line, options());
-      }
-    }
+ private:
+  void add_record(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const override {
+    batch.add_epd(row[plain::kFenCell], line, options());
   }
 };
 

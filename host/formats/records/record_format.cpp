@@ -12,6 +12,26 @@
 namespace gridmate::formats {
 namespace {
 
+/// A FEN or an EPD record a line.
+class EpdFormat final : public RecordFormat {
+ public:
+  using RecordFormat::RecordFormat;
+
+  void parse(RecordBatch& batch, std::string_view part) const override {
+    constexpr std::size_t kShortLine = 32;
+    if (batch.records.empty()) {
+      batch.records.reserve(part.size() / kShortLine);
+      batch.positions.reserve(part.size() / kShortLine);
+    }
+    for_each_record_line(batch, batch.line_count, part,
+                         [&](std::string_view content, std::uint32_t number) {
+                           batch.add_epd(content, number, options());
+                         });
+  }
+
+  std::optional<Syntax> syntax() const override { return Syntax{plain::Kind::kEpd}; }
+};
+
 bool resembles_pgn(std::string_view line) {
   return starts_with_tag(line) || line.starts_with('{') ||
          equal_ignoring_case(line.substr(0, 5), "[pgn]") ||
@@ -100,7 +120,7 @@ class Recogniser {
   Recognition fen_lines() const {
     if (!undecided_.empty() && !options_.fen_column.empty()) throw Failure(why_no_table());
     if (!options_.moves_column.empty()) throw Failure(why_no_table());
-    return {make_epd_format(options_)};
+    return {std::make_unique<EpdFormat>(options_)};
   }
 
   Recognition unknown() const {
@@ -109,7 +129,7 @@ class Recogniser {
     const bool is_cut = sample_.size() == kSampleBytes;
     if (is_cut && !(options_.fen_column.empty() && options_.moves_column.empty()))
       throw Error(limit);
-    if (undecided_.empty() && !is_cut) return {make_epd_format(options_)};
+    if (undecided_.empty() && !is_cut) return {std::make_unique<EpdFormat>(options_)};
     Recognition found = fen_lines();
     if (is_cut) found.note = limit + "; each line was read as a position";
     if (undecided_.size() > 1 && names_in(undecided_[0].text).size() > 1)
@@ -135,10 +155,6 @@ std::size_t RecordFormat::next_boundary(std::string_view text, std::size_t from)
 
 Recognition recognise(std::string_view sample, const ReadOptions& options) {
   return Recogniser(sample, options).run();
-}
-
-bool has_boundaries(std::string_view sample, const ReadOptions& options) {
-  return !recognise(sample, options).make_chunker;
 }
 
 }  // namespace gridmate::formats

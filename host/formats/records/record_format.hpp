@@ -24,6 +24,7 @@ class TableFormat;
 /// Any number of threads may use one at once.
 class RecordFormat {
  public:
+  explicit RecordFormat(ReadOptions options) : options_(std::move(options)) {}
   virtual ~RecordFormat() = default;
 
   virtual bool holds_games() const { return false; }
@@ -39,10 +40,15 @@ class RecordFormat {
 
   /// Nothing unless a device can scan its plain records.
   virtual std::optional<Syntax> syntax() const { return std::nullopt; }
+
+ protected:
+  const ReadOptions& options() const { return options_; }
+
+ private:
+  ReadOptions options_;
 };
 
 std::unique_ptr<RecordFormat> make_pgn_format(const ReadOptions& options);
-std::unique_ptr<RecordFormat> make_epd_format(const ReadOptions& options);
 
 struct Chunk;
 
@@ -66,7 +72,7 @@ struct Recognition {
   std::size_t header_lines = 0;  ///< the lines before the records: a table's titles and header
   std::size_t title_lines = 0;   ///< those of them that say something, and are skipped
   std::vector<std::string> column_names{};  ///< of that header, or of the first JSON objects
-  std::string note{};
+  std::string note{};                       ///< besides that of a table's layout
 
   /// For a text that can be cut only from its front. `blank` is a chunk of it without content.
   std::function<std::unique_ptr<ChunkSource>(Chunk blank, ChunkSource::Read, std::size_t bytes)>
@@ -78,9 +84,6 @@ inline constexpr std::size_t kSampleBytes = std::size_t{64} << 10;
 
 /// Tells the format from the start of a text. Throws if `options` name a column that it lacks.
 Recognition recognise(std::string_view sample, const ReadOptions& options);
-
-/// Whether a text that starts so can be read from its middle.
-bool has_boundaries(std::string_view sample, const ReadOptions& options);
 
 /// For formats of a record a line: calls `parse(content, number)` for each line that holds one, and
 /// counts the lines on in `number`. `batch` gets the error of one that is too long.

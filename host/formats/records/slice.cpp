@@ -73,7 +73,7 @@ std::vector<std::uint64_t> find_cuts(const File& file, std::uint64_t size,
   std::string text = is_zstd ? sample_of(text_of_frames(file, 0, total)) : start;
   if (!is_bare_text(text)) return {};
   normalise_line_ends(text);
-  if (!has_boundaries(text, options)) return {};
+  if (recognise(text, options).make_chunker) return {};
   return is_zstd ? cuts_between_frames(file, size) : even_cuts(total, size);
 }
 

@@ -25,7 +25,7 @@ bool is_name_line(std::string_view line) { return line.starts_with("id "); }
 /// Lines of "id NAME", "epd FEN" and "perft DEPTH NODES".
 class BlockSuite final : public RecordFormat {
  public:
-  explicit BlockSuite(ReadOptions options) : options_(std::move(options)) {}
+  using RecordFormat::RecordFormat;
 
   std::size_t next_boundary(std::string_view text, std::size_t from) const override {
     for (;;) {
@@ -44,7 +44,7 @@ class BlockSuite final : public RecordFormat {
     std::string name;
     std::uint32_t first_line = 0;
     const auto end_block = [&] {
-      if (!epd.empty()) add_as_epd(batch, std::exchange(epd, {}), first_line, options_);
+      if (!epd.empty()) add_as_epd(batch, std::exchange(epd, {}), first_line, options());
     };
     for_each_record_line(batch, batch.line_count, part,
                          [&](std::string_view line, std::uint32_t number) {
@@ -63,9 +63,6 @@ class BlockSuite final : public RecordFormat {
                          });
     end_block();
   }
-
- private:
-  ReadOptions options_;
 };
 
 /// Empty unless whole numbers are all that the text has.
@@ -85,13 +82,13 @@ std::vector<std::string_view> numbers_in(std::string_view text) {
 class NumberSuite final : public RecordFormat {
  public:
   NumberSuite(ReadOptions options, bool has_depths)
-      : options_(std::move(options)), has_depths_(has_depths) {}
+      : RecordFormat(std::move(options)), has_depths_(has_depths) {}
 
   void parse(RecordBatch& batch, std::string_view part) const override {
     for_each_record_line(batch, batch.line_count, part,
                          [&](std::string_view line, std::uint32_t number) {
                            const std::string_view counts = parse_fen(line).operations;
-                           if (counts.empty()) return batch.add_epd(line, number, options_);
+                           if (counts.empty()) return batch.add_epd(line, number, options());
                            const std::vector<std::string_view> numbers = numbers_in(counts);
                            std::string epd(line.data(), counts.data());
                            for (std::size_t i = 0; i < numbers.size(); ++i) {
@@ -101,12 +98,11 @@ class NumberSuite final : public RecordFormat {
                            // What is no number gets the error of a count.
                            if (numbers.empty() && counts.find_first_not_of(",;|") != kNowhere)
                              epd.append(" ;D1 ").append(counts);
-                           add_as_epd(batch, epd, number, options_);
+                           add_as_epd(batch, epd, number, options());
                          });
   }
 
  private:
-  ReadOptions options_;
   bool has_depths_;
 };
 

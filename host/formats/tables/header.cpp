@@ -30,11 +30,9 @@ Recognition table(char delimiter, const Texts& names, std::size_t header_lines,
                   std::string_view rows, TableLayout layout, const ReadOptions& options) {
   const bool has_long_cells = layout.holds_games && rows.find('"') != kNowhere;
   const Dialect dialect{delimiter, has_long_cells ? kLookAheadForGames : kLookAhead};
-  std::string note = layout.note;
   return {.format = make_delimited_format(dialect, names, std::move(layout), options),
           .header_lines = header_lines,
-          .column_names = header_lines > 0 ? names : Texts(),
-          .note = std::move(note)};
+          .column_names = header_lines > 0 ? names : Texts()};
 }
 
 /// Whether two cells differ in their numbers at most, as "a1" and "a2" do.

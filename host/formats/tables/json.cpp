@@ -202,10 +202,8 @@ class FieldSample {
 };
 
 Recognition json_table(const FieldSample& fields, TableLayout layout, const ReadOptions& options) {
-  std::string note = layout.note;
   return {.format = std::make_unique<JsonFormat>(std::move(layout), options),
-          .column_names = fields.names,
-          .note = std::move(note)};
+          .column_names = fields.names};
 }
 
 Recognition json_document(const FieldSample& fields, TableLayout layout, const ReadOptions& options,

@@ -12,7 +12,7 @@ Cells TableFormat::gather(std::string_view /*text*/) const {
 
 std::optional<Syntax> TableFormat::syntax() const {
   // A device keeps no further cells.
-  if (layout_.slots.size() > plain::kRoles + options_.tags.size()) return std::nullopt;
+  if (layout_.slots.size() > plain::kRoles + options().tags.size()) return std::nullopt;
   return Syntax{holds_games() ? plain::Kind::kGameCells : plain::Kind::kPositionCells};
 }
 
@@ -27,50 +27,58 @@ void TableFormat::read(const Cells& cells, std::size_t first, std::size_t end,
                        RecordBatch& batch) const {
   batch.holds_games = holds_games();
   batch.is_in_cells = true;
+  batch.is_packed = layout_.is_packed;
   const char* const text = holds_games() ? batch.text.data() : cells.text->data();
-  const plain::Role needed = holds_games() ? plain::kMovesCell : plain::kFenCell;
+  if (layout_.is_packed && end - first == cells.row_count()) {
+    batch.records.reserve(end);
+    batch.games.starts.reserve(end);
+    batch.games.tokens.reserve(batch.text.size() / plain::kPackedMoveBytes);
+    batch.statements.reserve(end);
+  }
   for (std::size_t number = first; number < end; ++number) {
-    const plain::CellRow row = cells.row(text, number);
     const std::uint32_t line = batch.line_count + cells.lines[number];
     if (const auto error = cells.errors.find(number); error != cells.errors.end()) {
       batch.add_error(error->second, line);
       continue;
     }
-    if (options_.lists_tags) {
-      const auto [own, later] = cells.fields->equal_range(number);
-      std::for_each(own, later, [&](const auto& field) {
-        batch.list_tag(field.second.first, field.second.second);
-      });
+    if (options().lists_tags) {
+      for (auto [own, later] = cells.fields->equal_range(number); own != later; ++own)
+        batch.list_tag(own->second.first, own->second.second);
     }
-    list_tags(row, batch);
-    if (holds_games() ? row[needed].data() == nullptr : trim(row[needed]).empty()) {
-      batch.records.push_back({.line = line, .error_line = line, .errors = {nothing_in(needed)}});
-    } else if (!holds_games()) {
-      add_position(row, line, batch);
-    } else {
-      if (!batch.plain_first || !take_plain_row(row, line, options_, batch))
-        parse_game_in_row(row, line, options_, batch);
-      continue;
-    }
-
-    std::size_t cell = plain::kRoles;
-    for (Column& tag : batch.tags) append_tag(tag, value_of(row[cell++]));
-    if (cell < cells.width) batch.cells.resize(batch.records.size());
-    for (; cell < cells.width; ++cell) batch.cells.back().emplace_back(row[cell]);
+    add_record(cells.row(text, number), line, batch);
   }
 }
 
+void TableFormat::add_record(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const {
+  list_tags(row, batch);
+  const plain::Role needed = holds_games() ? plain::kMovesCell : plain::kFenCell;
+  if (holds_games() ? row[needed].data() == nullptr : trim(row[needed]).empty()) {
+    batch.records.push_back({.line = line, .error_line = line, .errors = {nothing_in(needed)}});
+  } else if (!holds_games()) {
+    add_position(row, line, batch);
+  } else {
+    if (!batch.plain_first || !take_plain_row(row, line, options(), batch))
+      parse_game_in_row(row, line, options(), batch);
+    return;
+  }
+
+  std::size_t cell = plain::kRoles;
+  for (Column& tag : batch.tags) append_tag(tag, value_of(row[cell++]));
+  if (cell < layout_.slots.size()) batch.cells.resize(batch.records.size());
+  for (; cell < layout_.slots.size(); ++cell) batch.cells.back().emplace_back(row[cell]);
+}
+
 void TableFormat::list_tags(plain::CellRow row, RecordBatch& batch) const {
-  if (!options_.lists_tags) return;
+  if (!options().lists_tags) return;
   for (std::size_t cell = layout_.first_listed; cell < layout_.slots.size(); ++cell) {
     const auto& [name, column] = layout_.slots[cell];
     if (row[cell].data() != nullptr && !name.empty() &&
         column != layout_.slots[plain::kMovesCell].column)
       batch.list_tag(name, row[cell]);
   }
-  for (std::size_t tag = 0; !layout_.is_packed && tag < options_.tags.size(); ++tag) {
+  for (std::size_t tag = 0; !layout_.is_packed && tag < options().tags.size(); ++tag) {
     if (const auto value = value_of(row[plain::kRoles + tag]))
-      batch.list_tag(options_.tags[tag], *value);
+      batch.list_tag(options().tags[tag], *value);
   }
 }
 
@@ -80,7 +88,7 @@ void TableFormat::add_position(plain::CellRow row, std::uint32_t line, RecordBat
   if (variant == Variant::kUnsupported) {
     batch.records.push_back({.line = line, .errors = {{"unsupported_variant", excerpt(name)}}});
   } else {
-    batch.add_position(trim(row[plain::kFenCell]), line, options_, variant == Variant::kChess960);
+    batch.add_position(trim(row[plain::kFenCell]), line, options(), variant == Variant::kChess960);
   }
 }
 

@@ -11,7 +11,7 @@ namespace gridmate::formats {
 class TableFormat : public RecordFormat {
  public:
   TableFormat(TableLayout layout, ReadOptions options)
-      : layout_(std::move(layout)), options_(std::move(options)) {}
+      : RecordFormat(std::move(options)), layout_(std::move(layout)) {}
 
   const TableLayout& layout() const { return layout_; }
   Cells empty_cells() const { return Cells(layout_.slots.size(), layout_.is_packed); }
@@ -47,8 +47,7 @@ class TableFormat : public RecordFormat {
 
   /// Adds the records of the rows from `first` up to `end`. For games, the batch's text must be
   /// that of the cells, or a copy.
-  virtual void read(const Cells& cells, std::size_t first, std::size_t end,
-                    RecordBatch& batch) const;
+  void read(const Cells& cells, std::size_t first, std::size_t end, RecordBatch& batch) const;
 
   /// Adds all, and leaves their text with the batch.
   void read(const Cells& cells, RecordBatch& batch) const;
@@ -59,17 +58,17 @@ class TableFormat : public RecordFormat {
   const TableFormat* as_table() const final { return this; }
 
  protected:
-  const ReadOptions& options() const { return options_; }
-
   /// For the record that comes next.
   void list_tags(plain::CellRow row, RecordBatch& batch) const;
 
  private:
+  /// Adds the one record of a row.
+  virtual void add_record(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const;
+
   void add_position(plain::CellRow row, std::uint32_t line, RecordBatch& batch) const;
   Diagnostic nothing_in(plain::Role role) const;
 
   TableLayout layout_;
-  ReadOptions options_;
 };
 
 /// A batch of one record: the game in a cell, or its error.
