@@ -121,7 +121,6 @@ class FileTable : public ArrowTable {
 };
 
 std::unique_ptr<ArrowTable> open_parquet(const ArrowFileBytes& bytes);
-std::unique_ptr<ArrowTable> open_ipc_file(const ArrowFileBytes& bytes);
-std::unique_ptr<ArrowTable> open_ipc_stream(const ArrowFileBytes& bytes);
+std::unique_ptr<ArrowTable> open_ipc(const ArrowFileBytes& bytes);
 
 }  // namespace gridmate::formats

@@ -153,12 +153,9 @@ class IpcStreamTable final : public IpcTable {
 
 }  // namespace
 
-std::unique_ptr<ArrowTable> open_ipc_file(const ArrowFileBytes& bytes) {
+std::unique_ptr<ArrowTable> open_ipc(const ArrowFileBytes& bytes) {
+  if (bytes.read) return std::make_unique<IpcStreamTable>(bytes);
   return std::make_unique<IpcFileTable>(bytes);
-}
-
-std::unique_ptr<ArrowTable> open_ipc_stream(const ArrowFileBytes& bytes) {
-  return std::make_unique<IpcStreamTable>(bytes);
 }
 
 }  // namespace gridmate::formats

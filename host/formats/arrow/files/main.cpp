@@ -3,12 +3,7 @@
 namespace gridmate::formats {
 
 ArrowTable* gridmate_open_arrow_file(ArrowFileKind kind, const ArrowFileBytes& bytes) {
-  switch (kind) {
-    case ArrowFileKind::kParquet: return open_parquet(bytes).release();
-    case ArrowFileKind::kIpcFile: return open_ipc_file(bytes).release();
-    case ArrowFileKind::kIpcStream: break;
-  }
-  return open_ipc_stream(bytes).release();
+  return (kind == ArrowFileKind::kParquet ? open_parquet(bytes) : open_ipc(bytes)).release();
 }
 
 }  // namespace gridmate::formats
