@@ -41,24 +41,16 @@ CLI::Option* add_flag(CLI::App& command, const std::shared_ptr<api::OptionTable>
         [table, name](std::int64_t count) { table->set(name, count > 0 ? "true" : "false"); },
         option.help);
   }
-  const auto take = [table, name](const std::vector<std::string>& values) {
+  const auto take = [table, name](const CLI::results_t& values) {
     for (const std::string& value : values) table->set(name, value);
+    return true;
   };
-  if (option.kind != Option::Kind::kList && option.kind != Option::Kind::kInputs) {
-    return command
-        .add_option(
-            flags_of(option),
-            [take](const CLI::results_t& values) {
-              take(values);
-              return true;
-            },
-            option.help)
-        ->type_name(option.value_name);
-  }
   CLI::Option* flag =
-      command.add_option_function<std::vector<std::string>>(flags_of(option), take, option.help)
-          ->type_name(option.value_name);
-  return option.kind == Option::Kind::kList ? flag->delimiter(',')->allow_extra_args(false) : flag;
+      command.add_option(flags_of(option), take, option.help)->type_name(option.value_name);
+  constexpr int kNoLimit = -1;
+  if (option.kind == Option::Kind::kInputs) flag->expected(1, kNoLimit)->allow_extra_args();
+  if (option.kind == Option::Kind::kList) flag->expected(1, kNoLimit)->delimiter(',');
+  return flag;
 }
 
 /// They would be those of another request, and have no effect.
@@ -70,18 +62,22 @@ void refuse_flags_before_subcommand(const CLI::App& command) {
   }
 }
 
-/// The flags of a command are the options of its request.
-template <class Request>
-CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, const char* help) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  const auto request = std::make_shared<Request>();
-  const auto table = std::make_shared<api::OptionTable>(api::options_of(*request));
+void add_flags(CLI::App& command, api::OptionTable options) {
+  const auto table = std::make_shared<api::OptionTable>(std::move(options));
   std::map<std::string, CLI::Option*> flags;
   for (const Option& option : table->options()) {
     CLI::Option* flag = flags[option.name] = add_flag(command, table, option);
     flag->group(name_of(option.group))->required(option.required);
     if (!option.excludes.empty()) flag->excludes(flags.at(option.excludes));
   }
+}
+
+/// The flags of a command are the options of its request.
+template <class Request>
+CLI::App& add_command(CLI::App& app, Invocation& invocation, const char* name, const char* help) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  const auto request = std::make_shared<Request>();
+  add_flags(command, api::options_of(*request));
   if (!std::is_same_v<Request, api::UciRequest>) {
     command.add_flag("-q,--quiet", invocation.quiet, "Show no progress and no summary")
         ->group(name_of(Option::Group::kOutput));
