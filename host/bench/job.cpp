@@ -1,10 +1,10 @@
 #include "host/bench/job.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ctime>
 #include <map>
 
 #include "host/bench/measure/measure.hpp"
@@ -158,6 +158,13 @@ void check_devices(const Devices& all_devices, const BenchRequest& request,
   }
 }
 
+std::string now_in_utc() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
+}
+
 /// The level gives what the request leaves open.
 RunPlan plan_of(const BenchRequest& request) {
   using namespace std::chrono_literals;
@@ -256,7 +263,7 @@ std::optional<BenchReport> run_bench(const BenchRequest& request, std::string_vi
   const RunPlan plan = plan_of(request);
   const std::vector<BenchDevice> bench_devices = find_bench_devices(request.backend, plan.patience);
   Results results{.program_version = std::string(version),
-                  .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                  .started = now_in_utc(),
                   .burn_in = plan.burn_in,
                   .tolerance = request.tolerance,
                   .devices = list_all_devices(cluster, bench_devices),

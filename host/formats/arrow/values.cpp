@@ -1,11 +1,11 @@
 #include "host/formats/arrow/values.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 #include <utility>
 
 #include "core/error.hpp"
@@ -107,7 +107,12 @@ WriteValue numbers(Number /*type*/) {
   return spelling<Number>([](Number number) { return fmt::to_string(number); });
 }
 
-/// ISO 8601, in UTC. `pattern` is strftime's, and `unit` is Arrow's letter for it, or 'D' for days.
+// ISO 8601, as formats for the six numbers from the year to the second.
+constexpr const char* kIsoDate = "{:04}-{:02}-{:02}";
+constexpr const char* kIsoTime = "{3:02}:{4:02}:{5:02}";
+constexpr const char* kIsoDateAndTime = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}";
+
+/// In UTC. `unit` is Arrow's letter for it, or 'D' for days.
 template <class Ticks>
 WriteValue times(const char* pattern, char unit) {
   const int digits = unit == 'm' ? 3 : unit == 'u' ? 6 : unit == 'n' ? 9 : 0;
@@ -118,7 +123,9 @@ WriteValue times(const char* pattern, char unit) {
         unit == 'D' ? ticks * kSecondsPerDay : ticks / per_second - (ticks % per_second < 0);
     std::tm time{};
     if (gmtime_r(&seconds, &time) == nullptr) return fmt::to_string(ticks);
-    const std::string whole = fmt::format(fmt::runtime(pattern), time);
+    const std::string whole =
+        fmt::format(fmt::runtime(pattern), time.tm_year + 1900L, time.tm_mon + 1, time.tm_mday,
+                    time.tm_hour, time.tm_min, time.tm_sec);
     return part == 0 ? whole : fmt::format("{}.{:0{}}", whole, part, digits);
   });
 }
@@ -247,11 +254,11 @@ WriteValue writer_for(const ArrowSchema& type) {
   if (format.starts_with("d:")) return decimals(type.format);
   if (format == "+l") return lists<std::int32_t>(type);
   if (format == "+L") return lists<std::int64_t>(type);
-  if (format == "tdD") return times<std::int32_t>("{:%Y-%m-%d}", 'D');
-  if (format == "tdm") return times<std::int64_t>("{:%Y-%m-%d}", 'm');
-  if (format == "tts" || format == "ttm") return times<std::int32_t>("{:%H:%M:%S}", format[2]);
-  if (format == "ttu" || format == "ttn") return times<std::int64_t>("{:%H:%M:%S}", format[2]);
-  if (consume(format, "ts")) return times<std::int64_t>("{:%Y-%m-%d %H:%M:%S}", format[0]);
+  if (format == "tdD") return times<std::int32_t>(kIsoDate, 'D');
+  if (format == "tdm") return times<std::int64_t>(kIsoDate, 'm');
+  if (format == "tts" || format == "ttm") return times<std::int32_t>(kIsoTime, format[2]);
+  if (format == "ttu" || format == "ttn") return times<std::int64_t>(kIsoTime, format[2]);
+  if (consume(format, "ts")) return times<std::int64_t>(kIsoDateAndTime, format[0]);
   return for_integer(format, [](auto integer) { return numbers(integer); });
 }
 
