@@ -44,7 +44,10 @@ set(GRIDMATE_CODECS LibArchive::LibArchive BZip2::BZip2 LibLZMA::LibLZMA ZLIB::Z
 set(fetched ${PROJECT_SOURCE_DIR}/build-tools)
 set(wheels nvml)
 if(GRIDMATE_PARQUET)
-  find_package(Parquet 21 QUIET)
+  find_package(Parquet QUIET) # asked for 21, it would refuse every later version
+  if(Parquet_VERSION VERSION_LESS 21)
+    set(Parquet_FOUND OFF)
+  endif()
 endif()
 if(NOT Parquet_FOUND)
   list(APPEND wheels pyarrow)
