@@ -279,19 +279,14 @@ void play_line(std::string_view moves, ParsedFen& parsed) {
   while (!(moves = trim(moves)).empty()) {
     const std::string_view word(moves.begin(), std::ranges::find_if(moves, is_blank));
     moves.remove_prefix(word.size());
-    const std::optional<Move> move = parse_uci(trail.back(), word);
-    if (!move) {
-      parsed.errors = {
-          {"illegal_move", excerpt(word) + " is not a legal UCI move in " + to_fen(trail.back())}};
-      return;
-    }
+    parsed.errors = play_moves(std::array{std::string(word)}, parsed.position);
+    if (!parsed.errors.empty()) return;
     if (trail.size() > kMaxPlies) {
       parsed.errors = {{"too_many_plies", "more than " + std::to_string(kMaxPlies)}};
       return;
     }
-    trail.push_back(play(trail.back(), *move));
+    trail.push_back(parsed.position);
   }
-  parsed.position = trail.back();
   if (occurrences(trail, static_cast<int>(trail.size()) - 1) >= 3) {
     parsed.warnings.push_back(
         {"history_dropped", "the moves repeat their last position, which only a game can show"});
@@ -316,6 +311,16 @@ StartAndMoves split_at_moves(std::string_view text) {
   return parts.moves.data() == nullptr || parse_start(parts.start, false).operations.empty()
              ? parts
              : StartAndMoves{text};
+}
+
+Diagnostics play_moves(std::span<const std::string> moves, Position& position) {
+  for (const std::string& text : moves) {
+    const std::optional<Move> move = parse_uci(position, text);
+    if (!move)
+      return {{"illegal_move", excerpt(text) + " is not a legal UCI move in " + to_fen(position)}};
+    position = play(position, *move);
+  }
+  return {};
 }
 
 bool resembles_fen(std::string_view text) {

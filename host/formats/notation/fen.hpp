@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include "core/board/board.hpp"
@@ -35,6 +36,9 @@ struct StartAndMoves {
 
 /// "startpos" becomes the FEN that it stands for.
 StartAndMoves split_at_moves(std::string_view text);
+
+/// Plays moves that are given in UCI notation. Returns the error of the first that is not legal.
+Diagnostics play_moves(std::span<const std::string> moves, Position& position);
 
 /// Whether a text starts with something meant as a position, right or wrong.
 bool resembles_fen(std::string_view text);

@@ -1,7 +1,5 @@
 #include "host/formats/records/fens.hpp"
 
-#include "core/rules/play.hpp"
-#include "host/formats/notation/moves.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/header.hpp"
 #include "host/formats/tables/table_format.hpp"
@@ -115,16 +113,6 @@ ParsedFen parse_position(std::string_view text, bool chess960) {
   if (text == "startpos") return {start_position(chess960)};
   if (std::optional<Diagnostic> flaw = flaw_of(text)) return {.errors = {std::move(*flaw)}};
   return parse_fen(content_of(text), chess960);
-}
-
-Diagnostics play_moves(std::span<const std::string> moves, Position& position) {
-  for (const std::string& text : moves) {
-    const std::optional<Move> move = parse_uci(position, text);
-    if (!move)
-      return {{"illegal_move", excerpt(text) + " is not a legal UCI move in " + to_fen(position)}};
-    position = play(position, *move);
-  }
-  return {};
 }
 
 }  // namespace gridmate::formats

@@ -47,7 +47,4 @@ class TextChunks {
 /// A FEN, or "startpos".
 ParsedFen parse_position(std::string_view text, bool chess960);
 
-/// Plays moves that are given in UCI notation. Returns the error of the first that is not legal.
-Diagnostics play_moves(std::span<const std::string> moves, Position& position);
-
 }  // namespace gridmate::formats
