@@ -57,7 +57,7 @@ inline constexpr std::array<GaugeNames, 9> kGauges{{
 
 /// One of the reasons that a driver gives for a low clock.
 struct Throttle {
-  std::uint64_t bits;  ///< NVML's
+  std::uint64_t bits;  ///< NVML's, which saved results hold too
   std::string_view key;
   std::string_view cause;
   bool is_defect;  ///< a healthy GPU under load may well be at its power limit

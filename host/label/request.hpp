@@ -11,7 +11,7 @@
 #include "core/engines/stream.hpp"
 #include "core/keys/move_space.hpp"
 #include "host/cluster/devices.hpp"
-#include "host/formats/arrow/memory.hpp"
+#include "host/formats/arrow/table.hpp"
 #include "host/formats/packed/writer.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
@@ -29,7 +29,7 @@ inline constexpr std::uint32_t kMostBudget = 100'000'000;
 struct LabelRequest {
   std::vector<std::string> inputs;
   std::shared_ptr<const formats::Fens> fens;  ///< either in place of `inputs`
-  std::shared_ptr<const formats::MemoryTable> table;
+  std::shared_ptr<const formats::ArrowTable> table;
 
   std::vector<std::string> columns;
   std::vector<std::string> tags;

@@ -52,6 +52,19 @@ TEST_CASE("every gauge is read from a new driver and from an old one", "[bench]"
   CHECK(telemetry.nominal == bench::Gauges{1980, 2619, {}, {}, 700, 16, 5});
 }
 
+TEST_CASE("the throttles have the bits that NVML gives them", "[bench]") {
+  const auto bits = std::to_array<std::uint64_t>({
+      nvmlClocksEventReasonSwThermalSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown,
+      nvmlClocksThrottleReasonHwPowerBrakeSlowdown,
+      nvmlClocksThrottleReasonHwSlowdown,
+      nvmlClocksEventReasonSwPowerCap,
+      nvmlClocksEventReasonApplicationsClocksSetting | nvmlClocksEventReasonSyncBoost |
+          nvmlClocksEventReasonDisplayClockSetting,
+      nvmlClocksEventReasonBoardLimit | nvmlClocksEventReasonReliability,
+  });
+  CHECK(std::ranges::equal(kThrottles, bits, {}, &Throttle::bits));
+}
+
 TEST_CASE("what NVML cannot tell is left out, with the reason", "[bench]") {
   CHECK_THAT(sensed("", "absent").trouble, has_text("NVML cannot be loaded"));
   CHECK(sensed("unloaded").trouble == "nvmlInit_v2: Driver Not Loaded");

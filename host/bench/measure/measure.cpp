@@ -12,13 +12,24 @@
 #include <map>
 #include <mutex>
 
-#include "host/bench/measure/nvml.hpp"
 #include "host/bench/measure/trials.hpp"
 #include "host/bench/measure/units.hpp"
 #include "host/bench/verdict.hpp"
 
+#ifdef GRIDMATE_HAS_NVML
+#include "host/bench/measure/nvml.hpp"
+#endif
+
 namespace gridmate::jobs::bench {
 namespace {
+
+#ifndef GRIDMATE_HAS_NVML
+struct Sensors {
+  explicit Sensors(const std::string& /*pci_address*/) {}
+  void read(double /*seconds*/) {}
+  static Telemetry telemetry() { return {.trouble = "this gridmate was built without nvml.h"}; }
+};
+#endif
 
 /// What a device has done so far. It can be read while the device's thread hangs.
 class Log {

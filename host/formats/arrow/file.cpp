@@ -1,9 +1,26 @@
 #include "host/formats/arrow/file.hpp"
 
 #include "core/error.hpp"
+#include "host/formats/arrow/chunker.hpp"
 #include "host/system/module.hpp"
 
 namespace gridmate::formats {
+namespace {
+
+[[noreturn]] void refuse_without_arrow() {
+  throw Error(
+      "this gridmate was built without Parquet and Arrow IPC: build it again with "
+      "GRIDMATE_PARQUET=ON and python3-venv installed, where pip can get pyarrow");
+}
+
+}  // namespace
+
+#ifndef GRIDMATE_HAS_ARROW
+Recognition recognise_arrow(const std::shared_ptr<const ArrowTable>& /*table*/,
+                            const Extent* /*extent*/, const ReadOptions& /*options*/) {
+  refuse_without_arrow();
+}
+#endif
 
 std::optional<ArrowFileKind> arrow_file_kind(std::string_view first_bytes) {
   using namespace std::string_view_literals;
@@ -37,11 +54,7 @@ std::shared_ptr<const ArrowTable> open_arrow_file(ArrowFileKind kind, Reader rea
 
 void* arrow_module_entry(const char* name) {
   const auto path = system::find_module("parquet");
-  if (!path) {
-    throw Error(
-        "this gridmate was built without Parquet and Arrow IPC: build it again with python3-venv "
-        "installed, where pip can get pyarrow");
-  }
+  if (!path) refuse_without_arrow();
   return system::load_module(*path, name, "the Parquet module");
 }
 

@@ -6,8 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/formats/arrow/table.hpp"
-#include "host/formats/input.hpp"
+#include "host/formats/arrow/values.hpp"
 
 namespace gridmate::formats {
 
@@ -52,7 +51,7 @@ class MemoryTable final : public ArrowTable {
     }};
   }
 
-  std::uint64_t row_count() const {
+  std::uint64_t row_count() const override {
     std::uint64_t rows = 0;
     for (const auto& batch : batches_) rows += batch->length;
     return rows;
@@ -66,19 +65,6 @@ class MemoryTable final : public ArrowTable {
   ArrowSchema* children_ = &column_;
   ArrowSchema around_column_{.format = "+s", .n_children = 1, .children = &children_};
   std::vector<std::shared_ptr<const ArrowArray>> batches_;
-};
-
-/// One table, as the input of a job.
-class TableSources final : public Sources {
- public:
-  explicit TableSources(std::shared_ptr<const ArrowTable> table)
-      : source_(make_table_source("table", std::move(table))) {}
-
-  std::unique_ptr<Source> next() override { return std::move(source_); }
-  std::optional<double> share_read() const override { return std::nullopt; }
-
- private:
-  std::unique_ptr<Source> source_;
 };
 
 }  // namespace gridmate::formats

@@ -10,9 +10,22 @@
 #include <span>
 #include <vector>
 
-#include "host/formats/arrow/abi.hpp"
+struct ArrowArray;
+struct ArrowSchema;
 
 namespace gridmate::formats {
+
+/// One of the structs of Arrow's C interfaces, which is released unless it has been moved out.
+template <class Struct>
+struct Owned : Struct {
+  Owned() : Struct{} {}
+  explicit Owned(Struct* source) : Struct(*source) { source->release = nullptr; }
+  Owned(Owned&& other) noexcept : Owned(&other) {}
+  Owned& operator=(Owned&&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
 
 /// Some rows of some columns.
 struct ArrowBlock {
@@ -55,6 +68,9 @@ class ArrowTable {
   /// Groups of rows can be read apart from each other. A stream is one group.
   virtual std::size_t group_count() const = 0;
 
+  /// 0 unless they are in memory.
+  virtual std::uint64_t row_count() const { return 0; }
+
   /// Strands of equally many rows, which have the `columns` in turn. Those rise. Nothing of the
   /// result may outlive the table.
   virtual std::vector<ColumnStream> read(GroupRange groups,
@@ -73,17 +89,6 @@ class ArrowTable {
     return {};
   }
 };
-
-/// The rows of a struct array, in these of its children.
-inline ArrowBlock block_of(std::shared_ptr<const void> owner, const ArrowArray& rows,
-                           const ArrowSchema& type, std::span<const int> children) {
-  ArrowBlock block{std::move(owner), {}, {}, rows.offset, rows.length};
-  for (const int child : children) {
-    block.columns.push_back(rows.children[child]);
-    block.types.push_back(type.children[child]);
-  }
-  return block;
-}
 
 enum class ArrowFileKind : std::uint8_t { kParquet, kIpcFile, kIpcStream };
 

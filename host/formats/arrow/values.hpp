@@ -1,6 +1,8 @@
 #pragma once
 
-// The values of Arrow arrays, as text.
+// The values of Arrow arrays: in blocks of rows, and as text.
+
+#include <arrow/c/abi.h>
 
 #include <functional>
 #include <map>
@@ -8,10 +10,21 @@
 #include <string>
 #include <string_view>
 
-#include "host/formats/arrow/abi.hpp"
+#include "host/formats/arrow/table.hpp"
 #include "host/system/byte_buffer.hpp"
 
 namespace gridmate::formats {
+
+/// The rows of a struct array, in these of its children.
+inline ArrowBlock block_of(std::shared_ptr<const void> owner, const ArrowArray& rows,
+                           const ArrowSchema& type, std::span<const int> children) {
+  ArrowBlock block{std::move(owner), {}, {}, rows.offset, rows.length};
+  for (const int child : children) {
+    block.columns.push_back(rows.children[child]);
+    block.types.push_back(type.children[child]);
+  }
+  return block;
+}
 
 /// Gives a value where it lies, or nothing for a null.
 using ViewValue = std::function<std::optional<std::string_view>(const ArrowArray&, std::int64_t)>;
