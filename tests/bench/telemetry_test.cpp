@@ -62,7 +62,7 @@ TEST_CASE("the throttles have the bits that NVML gives them", "[bench]") {
           nvmlClocksEventReasonDisplayClockSetting,
       nvmlClocksEventReasonBoardLimit | nvmlClocksEventReasonReliability,
   });
-  CHECK(std::ranges::equal(kThrottles, bits, {}, &Throttle::bits));
+  CHECK(std::ranges::equal(jobs::bench::kThrottles, bits, {}, &jobs::bench::Throttle::bits));
 }
 
 TEST_CASE("what NVML cannot tell is left out, with the reason", "[bench]") {
