@@ -1,10 +1,14 @@
 #include "host/api/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <iterator>
 #include <sstream>
 
 #include "core/mates/mate.hpp"
+#include "host/api/marked_table.hpp"
+#include "host/label/parts/saved.hpp"
 #include "host/system/quantities.hpp"
 #include "host/system/unicode.hpp"
 #include "host/system/wording.hpp"
@@ -130,115 +134,196 @@ std::string parse_encoding(const std::string& name) {
 
 /// The options of every job that reads records. They come after its own.
 template <class Request>
-void add_shared(OptionTable& table, Request& request) {
-  table.add_parsed("encoding", "NAME", request.encoding, parse_encoding,
-                   "That of the inputs, such as cp1251. Default: UTF-8, UTF-16 or Windows-1252");
-  table.add_switch("chess960", request.chess960, "Read every record as Chess960");
-  table.add_parsed("verify", "all|FRACTION", request.verify, system::parse_share,
-                   "Recompute that share on the reference backend");
-  table.add_parsed("shard", "3/16", request.shard, parse_shard,
-                   "Do only the third of 16 shares of the job");
-  table.add_path("timings", "FILE", request.timings,
-                 "Write the CPU time of each step as JSON, and name the step that limits the job");
-  add_output(table, request.output);
-  add_resources(table, request.backend);
+void add_shared(MarkedTable& row, Request& request) {
+  constexpr bool kLabels = std::is_same_v<Request, jobs::LabelRequest>;
+  const Shard shard = request.shard.value_or(Shard{});
+  row(kLabels ? saved_if_set(request.encoding, 3) : saved_by_effect())
+      .add_parsed("encoding", "NAME", request.encoding, parse_encoding,
+                  "That of the inputs, such as cp1251. Default: UTF-8, UTF-16 or Windows-1252");
+  row(kLabels ? always_saved(request.chess960, 15) : saved_by_effect())
+      .add_switch("chess960", request.chess960, "Read every record as Chess960");
+  row(kLabels ? always_saved(request.verify, 21) : decides_nothing())
+      .add_parsed("verify", "all|FRACTION", request.verify, system::parse_share,
+                  "Recompute that share on the reference backend");
+  row(kLabels ? decides_nothing()
+              : always_saved(fmt::format("{}/{}", shard.index + 1, shard.count), 7))
+      .add_parsed("shard", "3/16", request.shard, parse_shard,
+                  "Do only the third of 16 shares of the job");
+  row(decides_nothing())
+      .add_path("timings", "FILE", request.timings,
+                "Write the CPU time of each step as JSON, and name the step that limits the job");
+  add_output(row(saved_by_effect()), request.output);
+  add_resources(row(decides_nothing()), request.backend);
 }
 
-}  // namespace
+Mark saved_sides(const std::vector<std::pair<std::string, double>>& split, int place) {
+  Mark mark{.place = place};
+  for (const auto& [side, share] : split)
+    mark.traits.push_back({" " + side, fmt::to_string(share)});
+  return mark;
+}
 
-OptionTable options_of(jobs::LabelRequest& request) {
-  OptionTable table;
-  table
+// The switches that perft's checkpoints and stamps began with, each of which spells them its way.
+
+Mark decides_figures(bool is_on, int place) {
+  return {{{"", is_on ? "on" : "off"}}, place, is_on ? "true" : "false"};
+}
+
+Mark decides_subtrees(bool is_on, int place) {
+  return {{{"", is_on ? "on" : "off"}}, place, is_on ? "false" : "true", true};
+}
+
+MarkedTable rows_of(jobs::LabelRequest& request) {
+  MarkedTable row;
+  const bool writes_pgn = jobs::part_format(request.output) == formats::Format::kPgn;
+  row(saved_by_effect())
       .add_inputs("INPUT", request.inputs,
                   "Files or folders of PGN, FEN, EPD, CSV, TSV, JSON, Parquet or Arrow, compressed "
                   "or not; - for standard input")
       .required = true;
-  table.add_list("columns", request.columns, "The columns to show; a wrong name lists them all");
-  table.add_list("tags", request.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
-  add_fen_column(table, request.fen_column);
-  table.add_parsed("moves_column", "NAME", request.moves_column, as_it_is,
-                   "The name or number of a table's column of games. Default: moves, movetext, pgn "
-                   "or an, unless the table has positions");
-  table.add_switch("per_ply", request.per_ply, "A row for every position of every game");
-  table.add_switch("unique", request.unique, "A row for each distinct position, and a count");
-  table
+  row(saved_by_effect())
+      .add_list("columns", request.columns, "The columns to show; a wrong name lists them all");
+  row(writes_pgn ? always_saved(fmt::join(request.tags, ","), 14) : saved_by_effect())
+      .add_list("tags", request.tags, "PGN tags, EPD operations or fields to show as tag_NAME");
+  add_fen_column(row(always_saved(request.fen_column, 1)), request.fen_column);
+  row(saved_if_set(request.moves_column, 2))
+      .add_parsed("moves_column", "NAME", request.moves_column, as_it_is,
+                  "The name or number of a table's column of games. Default: moves, movetext, pgn "
+                  "or an, unless the table has positions");
+  row(always_saved(request.per_ply, 16))
+      .add_switch("per_ply", request.per_ply, "A row for every position of every game");
+  row(saved_if_set(request.unique, 4))
+      .add_switch("unique", request.unique, "A row for each distinct position, and a count");
+  row(saved_if_set(request.unique_moves, 7))
       .add_switch("unique_moves", request.unique_moves,
                   "With --per-ply: a row for each distinct position and move, and a count")
       .excludes = "unique";
-  table.add_switch("unique_games", request.unique_games,
-                   "Keep the first of the games that have one start and the same moves");
-  table.add_parsed("where", "EXPR", request.where, as_it_is,
-                   "Keep the rows for which this holds, as in \"in_check and white_elo >= 2000\"");
-  table.add_parsed(
-      "reaches", "EXPR", request.reaches, as_it_is,
-      "Keep the games in which this holds at some ply, and add the first as matched_at");
-  table.add_parsed("position", "FEN", request.position, as_it_is,
-                   "Keep the games that pass through this position");
-  table.add_parsed("sample", "FRACTION", request.sample, system::parse_share,
-                   "Keep that share of the rows");
-  table.add_parsed(
-      "split", "train=0.8,test=0.2", request.split, parse_split,
-      "Put each game on one side: in the column split, or for games in a file of its own");
-  table.add_number("seed", request.seed, 0, UINT64_MAX, "For the sample and the split. Default: 0");
-  table.add_choice<MoveSpace>("move_space", request.move_space, kMoveSpaceNames,
-                              "How move_index and legal_indices number moves");
-  table.add_path("scratch", "DIR", request.scratch,
-                 "Where work past the memory goes. Default: the temporary folder");
-  table.add_choice<WinnabilityMode>(
-      "winnability", request.winnability, jobs::kWinnabilityNames,
-      "Prove which sides can no longer mate; full also finds a mating line for those that can");
-  table.add_number("budget", request.budget, 1, jobs::kMostBudget,
-                   "The positions that full may search for each side. Default: " +
-                       std::to_string(jobs::kDefaultBudget));
-  table.add_number(
-      "mate", request.mate, 1, kMaxMateMoves,
-      "Find the shortest forced mate of at most N moves, up to " + std::to_string(kMaxMateMoves));
-  table.add_path("syzygy", "DIR", request.syzygy, "Look positions up in the Syzygy tables in DIR");
-  table.add_parsed("part_size", "SIZE", request.part_size, system::parse_part_size,
-                   "With --shard or a folder for -o: the input of each part");
-  table.add_switch("strict", request.strict, "Fail, with status 1, if any record has an error");
-  add_shared(table, request);
-  return table;
+  row(saved_if_set(request.unique_games, 5))
+      .add_switch("unique_games", request.unique_games,
+                  "Keep the first of the games that have one start and the same moves");
+  row(saved_if_set(request.where, 6))
+      .add_parsed("where", "EXPR", request.where, as_it_is,
+                  "Keep the rows for which this holds, as in \"in_check and white_elo >= 2000\"");
+  row(saved_if_set(request.reaches, 8))
+      .add_parsed(
+          "reaches", "EXPR", request.reaches, as_it_is,
+          "Keep the games in which this holds at some ply, and add the first as matched_at");
+  row(saved_if_set(request.position, 9))
+      .add_parsed("position", "FEN", request.position, as_it_is,
+                  "Keep the games that pass through this position");
+  row(saved_if_set(request.sample, 10))
+      .add_parsed("sample", "FRACTION", request.sample, system::parse_share,
+                  "Keep that share of the rows");
+  row(saved_sides(request.split, 11))
+      .add_parsed(
+          "split", "train=0.8,test=0.2", request.split, parse_split,
+          "Put each game on one side: in the column split, or for games in a file of its own");
+  row(saved_if_set(request.seed, 12))
+      .add_number("seed", request.seed, 0, UINT64_MAX, "For the sample and the split. Default: 0");
+  row(saved_if_set(kMoveSpaceNames[static_cast<int>(request.move_space)], 13))
+      .add_choice<MoveSpace>("move_space", request.move_space, kMoveSpaceNames,
+                             "How move_index and legal_indices number moves");
+  row(decides_nothing())
+      .add_path("scratch", "DIR", request.scratch,
+                "Where work past the memory goes. Default: the temporary folder");
+  row(always_saved(jobs::kWinnabilityNames[static_cast<int>(request.winnability)], 17))
+      .add_choice<WinnabilityMode>(
+          "winnability", request.winnability, jobs::kWinnabilityNames,
+          "Prove which sides can no longer mate; full also finds a mating line for those that can");
+  row(always_saved(request.budget.value_or(jobs::kDefaultBudget), 18))
+      .add_number("budget", request.budget, 1, jobs::kMostBudget,
+                  "The positions that full may search for each side. Default: " +
+                      std::to_string(jobs::kDefaultBudget));
+  row(always_saved(request.mate, 19))
+      .add_number("mate", request.mate, 1, kMaxMateMoves,
+                  "Find the shortest forced mate of at most N moves, up to " +
+                      std::to_string(kMaxMateMoves));
+  row(always_saved(jobs::describe_tables(request.syzygy), 20))
+      .add_path("syzygy", "DIR", request.syzygy, "Look positions up in the Syzygy tables in DIR");
+  row(saved_by_effect())
+      .add_parsed("part_size", "SIZE", request.part_size, system::parse_part_size,
+                  "With --shard or a folder for -o: the input of each part");
+  row(decides_nothing())
+      .add_switch("strict", request.strict, "Fail, with status 1, if any record has an error");
+  add_shared(row, request);
+  return row;
+}
+
+MarkedTable rows_of(jobs::PerftRequest& request) {
+  MarkedTable row;
+  row(saved_by_effect())
+      .add_inputs(
+          "INPUT", request.inputs,
+          "Files or folders of positions; - for standard input. Default: the initial position");
+  row(saved_by_effect())
+      .add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position")
+      .excludes = "INPUT";
+  row(saved_by_effect())
+      .add_switch("chess960_starts", request.chess960_starts,
+                  "Count from each of the 960 initial positions of Chess960");
+  add_fen_column(row(saved_by_effect()), request.fen_column);
+  row({.place = 4, .stamp = fmt::to_string(fmt::join(request.tags, ","))})
+      .add_list("tags", request.tags, "EPD operations or fields to show as tag_NAME");
+  row(saved_by_effect())
+      .add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");
+  row(saved_by_effect())
+      .add_number("depth", request.depth, 0, kMaxPerftDepth,
+                  "Count at this depth. Default: each that a line states, as in ;D5 4865609");
+  row(saved_by_effect())
+      .add_number(
+          "max_depth", request.max_depth, 0, kMaxPerftDepth,
+          "Skip stated counts that are deeper; without INPUT, count at each depth up to this")
+      .excludes = "depth";
+  row(decides_figures(request.divide, 1))
+      .add_switch("divide", request.divide, "A row for each first move");
+  row(decides_figures(request.statistics, 2))
+      .add_switch("stats", request.statistics, "Also count captures, checks, mates and the like");
+  row(decides_figures(request.unique, 3))
+      .add_switch("unique", request.unique, "Also count the distinct positions at that depth");
+  row(decides_subtrees(!request.merge, 5))
+      .add_switch("no_hash", request.merge, "Walk every path, without merging equal positions",
+                  false);
+  row(decides_nothing())
+      .add_path("checkpoint", "DIR", request.checkpoint,
+                "Save finished work in DIR, and resume from it");
+  row(decides_subtrees(!request.subtrees.empty(), 6))
+      .add_path("subtrees", "FILE", request.subtrees,
+                "List each subtree with its multiplicity, count and device");
+  row(decides_nothing())
+      .add_switch(
+          "strict", request.strict,
+          "Fail, with status 1, if any row has an error, or a FEN castles only as Chess960");
+  add_shared(row, request);
+  return row;
+}
+
+}  // namespace
+
+OptionTable options_of(jobs::LabelRequest& request) { return rows_of(request).table(); }
+OptionTable options_of(jobs::PerftRequest& request) { return rows_of(request).table(); }
+
+void note_saved_options(jobs::LabelRequest& request) {
+  request.saved = rows_of(request).saved_options();
+}
+
+void note_saved_options(jobs::PerftRequest& request) {
+  request.saved = rows_of(request).saved_options();
+}
+
+jobs::PerftRequest perft_request_of(const store::Identity& checkpoint) {
+  jobs::PerftRequest request;
+  OptionTable table = options_of(request);
+  for (const Option& option : table.options()) {
+    const std::string value = value_of(checkpoint, OptionName{option.name});
+    if (!value.empty() && value != "off") table.set(option.name, value == "on" ? "true" : value);
+  }
+  if (!request.shard) throw Error("the checkpoint does not name a job of perft in its first line");
+  return request;
 }
 
 OptionTable options_of(jobs::PackRequest& request) {
   OptionTable table = options_of(static_cast<jobs::LabelRequest&>(request));
   table.remove({"columns", "tags", "per_ply", "unique", "unique_moves", "move_space", "format"});
-  return table;
-}
-
-OptionTable options_of(jobs::PerftRequest& request) {
-  OptionTable table;
-  table.add_inputs(
-      "INPUT", request.inputs,
-      "Files or folders of positions; - for standard input. Default: the initial position");
-  table.add_parsed("fen", "FEN", request.fen, as_it_is, "Count from this position").excludes =
-      "INPUT";
-  table.add_switch("chess960_starts", request.chess960_starts,
-                   "Count from each of the 960 initial positions of Chess960");
-  add_fen_column(table, request.fen_column);
-  table.add_list("tags", request.tags, "EPD operations or fields to show as tag_NAME");
-  table.add_parsed("moves", "\"e2e4 e7e5\"", request.moves, parse_words, "Play these moves first");
-  table.add_number("depth", request.depth, 0, kMaxPerftDepth,
-                   "Count at this depth. Default: each that a line states, as in ;D5 4865609");
-  table
-      .add_number(
-          "max_depth", request.max_depth, 0, kMaxPerftDepth,
-          "Skip stated counts that are deeper; without INPUT, count at each depth up to this")
-      .excludes = "depth";
-  table.add_switch("divide", request.divide, "A row for each first move");
-  table.add_switch("stats", request.statistics, "Also count captures, checks, mates and the like");
-  table.add_switch("unique", request.unique, "Also count the distinct positions at that depth");
-  table.add_switch("no_hash", request.merge, "Walk every path, without merging equal positions",
-                   false);
-  table.add_path("checkpoint", "DIR", request.checkpoint,
-                 "Save finished work in DIR, and resume from it");
-  table.add_path("subtrees", "FILE", request.subtrees,
-                 "List each subtree with its multiplicity, count and device");
-  table.add_switch(
-      "strict", request.strict,
-      "Fail, with status 1, if any row has an error, or a FEN castles only as Chess960");
-  add_shared(table, request);
   return table;
 }
 

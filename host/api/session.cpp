@@ -59,6 +59,7 @@ void Session::save(const system::Timings& timings, const std::string& path) cons
 }
 
 void Session::run(jobs::PerftRequest& request, const jobs::PerftFlow& flow) {
+  note_saved_options(request);
   with_resources(request.backend, nullptr, [&] {
     JobContext context = context_;
     context.on_diagnostic = [this](Severity severity, const Diagnostic& found) {
@@ -79,7 +80,8 @@ std::optional<jobs::MergeSummary> Session::run(jobs::MergeRequest& request) {
 
 std::optional<jobs::AuditSummary> Session::run(jobs::AuditRequest& request) {
   std::optional<jobs::AuditSummary> summary;
-  with_resources(request.backend, nullptr, [&] { summary = audit(request, context_); });
+  with_resources(request.backend, nullptr,
+                 [&] { summary = audit(request, perft_request_of, context_); });
   return summary;
 }
 

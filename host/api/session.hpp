@@ -24,6 +24,13 @@ struct DevicesRequest {
   BackendOptions backend;
 };
 
+/// These fill in `request.saved`, by the marks in the table of options.
+void note_saved_options(jobs::LabelRequest& request);
+void note_saved_options(jobs::PerftRequest& request);
+
+/// The options that a checkpoint has saved. Throws an Error if it is not one of perft.
+jobs::PerftRequest perft_request_of(const store::Identity& checkpoint);
+
 /// One process's part in one job. The command, the library and Python all run their jobs through
 /// it.
 class Session {
@@ -56,6 +63,7 @@ class Session {
   void run(Job& job, const std::function<void(const typename Job::Report&)>& show,
            formats::TableWriter* reader = nullptr) {
     if (leads()) forbid_overwriting(files_of(job.request));
+    note_saved_options(job.request);
     if (job.saves_work(cluster_)) before_resumable();
     with_resources(job.request.backend, &job.request.output, [&] {
       std::optional<system::Timings> timings;

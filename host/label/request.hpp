@@ -15,6 +15,7 @@
 #include "host/formats/packed/writer.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
+#include "host/store/identity.hpp"
 
 namespace gridmate::jobs {
 
@@ -65,6 +66,7 @@ struct LabelRequest {
   bool halts_on_mismatch = false;
   Samples samples = Samples::kNone;
   std::vector<formats::TagColumn> packed_tags;  ///< what a first reading has found
+  store::SavedOptions saved;
 
   bool is_in_memory() const { return fens || table; }
   bool counts_rows() const { return unique || unique_moves; }

@@ -92,7 +92,11 @@ struct AuditSummary {
   bool knows_whole = true;  ///< else nothing shows what is missing or doubled
 };
 
+/// Gives the options that a checkpoint has saved.
+using RequestOf = PerftRequest (*)(const store::Identity& checkpoint);
+
 /// Counts a list of subtrees or a checkpoint again. Gives nothing if it has told of a failed check.
-std::optional<AuditSummary> audit(const AuditRequest& request, const JobContext& context);
+std::optional<AuditSummary> audit(const AuditRequest& request, RequestOf request_of,
+                                  const JobContext& context);
 
 }  // namespace gridmate::jobs

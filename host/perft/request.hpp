@@ -9,6 +9,7 @@
 #include "host/cluster/devices.hpp"
 #include "host/formats/records/fens.hpp"
 #include "host/formats/table_writer.hpp"
+#include "host/store/identity.hpp"
 
 namespace gridmate::jobs {
 
@@ -38,6 +39,8 @@ struct PerftRequest {
   std::string timings;
   formats::OutputOptions output;
   BackendOptions backend;
+
+  store::SavedOptions saved;
 
   /// Whether its trees must be cut into subtrees even for one device.
   bool needs_subtrees() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,14 +20,24 @@ struct Trait {
 /// A run may go on from the work of another if their identities are equal.
 using Identity = std::vector<Trait>;
 
+/// The options that decide what a job saves. Its table of options gives them.
+struct SavedOptions {
+  Identity traits;  ///< for a manifest or a checkpoint
+
+  // The words by which perft's shards know each other. Some options change which subtrees of one
+  // position a shard takes, though no whole count.
+  std::vector<std::string> stamp;
+  std::vector<std::string> stamp_of_subtrees;
+};
+
 /// How a file holds an identity.
 struct Layout {
   char after_name;
   char after_value;
 };
 
-inline std::string stored_name(const Trait& trait, Layout layout) {
-  return system::printable(trait.name.text(Spelling::kFlags)) + layout.after_name;
+inline std::string stored_name(const Phrase& name) {
+  return system::printable(name.text(Spelling::kFlags));
 }
 
 inline std::string shown(std::string_view value) {
@@ -36,7 +47,8 @@ inline std::string shown(std::string_view value) {
 inline std::string encode(const Identity& identity, Layout layout) {
   std::string text;
   for (const Trait& trait : identity) {
-    text += stored_name(trait, layout) + system::printable(trait.value) + layout.after_value;
+    text += stored_name(trait.name) + layout.after_name + system::printable(trait.value) +
+            layout.after_value;
   }
   return text;
 }
@@ -56,8 +68,9 @@ inline Identity decode(std::string_view stored, Layout layout) {
 
 /// Empty if it has no such trait.
 inline std::string value_of(const Identity& identity, const Phrase& name) {
+  const std::string wanted = stored_name(name);
   for (const Trait& trait : identity) {
-    if (trait.name.text(Spelling::kFlags) == name.text(Spelling::kFlags)) return trait.value;
+    if (stored_name(trait.name) == wanted) return trait.value;
   }
   return "";
 }
@@ -68,17 +81,19 @@ struct Change {
   std::string wanted;
 };
 
-/// The first way in which a stored identity differs. Nothing if it is equal, or damaged.
-inline std::optional<Change> first_change(std::string_view stored, const Identity& wanted,
-                                          Layout layout) {
-  for (const Trait& trait : wanted) {
-    const std::string name = stored_name(trait, layout);
-    const std::size_t end = stored.find(layout.after_value, name.size());
-    if (!stored.starts_with(name) || end == std::string_view::npos) break;
-    const std::string_view value = stored.substr(name.size(), end - name.size());
-    if (value != system::printable(trait.value))
-      return Change{trait.name, shown(value), shown(trait.value)};
-    stored.remove_prefix(end + 1);
+/// The first way in which a stored identity differs. Either may have traits that the other lacks.
+inline std::optional<Change> first_change(const Identity& stored, const Identity& wanted) {
+  for (std::size_t i = 0; i < std::max(stored.size(), wanted.size()); ++i) {
+    if (i < std::min(stored.size(), wanted.size()) &&
+        stored_name(stored[i].name) == stored_name(wanted[i].name) &&
+        shown(stored[i].value) == shown(wanted[i].value))
+      continue;
+    for (const Identity* identity : {&wanted, &stored}) {
+      if (i >= identity->size()) continue;
+      const Phrase& name = (*identity)[i].name;
+      Change change{name, shown(value_of(stored, name)), shown(value_of(wanted, name))};
+      if (change.stored != change.wanted) return change;
+    }
   }
   return std::nullopt;
 }

@@ -138,7 +138,7 @@ class Journal {
 
   void check_identity(const std::string& stored, const Identity& identity) const {
     if (stored == encode(identity, kHeader)) return;
-    const std::optional<Change> change = first_change(stored, identity, kHeader);
+    const std::optional<Change> change = first_change(decode(stored, kHeader), identity);
     refuse_as_another_job(change ? "its " + change->name + " is " + change->stored + ", not " +
                                        change->wanted
                                  : "its first line differs");

@@ -65,7 +65,9 @@ constexpr Layout kManifest{'\t', '\n'};
 constexpr std::uint64_t kDoor = 0;
 constexpr std::uint64_t kFirstPart = 1;
 
-Phrase describe(const std::optional<Change>& change) {
+Phrase describe_change(const Identity& stored, const Identity& wanted) {
+  const bool is_torn = value_of(stored, wanted.back().name).empty();
+  const std::optional<Change> change = is_torn ? std::nullopt : first_change(stored, wanted);
   if (!change) return "its manifest is missing or damaged";
   return change->name + " has changed from " + change->stored + " to " + change->wanted;
 }
@@ -169,7 +171,7 @@ FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRan
   const std::string stored = ParquetWrapper::unwrapped(manifest_file_.read());
   const std::string manifest = encode(identity, kManifest);
   continues_ = stored == manifest;
-  const Phrase change = describe(first_change(stored, identity, kManifest));
+  const Phrase change = describe_change(store::decode(stored, kManifest), identity);
   if (!continues_ && manifest_file_.has_foreign_lock()) {
     throw Failure(folder + " is in use by another job: " + change);
   }

@@ -1,76 +1,69 @@
-// An option that changes what a job saves must also tell that job from others, or a run would
-// resume from the wrong work. A new option fails here until it is one or the other.
+// Releases have stored these texts, and their work resumes only while they stay the same.
+
+#include <fmt/ranges.h>
 
 #include <map>
 
+#include "host/api/marked_table.hpp"
 #include "host/api/options.hpp"
-#include "host/label/parts/saved.hpp"
-#include "host/perft/tasks/saved_job.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace gridmate::test {
 namespace {
 
-/// `deciding` has a value for each option that `identity` must see; `others` says why not.
-template <class Request, class Identity>
-void check_saved_options(const std::map<std::string, std::string>& deciding,
-                         const std::map<std::string, std::string>& others, Identity identity) {
-  const auto stored = [&](const Request& request) {
-    return store::encode(identity(request), {'\t', '\n'});
+template <class Request>
+store::SavedOptions saved_with(const std::map<std::string, std::string>& options) {
+  Request request;
+  for (const auto& [name, value] : options) api::options_of(request).set(name, value);
+  api::note_saved_options(request);
+  return request.saved;
+}
+
+std::string text_of(const store::SavedOptions& saved) {
+  return fmt::format("{} {} | {}", store::encode(saved.traits, {'=', ';'}),
+                     fmt::join(saved.stamp, " "), fmt::join(saved.stamp_of_subtrees, " "));
+}
+
+TEST_CASE("a manifest has its options in the order of the releases", "[parts]") {
+  const store::SavedOptions saved = saved_with<jobs::LabelRequest>({{"moves_column", "m"},
+                                                                    {"encoding", "cp1251"},
+                                                                    {"unique", "true"},
+                                                                    {"unique_games", "true"},
+                                                                    {"where", "w"},
+                                                                    {"unique_moves", "true"},
+                                                                    {"reaches", "r"},
+                                                                    {"position", "p"},
+                                                                    {"sample", "0.5"},
+                                                                    {"split", "a=0.25,b=0.75"},
+                                                                    {"seed", "3"},
+                                                                    {"move_space", "lc0"},
+                                                                    {"tags", "White"},
+                                                                    {"format", "pgn"},
+                                                                    {"strict", "true"},
+                                                                    {"shard", "1/2"}});
+  CHECK(store::encode(saved.traits, {'=', ';'}) ==
+        "--fen-column=;--moves-column=m;--encoding=cp1251;--unique=true;--unique-games=true;"
+        "--where=w;--unique-moves=true;--reaches=r;--position=p;--sample=0.5;--split a=0.25;"
+        "--split b=0.75;--seed=3;--move-space=lc0;--tags=White;--chess960=false;--per-ply=false;"
+        "--winnability=;--budget=250000;--mate=0;--syzygy=;--verify=0;");
+}
+
+TEST_CASE("checkpoints and stamps spell perft's options as the releases did", "[perft]") {
+  CHECK(text_of(saved_with<jobs::PerftRequest>(
+            {{"stats", "true"}, {"no_hash", "true"}, {"tags", "id"}, {"shard", "2/3"}})) ==
+        "--divide=off;--stats=on;--unique=off;--no-hash=on;--subtrees=off;--shard=2/3; "
+        "false true false id | false true");
+}
+
+TEST_CASE("a new option is saved after the others, and only when it is set", "[perft][parts]") {
+  const auto saved = [](bool is_set) {
+    api::MarkedTable row;
+    row(api::saved_if_set(is_set)).add_switch("new_one", is_set, "");
+    row(api::always_saved(0, 1)).add_switch("old", is_set, "");
+    return text_of(std::move(row).saved_options());
   };
-  Request plain;
-  const api::OptionTable table = api::options_of(plain);
-  for (const api::Option& option : table.options()) {
-    if (option.group != api::Option::Group::kJob || others.contains(option.name)) continue;
-    CAPTURE(option.name);
-    REQUIRE(deciding.contains(option.name));
-    Request request;
-    api::options_of(request).set(option.name, deciding.at(option.name));
-    CHECK(stored(request) != stored(plain));
-  }
-}
-
-TEST_CASE("a manifest has each option that decides the parts", "[parts]") {
-  const ScratchFolder tables;
-  check_saved_options<jobs::LabelRequest>(
-      {{"tags", "White"},       {"fen_column", "a"},
-       {"moves_column", "a"},   {"per_ply", "true"},
-       {"unique", "true"},      {"unique_games", "true"},
-       {"where", "in_check"},   {"position", "x"},
-       {"reaches", "in_check"}, {"unique_moves", "true"},
-       {"sample", "0.5"},       {"split", "a=1"},
-       {"seed", "1"},           {"move_space", "lc0"},
-       {"winnability", "full"}, {"budget", "9"},
-       {"mate", "1"},           {"syzygy", tables.path()},
-       {"encoding", "cp1251"},  {"chess960", "true"},
-       {"verify", "all"}},
-      {{"INPUT", "in the plan"},
-       {"part_size", "in the plan"},
-       {"columns", "in the schema"},
-       {"shard", "shards share a folder"},
-       {"scratch", "no row changes"},
-       {"strict", "no row changes"},
-       {"timings", "no row changes"}},
-      [](const jobs::LabelRequest& request) { return identity_of({}, request, {}, ".pgn"); });
-}
-
-TEST_CASE("a checkpoint has each option that decides its counts", "[perft]") {
-  std::map<std::string, std::string> others;
-  for (const char* name : {"INPUT", "fen", "chess960_starts", "fen_column", "moves", "depth",
-                           "max_depth", "encoding", "chess960"})
-    others[name] = "each batch is known by its positions and depths";
-  for (const char* name : {"tags", "checkpoint", "strict", "verify", "timings"})
-    others[name] = "no count changes";
-  check_saved_options<jobs::PerftRequest>({{"divide", "true"},
-                                           {"stats", "true"},
-                                           {"unique", "true"},
-                                           {"no_hash", "true"},
-                                           {"subtrees", "a.csv"},
-                                           {"shard", "1/2"}},
-                                          others, [](const jobs::PerftRequest& request) {
-                                            return identity_of(jobs::PerftCase{}, request);
-                                          });
+  CHECK(saved(false) == "--old=0;  | ");
+  CHECK(saved(true) == "--old=0;--new-one=true; new_one=true | ");
 }
 
 }  // namespace

@@ -286,6 +286,10 @@ TEST_CASE("a folder of another job, or in use, is refused", "[parts][cli]") {
   const Job job;
   const Files whole = job.finish("out");
   check_refusal(run_gridmate(job.into("out") + Words{"--mate", "1"}), "--mate has changed");
+  check_refusal(run_gridmate(job.into("out") + Words{"--where", "in_check"}),
+                "--where has changed from none to in_check");
+  job.finish("unique", {"--unique"});
+  check_refusal(run_gridmate(job.into("unique")), "--unique has changed from true to none");
   check_refusal(run_gridmate(job.into("out") + Words{"--tags", "White"}), "columns has changed");
   check_refusal(run_gridmate(job.into("out") + Words{"--format", "tsv"}), "from .csv to .tsv");
   check_refusal(run_gridmate(job.into("out") + Words{job.input}), "number of inputs");

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
 
@@ -15,15 +14,16 @@ namespace {
 /// Goes up when the same inputs and options would give other parts.
 constexpr int kVersion = 1;
 
+}  // namespace
+
 std::string describe_tables(const std::optional<std::string>& folder) {
   if (!folder) return "";
+  std::error_code reported_later;
   const auto tables =
-      std::ranges::count(std::filesystem::directory_iterator(*folder), ".rtbw",
+      std::ranges::count(std::filesystem::directory_iterator(*folder, reported_later), ".rtbw",
                          [](const auto& entry) { return entry.path().extension(); });
   return fmt::format("{} with {} tables", *folder, tables);
 }
-
-}  // namespace
 
 store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
                             const formats::Schema& schema, std::string_view extension) {
@@ -44,29 +44,7 @@ store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
     add("the modification time of " + part.path, system::DiskFile(part.path, O_RDONLY).modified());
   }
 
-  add(OptionName{"fen_column"}, request.fen_column);
-  // A manifest from before these options has no line for them.
-  if (!request.moves_column.empty()) add(OptionName{"moves_column"}, request.moves_column);
-  if (!request.encoding.empty()) add(OptionName{"encoding"}, request.encoding);
-  if (request.unique) add(OptionName{"unique"}, true);
-  if (request.unique_games) add(OptionName{"unique_games"}, true);
-  if (request.where) add(OptionName{"where"}, *request.where);
-  if (request.unique_moves) add(OptionName{"unique_moves"}, true);
-  if (request.reaches) add(OptionName{"reaches"}, *request.reaches);
-  if (request.position) add(OptionName{"position"}, *request.position);
-  if (request.sample) add(OptionName{"sample"}, *request.sample);
-  for (const auto& [name, share] : request.split) add(OptionName{"split"} + " " + name, share);
-  if (request.seed != 0) add(OptionName{"seed"}, request.seed);
-  if (request.move_space != MoveSpace::kNone)
-    add(OptionName{"move_space"}, kMoveSpaceNames[static_cast<std::size_t>(request.move_space)]);
-  if (extension.starts_with(".pgn")) add(OptionName{"tags"}, fmt::join(request.tags, ","));
-  add(OptionName{"chess960"}, request.chess960);
-  add(OptionName{"per_ply"}, request.per_ply);
-  add(OptionName{"winnability"}, kWinnabilityNames[static_cast<std::size_t>(request.winnability)]);
-  add(OptionName{"budget"}, request.budget.value_or(kDefaultBudget));
-  add(OptionName{"mate"}, request.mate);
-  add(OptionName{"syzygy"}, describe_tables(request.syzygy));
-  add(OptionName{"verify"}, request.verify);
+  identity.insert(identity.end(), request.saved.traits.begin(), request.saved.traits.end());
   std::string columns;
   for (const formats::Field& field : schema) columns += (columns.empty() ? "" : ",") + field.name;
   add("the list of columns", columns);

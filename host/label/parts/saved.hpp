@@ -13,6 +13,9 @@
 
 namespace gridmate::jobs {
 
+/// A folder of Syzygy tables, if any, as a manifest has it.
+std::string describe_tables(const std::optional<std::string>& folder);
+
 /// All that decides a job's parts. `extension` is that of their files.
 store::Identity identity_of(const PartPlan& plan, const LabelRequest& request,
                             const formats::Schema& schema, std::string_view extension);

@@ -18,7 +18,7 @@ namespace {
 /// What is wrong with the folder is told as failed checks.
 class CheckpointAudit {
  public:
-  CheckpointAudit(const AuditRequest& request, const JobContext& context)
+  CheckpointAudit(const AuditRequest& request, RequestOf request_of, const JobContext& context)
       : folder_(request.input),
         context_(context),
         checkpoint_(folder_, context),
@@ -59,7 +59,7 @@ class CheckpointAudit {
 
   /// The fingerprint of the saved entries shows whether the job was no more than that.
   void audit_first_case() {
-    SavedBatch batch = first_case_of(checkpoint_.job());
+    SavedBatch batch = first_case_of(checkpoint_.job(), job_);
     if (!batch.cases.empty() && audit_batch(batch) && !checkpoint_.has_later_batches()) return;
     throw Error("the checkpoint in " + folder_ +
                 " names only the first of its positions and depths; run its command once more, "
@@ -143,7 +143,8 @@ std::string name_of_count(const Position& position, int depth) {
   return fmt::format("perft {} of {}", depth, formats::to_fen(position));
 }
 
-std::optional<AuditSummary> audit(const AuditRequest& request, const JobContext& context) {
+std::optional<AuditSummary> audit(const AuditRequest& request, RequestOf request_of,
+                                  const JobContext& context) {
   std::atomic<std::uint64_t> problems = 0;
   const JobContext brief = telling_first_few(context);
   JobContext counting = context;
@@ -153,7 +154,7 @@ std::optional<AuditSummary> audit(const AuditRequest& request, const JobContext&
   };
   std::error_code absent;
   const AuditSummary summary = std::filesystem::is_directory(request.input, absent)
-                                   ? CheckpointAudit(request, counting).run()
+                                   ? CheckpointAudit(request, request_of, counting).run()
                                    : audit_list(request, counting);
   if (problems == 0) return summary;
   context.tell(Severity::kFailedCheck,

@@ -73,11 +73,10 @@ void Stamper::stamp(std::span<PerftCase> batch, bool is_last) {
 }
 
 std::string Stamper::job_of(std::span<const PerftCase> first_batch) const {
-  std::string options = fmt::format("{} {} {} {}", request_.divide, request_.statistics,
-                                    request_.unique, fmt::join(request_.tags, ","));
-  // These change which subtrees a shard takes, though no whole count.
+  std::string options = fmt::to_string(fmt::join(request_.saved.stamp, " "));
   if (one_position_)
-    options += fmt::format(" {} {} {}", request_.merge, request_.subtrees.empty(), split_version_);
+    options +=
+        fmt::format(" {} {}", fmt::join(request_.saved.stamp_of_subtrees, " "), split_version_);
   std::uint64_t sum = system::checksum(options);
   for (const PerftCase& item : first_batch) sum = with_question(sum, item);
   return fmt::format("{}{:016x}", one_position_ ? kJobOfOnePosition : kJobOfRecords, sum);

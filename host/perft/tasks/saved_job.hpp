@@ -33,34 +33,11 @@ inline std::optional<PerftCase> parse_case(const std::string& text, const PerftR
 }
 
 inline store::Identity identity_of(const PerftCase& first, const PerftRequest& request) {
-  const auto flag = [](bool given) { return given ? "on" : "off"; };
-  const Shard shard = request.shard.value_or(Shard{});
-  return {{"first position", first.position ? formats::to_fen(*first.position) : "bad"},
-          {"first depth", first.depth ? std::to_string(*first.depth) : "none"},
-          {OptionName{"divide"}, flag(request.divide)},
-          {OptionName{"stats"}, flag(request.statistics)},
-          {OptionName{"unique"}, flag(request.unique)},
-          {OptionName{"no_hash"}, flag(!request.merge)},
-          {OptionName{"subtrees"}, flag(!request.subtrees.empty())},
-          {OptionName{"shard"}, fmt::format("{}/{}", shard.index + 1, shard.count)}};
-}
-
-/// The options that an identity names. Throws an Error if it is not one of perft.
-inline PerftRequest request_of(const store::Identity& identity) {
-  const auto is_on = [&](std::string_view name) {
-    return value_of(identity, OptionName{name}) == "on";
-  };
-  std::istringstream shard(value_of(identity, OptionName{"shard"}));
-  std::uint32_t number = 0;
-  std::uint32_t count = 0;
-  if (!((shard >> number).ignore() >> count) || number == 0 || number > count)
-    throw Error("the checkpoint does not name a job of perft in its first line");
-  return {.divide = is_on("divide"),
-          .statistics = is_on("stats"),
-          .unique = is_on("unique"),
-          .merge = !is_on("no_hash"),
-          .subtrees = is_on("subtrees") ? "listed" : "",
-          .shard = Shard{number - 1, count}};
+  store::Identity identity = {
+      {"first position", first.position ? formats::to_fen(*first.position) : "bad"},
+      {"first depth", first.depth ? std::to_string(*first.depth) : "none"}};
+  identity.insert(identity.end(), request.saved.traits.begin(), request.saved.traits.end());
+  return identity;
 }
 
 /// The cases of one batch that have trees, and that this shard counts.
@@ -70,11 +47,11 @@ struct SavedBatch {
 };
 
 /// The batch of a job that is no more than the first position and depth of its identity.
-inline SavedBatch first_case_of(const store::Identity& identity) {
+inline SavedBatch first_case_of(const store::Identity& identity, const PerftRequest& request) {
   SavedBatch batch{.one_position = true};
   const std::string text =
       value_of(identity, "first depth") + ' ' + value_of(identity, "first position");
-  if (auto item = parse_case(text, request_of(identity))) batch.cases.push_back(std::move(*item));
+  if (auto item = parse_case(text, request)) batch.cases.push_back(std::move(*item));
   return batch;
 }
 
