@@ -30,24 +30,21 @@ void lead(WorkerPool& worker_pool, const char* folder) {
   const PerftRequest request;
   std::vector<PerftCase> cases{{.trees = {{kStartPosition, kDepth}}}};
   const Split split(cases, {.cut = true});
-  SubtreeTable subtree_table(split, request, [](const Tally& /*tally*/) {});
+  std::size_t tasks = 0;
+  SubtreeTable subtree_table(split, request, [&](const Tally& /*tally*/) { ++tasks; });
   std::optional<Checkpoint> checkpoint;
   if (folder != nullptr)
     checkpoint.emplace(folder, store::Identity{}, kPrinting).begin_batch(split);
 
-  std::size_t tasks = 0;
-  const auto enter = [&](Tally tally) {
-    if (checkpoint) checkpoint->save(tally);
-    subtree_table.enter(std::move(tally));
-    ++tasks;
-  };
+  TallySaver nobody;
   JobContext ticking = kPrinting;
   ticking.on_progress = [&](const Progress& /*progress*/) {
     if (checkpoint) checkpoint->sync_now_and_then();
   };
   const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
   const auto start = std::chrono::steady_clock::now();
-  PerftSchedule(worker_pool, request, fixed, {enter}, ticking).count(split, subtree_table);
+  PerftSchedule(worker_pool, request, fixed, checkpoint ? *checkpoint : nobody, ticking)
+      .count(split, subtree_table);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n",
              worker_pool.member_list().size(), tasks, time.count(),

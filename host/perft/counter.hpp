@@ -41,10 +41,6 @@ struct PerftSummary {
   }
 };
 
-/// Adds a case that has been counted to the summary, and tells what is wrong with it.
-void judge(PerftCase& item, const PerftRequest& request, PerftSummary& summary,
-           const JobContext& context);
-
 /// Where positions come from and counts go, in order, on the thread that runs the job.
 struct PerftFlow {
   RecordSource records;

@@ -101,8 +101,7 @@ std::vector<Subject> PerftRows::subjects() const {
   return subjects;
 }
 
-formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
-  formats::Table table(schema_);
+void PerftRows::append(std::span<const PerftCase> cases, formats::Table& table) const {
   const auto add_row = [&](const Row& row) {
     for (std::size_t i = 0; i < fillers_.size(); ++i) fillers_[i](table[i], row);
   };
@@ -112,7 +111,6 @@ formats::Table PerftRows::tabulate(std::span<const PerftCase> cases) const {
       add_row({item, &tree, static_cast<std::size_t>(&tree - item.trees.data())});
   }
   if (fillers_.size() < schema_.size()) fill_checks(cases, schema_, table);
-  return table;
 }
 
 }  // namespace gridmate::jobs

@@ -22,7 +22,13 @@ class PerftRows {
   std::vector<Subject> subjects() const;
 
   /// A row for each tree, and for each case that has none.
-  formats::Table tabulate(std::span<const PerftCase> cases) const;
+  void append(std::span<const PerftCase> cases, formats::Table& table) const;
+
+  formats::Table tabulate(std::span<const PerftCase> cases) const {
+    formats::Table table(schema_);
+    append(cases, table);
+    return table;
+  }
 
  private:
   struct Row;

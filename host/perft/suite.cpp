@@ -4,6 +4,7 @@
 
 #include "host/cluster/device_pool.hpp"
 #include "host/cpu/backend.hpp"
+#include "host/perft/batches.hpp"
 #include "host/perft/tree_counter.hpp"
 #include "host/stream/meter.hpp"
 #include "host/stream/streamer.hpp"
@@ -17,7 +18,7 @@ constexpr std::size_t kHostChunkBytes = std::size_t{64} << 10;
 struct Work : StreamWork {
   double bytes = 0;
   PerftSummary summary;
-  std::multimap<std::uint32_t, std::pair<Severity, Diagnostic>> diagnostics;  ///< by record
+  std::multimap<std::uint64_t, std::pair<Severity, Diagnostic>> diagnostics;  ///< by line
 };
 
 plain::SuiteDepth depth_of(const PerftRequest& request) {
@@ -29,32 +30,29 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
                    PerftEngine& engine) {
   const formats::RecordBatch& batch = work.records;
   std::uint32_t taken = 0;
-  std::uint32_t record = 0;
-  const JobContext keeping{.on_diagnostic = [&](Severity severity, const Diagnostic& diagnostic) {
-    work.diagnostics.emplace(record, std::pair(severity, diagnostic));
-  }};
+  std::uint32_t written = 0;
   const auto next = [&]() -> std::optional<formats::PositionRecord> {
     if (taken == batch.records.size()) return std::nullopt;
-    return formats::position_record(batch, record = taken++);
+    return formats::position_record(batch, taken++);
   };
-  CaseReader reader(next, request, keeping);
-  std::vector<PerftCase> cases = reader.next_batch();
-  while (!reader.at_end()) std::ranges::move(reader.next_batch(), std::back_inserter(cases));
-
-  std::vector<PerftTree*> trees;
-  for (PerftCase& item : cases) {
-    for (PerftTree& tree : item.trees) trees.push_back(&tree);
-  }
-  count_trees(engine, request, trees);
-
-  record = 0;
-  for (PerftCase& item : cases) {
-    while (batch.index_of(record) < item.index) ++record;
-    judge(item, request, work.summary, keeping);
-    work.rows.records.push_back(record);
-  }
-  work.rows.table = rows.tabulate(cases);
-  work.summary.idle_records = reader.idle_records();
+  const auto write = [&](std::span<const PerftCase> cases) {
+    rows.append(cases, work.rows.table);
+    for (const PerftCase& item : cases) {
+      while (batch.index_of(written) < item.index) ++written;
+      work.rows.records.push_back(written);
+    }
+  };
+  const JobContext keeping{.on_diagnostic = [&](Severity severity, const Diagnostic& diagnostic) {
+    work.diagnostics.emplace(diagnostic.place.line, std::pair(severity, diagnostic));
+  }};
+  work.rows.table = formats::Table(rows.schema());
+  work.summary = Batches({next, write}, request, keeping).run([&](std::span<PerftCase> cases) {
+    std::vector<PerftTree*> trees;
+    for (PerftCase& item : cases) {
+      for (PerftTree& tree : item.trees) trees.push_back(&tree);
+    }
+    count_trees(engine, request, trees);
+  });
 }
 
 void finish_on_device(Work& work) {
@@ -121,7 +119,7 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   });
   streamer.add_writing(pipeline);
   pipeline.in_order("sum up", [&](Work& work) {
-    for (const auto& [record, told] : work.diagnostics)
+    for (const auto& [line, told] : work.diagnostics)
       context.on_diagnostic(told.first, told.second);
     add(summary, work.summary);
     summary.rows += work.row_count;

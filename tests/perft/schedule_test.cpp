@@ -38,13 +38,16 @@ std::vector<Worker> workers_with(const std::vector<Flaw>& flaws, const PerftRequ
   return workers;
 }
 
-struct Outcome {
+struct Outcome : TallySaver {
   std::vector<PerftCase> cases;
   std::vector<std::string> warnings;
   std::vector<std::string> mismatches;
   std::set<std::string> suspects;
   std::set<std::string> disowned;
   Verified verified;
+
+  void distrust(const std::string& device) override { suspects.insert(device); }
+  void disown(const std::string& device) override { disowned.insert(device); }
 
   std::string nodes() const { return formats::to_decimal(cases.at(0).nodes()); }
 };
@@ -59,17 +62,14 @@ std::vector<PerftCase> cases_of(const std::vector<Position>& roots, int depth) {
 Outcome count(std::vector<PerftCase> cases, const std::vector<Flaw>& flaws,
               const PerftRequest& request, const SplitRules& rules = {.cut = true},
               const std::vector<Tally>& doubted = {}) {
-  Outcome outcome{std::move(cases)};
+  Outcome outcome;
+  outcome.cases = std::move(cases);
   const Split split(outcome.cases, rules);
   SubtreeTable subtree_table(split, request, [](const Tally& /*tally*/) {});
   Cluster alone;
   test::Listener listener;
   WorkerPool worker_pool(alone, workers_with(flaws, request), listener.context());
-  PerftSchedule schedule(worker_pool, request, {},
-                         {[&](const Tally& tally) { subtree_table.enter(tally); },
-                          [&](const std::string& device) { outcome.suspects.insert(device); },
-                          [&](const std::string& device) { outcome.disowned.insert(device); }},
-                         listener.context());
+  PerftSchedule schedule(worker_pool, request, {}, outcome, listener.context());
   for (const Tally& tally : doubted) REQUIRE(subtree_table.reserve(tally));
   schedule.count(split, subtree_table, doubted);
   outcome.warnings = listener.warnings;

@@ -125,16 +125,14 @@ class CheckpointAudit {
 
 void Recounter::count(const Split& split, SubtreeTable& subtree_table, std::vector<Tally> doubted) {
   if (subtree_table.first_uncounted() == split.size()) return;
-  subtree_table_ = &subtree_table;
   if (!schedule_) {
     const bool large =
         worth_a_gpu(workload_of_nodes(subtree_table.total_work() - subtree_table.counted_work()),
                     request_.backend);
     std::vector<Device> devices = choose_devices(request_.backend, context_, large);
     if (!devices[0].gpu) devices[0].memory -= 2 * context_.memory / kListShareIsOneIn;
-    const auto enter = [this](Tally tally) { subtree_table_->enter(std::move(tally)); };
     worker_pool_.emplace(alone_, perft_workers(devices, request_), context_);
-    schedule_.emplace(*worker_pool_, request_, Pacing{}, PerftSchedule::Callbacks{enter}, context_);
+    schedule_.emplace(*worker_pool_, request_, Pacing{}, nobody_, context_);
   }
   schedule_->count(split, subtree_table, std::move(doubted));
 }

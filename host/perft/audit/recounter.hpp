@@ -21,9 +21,9 @@ class Recounter {
   const PerftRequest& request_;
   JobContext context_;
   Cluster alone_;
+  TallySaver nobody_;
   std::optional<WorkerPool> worker_pool_;
   std::optional<PerftSchedule> schedule_;
-  SubtreeTable* subtree_table_ = nullptr;
 };
 
 /// As in "perft 6 of FEN".

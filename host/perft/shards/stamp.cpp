@@ -43,7 +43,8 @@ std::string check_of(std::uint64_t history, const CellOf& row) {
 
 void fill_checks(std::span<const PerftCase> cases, const formats::Schema& schema,
                  formats::Table& table) {
-  std::size_t row = 0;
+  formats::Column& checks = table[schema.size() - 1];
+  std::size_t row = checks.size();
   const CellOf cell_of = [&](std::string_view name) -> std::string {
     const auto field = std::ranges::find(schema, name, &formats::Field::name);
     if (field == schema.end()) return "";
@@ -55,7 +56,7 @@ void fill_checks(std::span<const PerftCase> cases, const formats::Schema& schema
   for (const PerftCase& item : cases) {
     std::uint64_t history = item.stamp.history;
     for (const std::size_t end = row + item.row_count(); row < end; ++row) {
-      table[schema.size() - 1].append_ascii(check_of(history, cell_of));
+      checks.append_ascii(check_of(history, cell_of));
       history = history_after(history, cell_of);
     }
   }

@@ -76,7 +76,7 @@ inline std::optional<Line> parse(const std::string& text) {
   return line;
 }
 
-class Checkpoint {
+class Checkpoint final : public TallySaver {
  public:
   struct Saved {
     std::uint64_t saved = 0;
@@ -138,19 +138,19 @@ class Checkpoint {
     return tallies;
   }
 
-  void save(const Tally& tally) {
+  void save(const Tally& tally) override {
     if (tally.saved_at || distrusted_.contains(tally.device)) return;
     journal_.append(fmt::format("{} {} {} {} {} {}", batch_, identity_, tally.subtrees.begin,
                                 tally.subtrees.end, tally.device, fmt::join(tally.figures, " ")));
   }
 
   /// Voids what the device has saved, and will in this run, so that the next counts it again.
-  void distrust(const std::string& device) {
+  void distrust(const std::string& device) override {
     if (distrusted_.insert(device).second) void_entries(device);
   }
 
   /// Voids what the device has saved so far. What it counts from now on is saved.
-  void disown(const std::string& device) {
+  void disown(const std::string& device) override {
     if (disowned_.insert(device).second) void_entries(device);
   }
 

@@ -66,21 +66,13 @@ inline void add_run(PerftTask& task, const Split::Tree& tree, std::span<const Su
 /// Hands the subtrees of each batch to a worker pool, and has a sample of them counted twice.
 class PerftSchedule : public Schedule {
  public:
-  struct Callbacks {
-    using OfDevice = std::function<void(const std::string& device)>;
-
-    std::function<void(Tally)> enter;
-    OfDevice distrust = [](const std::string&) {};  ///< it has failed a check
-    OfDevice disown = [](const std::string&) {};    ///< what it saved earlier has
-  };
-
   /// Progress is that of a batch, about ten times a second.
   PerftSchedule(WorkerPool& worker_pool, const PerftRequest& request, Pacing pacing,
-                Callbacks callbacks, JobContext context)
+                TallySaver& saver, JobContext context)
       : worker_pool_(worker_pool),
         request_(request),
         pacing_(pacing),
-        callbacks_(std::move(callbacks)),
+        saver_(saver),
         context_(std::move(context)),
         states_(worker_pool.member_list().size(), {Pace(pacing.first_work, request.merge)}) {}
 
@@ -129,7 +121,7 @@ class PerftSchedule : public Schedule {
 
     verified_ += answer.verified;
     for (const Diagnostic& mismatch : answer.mismatches) context_.fail_check(mismatch);
-    if (!answer.mismatches.empty()) callbacks_.distrust(answer.device);
+    if (!answer.mismatches.empty()) saver_.distrust(answer.device);
     assignment.answers.push_back({member, assignment.was_counted_by(member),
                                   std::move(answer.device), std::move(answer.figures)});
     if (needs_answer(assignment)) {
@@ -266,11 +258,13 @@ class PerftSchedule : public Schedule {
       ++verified_.mismatches;
       context_.fail_check(assignment.describe_dispute(*split_, request_));
       for (const Assignment::Answer& suspect : assignment.suspects())
-        (suspect.is_saved() ? callbacks_.disown : callbacks_.distrust)(suspect.device);
+        suspect.is_saved() ? saver_.disown(suspect.device) : saver_.distrust(suspect.device);
     }
     const Assignment::Answer& verdict = assignment.verdict();
-    callbacks_.enter({assignment.subtrees, verdict.device, verdict.figures,
-                      verdict.is_saved() ? assignment.saved_at : std::nullopt});
+    Tally tally{assignment.subtrees, verdict.device, verdict.figures,
+                verdict.is_saved() ? assignment.saved_at : std::nullopt};
+    saver_.save(tally);
+    subtree_table_->enter(std::move(tally));
   }
 
   double wanted_seconds() const {
@@ -281,7 +275,7 @@ class PerftSchedule : public Schedule {
   WorkerPool& worker_pool_;
   const PerftRequest& request_;
   Pacing pacing_;
-  Callbacks callbacks_;
+  TallySaver& saver_;
   JobContext context_;
   std::vector<WorkerState> states_;
   system::Stopwatch stopwatch_;

@@ -19,6 +19,20 @@ struct Tally {
   std::optional<Place> saved_at{};  ///< its entry, if it comes from a checkpoint
 };
 
+/// Hears of counts as soon as they are settled, to save them. This one saves nothing.
+class TallySaver {
+ public:
+  virtual ~TallySaver() = default;
+
+  virtual void save(const Tally& /*tally*/) {}
+
+  /// The device has failed a check.
+  virtual void distrust(const std::string& /*device*/) {}
+
+  /// What it saved in an earlier run has.
+  virtual void disown(const std::string& /*device*/) {}
+};
+
 /// Knows which subtrees of a batch are open, taken or counted, and adds counts to their trees.
 class SubtreeTable {
  public:
