@@ -203,7 +203,10 @@ class ShardGathering {
       context_.throw_if_stopped();
       const SortedRows::Kept kept = rows.at(i);
       const TableRow row = kept.row();
-      const CellOf cell_of = [&](std::string_view column) { return std::string(row[column]); };
+      const CellOf cell_of = [&](std::string_view column) {
+        const std::optional<Count> number = parse_count_cell(row[column]);
+        return number ? formats::to_decimal(*number) : std::string(row[column]);
+      };
       if (check_of(history, cell_of) != row["check"]) {
         return fail(row.place,
                     "the row does not fit its check: it has been changed, as by a spreadsheet that "

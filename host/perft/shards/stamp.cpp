@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "host/formats/notation/fen.hpp"
-#include "host/formats/tables/table_rows.hpp"
 #include "host/system/checksum.hpp"
 
 namespace gridmate::jobs {
@@ -13,15 +12,10 @@ namespace {
 constexpr std::string_view kJobOfOnePosition = "position-";
 constexpr std::string_view kJobOfRecords = "suite-";
 
-/// A number is taken by its value, however it is written.
-std::uint64_t with_cell(std::uint64_t sum, const std::string& cell) {
-  const std::optional<Count> number = formats::parse_count_cell(cell);
-  return system::checksum((number ? formats::to_decimal(*number) : cell) + '\n', sum);
-}
-
-std::uint64_t with_question(std::uint64_t sum, const PerftCase& item) {
-  sum = with_cell(sum, item.position ? formats::to_fen(*item.position) : "");
-  return with_cell(sum, item.depth ? std::to_string(*item.depth) : "");
+/// The cells that history_after() takes of each of its rows.
+std::string question_of(const PerftCase& item) {
+  return (item.position ? formats::to_fen(*item.position) : "") + '\n' +
+         (item.depth ? std::to_string(*item.depth) : "") + '\n';
 }
 
 }  // namespace
@@ -29,16 +23,17 @@ std::uint64_t with_question(std::uint64_t sum, const PerftCase& item) {
 bool adds_up(std::string_view job) { return job.starts_with(kJobOfOnePosition); }
 
 std::uint64_t history_after(std::uint64_t history, const CellOf& row) {
-  return with_cell(with_cell(history, row("fen")), row("depth"));
+  return system::checksum(row("fen") + '\n' + row("depth") + '\n', history);
 }
 
 std::string check_of(std::uint64_t history, const CellOf& row) {
-  std::uint64_t sum = history_after(history, row);
-  for (const char* column :
-       {"index", "move", "unique", "expected", "job", "shard", "shards", "row", "rows"})
-    sum = with_cell(sum, row(column));
-  for (const std::string_view column : kStatisticNames) sum = with_cell(sum, row(column));
-  return fmt::format("x{:016x}", sum);  // the letter keeps a spreadsheet from seeing a number
+  std::string cells;
+  for (const char* column : {"fen", "depth", "index", "move", "unique", "expected", "job", "shard",
+                             "shards", "row", "rows"})
+    (cells += row(column)) += '\n';
+  for (const std::string_view column : kStatisticNames) (cells += row(column)) += '\n';
+  // The letter keeps a spreadsheet from seeing a number.
+  return fmt::format("x{:016x}", system::checksum(cells, history));
 }
 
 void fill_checks(std::span<const PerftCase> cases, const formats::Schema& schema,
@@ -67,8 +62,9 @@ void Stamper::stamp(std::span<PerftCase> batch, bool is_last) {
   for (PerftCase& item : batch) {
     item.stamp = {.job = job_, .first_row = rows_ + 1, .history = history_};
     rows_ += item.row_count();
+    const std::string question = question_of(item);
     for (std::size_t row = 0; row < item.row_count(); ++row)
-      history_ = with_question(history_, item);
+      history_ = system::checksum(question, history_);
   }
   for (PerftCase& item : batch) item.stamp.rows = is_last ? rows_ : 0;
 }
@@ -79,7 +75,7 @@ std::string Stamper::job_of(std::span<const PerftCase> first_batch) const {
     options +=
         fmt::format(" {} {}", fmt::join(request_.saved.stamp_of_subtrees, " "), split_version_);
   std::uint64_t sum = system::checksum(options);
-  for (const PerftCase& item : first_batch) sum = with_question(sum, item);
+  for (const PerftCase& item : first_batch) sum = system::checksum(question_of(item), sum);
   return fmt::format("{}{:016x}", one_position_ ? kJobOfOnePosition : kJobOfRecords, sum);
 }
 

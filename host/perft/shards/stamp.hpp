@@ -17,7 +17,8 @@ inline constexpr std::array<std::string_view, 6> kStampColumns = {"job", "shard"
 /// Whether each shard of this job has a share of every row. Else each has some rows whole.
 bool adds_up(std::string_view job);
 
-/// Gives a row's cell in a column; empty if it is null, or there is no such column.
+/// Gives a row's cell in a column, a number as plain digits. It is empty if it is null, or there is
+/// no such column.
 using CellOf = std::function<std::string(std::string_view column)>;
 
 /// A checksum of the positions and depths in a job's rows, taken one row further. A job's name
