@@ -10,6 +10,12 @@
 
 namespace gridmate::jobs {
 
+/// For the numbers of rows and shards, which start at 1. It is 0 if the cell has none.
+inline std::uint64_t number_in(const formats::TableRow& row, std::string_view column) {
+  const Count number = formats::parse_count_cell(row[column]).value_or(0);
+  return number < UINT64_MAX ? number : 0;
+}
+
 /// Rows of tables, to be read in the order of their keys. Past `memory`, only the keys stay in it.
 class SortedRows {
  public:

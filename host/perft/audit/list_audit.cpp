@@ -219,14 +219,8 @@ class CutCheck {
 
 constexpr std::size_t kRecountedAtOnce = std::size_t{1} << 14;
 
-/// 0 if the cell has none.
-std::uint64_t row_number(const formats::TableRow& row, std::string_view column) {
-  const Count number = formats::parse_count_cell(row[column]).value_or(0);
-  return number < UINT64_MAX ? number : 0;
-}
-
 std::string why_out_of_turn(const formats::TableRow& row, std::uint64_t before) {
-  const std::uint64_t number = row_number(row, "row");
+  const std::uint64_t number = number_in(row, "row");
   if (number == 0) return "the row is cut off or damaged: it has no number";
   if (number == before)
     return fmt::format("doubled: row {}, counted by {}, is there twice", number, row["device"]);
@@ -312,7 +306,7 @@ class ListAudit {
       } catch (const Failure<>& damage) {
         return context_.fail_check(damage);
       }
-      rows_.add({row_number(row, "row"), 0}, row);
+      rows_.add({number_in(row, "row"), 0}, row);
     });
     if (summary_.entries == 0) throw Error(request_.input + " holds no subtree");
     rows_.sort();
@@ -329,7 +323,7 @@ class ListAudit {
       }
       before = number;
     }
-    if (before > 0 && row_number(rows_.at(rows_.size() - 1).row(), "rows") != before)
+    if (before > 0 && number_in(rows_.at(rows_.size() - 1).row(), "rows") != before)
       context_.fail_check({request_.input},
                           fmt::format("missing: the list is cut off after row {}", before));
   }

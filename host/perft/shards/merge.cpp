@@ -19,13 +19,6 @@ namespace {
 using formats::parse_count_cell;
 using formats::TableRow;
 
-/// The rows of all shards of one job.
-struct ShardSet {
-  std::uint64_t shards = 0;
-  formats::Schema schema;  ///< the columns that the job has without shards
-  SortedRows rows;         ///< by their row in the job, and then their shard
-};
-
 /// What a row says of its shard.
 struct ReadStamp {
   std::string job;
@@ -37,12 +30,8 @@ struct ReadStamp {
 };
 
 ReadStamp read_stamp(const TableRow& row) {
-  const auto number = [&](std::string_view column) -> std::uint64_t {
-    const Count value = parse_count_cell(row[column]).value_or(0);
-    return value <= UINT64_MAX ? value : 0;
-  };
-  return {std::string(row["job"]), number("shard"), number("shards"),
-          number("row"),           number("rows"),  row.place};
+  return {std::string(row["job"]), number_in(row, "shard"), number_in(row, "shards"),
+          number_in(row, "row"),   number_in(row, "rows"),  row.place};
 }
 
 /// Empty if there is none. The check is a row's last cell, so a cut anywhere shows there.
@@ -71,11 +60,14 @@ std::string absent_numbers(const std::map<std::uint64_t, std::uint64_t>& present
   return fmt::to_string(fmt::join(gaps, ", "));
 }
 
-class ShardGathering {
+/// The rows of all shards of one job.
+class ShardSet {
  public:
-  explicit ShardGathering(const JobContext& context)
-      : context_(context), set_{.rows = SortedRows(context.memory / 2)} {}
+  explicit ShardSet(JobContext context) : rows(context.memory / 2), context_(std::move(context)) {}
 
+  std::uint64_t shards() const { return first_.shards; }
+
+  /// Throws for a row that no shard has written.
   void take(const TableRow& row) {
     for (const std::string_view column : kStampColumns) {
       if (row.has(column)) continue;
@@ -96,18 +88,22 @@ class ShardGathering {
       if (foreign_.insert(row.place.source).second) fail(row.place, "of another job: " + *reason);
       return;
     }
-    set_.rows.add({stamp.row, stamp.shard}, row);
+    rows.add({stamp.row, stamp.shard}, row);
   }
 
-  /// Each step relies on those before, and would only repeat what they have found.
-  std::optional<ShardSet> finish() {
-    if (!failed_ && set_.rows.size() == 0) throw Error("the input holds no row of a shard");
-    set_.rows.sort();
+  /// Whether the rows are whole, unchanged and of one job; else failed checks say why. Each step
+  /// relies on those before, and would only repeat what they have found.
+  bool finish() {
+    if (!failed_ && rows.size() == 0) throw Error("the input holds no row of a shard");
+    rows.sort();
     if (!failed_) find_doubled();
     if (!failed_) find_missing();
     if (!failed_) find_changed();
-    return failed_ ? std::nullopt : std::optional(std::move(set_));
+    return !failed_;
   }
+
+  formats::Schema schema;  ///< the columns that the job has without shards
+  SortedRows rows;         ///< by their row in the job, and then their shard
 
  private:
   void fail(Place place, std::string cause) {
@@ -117,17 +113,16 @@ class ShardGathering {
 
   void begin(const ReadStamp& stamp, const TableRow& row) {
     first_ = stamp;
-    set_.shards = stamp.shards;
     const formats::Schema widest =
         PerftRows({.divide = true, .statistics = true, .unique = true}, true).schema();
-    std::ranges::copy_if(widest, std::back_inserter(set_.schema),
+    std::ranges::copy_if(widest, std::back_inserter(schema),
                          [&](const formats::Field& field) { return row.has(field.name); });
     for (const std::string& name : row.names) {
       const auto is_named = [&](std::string_view other) {
         return equal_ignoring_case(name, other);
       };
       if (name.starts_with(kPerftTagPrefix)) {
-        set_.schema.push_back({name, Type::kText});
+        schema.push_back({name, Type::kText});
       } else if (!name.empty() && std::ranges::none_of(widest, is_named, &formats::Field::name) &&
                  std::ranges::none_of(kStampColumns, is_named)) {
         context_.warn(
@@ -147,7 +142,7 @@ class ShardGathering {
     if (stamp.rows != 0 && stamp.rows != end_.rows)
       return fmt::format("its input makes {} rows, and that of {} makes {}", stamp.rows,
                          text_of(end_.place), end_.rows);
-    for (const formats::Field& column : set_.schema) {
+    for (const formats::Field& column : schema) {
       if (!row.has(column.name))
         return "it lacks the column " + column.name + " of " + text_of(first_.place);
     }
@@ -155,7 +150,6 @@ class ShardGathering {
   }
 
   void find_doubled() {
-    const SortedRows& rows = set_.rows;
     std::set<std::uint64_t> told;
     for (std::size_t i = 1; i < rows.size(); ++i) {
       const auto [row, shard] = rows.key(i);
@@ -163,22 +157,21 @@ class ShardGathering {
           adds_up(first_.job) ? rows.key(i - 1) == rows.key(i) : rows.key(i - 1).first == row;
       if (!again || !told.insert(shard).second) continue;
       fail(rows.at(i).place, fmt::format("shard {} of {} is there twice: this row is also at {}",
-                                         shard, set_.shards, text_of(rows.at(i - 1).place)));
+                                         shard, shards(), text_of(rows.at(i - 1).place)));
     }
   }
 
   /// A shard of a suite may have no rows, so it is the rows that must be whole.
   void find_missing() {
-    const SortedRows& rows = set_.rows;
     const std::uint64_t last = std::max(end_.rows, rows.key(rows.size() - 1).first);
     const bool summed = adds_up(first_.job);
-    if (end_.rows == last && rows.size() == Count{last} * (summed ? set_.shards : 1)) return;
+    if (end_.rows == last && rows.size() == Count{last} * (summed ? shards() : 1)) return;
 
     std::map<std::uint64_t, std::uint64_t> rows_of_shard;
     for (std::size_t i = 0; i < rows.size(); ++i) ++rows_of_shard[rows.key(i).second];
-    if (rows_of_shard.size() < set_.shards) {
+    if (rows_of_shard.size() < shards()) {
       fail({}, fmt::format("missing: no file has a row of shard {} of {}",
-                           absent_numbers(rows_of_shard, set_.shards), set_.shards));
+                           absent_numbers(rows_of_shard, shards()), shards()));
     }
     if (end_.rows != last) return fail({}, "missing: no file reaches the end of the job");
     if (!summed) {
@@ -190,14 +183,13 @@ class ShardGathering {
     }
     for (const auto& [shard, count] : rows_of_shard) {
       if (count < last)
-        fail({}, fmt::format("missing: shard {} of {} has only {} of its {} rows", shard,
-                             set_.shards, count, last));
+        fail({}, fmt::format("missing: shard {} of {} has only {} of its {} rows", shard, shards(),
+                             count, last));
     }
   }
 
   /// Stops at the first, since all checks after it may depend on it.
   void find_changed() {
-    const SortedRows& rows = set_.rows;
     std::uint64_t history = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       context_.throw_if_stopped();
@@ -217,24 +209,12 @@ class ShardGathering {
     }
   }
 
-  const JobContext& context_;
-  ShardSet set_;
+  JobContext context_;
   ReadStamp first_;
   ReadStamp end_;  ///< the first that knows the number of rows
   std::set<std::string> foreign_;
   bool failed_ = false;
 };
-
-/// Gives nothing unless the rows are whole, unchanged and of one job; failed checks then say why.
-/// Throws for an input that no shard has written.
-std::optional<ShardSet> read_shards(formats::Inputs& inputs, const JobContext& context) {
-  ShardGathering gathering(context);
-  for_each_row(inputs, [&](const TableRow& row) {
-    context.advance({inputs.share_read(), 1, "rows"});
-    gathering.take(row);
-  });
-  return gathering.finish();
-}
 
 constexpr std::size_t kMergedAtOnce = 4096;
 
@@ -293,20 +273,24 @@ class MergedRow {
 
 std::optional<MergeSummary> merge_shards(const MergeRequest& request, const JobContext& context) {
   formats::Inputs inputs(request.inputs);
-  const std::optional<ShardSet> set = read_shards(inputs, telling_first_few(context));
-  if (!set) return std::nullopt;
+  ShardSet set(telling_first_few(context));
+  for_each_row(inputs, [&](const TableRow& row) {
+    context.advance({inputs.share_read(), 1, "rows"});
+    set.take(row);
+  });
+  if (!set.finish()) return std::nullopt;
 
-  const formats::Schema& schema = set->schema;
+  const formats::Schema& schema = set.schema;
   const auto writer = open_table_writer(request.output, schema);
   formats::Table table(schema);
-  MergeSummary summary{.shards = set->shards};
+  MergeSummary summary{.shards = set.shards()};
   std::uint64_t errors = 0;
   std::uint64_t mismatches = 0;
-  for (std::size_t next = 0; next < set->rows.size();) {
+  for (std::size_t next = 0; next < set.rows.size();) {
     const std::uint64_t number = ++summary.rows;
-    MergedRow row(set->rows.at(next++));
-    for (; next < set->rows.size() && set->rows.key(next).first == number; ++next)
-      row.add(set->rows.at(next).row());
+    MergedRow row(set.rows.at(next++));
+    for (; next < set.rows.size() && set.rows.key(next).first == number; ++next)
+      row.add(set.rows.at(next).row());
     for (std::size_t i = 0; i < schema.size(); ++i) row.append_to(table[i], schema[i].name);
     if (table.row_count() == kMergedAtOnce)
       writer->append(std::exchange(table, formats::Table(schema)));
