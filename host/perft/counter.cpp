@@ -103,7 +103,7 @@ class Lead {
       verifier.verify_cut(tree.item->place(),
                           {tree.whole->root, tree.whole->depth - tree.depth, {}, {tree.paths}});
     }
-    batches_.summary.verified.mismatches += verifier.verified().mismatches;
+    batches_.summary.verified.mismatches += verifier.take_verified().mismatches;
   }
 
   /// Returns the saved tallies that are to be counted again.

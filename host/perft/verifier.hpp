@@ -117,12 +117,12 @@ inline Diagnostic mismatch_at(const Place& place, const Position& root, int dept
 /// Counts a seeded sample of a job's work again on the reference. A mismatch is a failed check.
 class PerftVerifier {
  public:
-  /// Some subtrees of a tree that was cut.
+  /// Some subtrees of a tree that was cut, or a whole tree.
   struct Group {
     Place place;
     const PerftTree& sum;  ///< with the first subtree's position
     TreePart part;
-    double share_of_tree = 0;
+    double share_of_tree = 0;   ///< 0 for a whole tree
     double work_of_a_root = 0;  ///< in estimated nodes, for all its slices
   };
 
@@ -134,28 +134,40 @@ class PerftVerifier {
         reference_engine_(reference_->perft_engine()),
         deep_credit_(-kSmallTreeNodes) {}
 
-  /// `engine` has counted the cases, and counts any sampled subtrees for comparison.
-  void verify(std::span<const PerftCase> cases, PerftEngine& engine) {
+  /// `engine` has counted the groups, and counts any sampled subtrees for comparison.
+  void verify(std::span<const Group> groups, PerftEngine& engine) {
     Sample whole;
-    for (const PerftCase& item : cases) {
-      for (const PerftTree& tree : item.trees) {
-        const auto nodes = static_cast<double>(tree.counts[kNodes]);
-        const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree);
-        if (wanted < nodes && nodes > kSmallTreeNodes && tree.depth > kSubtreeDepth) {
-          sample_subtrees({item.place(), tree, {{{&tree.root.board, 1}, {}}}}, wanted, engine);
-          continue;
-        }
-        if (small_trees_.takes_next()) {
-          whole.trees.push_back(tree);
-          whole.places.push_back(item.place());
-        }
+    for (const Group& group : groups) {
+      const auto nodes = static_cast<double>(group.sum.counts[kNodes]);
+      const double wanted = std::min(request_.verify * nodes, kMaxNodesOfOneTree);
+      if (group.share_of_tree > 0) {
+        verify_part(group, engine);
+      } else if (wanted < nodes && nodes > kSmallTreeNodes && group.sum.depth > kSubtreeDepth) {
+        sample_subtrees(group, wanted, engine);
+      } else if (small_trees_.takes_next()) {
+        whole.trees.push_back(group.sum);
+        whole.places.push_back(group.place);
       }
     }
     compare(whole, request_);
     verified_.trees += whole.trees.size();
   }
 
-  void verify_group(const Group& group, PerftEngine& engine) {
+  /// Checks the paths that lead to a cut, unless they are too many.
+  void verify_cut(const Place& place, const PerftTree& top) {
+    if (static_cast<double>(top.counts[kNodes]) <= kMaxNodesOfOneTree)
+      compare({{top}, {place}}, {});
+  }
+
+  Verified take_verified() { return std::exchange(verified_, {}); }
+
+ private:
+  struct Sample {
+    std::vector<PerftTree> trees;
+    std::vector<Place> places;  ///< for each tree
+  };
+
+  void verify_part(const Group& group, PerftEngine& engine) {
     const auto nodes = static_cast<double>(group.sum.counts[kNodes]);
     const double wanted =
         std::min(request_.verify * nodes, kMaxNodesOfOneTree * group.share_of_tree);
@@ -173,21 +185,6 @@ class PerftVerifier {
     verified_ += {.subtrees = extent.subtrees, .nodes = again.counts[kNodes]};
     report_difference(group.place, group.sum, again, extent);
   }
-
-  /// Checks the paths that lead to a cut, unless they are too many.
-  void verify_cut(const Place& place, const PerftTree& top) {
-    if (static_cast<double>(top.counts[kNodes]) <= kMaxNodesOfOneTree)
-      compare({{top}, {place}}, {});
-  }
-
-  const Verified& verified() const { return verified_; }
-  Verified take_verified() { return std::exchange(verified_, {}); }
-
- private:
-  struct Sample {
-    std::vector<PerftTree> trees;
-    std::vector<Place> places;  ///< for each tree
-  };
 
   /// Returns the nodes that it has checked.
   double sample_subtrees(const Group& group, double nodes, PerftEngine& engine) {

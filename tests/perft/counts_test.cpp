@@ -63,17 +63,18 @@ class WrongEngine : public PerftEngine {
 TEST_CASE("verification catches a wrong engine, in whole trees and in samples", "[perft]") {
   const int depth = GENERATE(3, 5);
   const jobs::PerftRequest request{.verify = 0.01};
-  std::vector<jobs::PerftCase> cases{
-      {.source = "suite.epd", .line = 4, .trees = {{kStartPosition, depth}}}};
+  jobs::PerftTree tree{kStartPosition, depth};
   WrongEngine engine;
-  jobs::count_trees(engine, request, std::array{cases[0].trees.data()});
+  jobs::count_trees(engine, request, std::array{&tree});
 
   Listener listener;
   const std::vector<std::string>& messages = listener.failures;
   jobs::PerftVerifier verifier(request, listener.context());
-  verifier.verify(cases, engine);
+  const jobs::PerftVerifier::Group whole{{"suite.epd", 4}, tree, {{{&tree.root.board, 1}, {}}}};
+  verifier.verify({&whole, 1}, engine);
+  const jobs::Verified verified = verifier.take_verified();
   REQUIRE(!messages.empty());
-  CHECK(messages.size() == (depth == 3 ? verifier.verified().trees : verifier.verified().subtrees));
+  CHECK(messages.size() == (depth == 3 ? verified.trees : verified.subtrees));
   CHECK_THAT(messages[0], has_text("suite.epd:4: verify: at depth 3 from "));
   if (depth == 3) CHECK_THAT(messages[0], has_text("nodes is 8903, and 8902 on the reference"));
 }

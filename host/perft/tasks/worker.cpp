@@ -59,17 +59,13 @@ class Runs {
   }
 
   void verify(PerftVerifier& verifier, PerftEngine& engine) const {
-    std::vector<PerftCase> whole_trees;
-    for (std::size_t run = 0; run < sums_.size(); ++run) {
-      const Place& place = task_.places[run];
-      if (const double share = task_.runs[run].share_of_tree; share > 0) {
-        verifier.verify_group(
-            {place, sums_[run], parts_[run], share, task_.runs[run].work_of_a_root}, engine);
-      } else {
-        whole_trees.push_back({.source = place.source, .line = place.line, .trees = {sums_[run]}});
-      }
+    std::vector<PerftVerifier::Group> groups;
+    for (std::size_t i = 0; const PerftTask::Run& run : task_.runs) {
+      groups.push_back(
+          {task_.places[i], sums_[i], parts_[i], run.share_of_tree, run.work_of_a_root});
+      ++i;
     }
-    verifier.verify(whole_trees, engine);
+    verifier.verify(groups, engine);
   }
 
   std::vector<Count> figures(const PerftRequest& request) const {
