@@ -179,19 +179,19 @@ FolderLock::FolderLock(const PartFiles& files, const Identity& identity, PartRan
     throw Error(folder + " is in use: another run is writing the same parts");
   }
 
-  std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
-  if (!continues_ && std::ranges::any_of(names, PartFiles::is_part)) {
-    throw Failure(folder + " holds the parts of another job: " + change +
-                  "; empty it, or name another folder");
-  }
-  files.remove_drafts(range);
-  for (const std::string& name : names) {
-    if (!continues_ && PartFiles::is_draft_or_receipt(name)) unlink((folder + name).c_str());
-  }
-
-  // A kill can tear the manifest, but only while there are no parts, and then it is written anew.
-  if (!continues_) {
+  if (continues_) {
+    files.remove_drafts(range);
+  } else {
+    const std::vector<fs::path> paths(fs::directory_iterator(folder), {});
+    const auto name_of = [](const fs::path& path) { return path.filename().string(); };
+    if (std::ranges::any_of(paths, PartFiles::is_part, name_of)) {
+      throw Failure(folder + " holds the parts of another job: " + change +
+                    "; empty it, or name another folder");
+    }
+    for (const fs::path& path : paths) {
+      if (PartFiles::is_draft_or_receipt(name_of(path))) unlink(path.c_str());
+    }
+    // A kill can tear the manifest, but only while there are no parts, and then it is written anew.
     manifest_file_.truncate(0);
     const bool is_wrapped = manifest_file_.path().ends_with(ParquetWrapper::kExtension);
     manifest_file_.append(is_wrapped ? files.wrapper().wrapped(manifest) : manifest);
