@@ -53,7 +53,8 @@ void lead(WorkerPool& worker_pool, const char* folder) {
 
 bool run(std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("give the number of workers a rank");
-  Cluster cluster = Cluster::join({"coordinator"}, kPrinting);
+  Cluster cluster;
+  cluster.join({"coordinator"}, kPrinting);
   // Among several ranks the lead has no workers, so that every task crosses MPI.
   const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
   WorkerPool worker_pool(cluster, std::vector<Worker>(workers, {.work = answer_at_once}),

@@ -42,7 +42,7 @@ class Session {
   Session(Owner owner, JobContext context);
 
   /// As those of Cluster. Each rank that has joined must leave.
-  void join(const JobId& job_id) { cluster_ = Cluster::join(job_id, context_); }
+  void join(const JobId& job_id) { cluster_.join(job_id, context_); }
   void abandon(int status) { cluster_.abandon(status); }
   [[nodiscard]] bool leave(const std::string& failure) { return cluster_.leave(failure); }
   bool leads() const { return cluster_.leads(); }

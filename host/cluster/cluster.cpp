@@ -4,10 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
-#include <functional>
-#include <mutex>
-#include <thread>
+#include <utility>
 
 #include "core/error.hpp"
 #include "host/cluster/devices.hpp"
@@ -100,124 +97,8 @@ bool has_false_terminal() { return number_in("OMPI_COMM_WORLD_SIZE") > 0; }
 
 bool under_mpi() { return this_launch().kind != Launch::Kind::kNone && !is_isolated_task(); }
 
-/// A transport between the lead and each other rank, on which silence is noticed. A thread of its
-/// own sends pulses and listens, so that a rank which is only busy is not taken for gone.
-///
-/// Silence is counted in that thread's looks, not by the clock. So a job that was suspended as a
-/// whole finds nobody missing when it wakes.
-class WatchedLine {
- public:
-  /// `on_silent_lead` is called on the line's thread, each time the lead falls silent.
-  WatchedLine(std::unique_ptr<Transport> transport, std::chrono::milliseconds patience,
-              const std::function<void()>& on_silent_lead)
-      : transport_(std::move(transport)),
-        leads_(transport_->rank() == 0),
-        silent_looks_(transport_->size()) {
-    for (int rank = 0; rank < transport_->size(); ++rank) {
-      if ((rank == 0) != leads_) peers_.push_back(rank);
-    }
-    watcher_ = std::jthread([=, this](const std::stop_token& stop) {
-      for (std::uint64_t looks = 1; system::pause(patience / kLooksOfPatience, stop); ++looks) {
-        if (look(looks % kLooksAPulse == 0)) on_silent_lead();
-      }
-    });
-  }
-
-  /// As those of Transport.
-  std::vector<Bytes> gather(const Bytes& mine, const std::function<void()>& wait) {
-    std::unique_lock lock(mutex_);
-    return transport_->gather(mine, [&] {
-      lock.unlock();
-      wait();
-      lock.lock();
-    });
-  }
-
-  void send(int rank, int tag, Bytes bytes) {
-    const std::scoped_lock lock(mutex_);
-    transport_->send(rank, tag, std::move(bytes));
-  }
-
-  std::optional<Message> receive() {
-    const std::scoped_lock lock(mutex_);
-    if (inbox_.empty()) return next_from_transport();
-    Message message = std::move(inbox_.front());
-    inbox_.pop_front();
-    return message;
-  }
-
-  void abort(int status) {
-    const std::scoped_lock lock(mutex_);
-    transport_->abort(status);
-  }
-
-  /// The ranks at the other end: all but the lead, or only the lead.
-  const std::vector<int>& peers() const { return peers_; }
-
-  /// Whether nothing has come from a peer for the time of `patience`.
-  bool is_silent(int rank) const {
-    const std::scoped_lock lock(mutex_);
-    return silent_looks_[rank] >= kLooksOfPatience;
-  }
-
-  /// After this, only what is sent goes out, and no further rank is found silent.
-  void stop_watching() { watcher_ = {}; }
-
- private:
-  std::optional<Message> next_from_transport() {
-    while (std::optional<Message> message = transport_->receive()) {
-      silent_looks_[message->rank] = 0;
-      if (message->tag != kPulse) return message;
-    }
-    return std::nullopt;
-  }
-
-  /// Returns whether the lead has just fallen silent.
-  bool look(bool pulses) {
-    const std::scoped_lock lock(mutex_);
-    while (std::optional<Message> message = next_from_transport())
-      inbox_.push_back(std::move(*message));
-    for (const int rank : peers_) {
-      int& looks = silent_looks_[rank];
-      looks = std::min(looks + 1, kLooksOfPatience + 1);
-      // Pulses for silent ranks would pile up. Those ranks keep sending, so that a mended link
-      // shows.
-      if (pulses && (!leads_ || looks < kLooksOfPatience)) transport_->send(rank, kPulse, {});
-    }
-    return silent_looks_[0] == kLooksOfPatience;
-  }
-
-  mutable std::mutex mutex_;
-  std::unique_ptr<Transport> transport_;
-  bool leads_;
-  std::vector<int> peers_;
-  std::vector<int> silent_looks_;  ///< by rank
-  std::deque<Message> inbox_;
-  std::jthread watcher_;
-};
-
-Cluster::Cluster() = default;
-Cluster::Cluster(Cluster&&) noexcept = default;
-Cluster& Cluster::operator=(Cluster&&) noexcept = default;
-Cluster::~Cluster() = default;
-
-Cluster::Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts,
-                 JobContext context, std::chrono::milliseconds patience)
-    : hosts_(std::move(hosts)),
-      context_(std::move(context)),
-      patience_(patience),
-      rank_(transport->rank()),
-      size_(transport->size()) {
-  // One warning is enough, and the last rank is the least likely to share the lead's host.
-  const auto warn = [context = context_, speaks = rank_ == size_ - 1,
-                     warning = name_of(0) + ": " + silence() + "; it leads, so the job waits"] {
-    if (speaks) context.warn(warning);
-  };
-  line_ = std::make_unique<WatchedLine>(std::move(transport), patience, warn);
-}
-
-Cluster Cluster::join(const JobId& job_id, const JobContext& context) {
-  if (job_id.is_shard && is_isolated_task()) return {};
+void Cluster::join(const JobId& job_id, const JobContext& context) {
+  if (job_id.is_shard && is_isolated_task()) return;
   std::jthread reminder;
   if (under_mpi()) {
     reminder = std::jthread([&](const std::stop_token& joined) {
@@ -228,32 +109,89 @@ Cluster Cluster::join(const JobId& job_id, const JobContext& context) {
     });
   }
   std::unique_ptr<Transport> transport = connect_ranks();
-  if (!transport) return {};
+  if (!transport) return;
 
   const auto wait = [start = Clock::now()] { std::this_thread::sleep_for(poll_interval(start)); };
   const std::vector<Bytes> jobs = transport->gather(job_id.job, wait);
   transport->split(static_cast<int>(std::ranges::find(jobs, job_id.job) - jobs.begin()));
   std::vector<std::string> hosts = transport->gather(host_name(), wait);
-  return {std::move(transport), std::move(hosts), context};
+  join(std::move(transport), std::move(hosts), context);
 }
 
-std::vector<Bytes> Cluster::gather(const Bytes& mine) {
-  if (!line_) return {mine};
-  return line_->gather(mine, [this, start = Clock::now()] {
-    if (leads()) require_all();
-    std::this_thread::sleep_for(poll_interval(start));
+void Cluster::join(std::unique_ptr<Transport> transport, std::vector<std::string> hosts,
+                   JobContext context, std::chrono::milliseconds patience) {
+  transport_ = std::move(transport);
+  hosts_ = std::move(hosts);
+  context_ = std::move(context);
+  patience_ = patience;
+  rank_ = transport_->rank();
+  size_ = transport_->size();
+  silent_looks_.resize(size_);
+  for (int rank = 0; rank < size_; ++rank) {
+    if ((rank == 0) != leads()) peers_.push_back(rank);
+  }
+  watcher_ = std::jthread([this](const std::stop_token& stop) {
+    for (std::uint64_t looks = 1; system::pause(patience_ / kLooksOfPatience, stop); ++looks) {
+      // One warning is enough, and the last rank is the least likely to share the lead's host.
+      if (look(looks % kLooksAPulse == 0) && rank_ == size_ - 1)
+        context_.warn(process_name(hosts_[0], 0) + ": " + silence() +
+                      "; it leads, so the job waits");
+    }
   });
 }
 
-void Cluster::send(int rank, int tag, Bytes bytes) { line_->send(rank, tag, std::move(bytes)); }
+/// Returns whether the lead has just fallen silent.
+bool Cluster::look(bool pulses) {
+  const std::scoped_lock lock(mutex_);
+  while (std::optional<Message> message = next_from_transport())
+    inbox_.push_back(std::move(*message));
+  for (const int rank : peers_) {
+    int& looks = silent_looks_[rank];
+    looks = std::min(looks + 1, kLooksOfPatience + 1);
+    // Pulses for silent ranks would pile up. Those ranks keep sending, so that a mended link shows.
+    if (pulses && (!leads() || looks < kLooksOfPatience)) transport_->send(rank, kPulse, {});
+  }
+  return silent_looks_[0] == kLooksOfPatience;
+}
+
+std::optional<Message> Cluster::next_from_transport() {
+  while (std::optional<Message> message = transport_->receive()) {
+    silent_looks_[message->rank] = 0;
+    if (message->tag != kPulse) return message;
+  }
+  return std::nullopt;
+}
+
+std::vector<Bytes> Cluster::gather(const Bytes& mine) {
+  if (size_ == 1) return {mine};
+  std::unique_lock lock(mutex_);
+  return transport_->gather(mine, [&, start = Clock::now()] {
+    lock.unlock();
+    if (leads()) require_all();
+    std::this_thread::sleep_for(poll_interval(start));
+    lock.lock();
+  });
+}
+
+void Cluster::send(int rank, int tag, Bytes bytes) {
+  const std::scoped_lock lock(mutex_);
+  transport_->send(rank, tag, std::move(bytes));
+}
 
 std::optional<Message> Cluster::receive() {
-  std::optional<Message> message = size_ > 1 ? line_->receive() : std::nullopt;
+  if (size_ == 1) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  std::optional<Message> message =
+      inbox_.empty() ? next_from_transport() : std::move(inbox_.front());
+  if (!inbox_.empty()) inbox_.pop_front();
   if (message && message->tag == kLeft) left_.insert(message->rank);
   return message;
 }
 
-bool Cluster::is_silent(int rank) const { return line_ && line_->is_silent(rank); }
+bool Cluster::is_silent(int rank) const {
+  const std::scoped_lock lock(mutex_);
+  return silent_looks_[rank] >= kLooksOfPatience;
+}
 
 std::string Cluster::silence() const {
   return fmt::format("silent for {:g} s", std::chrono::duration<double>(patience_).count());
@@ -261,14 +199,14 @@ std::string Cluster::silence() const {
 
 void Cluster::require_all() const {
   for (int rank = 1; rank < size_; ++rank) {
-    if (is_silent(rank)) throw Error(name_of(rank) + ": " + silence() + ", before the job began");
+    if (is_silent(rank))
+      throw Error(process_name(hosts_[rank], rank) + ": " + silence() + ", before the job began");
   }
 }
 
 bool Cluster::leave(const std::string& error) {
-  if (!line_) return true;
-  line_->stop_watching();
-  std::vector<int> staying = line_->peers();
+  watcher_ = {};  // no further rank is found silent
+  std::vector<int> staying = std::exchange(peers_, {});
   for (const int rank : staying) send(rank, kLeft, error);
   for (const Clock::time_point start = Clock::now();;) {
     if (receive()) continue;
@@ -279,22 +217,19 @@ bool Cluster::leave(const std::string& error) {
                          [&](int rank) { return is_silent(rank); });
     if (leads() && (silent == staying || Clock::now() - start > kPatienceAtTheEnd)) {
       for (const int rank : silent.empty() ? staying : silent)
-        context_.warn(name_of(rank) + " does not answer, so the launcher must end all ranks");
+        context_.warn(process_name(hosts_[rank], rank) +
+                      " does not answer, so the launcher must end all ranks");
       return false;
     }
     std::this_thread::sleep_for(poll_interval(start));
   }
-  line_.reset();
+  transport_.reset();
   return true;
 }
 
 void Cluster::abandon(int status) {
   std::this_thread::sleep_for(kTimeToPassOutputOn);
-  line_->abort(status);
-}
-
-std::string Cluster::name_of(int rank) const {
-  return fmt::format("{}/rank{}", hosts_[rank], rank);
+  transport_->abort(status);
 }
 
 std::chrono::microseconds poll_interval(Clock::time_point last_message) {

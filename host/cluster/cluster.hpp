@@ -1,10 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 #include "host/cluster/transport.hpp"
 #include "host/system/job_context.hpp"
@@ -19,8 +22,6 @@ bool has_false_terminal();
 /// Whether an MPI launcher has started this process, even as its only rank.
 bool under_mpi();
 
-class WatchedLine;
-
 /// What a rank was started to do.
 struct JobId {
   std::string job;        ///< the same for all ranks that work together
@@ -28,7 +29,11 @@ struct JobId {
 };
 
 /// The processes that do one job together. Rank 0 leads: it alone prints, and decides the exit
-/// status. Only the thread that made a cluster may use it.
+/// status. Until it joins others, a process is a cluster by itself. Only one thread may use it.
+///
+/// A thread of its own sends pulses and listens, so that a rank which is only busy is not taken for
+/// gone. Silence is counted in that thread's looks, not by the clock. So a job that was suspended
+/// as a whole finds nobody missing when it wakes.
 class Cluster {
  public:
   /// The tag of a rank's last message, which holds its error if it had one. Higher ones are free.
@@ -37,18 +42,12 @@ class Cluster {
   /// Longer than a network takes to find a new route, and far shorter than MPI takes to give up.
   static constexpr std::chrono::milliseconds kPatience{30'000};
 
-  /// This process alone.
-  Cluster();
-  Cluster(Cluster&&) noexcept;
-  Cluster& operator=(Cluster&&) noexcept;
-  ~Cluster();
+  /// Joins the ranks of mpirun or srun that were given the same job, if there are any.
+  void join(const JobId& job_id, const JobContext& context);
 
   /// `hosts` names that of each rank.
-  Cluster(std::unique_ptr<Transport> transport, std::vector<std::string> hosts, JobContext context,
-          std::chrono::milliseconds patience = kPatience);
-
-  /// The ranks of mpirun or srun that were given the same job, or this process alone.
-  static Cluster join(const JobId& job_id, const JobContext& context);
+  void join(std::unique_ptr<Transport> transport, std::vector<std::string> hosts,
+            JobContext context, std::chrono::milliseconds patience = kPatience);
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -79,15 +78,22 @@ class Cluster {
   void abandon(int status);
 
  private:
-  std::string name_of(int rank) const;
+  std::optional<Message> next_from_transport();
+  bool look(bool pulses);
 
-  std::unique_ptr<WatchedLine> line_;
   std::vector<std::string> hosts_;
   JobContext context_;
   std::chrono::milliseconds patience_ = kPatience;
   int rank_ = 0;
   int size_ = 1;
-  std::set<int> left_;  ///< the ranks whose last message has come
+  std::vector<int> peers_;  ///< all ranks but the lead, or only the lead
+  std::set<int> left_;      ///< the ranks whose last message has come
+
+  mutable std::mutex mutex_;  ///< for the next three, which the watcher uses too
+  std::unique_ptr<Transport> transport_;
+  std::vector<int> silent_looks_{0};  ///< by rank
+  std::deque<Message> inbox_;
+  std::jthread watcher_;
 };
 
 /// How long to sleep between looks for a message. MPI's own waits spin, on a core that has work.

@@ -105,9 +105,12 @@ std::string host_name() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
 }
 
+std::string process_name(const std::string& host, std::optional<int> rank) {
+  return rank ? host + "/rank" + std::to_string(*rank) : host;
+}
+
 std::string device_name(const Placement& placement, const std::string& device) {
-  return host_name() + (placement.rank ? "/rank" + std::to_string(*placement.rank) : "") + "/" +
-         device;
+  return process_name(host_name(), placement.rank) + "/" + device;
 }
 
 std::size_t host_memory_budget(const BackendOptions& options) {

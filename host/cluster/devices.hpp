@@ -72,6 +72,9 @@ struct Device {
 
 std::string host_name();
 
+/// As in "node7", or among ranks "node7/rank3".
+std::string process_name(const std::string& host, std::optional<int> rank);
+
 /// A rank may number its GPUs in its own way, so a GPU's name has the rank too.
 std::string device_name(const Placement& placement, const std::string& device);
 

@@ -23,7 +23,8 @@ std::string with_silent_rank(int tasks, bool wakes,
   std::vector<std::future<bool>> others;
   for (const int rank : {1, 2}) {
     others.push_back(std::async(std::launch::async, [&, rank] {
-      Cluster cluster = network.join(rank, {});
+      Cluster cluster;
+      network.join(cluster, rank, {});
       job(cluster, {});
       return cluster.leave("");
     }));
@@ -33,7 +34,8 @@ std::string with_silent_rank(int tasks, bool wakes,
     said += told.text() + "\n";
     if (wakes && told.text().find("silent") != std::string::npos) network.mend();
   }};
-  Cluster lead = network.join(0, context);
+  Cluster lead;
+  network.join(lead, 0, context);
   CHECK_NOTHROW(job(lead, context));
   const bool all_left = lead.leave("");
   network.mend();
@@ -126,7 +128,8 @@ TEST_CASE("label writes the same parts when a rank falls silent", "[cluster]") {
 
 TEST_CASE("a rank that is silent before the job has begun is named", "[cluster]") {
   Network network(2);
-  Cluster lead = network.join(0, {});
+  Cluster lead;
+  network.join(lead, 0, {});
   const std::string named = "node/rank1: silent for 0.2 s, before the job began";
   CHECK_THROWS_WITH(lead.gather(""), named);
   CHECK_THROWS_WITH(WorkerPool(lead, {}, {}), named);
@@ -135,10 +138,10 @@ TEST_CASE("a rank that is silent before the job has begun is named", "[cluster]"
 TEST_CASE("the last rank names a silent lead", "[cluster]") {
   Network network(2);
   std::promise<std::string> warning;
-  const Cluster last =
-      network.join(1, {.on_diagnostic = [&](Severity /*severity*/, const Diagnostic& told) {
-                     warning.set_value(told.text());
-                   }});
+  Cluster last;
+  network.join(last, 1, {.on_diagnostic = [&](Severity /*severity*/, const Diagnostic& told) {
+                 warning.set_value(told.text());
+               }});
   CHECK_THAT(warning.get_future().get(), has_text("node/rank0: silent"));
 }
 

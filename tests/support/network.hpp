@@ -16,9 +16,9 @@ class Network {
   explicit Network(int size) : size_(size) {}
 
   /// A rank is silent after a fifth of a second.
-  Cluster join(int rank, const JobContext& context) {
-    return {std::make_unique<End>(*this, rank), std::vector<std::string>(size_, "node"), context,
-            std::chrono::milliseconds(200)};
+  void join(Cluster& cluster, int rank, const JobContext& context) {
+    cluster.join(std::make_unique<End>(*this, rank), std::vector<std::string>(size_, "node"),
+                 context, std::chrono::milliseconds(200));
   }
 
   /// What goes to and from the rank is held back, once it has been sent so many tasks.

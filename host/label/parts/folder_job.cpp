@@ -331,8 +331,8 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
                                              const JobContext& context) {
   const bool alone = cluster.size() == 1;
   PartWorker labeller(request, devices, context);
-  const Worker worker =
-      labeller.as_worker(host_name() + (alone ? "" : "/rank" + std::to_string(cluster.rank())));
+  const Worker worker = labeller.as_worker(
+      process_name(host_name(), alone ? std::nullopt : std::optional(cluster.rank())));
   if (!cluster.leads()) {
     WorkerPool(cluster, {worker}, context).serve();
     return std::nullopt;
