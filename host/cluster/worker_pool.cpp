@@ -129,23 +129,17 @@ class WorkerPool::Threads {
     const JobContext context{ending_.get_token(), context_.memory, hear, context_.on_diagnostic};
     tbb::task_arena arena(concurrency_);
     while (const std::optional<Bytes> task = wait_for_task(state)) {
-      Bytes answer;
-      std::exception_ptr thrown;
+      News outcome{rank_, worker, News::Kind::kAnswer};
       try {
-        arena.execute([&] { answer = state.worker.work(*task, context); });
+        arena.execute([&] { outcome.answer = state.worker.work(*task, context); });
       } catch (...) {
-        thrown = std::current_exception();
+        outcome.thrown = std::current_exception();
       }
       const News last = take_progress(worker).value_or(News{});
+      outcome.share = last.share;
+      outcome.amount = last.amount;
       const std::scoped_lock lock(mutex_);
-      outcomes_.push_back({rank_,
-                           worker,
-                           News::Kind::kAnswer,
-                           last.share,
-                           last.amount,
-                           std::move(answer),
-                           {},
-                           thrown});
+      outcomes_.push_back(std::move(outcome));
       task_ended_.notify_one();
     }
     // What it holds on a GPU is freed by the thread that has selected it.
