@@ -185,7 +185,9 @@ std::vector<std::string> cells_with_counts() {
 std::vector<PerftTree> trees_of(const Position& position, int depth, const PerftRequest& request) {
   std::vector<PerftTree> trees;
   if (request.divide && depth > 0) {
-    for (const Move move : MoveList(position.board)) {
+    const MoveList moves(position.board);
+    trees.reserve(moves.size());
+    for (const Move move : moves) {
       PerftTree tree{play(position, move), depth - 1, formats::to_uci(position, move)};
       if (request.statistics && depth == 1) {
         classify_move(position.board, move, [&](Statistic kind) { tree.counts[kind] = 1; });
