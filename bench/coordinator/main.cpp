@@ -30,24 +30,21 @@ void lead(WorkerPool& worker_pool, const char* folder) {
   const PerftRequest request;
   std::vector<PerftCase> cases{{.trees = {{kStartPosition, kDepth}}}};
   const Split split(cases, {.cut = true});
-  SubtreeTable subtree_table(split, request, [](const Tally& /*tally*/) {});
+  std::size_t tasks = 0;
+  SubtreeTable subtree_table(split, request, [&](const Tally& /*tally*/) { ++tasks; });
   std::optional<Checkpoint> checkpoint;
   if (folder != nullptr)
     checkpoint.emplace(folder, store::Identity{}, kPrinting).begin_batch(split);
 
-  std::size_t tasks = 0;
-  const auto enter = [&](Tally tally) {
-    if (checkpoint) checkpoint->save(tally);
-    subtree_table.enter(std::move(tally));
-    ++tasks;
-  };
+  TallySaver nobody;
   JobContext ticking = kPrinting;
   ticking.on_progress = [&](const Progress& /*progress*/) {
     if (checkpoint) checkpoint->sync_now_and_then();
   };
   const Pacing fixed{.first_work = split.work({0, kSubtreesInATask}), .longest_seconds = 0};
   const auto start = std::chrono::steady_clock::now();
-  PerftSchedule(worker_pool, request, fixed, {enter}, ticking).count(split, subtree_table);
+  PerftSchedule(worker_pool, request, fixed, checkpoint ? *checkpoint : nobody, ticking)
+      .count(split, subtree_table);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   fmt::print("{} workers: {} tasks in {:.2f} s, {:.0f} a second\n",
              worker_pool.member_list().size(), tasks, time.count(),
@@ -56,7 +53,8 @@ void lead(WorkerPool& worker_pool, const char* folder) {
 
 bool run(std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("give the number of workers a rank");
-  Cluster cluster = Cluster::join({"coordinator"}, kPrinting);
+  Cluster cluster;
+  cluster.join({"coordinator"}, kPrinting);
   // Among several ranks the lead has no workers, so that every task crosses MPI.
   const int workers = cluster.leads() && cluster.size() > 1 ? 0 : std::stoi(arguments[1]);
   WorkerPool worker_pool(cluster, std::vector<Worker>(workers, {.work = answer_at_once}),
