@@ -116,7 +116,7 @@ class DevicePool::Chunk final : public StreamChunk {
 
   Spelt spelt() override {
     Spelt rows = ask(&StreamChunk::spelt);
-    stay_->note_answer();
+    busy_->note_answer();
     return rows;
   }
 
@@ -131,22 +131,22 @@ class DevicePool::Chunk final : public StreamChunk {
   void take(std::function<void(StreamChunk&)> step) {
     steps_.push_back(std::move(step));
     for (std::size_t next = steps_.size() - 1;; next = 0) {
-      const bool moves = !stay_;
-      if (moves) stay_ = std::make_unique<MemberList::Busy>(pool_.member_list_);
+      const bool moves = !busy_;
+      if (moves) busy_ = std::make_unique<MemberList::Busy>(pool_.member_list_);
       try {
-        if (moves) copies_.push_back(pool_.engines_[stay_->member()].streamer()->open(order_));
+        if (moves) copies_.push_back(pool_.engines_[busy_->member()].streamer()->open(order_));
         for (; next < steps_.size(); ++next) steps_[next](*copies_.back());
         return;
       } catch (const DeviceFault& fault) {
-        pool_.member_list_.lose(stay_->member(), diagnostic_of(fault));
-        stay_.reset();
+        pool_.member_list_.lose(busy_->member(), diagnostic_of(fault));
+        busy_.reset();
       }
     }
   }
 
   DevicePool& pool_;
   StreamOrder order_;
-  std::unique_ptr<MemberList::Busy> stay_;
+  std::unique_ptr<MemberList::Busy> busy_;
   std::vector<std::unique_ptr<StreamChunk>> copies_;  ///< views into those that failed live on
   std::vector<std::function<void(StreamChunk&)>> steps_;
 };

@@ -8,10 +8,10 @@
 namespace gridmate {
 namespace {
 
-thread_local MemberList::Pin* current_visit = nullptr;
+thread_local MemberList::Pin* current_pin = nullptr;
 
-bool is_visited(const std::string& name) {
-  return current_visit != nullptr && std::ranges::count(current_visit->devices(), name) > 0;
+bool is_pinned(const std::string& name) {
+  return current_pin != nullptr && std::ranges::count(current_pin->devices(), name) > 0;
 }
 
 }  // namespace
@@ -63,26 +63,26 @@ void MemberList::regain(std::size_t member) {
 MemberList::Busy::Busy(MemberList& member_list) : member_list_(member_list) {
   const std::scoped_lock lock(member_list.mutex_);
   const auto best = std::ranges::min_element(member_list.members_, {}, [](const Member& member) {
-    return std::tuple(member.lost, !is_visited(member.name), member.stays, member.last_stay);
+    return std::tuple(member.lost, !is_pinned(member.name), member.open_calls, member.last_call);
   });
   if (best->lost) throw Failure<DeviceFault>(member_list.last_fault_);
-  ++best->stays;
-  best->last_stay = ++member_list.stays_;
+  ++best->open_calls;
+  best->last_call = ++member_list.calls_;
   member_ = best - member_list.members_.begin();
 }
 
 MemberList::Busy::~Busy() {
   const std::scoped_lock lock(member_list_.mutex_);
-  --member_list_.members_[member_].stays;
+  --member_list_.members_[member_].open_calls;
 }
 
 void MemberList::Busy::note_answer() const {
   const std::string& name = member_list_.name(member_);
-  if (current_visit != nullptr && !is_visited(name)) current_visit->devices_.push_back(name);
+  if (current_pin != nullptr && !is_pinned(name)) current_pin->devices_.push_back(name);
 }
 
-MemberList::Pin::Pin() : outer_(std::exchange(current_visit, this)) {}
+MemberList::Pin::Pin() : outer_(std::exchange(current_pin, this)) {}
 
-MemberList::Pin::~Pin() { current_visit = outer_; }
+MemberList::Pin::~Pin() { current_pin = outer_; }
 
 }  // namespace gridmate

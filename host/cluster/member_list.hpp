@@ -58,13 +58,13 @@ class MemberList {
   template <class Ask>
   auto ask_any(Ask ask) {
     for (;;) {
-      const Busy stay(*this);
+      const Busy busy(*this);
       try {
-        auto answer = ask(stay.member());
-        stay.note_answer();
+        auto answer = ask(busy.member());
+        busy.note_answer();
         return answer;
       } catch (const DeviceFault& fault) {
-        lose(stay.member(), diagnostic_of(fault));
+        lose(busy.member(), diagnostic_of(fault));
       }
     }
   }
@@ -93,15 +93,15 @@ class MemberList {
     std::string name;
     std::string description;
     bool lost = false;
-    int stays = 0;
-    std::uint64_t last_stay = 0;
+    int open_calls = 0;
+    std::uint64_t last_call = 0;
   };
 
   JobContext context_;
   mutable std::mutex mutex_;
   std::vector<Member> members_;
   std::size_t lost_ = 0;
-  std::uint64_t stays_ = 0;
+  std::uint64_t calls_ = 0;
   Diagnostic last_fault_;
 };
 

@@ -18,6 +18,7 @@
 namespace gridmate::formats {
 
 class ArrowTable;
+class Fens;
 class InputFile;
 class Unpacker;
 
@@ -33,6 +34,9 @@ class Source {
 
   /// For Parquet and Arrow, in place of a text.
   virtual std::shared_ptr<const ArrowTable> arrow_table() const { return nullptr; }
+
+  /// Likewise for positions or games in memory.
+  virtual const Fens* texts() const { return nullptr; }
 
   /// The next bytes, alone in one of `buffers`: about `size`, or a whole frame; none only at the
   /// end. It gives the bytes before any damage, and then throws.
@@ -50,7 +54,8 @@ class Source {
 };
 
 std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
-                                          std::uint64_t file_size = 0);
+                                          std::uint64_t file_size = 0,
+                                          std::shared_ptr<const Fens> texts = nullptr);
 
 /// What a text has before those of its records that are read.
 struct Preceding {
@@ -81,11 +86,10 @@ class Sources {
   virtual std::optional<double> share_read() const = 0;
 };
 
-/// One table, as the input of a job.
-class TableSources final : public Sources {
+/// What is in memory, as the input of a job.
+class OneSource final : public Sources {
  public:
-  explicit TableSources(std::shared_ptr<const ArrowTable> table)
-      : source_(make_table_source("table", std::move(table))) {}
+  explicit OneSource(std::unique_ptr<Source> source) : source_(std::move(source)) {}
 
   std::unique_ptr<Source> next() override { return std::move(source_); }
   std::optional<double> share_read() const override { return std::nullopt; }

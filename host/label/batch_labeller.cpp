@@ -16,14 +16,14 @@ BatchLabeller::BatchLabeller(std::unique_ptr<LabelEngine> engine, Searcher searc
 
 LabelledBatch BatchLabeller::label(formats::RecordBatch records, double share,
                                    Verification& verification) const {
-  const MemberList::Pin visit;
+  const MemberList::Pin pin;
   // A game that is not wanted still makes its later copies repeats.
   if (!request_.unique_games) columns_.selection().skip_games(records);
   std::vector<int> matched_at = columns_.selection().match(records);
   LabelledBatch batch = label_batch(std::move(records), *engine_, request_.per_ply);
   batch.matched_at = std::move(matched_at);
   if (share > 0 && !is_reference_) verification = verify(batch, share, *checker_);
-  verification.blame(visit.devices());
+  verification.blame(pin.devices());
   columns_.prepare(batch);
   return batch;
 }
@@ -39,11 +39,11 @@ void BatchLabeller::select(LabelledBatch& batch, double share, Verification& ver
   }
   selection.drop_rows(batch, Stage::kProved);
 
-  const MemberList::Pin visit;
+  const MemberList::Pin pin;
   searcher_.search(batch, advance);
   if (share > 0 && request_.mate > 0 && !is_reference_) {
     Verification of_mates = verify_mates(batch, share, request_.mate, advance);
-    of_mates.blame(visit.devices());
+    of_mates.blame(pin.devices());
     verification.add(of_mates);
   }
   selection.drop_rows(batch, Stage::kSearched);

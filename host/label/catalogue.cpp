@@ -102,6 +102,7 @@ ColumnRecipe Catalogue::recipe(const std::string& name) {
   }
   const ColumnKind& kind = column_named(name);
   require_options(name, kind.needs, request_);
+  used.push_back(name);
   const Fact shown = kind.values.fact;
   const bool counts_results = shown == Fact::kTimesMet && kind.values.which > 0;
   if (kind.scope >= Scope::kGame || shown == Fact::kPly || counts_results)
@@ -117,6 +118,7 @@ ColumnRecipe Catalogue::recipe_at_each_ply(const std::string& name) {
                                OptionName{"where"});
   }
   require_options(name, kind.needs & ~kNeedsPerPly, request_);
+  used.push_back(name);
   return recipe(kind, which_of(kind), true);
 }
 

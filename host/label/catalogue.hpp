@@ -58,6 +58,7 @@ class Catalogue {
   formats::ReadOptions read_options;
   std::uint64_t named_tags = 0;  ///< a bit for each of the first 64 that the user has asked for
   std::vector<ColumnOfGames> columns_of_games;
+  std::vector<std::string> used;  ///< the columns that have been asked for by name
   bool game_keys;
   bool proves;  ///< see StreamPlan
   bool dates_endings = false;

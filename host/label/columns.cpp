@@ -32,6 +32,8 @@ LabelColumns::LabelColumns(const LabelRequest& request, bool several_sources) {
   if (!request.unique_games) selection_->lend_tag_tests(read_options_);
   named_tags_ = catalogue.named_tags;
   columns_of_games_ = catalogue.columns_of_games;
+  used_ = catalogue.used;
+  for (const formats::Field& field : schema_) used_.push_back(field.name);
   plan_stream(request, catalogue);
 }
 

@@ -17,6 +17,12 @@ class LabelColumns {
   const formats::Schema& schema() const { return schema_; }
   const Selection& selection() const { return *selection_; }
 
+  /// Whether the job shows or tests that column.
+  bool uses(std::string_view name) const { return std::ranges::count(used_, name) > 0; }
+
+  /// Whether its rows depend on what lies before them. An error names the line of its cause.
+  bool needs_places() const { return uses("index") || uses("line") || uses("error"); }
+
   /// What the readers must keep for these.
   const formats::ReadOptions& read_options() const { return read_options_; }
   std::uint64_t named_tags() const { return named_tags_; }
@@ -42,6 +48,7 @@ class LabelColumns {
   formats::ReadOptions read_options_;
   std::uint64_t named_tags_ = 0;
   std::vector<ColumnOfGames> columns_of_games_;
+  std::vector<std::string> used_;
   StreamPlan plan_;
 };
 

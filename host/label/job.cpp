@@ -61,6 +61,14 @@ void tell(const Problems& problems, Severity severity, const JobContext& context
 
 }  // namespace
 
+std::unique_ptr<formats::Sources> sources_in_memory(const LabelRequest& request) {
+  const std::string_view name = request.table              ? "table"
+                                : are_games(*request.fens) ? "games"
+                                                           : formats::kFensSource;
+  return std::make_unique<formats::OneSource>(
+      formats::make_table_source(std::string(name), request.table, 0, request.fens));
+}
+
 std::vector<std::string> output_paths(const LabelRequest& request) {
   if (!request.writes_sides() || !request.output.to_file()) return {request.output.path};
   std::vector<std::string> paths;
@@ -183,11 +191,8 @@ std::optional<LabelReport> LabelJob::run(Cluster& cluster, const JobContext& con
   } else if (inputs_) {
     report.summary = labeller.run(*inputs_, pool, writer, context, most_bytes);
     report.summary.skipped = inputs_->skipped();
-  } else if (request.table) {
-    formats::TableSources table(request.table);
-    report.summary = labeller.run(table, pool, writer, context, most_bytes);
   } else {
-    report.summary = labeller.run(*request.fens, pool, writer, context, most_bytes);
+    report.summary = labeller.run(*sources_in_memory(request), pool, writer, context, most_bytes);
   }
   report.backend = pool.description();
   report.interpret(labeller.columns());

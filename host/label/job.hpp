@@ -60,6 +60,9 @@ class LabelJob {
   std::optional<formats::Format> format_of_whole_;
 };
 
+/// The table or the texts of a request that is in memory.
+std::unique_ptr<formats::Sources> sources_in_memory(const LabelRequest& request);
+
 /// Reads the whole input. Throws if it holds positions.
 std::vector<formats::TagColumn> find_packed_tags(const LabelRequest& request,
                                                  const formats::PipeCopies& copies,

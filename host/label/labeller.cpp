@@ -183,37 +183,7 @@ Labeller::Labeller(LabelRequest request, bool several_sources)
 
 LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
                            formats::TableWriter& writer, const JobContext& context,
-                           std::size_t most_bytes, Repeats* repeats) const {
-  std::vector<std::string> notes;
-  const auto open = [&](formats::ChunkBytes bytes, const formats::Buffers& buffers) {
-    const auto chunks =
-        std::make_shared<formats::InputChunks>(sources, columns_.read_options(), bytes, buffers);
-    const auto next = [chunks, &notes] {
-      std::optional<formats::Chunk> chunk = chunks->next();
-      if (!chunk) notes = chunks->notes();
-      return chunk;
-    };
-    return Feed{next, [&] { return sources.share_read(); }};
-  };
-  LabelSummary summary = run(open, backend, writer, context, most_bytes, repeats);
-  summary.notes = std::move(notes);
-  return summary;
-}
-
-LabelSummary Labeller::run(const formats::Fens& fens, Backend& backend,
-                           formats::TableWriter& writer, const JobContext& context,
-                           std::size_t most_bytes) const {
-  std::optional<formats::TextChunks> chunks;
-  const auto open = [&](formats::ChunkBytes bytes, const formats::Buffers& /*buffers*/) {
-    chunks.emplace(fens, columns_.read_options(), bytes);
-    return Feed{[&] { return chunks->next(); }, [&] { return chunks->share_read(); }};
-  };
-  return run(open, backend, writer, context, most_bytes, nullptr);
-}
-
-LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::TableWriter& writer,
-                           const JobContext& context, std::size_t most_bytes,
-                           Repeats* of_parts) const {
+                           std::size_t most_bytes, Repeats* of_parts) const {
   using Work = LabelWork;
   const MemoryShares memory(request_, context.memory);
   system::MemoryAllowance for_searches(memory.each_of_the_rest);
@@ -237,15 +207,18 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
                               request_, columns_);
   const BatchLabeller reference(nullptr, attached(*reference::make_backend(context.memory)),
                                 request_, columns_);
-  OwnRepeats own(columns_, memory.each_of_the_rest, request_.scratch);
-  Repeats& repeats = of_parts != nullptr ? *of_parts : own;
-  const double checked = repeats.only_looks() ? 0 : request_.verify;
+  std::unique_ptr<OwnRepeats> own;
+  if (of_parts == nullptr && (request_.unique_games || request_.counts_rows()))
+    own = std::make_unique<OwnRepeats>(columns_, memory.each_of_the_rest, request_.scratch);
+  Repeats* const repeats = own ? own.get() : of_parts;
+  const double checked = of_parts != nullptr && of_parts->only_looks() ? 0 : request_.verify;
   LabelSummary summary{.streamed = streamer.has_device()};
   Meter meter(context);
   const formats::ChunkBytes bytes = request_.chunk_bytes != 0
                                         ? request_.chunk_bytes
                                         : streamer.chunk_bytes(on_host.chunk_bytes());
-  const Feed feed = open(bytes.at_most(most_bytes), streamer.buffers());
+  formats::InputChunks chunks(sources, columns_.read_options(), bytes.at_most(most_bytes),
+                              streamer.buffers());
 
   Pipeline<Work> pipeline;
   streamer.add_reading(pipeline);
@@ -255,7 +228,7 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
                                                            : work.records.records.size());
     work.batch = on_host.label(std::move(work.records), checked, work.verification);
   });
-  if (request_.unique_games) add_repeats(pipeline, KeyKind::kGame, repeats);
+  if (request_.unique_games) add_repeats(pipeline, KeyKind::kGame, *repeats);
   pipeline.in_parallel("select", [&](Work& work) {
     const Advance advance = [&](double share) { work.advance(meter, share); };
     const Advance pulse = [&](double /*share*/) { work.advance(meter, 0); };
@@ -264,23 +237,23 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
     sum_up_host_records(work, request_, streamer.has_device());
     if (columns_.stream_plan().pgn_tags || request_.packs()) keep_a_row_a_record(work.batch);
   });
-  if (request_.counts_rows()) add_repeats(pipeline, KeyKind::kPosition, repeats);
+  if (request_.counts_rows()) add_repeats(pipeline, KeyKind::kPosition, *repeats);
   pipeline.in_parallel(
       "tabulate", [&](Work& work) { tabulate(work, work.batch, columns_, streamer.row_bytes()); });
   streamer.add_spelling(pipeline);
   pipeline.in_parallel("fetch", [&](Work& work) {
     if (!work.on_device) return;
-    const MemberList::Pin visit;
+    const MemberList::Pin pin;
     work.on_device->finish();
     add_plain_records(work.summary, *work.on_device);
     if (holds_rows_back) work.rows.table = work.on_device->table(schema());
     if (checked == 0) return;
     Verification of_device = verify_rows(work, request_, reference, columns_, context);
-    of_device.blame(visit.devices());
+    of_device.blame(pin.devices());
     work.summary.verification.add(of_device);
   });
   if (holds_rows_back) {
-    pipeline.in_order("hold rows", [&](Work& work) { own.hold(work); });
+    pipeline.in_order("hold rows", [&](Work& work) { own->hold(work); });
   } else {
     streamer.add_writing(pipeline);
   }
@@ -293,13 +266,14 @@ LabelSummary Labeller::run(const OpenFeed& open, Backend& backend, formats::Tabl
 
   const auto next = [&]() -> std::unique_ptr<Work> {
     auto work = std::make_unique<Work>();
-    work->chunk = feed.next();
+    work->chunk = chunks.next();
     if (!work->chunk) return nullptr;
-    meter.take(work->bytes = static_cast<double>(work->chunk->size), feed.share_read());
+    meter.take(work->bytes = static_cast<double>(work->chunk->size), sources.share_read());
     return work;
   };
   pipeline.run(next, streamer.most_active());
-  if (holds_rows_back) summary.rows = write_tables(own.rows, streamer, context);
+  summary.notes = chunks.notes();
+  if (holds_rows_back) summary.rows = write_tables(own->rows, streamer, context);
   return summary;
 }
 

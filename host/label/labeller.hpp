@@ -24,22 +24,9 @@ class Labeller {
   /// have about `most_bytes` or less.
   LabelSummary run(formats::Sources& sources, Backend& backend, formats::TableWriter& writer,
                    const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX,
-                   Repeats* repeats = nullptr) const;
-  LabelSummary run(const formats::Fens& fens, Backend& backend, formats::TableWriter& writer,
-                   const JobContext& context = {}, std::size_t most_bytes = SIZE_MAX) const;
+                   Repeats* of_parts = nullptr) const;
 
  private:
-  /// Where the chunks come from.
-  struct Feed {
-    std::function<std::optional<formats::Chunk>()> next;
-    std::function<std::optional<double>()> share_read;
-  };
-
-  using OpenFeed = std::function<Feed(formats::ChunkBytes, const formats::Buffers&)>;
-
-  LabelSummary run(const OpenFeed& open, Backend& backend, formats::TableWriter& writer,
-                   const JobContext& context, std::size_t most_bytes, Repeats* of_parts) const;
-
   LabelRequest request_;
   LabelColumns columns_;
   Searcher searcher_;

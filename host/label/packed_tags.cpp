@@ -34,22 +34,18 @@ std::vector<formats::TagColumn> find_packed_tags(const LabelRequest& request,
                                      .may_want_game = [](const auto& /*tags*/) { return false; },
                                      .lists_tags = true};
   const MemoryShares memory(request, context.memory);
+  const std::unique_ptr<formats::Sources> sources =
+      request.is_in_memory()
+          ? sources_in_memory(request)
+          : std::make_unique<formats::Inputs>(request.inputs, request.encoding, copies);
+  formats::InputChunks chunks(*sources, options, kReadThroughBytes,
+                              formats::Buffers(memory.frames));
   formats::TagColumns tags;
-  const auto read = [&](auto&& chunks) {
-    read_through("list tags", chunks, memory.batches, tags_of,
-                 [&](const formats::TagColumns& later) {
-                   tags.add(later);
-                   context.advance({});
-                 });
-    return tags.all();
-  };
-  if (request.fens) return read(formats::TextChunks(*request.fens, options, kReadThroughBytes));
-  std::unique_ptr<formats::Sources> sources;
-  if (request.table) sources = std::make_unique<formats::TableSources>(request.table);
-  if (!sources)
-    sources = std::make_unique<formats::Inputs>(request.inputs, request.encoding, copies);
-  return read(
-      formats::InputChunks(*sources, options, kReadThroughBytes, formats::Buffers(memory.frames)));
+  read_through("list tags", chunks, memory.batches, tags_of, [&](const formats::TagColumns& later) {
+    tags.add(later);
+    context.advance({});
+  });
+  return tags.all();
 }
 
 }  // namespace gridmate::jobs

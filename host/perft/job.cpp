@@ -60,17 +60,6 @@ RecordSource each_chess960_start() {
   };
 }
 
-RecordSource each_of(const formats::Fens& fens, const formats::ReadOptions& reading) {
-  const auto batch = std::make_shared<formats::RecordBatch>();
-  return
-      [&fens, &reading, batch, taken = std::size_t{0}]() mutable -> std::optional<PositionRecord> {
-        if (taken == fens.size()) return std::nullopt;
-        *batch = parse_fens(fens, taken, taken + 1, reading);
-        batch->first_index = batch->first_line = ++taken;
-        return position_record(*batch, 0);
-      };
-}
-
 Phrase why_nothing_counted(const PerftSummary& summary, const PerftRequest& request) {
   if (summary.idle_records == 0) {
     return summary.errors > 0 ? "no usable record: all have errors" : "the input holds no position";
@@ -131,15 +120,16 @@ std::optional<PerftReport> PerftJob::run(Cluster& cluster, const JobContext& con
                                      .wants_positions = true,
                                      .tags = request.tags,
                                      .cells = cells_with_counts()};
-  PerftFlow flow{request.fens ? each_of(*request.fens, reading)
-                              : one_position(request.fen, request.chess960)};
+  PerftFlow flow{one_position(request.fen, request.chess960)};
   if (request.chess960_starts) flow.records = each_chess960_start();
-  std::optional<formats::PositionReader> positions;
-  if (inputs_) {
-    flow.records = [&all = positions.emplace(*inputs_, reading)] { return all.next(); };
-    flow.share_read = [&inputs = *inputs_] { return inputs.share_read(); };
+  formats::OneSource fens(
+      formats::make_table_source(std::string(formats::kFensSource), nullptr, 0, request.fens));
+  formats::Sources& sources = inputs_ ? static_cast<formats::Sources&>(*inputs_) : fens;
+  formats::PositionReader positions(sources, reading);
+  if (inputs_ || request.fens) {
+    flow.records = [&] { return positions.next(); };
+    flow.share_read = [&] { return sources.share_read(); };
   }
-
   std::vector<bool> tags_seen(request.tags.size());
   flow.records = [&tags_seen, next = std::move(flow.records)] {
     std::optional<PositionRecord> record = next();

@@ -56,12 +56,12 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
 }
 
 void finish_on_device(Work& work) {
-  const MemberList::Pin visit;
+  const MemberList::Pin pin;
   work.on_device->finish();
   if (work.on_device->wrong_counts() > work.summary.mismatches) {
     throw Failure<DeviceFault>(
         {.cause = "the GPU has counted a tree otherwise than both its record and the CPU",
-         .place = {visit.devices().back()}});
+         .place = {pin.devices().back()}});
   }
   const StreamTally& tally = work.on_device->tally();
   work.summary.counted += tally.cases;

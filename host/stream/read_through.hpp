@@ -12,8 +12,9 @@ inline constexpr std::size_t kReadThroughBytes = std::size_t{256} << 10;
 
 /// For a first look at an input. `chunks` should have kReadThroughBytes. `look` sees each batch on
 /// any thread, and `add` takes what it gives, in order.
-template <class Chunks, class Look, class Add>
-void read_through(std::string_view step, Chunks& chunks, std::size_t memory, Look look, Add add) {
+template <class Look, class Add>
+void read_through(std::string_view step, formats::InputChunks& chunks, std::size_t memory,
+                  Look look, Add add) {
   constexpr std::size_t kBytesOfWork = 16 * kReadThroughBytes;
   struct Work {
     formats::Chunk chunk;

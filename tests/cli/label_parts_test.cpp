@@ -194,10 +194,11 @@ TEST_CASE("old parts are made again if they have a column since corrected", "[pa
 }
 
 TEST_CASE("a correction makes only those parts stale that it can change", "[parts]") {
-  const auto is_stale = [](const char* column, const jobs::LabelRequest& request = {},
+  const auto is_stale = [](const char* column, jobs::LabelRequest request = {},
                            const char* path = "a.pgn", int version = 3) {
-    const formats::Schema schema{{column, Type::kText}};
-    return jobs::Staleness(request, schema).reason({path}, {.version = version}, 0).has_value();
+    request.columns = {column};
+    const jobs::LabelColumns columns(request, false);
+    return jobs::Staleness(request, columns).reason({path}, {.version = version}, 0).has_value();
   };
   CHECK(is_stale("outcome"));
   CHECK_FALSE(is_stale("outcome", {}, "a.pgn", 4));
@@ -205,6 +206,7 @@ TEST_CASE("a correction makes only those parts stale that it can change", "[part
   CHECK(is_stale("key"));
   CHECK_FALSE(is_stale("game_key"));
   CHECK(is_stale("fen", {.where = "speed='blitz'"}));
+  CHECK_FALSE(is_stale("fen", {.where = "tag_Event = 'speed chess'"}));
   CHECK(is_stale("fen", {.where = "tag_WhiteElo > tag_BlackElo"}));
   CHECK_FALSE(is_stale("fen", {.where = "tag_WhiteElo > 2000"}));
   CHECK(is_stale("declared", {}, "a.csv"));
@@ -215,10 +217,10 @@ TEST_CASE("a part is stale once a Syzygy table has been swapped", "[parts]") {
   const ScratchFolder folder;
   folder.write("KQvK.rtbw", "a table, and then its own checksum");
   const jobs::LabelRequest request{.syzygy = folder.path()};
-  const formats::Schema schema;
+  const jobs::LabelColumns columns(request, false);
   const std::uint64_t before = jobs::checksum_of_tables(request);
   const auto is_stale = [&](std::optional<std::uint64_t> tables, std::int64_t written = 0) {
-    return jobs::Staleness(request, schema).reason({}, {.written = written}, tables).has_value();
+    return jobs::Staleness(request, columns).reason({}, {.written = written}, tables).has_value();
   };
   CHECK_FALSE(is_stale(before));
   fs::rename(folder.path("KQvK.rtbw"), folder.path("KRvK.rtbw"));

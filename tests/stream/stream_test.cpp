@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "host/label/labeller.hpp"
+#include "host/label/job.hpp"
 #include "host/perft/job.hpp"
 #include "host/system/module.hpp"
 #include "tests/support/backends.hpp"
@@ -252,7 +252,8 @@ TEST_CASE("FENs in memory go through a device's scanner", "[stream][gpu]") {
       {.columns = {"index", "line", "legal_moves"}, .tags = {"id"}, .verify = 1});
   jobs::LabelSummary summary;
   CHECK(Texts("").rows(Format::kCsv, job.schema(), [&](formats::TableWriter& writer) {
-    summary = job.run(List(), *open_backend({BackendKind::kCuda}), writer);
+    summary = job.run(*jobs::sources_in_memory({.fens = std::make_shared<List>()}),
+                      *open_backend({BackendKind::kCuda}), writer);
   }) == "index,line,legal_moves,tag_id\n1,1,16,a\n2,2,,\n3,3,2,\n4,4,,\n5,5,,\n");
   CHECK(summary.declined == 3);
   CHECK(summary.bad_records == 3);

@@ -45,7 +45,8 @@ std::shared_ptr<const ArrowTable> open_arrow_file(ArrowFileKind kind, Reader rea
     bytes.read_at = std::bind_front(&InputFile::read_at, plain_file);
   } else {
     throw Error(std::string(kind == ArrowFileKind::kParquet ? "Parquet" : "an Arrow IPC file") +
-                " is read from its end, so it cannot be piped or packed: save it as a file first");
+                " is read from its end, so it cannot come from a pipe or an archive: save it as a "
+                "file first");
   }
   void* const entry = arrow_module_entry("gridmate_open_arrow_file");
   return std::shared_ptr<const ArrowTable>(

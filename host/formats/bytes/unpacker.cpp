@@ -98,10 +98,15 @@ class Text final : public Source {
 
 class TableSource final : public Source {
  public:
-  TableSource(std::string name, std::shared_ptr<const ArrowTable> table, std::uint64_t file_size)
-      : Source(std::move(name)), table_(std::move(table)), file_size_(file_size) {}
+  TableSource(std::string name, std::shared_ptr<const ArrowTable> table, std::uint64_t file_size,
+              std::shared_ptr<const Fens> texts)
+      : Source(std::move(name)),
+        table_(std::move(table)),
+        file_size_(file_size),
+        texts_(std::move(texts)) {}
 
   std::shared_ptr<const ArrowTable> arrow_table() const override { return table_; }
+  const Fens* texts() const override { return texts_.get(); }
   std::optional<std::uint64_t> plain_size() const override { return file_size_; }
   Block read(const Buffers& /*buffers*/, std::size_t /*size*/) override { refuse(); }
 
@@ -116,13 +121,16 @@ class TableSource final : public Source {
 
   std::shared_ptr<const ArrowTable> table_;
   std::uint64_t file_size_;
+  std::shared_ptr<const Fens> texts_;
 };
 
 }  // namespace
 
 std::unique_ptr<Source> make_table_source(std::string name, std::shared_ptr<const ArrowTable> table,
-                                          std::uint64_t file_size) {
-  return std::make_unique<TableSource>(std::move(name), std::move(table), file_size);
+                                          std::uint64_t file_size,
+                                          std::shared_ptr<const Fens> texts) {
+  return std::make_unique<TableSource>(std::move(name), std::move(table), file_size,
+                                       std::move(texts));
 }
 
 bool is_bare_text(std::string_view first_bytes) {

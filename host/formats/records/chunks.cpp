@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "host/formats/arrow/chunker.hpp"
+#include "host/formats/records/fens.hpp"
 #include "host/formats/records/lines.hpp"
 #include "host/formats/tables/table_format.hpp"
 #include "host/system/wording.hpp"
@@ -106,8 +107,10 @@ Chunker::Chunker(std::shared_ptr<Source> source, const ReadOptions& options, Chu
       end_(source_->plain_size()) {
   try {
     const std::shared_ptr<const ArrowTable> table = source_->arrow_table();
-    const std::string sample(table ? "" : peek(0, kSampleBytes));
+    const Fens* const texts = source_->texts();
+    const std::string sample(table || texts != nullptr ? "" : peek(0, kSampleBytes));
     const auto recognise_with = [&](const ReadOptions& wanted) {
+      if (texts != nullptr) return recognise_texts(*texts, wanted);
       return table ? recognise_arrow(table, extent_, wanted) : recognise(sample, wanted);
     };
     ReadOptions wanted = options;

@@ -42,25 +42,41 @@ void add_epd(Cells& rows, std::optional<std::string_view> text, std::uint32_t li
   });
 }
 
-}  // namespace
+class TextChunks final : public ChunkSource {
+ public:
+  TextChunks(Chunk blank, const Fens& texts, std::size_t bytes)
+      : blank_(std::move(blank)), texts_(texts), bytes_(bytes) {}
 
-RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
-                       const ReadOptions& options) {
-  RecordBatch batch{.source = std::string(kFensSource)};
-  batch.tags.assign(options.tags.size(), Column(Type::kText));
-  batch.records.reserve(end - begin);
-  batch.positions.reserve(end - begin);
-  for (std::size_t index = begin; index < end; ++index) {
-    const std::optional<std::string_view> text = fens.at(index);
-    const std::uint32_t line = batch.line_count++;
-    if (std::optional<Diagnostic> flaw = flaw_of(text)) {
-      batch.add_error(std::move(*flaw), line);
-    } else {
-      batch.add_epd(content_of(text.value_or("")), line, options);
+  std::optional<Chunk> next() override {
+    if (taken_ == texts_.size()) return std::nullopt;
+    const TableFormat& format = *blank_.format->as_table();
+    const std::size_t least = format.holds_games() ? plain::kShortGame : plain::kShortLine;
+    Chunk chunk = blank_;
+    const std::size_t first = taken_;
+    while (taken_ < texts_.size() && chunk.size <= bytes_) {
+      const std::size_t size = texts_.at(taken_++).value_or("").size();
+      chunk.size += std::max(size + format.layout().slots.size(), least);
     }
+    // The chunk keeps its source and its format, and so what this refers to.
+    chunk.gather = [&texts = texts_, &format, first, end = taken_] {
+      Cells rows = format.empty_cells();
+      for (std::size_t index = first; index < end; ++index) {
+        format.holds_games() ? rows.add_moves(texts.at(index), index - first)
+                             : add_epd(rows, texts.at(index), index - first);
+      }
+      return rows;
+    };
+    return chunk;
   }
-  return batch;
-}
+
+ private:
+  Chunk blank_;
+  const Fens& texts_;
+  std::size_t bytes_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace
 
 bool are_games(const Fens& texts) {
   constexpr std::size_t kSample = 1024;
@@ -73,40 +89,14 @@ bool are_games(const Fens& texts) {
   return has_game;
 }
 
-TextChunks::TextChunks(const Fens& texts, const ReadOptions& options, ChunkBytes bytes)
-    : texts_(texts),
-      format_(are_games(texts)
-                  ? std::make_shared<TableFormat>(layout_of_moves_alone(options), options)
-                  : std::make_shared<EpdCells>(options)),
-      tag_count_(options.tags.size()),
-      bytes_(bytes.of(format_->holds_games())) {}
-
-std::optional<Chunk> TextChunks::next() {
-  if (taken_ == texts_.size()) return std::nullopt;
-  const bool games = format_->holds_games();
-  Chunk chunk{.source = make_table_source(games ? "games" : std::string(kFensSource), nullptr),
-              .format = format_,
-              .offset = taken_,
-              .tag_count = tag_count_};
-  const std::size_t first = taken_;
-  while (taken_ < texts_.size() && chunk.size <= bytes_) {
-    const std::size_t size =
-        texts_.at(taken_++).value_or("").size() + format_->layout().slots.size();
-    chunk.size += std::max(size, games ? plain::kShortGame : plain::kShortLine);
-  }
-  chunk.gather = [&texts = texts_, format = format_, first, end = taken_] {
-    Cells rows = format->empty_cells();
-    for (std::size_t index = first; index < end; ++index) {
-      format->holds_games() ? rows.add_moves(texts.at(index), index - first)
-                            : add_epd(rows, texts.at(index), index - first);
-    }
-    return rows;
-  };
-  return chunk;
-}
-
-double TextChunks::share_read() const {
-  return static_cast<double>(taken_) / static_cast<double>(texts_.size());
+Recognition recognise_texts(const Fens& texts, const ReadOptions& options) {
+  return {
+      .format = !options.wants_positions && are_games(texts)
+                    ? std::make_unique<TableFormat>(layout_of_moves_alone(options), options)
+                    : std::make_unique<EpdCells>(options),
+      .make_chunker = [&texts](Chunk blank, const ChunkSource::Read& /*read*/, std::size_t bytes) {
+        return std::make_unique<TextChunks>(std::move(blank), texts, bytes);
+      }};
 }
 
 ParsedFen parse_position(std::string_view text, bool chess960) {

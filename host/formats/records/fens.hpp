@@ -21,28 +21,11 @@ class Fens {
   virtual std::optional<std::string_view> at(std::size_t index) const = 0;
 };
 
-/// A record for each of the texts from `begin` up to `end`, whatever it holds.
-RecordBatch parse_fens(const Fens& fens, std::size_t begin, std::size_t end,
-                       const ReadOptions& options);
-
 /// Whether the first of the texts hold a game, and none of those a position.
 bool are_games(const Fens& texts);
 
 /// The texts as the rows of a table of games, or else of lines of EPD.
-class TextChunks {
- public:
-  TextChunks(const Fens& texts, const ReadOptions& options, ChunkBytes bytes);
-
-  std::optional<Chunk> next();
-  double share_read() const;
-
- private:
-  const Fens& texts_;
-  std::shared_ptr<const TableFormat> format_;
-  std::size_t tag_count_;
-  std::size_t bytes_;
-  std::size_t taken_ = 0;
-};
+Recognition recognise_texts(const Fens& texts, const ReadOptions& options);
 
 /// A FEN, or "startpos".
 ParsedFen parse_position(std::string_view text, bool chess960);

@@ -26,7 +26,7 @@ void require_positions(const Chunk& chunk) {
   }
 }
 
-PositionReader::PositionReader(Inputs& inputs, const ReadOptions& options)
+PositionReader::PositionReader(Sources& inputs, const ReadOptions& options)
     : chunks_(inputs, options, std::size_t{256} << 10) {}
 
 std::optional<PositionRecord> PositionReader::next() {

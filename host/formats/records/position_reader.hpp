@@ -31,7 +31,7 @@ void require_positions(const Chunk& chunk);
 /// Reads positions one at a time, in any format. It throws for games.
 class PositionReader {
  public:
-  PositionReader(Inputs& inputs, const ReadOptions& options);
+  PositionReader(Sources& inputs, const ReadOptions& options);
 
   /// Gives nothing at the end.
   std::optional<PositionRecord> next();

@@ -340,8 +340,8 @@ std::optional<LabelReport> label_into_folder(const LabelRequest& request,
   const store::FolderLock lock(files, identity_of(plan, request, schema, files.extension()), range,
                                context);
 
-  PartStates states{plan, range, files, needs_places(request, schema), request.packed_tags};
-  const PartList missing = resume_parts(states, Staleness(request, schema), context);
+  PartStates states{plan, range, files, whole.columns().needs_places(), request.packed_tags};
+  const PartList missing = resume_parts(states, Staleness(request, whole.columns()), context);
   if (missing.size() < range.size() || (lock.continues() && shard.is_whole())) {
     context.tell(Severity::kStatus, fmt::format("resumed {} of {} parts",
                                                 range.size() - missing.size(), range.size()));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text/ascii.hpp"
 #include "host/cpu/threads.hpp"
 #include "host/label/parts/parts.hpp"
 #include "host/stream/read_through.hpp"
@@ -35,24 +34,6 @@ void place_diagnostics(LabelSummary& summary, const std::string& name,
 }
 
 }  // namespace
-
-bool uses_column(const LabelRequest& request, const formats::Schema& schema,
-                 std::string_view name) {
-  if (std::ranges::count(schema, name, &formats::Field::name) > 0) return true;
-  const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-  const std::string test =
-      ' ' + request.where.value_or("") + ' ' + request.reaches.value_or("") + ' ';
-  for (auto at = test.find(name); at != std::string::npos; at = test.find(name, at + 1)) {
-    if (!is_of_name(test[at - 1]) && !is_of_name(test[at + name.size()])) return true;
-  }
-  return false;
-}
-
-bool needs_places(const LabelRequest& request, const formats::Schema& schema) {
-  // An error names the line of its cause.
-  return uses_column(request, schema, "index") || uses_column(request, schema, "line") ||
-         uses_column(request, schema, "error");
-}
 
 LabelSummary count_records(const formats::Slice& slice, const LabelRequest& request,
                            const JobContext& context) {
@@ -91,7 +72,7 @@ LabelSummary label_parts(const Labeller& labeller, const LabelRequest& request,
                          const PartPlan& plan, store::PartRange range, Backend& backend,
                          formats::TableWriter& writer, const JobContext& context) {
   std::vector<formats::Slice> slices = plan.joined(range);
-  const bool is_placed = needs_places(request, labeller.schema());
+  const bool is_placed = labeller.columns().needs_places();
   if (is_placed && !slices.empty() && slices[0].begin > 0) {
     formats::Slice before = slices[0];
     before.end = std::exchange(before.begin, 0);

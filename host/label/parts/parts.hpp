@@ -39,12 +39,6 @@ PartPlan plan_parts(const LabelRequest& request);
 // What lies before a part in its file, so that its rows have the `index` and `line` of an uncut
 // run.
 
-/// Whether a job shows or tests that column. It may err towards yes.
-bool uses_column(const LabelRequest& request, const formats::Schema& schema, std::string_view name);
-
-/// Whether its rows depend on what lies before them.
-bool needs_places(const LabelRequest& request, const formats::Schema& schema);
-
 /// Reads a slice, on all threads, for no more than the number of its records and lines.
 LabelSummary count_records(const formats::Slice& slice, const LabelRequest& request,
                            const JobContext& context);

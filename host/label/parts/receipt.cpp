@@ -145,7 +145,7 @@ std::optional<std::string> Staleness::reason(const formats::Slice& part,
   for (const auto& [version, where, columns] : corrections()) {
     if (findings.version >= version || !applies(where, part, request_)) continue;
     for (const std::string_view column : columns) {
-      if (!uses_column(request_, schema_, column)) continue;
+      if (!columns_.uses(column)) continue;
       return fmt::format("an earlier release wrote the column {}, which has since been corrected",
                          column);
     }

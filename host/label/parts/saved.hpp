@@ -38,8 +38,8 @@ std::uint64_t checksum_of_tables(const LabelRequest& request);
 /// Tells the whole parts of a job whose rows would now be different.
 class Staleness {
  public:
-  Staleness(const LabelRequest& request, const formats::Schema& schema)
-      : request_(request), schema_(schema), tables_(checksum_of_tables(request)) {}
+  Staleness(const LabelRequest& request, const LabelColumns& columns)
+      : request_(request), columns_(columns), tables_(checksum_of_tables(request)) {}
 
   /// Nothing if the part may stay. `tables` are those of its receipt, if that has them.
   std::optional<std::string> reason(const formats::Slice& part, const store::Findings& findings,
@@ -47,7 +47,7 @@ class Staleness {
 
  private:
   const LabelRequest& request_;
-  const formats::Schema& schema_;
+  const LabelColumns& columns_;
   std::uint64_t tables_;
 };
 
