@@ -63,6 +63,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
 else()
   gridmate_use_headers(gridmate_headers gridmate_system gridmate_formats gridmate_stream
                        gridmate_label gridmate_boards gridmate_perft)
+  gridmate_compile_some_quickly(gridmate_label
+    "/(job|job_size|folder_job|labelling|manifest|plan|receipt|compiler|syntax)\\.cpp$")
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -70,11 +70,30 @@ function(gridmate_compile_quickly)
   endforeach()
 endfunction()
 
+# The same for those sources of a layer that match the pattern. They become a unit of their own.
+function(gridmate_compile_some_quickly layer pattern)
+  get_target_property(sources ${layer} SOURCES)
+  set(chosen ${sources})
+  list(FILTER chosen INCLUDE REGEX ${pattern})
+  list(REMOVE_ITEM sources ${chosen})
+  add_library(${layer}_quick OBJECT ${chosen})
+  target_link_libraries(${layer}_quick PRIVATE $<TARGET_PROPERTY:${layer},LINK_LIBRARIES>)
+  gridmate_compile_quickly(${layer}_quick)
+  set_property(TARGET ${layer} PROPERTY SOURCES ${sources} $<TARGET_OBJECTS:${layer}_quick>)
+endfunction()
+
 # Of the copies of an inline function, the linker keeps the first. That must be an optimised one.
 function(gridmate_link_fastest_first target)
   foreach(layer cpu formats label stream perft boards system)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:gridmate_${layer}>)
   endforeach()
+endfunction()
+
+# A shared object shows only the symbols that match, and none of the templates that it has used.
+function(gridmate_export target)
+  set(script ${PROJECT_BINARY_DIR}/generated/${target}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${ARGN}; local: *; };")
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script} LINKER:--exclude-libs,ALL)
 endfunction()
 
 # CMake cannot yet join CUDA sources. A process loads only the units whose kernels it launches.

@@ -9,7 +9,8 @@ target_sources(gridmate_library PRIVATE $<TARGET_OBJECTS:gridmate_api>)
 add_library(gridmate::gridmate ALIAS gridmate_library)
 target_link_libraries(gridmate_library PRIVATE gridmate_jobs)
 # A job that is slow to stop outlives its caller, so the code must stay loaded.
-target_link_options(gridmate_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_link_options(gridmate_library PRIVATE LINKER:-z,nodelete)
+gridmate_export(gridmate_library _ZN8gridmate* _ZNK8gridmate* _ZT?N8gridmate*)
 target_compile_features(gridmate_library INTERFACE cxx_std_17)
 target_include_directories(gridmate_library INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}>"

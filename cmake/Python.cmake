@@ -19,7 +19,7 @@ target_compile_options(gridmate_python PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-may
 target_link_libraries(gridmate_python PRIVATE gridmate_api)
 gridmate_link_fastest_first(gridmate_python)
 # Other modules in the process, such as PyTorch's, bring CUDA runtimes of their own.
-target_link_options(gridmate_python PRIVATE LINKER:--exclude-libs,ALL)
+gridmate_export(gridmate_python PyInit_*)
 set_property(TARGET gridmate_python PROPERTY OUTPUT_NAME _native)
 if(SKBUILD)
   install(TARGETS gridmate_python LIBRARY DESTINATION gridmate)

@@ -1,7 +1,8 @@
 # Debian has no Apache Arrow, and most CUDA toolkits have too old an nvml.h, or none. So pip fetches
 # both from their makers. Where it cannot, the build goes on without what needs them.
 set(fetched ${PROJECT_SOURCE_DIR}/build-tools)
-if(GRIDMATE_PARQUET)
+if(GRIDMATE_PARQUET OR GRIDMATE_PYTHON OR GRIDMATE_FUZZERS)
+  set(wants_arrow ON)
   find_package(Parquet QUIET) # asked for 21, it would refuse every later version
 endif()
 set(wheels "")
@@ -11,12 +12,14 @@ endif()
 if(NOT Parquet_FOUND OR Parquet_VERSION VERSION_LESS 21)
   set(Parquet_FOUND OFF)
   set(ARROW_INCLUDE_DIR "")
-  if(GRIDMATE_PARQUET OR GRIDMATE_PYTHON OR GRIDMATE_FUZZERS)
+  if(wants_arrow)
     list(PREPEND wheels pyarrow)
     set(ARROW_INCLUDE_DIR ${fetched}/pyarrow/include)
   endif()
 endif()
-execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-wheels ${wheels})
+if(wheels)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-wheels ${wheels})
+endif()
 string(CONCAT cure "Install python3-venv and build again where pip reaches its index, or run "
                    "scripts/fetch-wheels there and copy the folder build-tools/ from it")
 
@@ -38,9 +41,9 @@ if(ARROW_INCLUDE_DIR AND EXISTS ${ARROW_INCLUDE_DIR})
   target_compile_definitions(arrow_abi INTERFACE GRIDMATE_HAS_ARROW)
   return()
 elseif(GRIDMATE_PYTHON OR GRIDMATE_FUZZERS)
-  message(FATAL_ERROR "gridmate's module and fuzzers need Apache Arrow. ${cure}")
+  message(FATAL_ERROR "gridmate's module and fuzzers need Apache Arrow. ${cure}, or give -DParquet_ROOT")
 elseif(GRIDMATE_PARQUET)
-  message(WARNING "gridmate: leaving Parquet out, for lack of Apache Arrow. ${cure}")
+  message(WARNING "gridmate: leaving Parquet out, for lack of Apache Arrow. ${cure}, or give -DParquet_ROOT")
   set(GRIDMATE_PARQUET OFF)
 endif()
 set_source_files_properties(host/formats/arrow/chunker.cpp host/formats/arrow/values.cpp

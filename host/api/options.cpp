@@ -175,7 +175,7 @@ Mark decides_subtrees(bool is_on, int place) {
 
 MarkedTable rows_of(jobs::LabelRequest& request) {
   MarkedTable row;
-  const bool writes_pgn = jobs::part_format(request.output) == formats::Format::kPgn;
+  const bool writes_pgn = request.output.format_of_parts() == formats::Format::kPgn;
   row(saved_by_effect())
       .add_inputs("INPUT", request.inputs,
                   "Files or folders of PGN, FEN, EPD, CSV, TSV, JSON, Parquet or Arrow, compressed "

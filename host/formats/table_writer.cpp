@@ -94,7 +94,7 @@ std::optional<Format> OutputOptions::stated_format() const {
 }
 
 std::string OutputOptions::extension_of_parts() const {
-  const auto place = static_cast<std::size_t>(stated_format().value_or(Format::kCsv));
+  const auto place = static_cast<std::size_t>(format_of_parts());
   return std::string(kFormatExtensions.at(place)).append(compression());
 }
 

@@ -58,7 +58,8 @@ struct OutputOptions {
   /// The format that is named, or else that of the extension of the file or folder.
   std::optional<Format> stated_format() const;
 
-  /// That of the files in the folder, as in ".csv.zst".
+  /// Those of the files in the folder. The extension is as in ".csv.zst".
+  Format format_of_parts() const { return stated_format().value_or(Format::kCsv); }
   std::string extension_of_parts() const;
 };
 

@@ -67,6 +67,7 @@ void Batches::tell(const Progress& of_batch) const {
 }
 
 void Batches::judge(PerftCase& item) {
+  if (flow_.before_judging) flow_.before_judging(item);
   const Count nodes = item.nodes();
   summary.rows += item.row_count();
   if (nodes == kOverflow) item.errors = {overflow_error()};

@@ -47,6 +47,7 @@ struct PerftFlow {
   std::function<void(std::span<const PerftCase>)> on_cases;
   std::function<void(const Split&, const Tally&)> on_subtrees{};  ///< if the request lists them
   std::function<std::optional<double>()> share_read = [] { return std::nullopt; };
+  std::function<void(const PerftCase&)> before_judging{};  ///< and so before its messages
 };
 
 /// Runs on all chosen devices, and on the ranks that call serve_perft().

@@ -18,7 +18,7 @@ constexpr std::size_t kHostChunkBytes = std::size_t{64} << 10;
 struct Work : StreamWork {
   double bytes = 0;
   PerftSummary summary;
-  std::multimap<std::uint64_t, std::pair<Severity, Diagnostic>> diagnostics;  ///< by line
+  std::multimap<std::uint64_t, std::pair<Severity, Diagnostic>> diagnostics;  ///< by index
 };
 
 plain::SuiteDepth depth_of(const PerftRequest& request) {
@@ -31,8 +31,10 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
   const formats::RecordBatch& batch = work.records;
   std::uint32_t taken = 0;
   std::uint32_t written = 0;
+  std::uint64_t index = 0;  // of the record that is being read or judged
   const auto next = [&]() -> std::optional<formats::PositionRecord> {
     if (taken == batch.records.size()) return std::nullopt;
+    index = batch.index_of(taken);
     return formats::position_record(batch, taken++);
   };
   const auto write = [&](std::span<const PerftCase> cases) {
@@ -43,10 +45,13 @@ void count_on_host(Work& work, const PerftRequest& request, const PerftRows& row
     }
   };
   const JobContext keeping{.on_diagnostic = [&](Severity severity, const Diagnostic& diagnostic) {
-    work.diagnostics.emplace(diagnostic.place.line, std::pair(severity, diagnostic));
+    work.diagnostics.emplace(index, std::pair(severity, diagnostic));
   }};
   work.rows.table = formats::Table(rows.schema());
-  work.summary = Batches({next, write}, request, keeping).run([&](std::span<PerftCase> cases) {
+  const PerftFlow flow{.records = next,
+                       .on_cases = write,
+                       .before_judging = [&](const PerftCase& item) { index = item.index; }};
+  work.summary = Batches(flow, request, keeping).run([&](std::span<PerftCase> cases) {
     std::vector<PerftTree*> trees;
     for (PerftCase& item : cases) {
       for (PerftTree& tree : item.trees) trees.push_back(&tree);

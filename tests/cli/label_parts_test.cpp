@@ -216,7 +216,7 @@ TEST_CASE("a correction makes only those parts stale that it can change", "[part
 TEST_CASE("a part is stale once a Syzygy table has been swapped", "[parts]") {
   const ScratchFolder folder;
   folder.write("KQvK.rtbw", "a table, and then its own checksum");
-  const jobs::LabelRequest request{.syzygy = folder.path()};
+  const jobs::LabelRequest request{.columns = {"fen"}, .syzygy = folder.path()};
   const jobs::LabelColumns columns(request, false);
   const std::uint64_t before = jobs::checksum_of_tables(request);
   const auto is_stale = [&](std::optional<std::uint64_t> tables, std::int64_t written = 0) {

@@ -42,6 +42,13 @@ TEST_CASE("perft checks the counts of a suite", "[cli]") {
   CHECK(perft({"-", "--depth", "1"}, {.input = suite}).status == 0);
 }
 
+TEST_CASE("a suite's messages keep the order of records that share a line", "[cli]") {
+  const std::string warns = R"({"fen": "8/8/8/8/8/8/8/K6k w"})";
+  std::string suite = "[" + warns + R"(, {"fen": "bad/fen w - - 0 1"})";
+  for (int record = 0; record < 30; ++record) suite += ", " + warns;
+  CHECK_THAT(perft({"-", "--depth", "1"}, {.input = suite + "]"}).err, has_text("bad_fen"));
+}
+
 TEST_CASE("a bad perft record gets a row, and the run goes on", "[cli]") {
   const std::string bad = GENERATE(std::string("8/8/8/8/8/8/8/8 w - - ;D1 0"), start(" ;D 1 20"),
                                    start(" ;D1 2x"), start(" ;D1 4,865"), start(" ;D65 1"),

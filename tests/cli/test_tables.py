@@ -250,7 +250,7 @@ def test_causes_are_named(table, tmp_path):
     write_groups(table, path)
     assert b"'Unread' has the Arrow type" in run("label", path, "--tags", "Unread").stderr
     assert b"holds games" in run("perft", path, "--depth", 1).stderr
-    assert b"cannot be piped" in run("label", "-", input=path.read_bytes()).stderr
+    assert b"cannot come from a pipe" in run("label", "-", input=path.read_bytes()).stderr
     alone = shutil.copy(COMMAND, tmp_path)
     said = subprocess.run([alone, "label", path], capture_output=True).stderr
     assert b"libgridmate_parquet.so was built with this gridmate" in said

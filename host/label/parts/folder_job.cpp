@@ -116,7 +116,7 @@ class PartWorker {
     if (!files_) files_ = part_files(request_.output, task.part_count, labeller.schema());
     store::PartFiles::Draft draft = files_->draft(task.part);
     const auto writer = formats::open_table_writer(
-        {draft.path(), part_format(request_.output), request_.output.memory, /*syncs=*/false},
+        {draft.path(), request_.output.format_of_parts(), request_.output.memory, /*syncs=*/false},
         labeller.schema());
     const LabelSummary summary =
         label_part(labeller, task.slice, pool_, *writer, context, &repeats);

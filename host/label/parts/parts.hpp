@@ -60,11 +60,6 @@ LabelSummary label_parts(const Labeller& labeller, const LabelRequest& request,
 LabelSummary add_up(const PartPlan& plan, store::PartRange range,
                     std::span<const LabelSummary> summaries, bool are_placed);
 
-/// `output.path` is the folder. Without a format, its extensions tell, as those of a file do.
-inline formats::Format part_format(const formats::OutputOptions& output) {
-  return output.stated_format().value_or(formats::Format::kCsv);
-}
-
 /// Labels the parts that the folder of the request's output does not hold yet, on the `devices` of
 /// each rank. All ranks must call it. The lead's report is of all parts of the shard, whichever run
 /// did them.

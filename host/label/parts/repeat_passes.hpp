@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <random>
 #include <string>
 
 #include "host/label/request.hpp"
@@ -24,7 +23,7 @@ enum class Pass : std::uint8_t { kPlaces, kGames, kPositions, kRows };
 
 /// A row's number has its part above these bits.
 inline constexpr int kRowBits = 40;
-inline constexpr std::size_t kSightingsAtOnce = 1024;
+inline constexpr std::size_t kOccurrencesAtOnce = 1024;
 
 inline std::string passes_folder(const LabelRequest& request) {
   return request.output.path + "/.gridmate-survey";
@@ -36,25 +35,6 @@ inline std::string passes_file(const LabelRequest& request, Pass pass, std::size
                      pass == Pass::kGames ? "games" : "positions", part + 1, kind);
 }
 
-/// Writes `occurrences` and those after it, up to the first of a later part. The file appears
-/// whole, since a rank that was given up may wake and write it again while it is being read.
-inline void write_entries(const std::string& path, std::size_t part,
-                          std::optional<Occurrences>& occurrences,
-                          const RepeatCounter::Next& next) {
-  const system::DiskFile file(fmt::format("{}.{:08x}", path, std::random_device()()),
-                              O_WRONLY | O_CREAT | O_EXCL);
-  std::vector<Occurrences> block;
-  do {
-    block.clear();
-    for (; occurrences && occurrences->row >> kRowBits == part && block.size() < kSightingsAtOnce;
-         occurrences = next())
-      block.push_back(*occurrences);
-    file.append({reinterpret_cast<const char*>(block.data()), block.size() * sizeof(Occurrences)});
-  } while (!block.empty());
-  if (rename(file.path().c_str(), path.c_str()) != 0)
-    system::throw_system_error("cannot write " + path);
-}
-
 class OccurrenceFile {
  public:
   explicit OccurrenceFile(const std::string& path) : file_(path, O_RDONLY) {}
@@ -63,7 +43,7 @@ class OccurrenceFile {
   const Occurrences* peek() {
     if (taken_ == block_.size()) {
       block_.resize(
-          std::min<std::uint64_t>(kSightingsAtOnce, (size_ - offset_) / sizeof(Occurrences)));
+          std::min<std::uint64_t>(kOccurrencesAtOnce, (size_ - offset_) / sizeof(Occurrences)));
       file_.read_at(offset_, std::as_writable_bytes(std::span(block_)));
       offset_ += block_.size() * sizeof(Occurrences);
       taken_ = 0;
@@ -106,39 +86,17 @@ class PartRepeats final : public Repeats {
 
   bool only_looks() const override { return pass_ != Pass::kRows; }
 
-  void find_firsts(KeyKind kind, std::span<const RowKey> keys, Firsts& firsts) override {
-    for (std::size_t place = 0; place < keys.size(); ++place) {
-      const Occurrences* const first =
-          kind == KeyKind::kGame ? meet_game(keys[place]) : meet_position(keys, place);
-      firsts.kept.push_back(first != nullptr);
-      if (first != nullptr && kind == KeyKind::kPosition) firsts.counts.push_back(first->counts);
-    }
-  }
+  void find_firsts(KeyKind kind, std::span<const RowKey> keys, Firsts& firsts) override;
 
   /// After the last batch.
-  void finish() {
-    if (!only_looks()) return;
-    const RepeatCounter::Next next = pass_ == Pass::kGames ? games_.finish() : positions_.finish();
-    std::optional<Occurrences> first = next();
-    write_entries(passes_file(request_, pass_, part_, "seen"), part_, first, next);
-  }
+  void finish();
 
  private:
   // These give the occurrences of a row that an earlier pass has found to be the first of its kind.
 
-  const Occurrences* meet_game(const RowKey& key) {
-    if (first_games_) return first_games_->take_if_of(game_++);
-    Occurrences occurrences = lone_occurrences(game_++);
-    if (!key.is_lone()) occurrences.board = key.board;
-    games_.add(occurrences);
-    return nullptr;
-  }
+  const Occurrences* meet_game(const RowKey& key);
 
-  const Occurrences* meet_position(std::span<const RowKey> keys, std::size_t place) {
-    if (first_rows_) return first_rows_->take_if_of(row_++);
-    positions_.enter(keys, place, row_++);
-    return nullptr;
-  }
+  const Occurrences* meet_position(std::span<const RowKey> keys, std::size_t place);
 
   const LabelRequest& request_;
   Pass pass_;
@@ -169,23 +127,7 @@ class RepeatPasses {
   }
 
   /// When all parts have been through the pass.
-  void settle(Pass pass, std::size_t part_count, const JobContext& context) const {
-    RepeatCounter counter(MemoryShares(request_, context.memory).each_of_the_rest,
-                          request_.scratch);
-    for (std::size_t part = 0; part < part_count; ++part) {
-      const std::string path = passes_file(request_, pass, part, "seen");
-      for (OccurrenceFile seen(path); const Occurrences* occurrences = seen.take();)
-        counter.add(*occurrences);
-      unlink(path.c_str());
-      context.advance({});
-    }
-    const RepeatCounter::Next next = counter.finish(context);
-    std::optional<Occurrences> first = next();
-    for (std::size_t part = 0; part < part_count; ++part) {
-      write_entries(passes_file(request_, pass, part, "first"), part, first, next);
-      context.advance({});
-    }
-  }
+  void settle(Pass pass, std::size_t part_count, const JobContext& context) const;
 
  private:
   const LabelRequest& request_;
