@@ -96,21 +96,28 @@ class EscapedColumns {
   std::vector<const Column*> columns_;
 };
 
-ByteBuffer encode_lines(const EscapedColumns& escaped, std::span<const std::string> keys,
-                        char separator, std::vector<std::size_t>* starts) {
+/// For keys, which are too long to be put a character at a time.
+struct CopyingPen : Pen {
+  using Pen::put;
+  void put(std::string_view text) { at = std::ranges::copy(text, at).out; }
+};
+
+GM_INLINE ByteBuffer encode_lines(const EscapedColumns& escaped, std::span<const std::string> keys,
+                                  char separator, std::vector<std::size_t>* starts) {
   const std::span<const Column* const> columns = escaped.all();
   const std::size_t rows = columns.empty() ? 0 : columns[0]->size();
   std::size_t bound = escaped.size_bound();
   for (const std::string& key : keys) bound += key.size() * rows;
   ByteBuffer text;
-  Pen pen{text.room(bound)};
+  CopyingPen pen{{text.room(bound)}};
   for (std::size_t row = 0; row < rows; ++row) {
     LineSpeller line(pen, separator);
     for (std::size_t index = 0; index < columns.size(); ++index) {
       const Column& column = *columns[index];
       line.add(keys[index], column.type(), column.is_null(row), [&](char between) {
         char* const value = std::exchange(pen.at, write_value(column, row, pen.at));
-        if (column.type() == Type::kList) std::replace(value, pen.at, ' ', between);
+        if (between != ' ' && column.type() == Type::kList)
+          std::replace(value, pen.at, ' ', between);
       });
     }
     line.finish();
@@ -140,10 +147,10 @@ char RowEncoder::separator() const {
 
 ByteBuffer RowEncoder::encode(const Table& table, std::vector<std::size_t>* starts) const {
   if (starts != nullptr) starts->assign(1, 0);
-  const auto* delimited = std::get_if<DelimitedEscape>(&escape_);
-  return encode_lines(delimited != nullptr ? EscapedColumns(table, *delimited)
-                                           : EscapedColumns(table, JsonEscape{}),
-                      keys_, separator(), starts);
+  // Each call becomes a loop without the other's branches.
+  const char mark = separator();
+  if (mark == kJsonLines) return encode_lines({table, JsonEscape{}}, keys_, kJsonLines, starts);
+  return encode_lines({table, std::get<DelimitedEscape>(escape_)}, keys_, mark, starts);
 }
 
 std::string cell_text(const Column& column, std::size_t row) {
