@@ -96,12 +96,6 @@ class EscapedColumns {
   std::vector<const Column*> columns_;
 };
 
-/// For keys, which are too long to be put a character at a time.
-struct CopyingPen : Pen {
-  using Pen::put;
-  void put(std::string_view text) { at = std::ranges::copy(text, at).out; }
-};
-
 GM_INLINE ByteBuffer encode_lines(const EscapedColumns& escaped, std::span<const std::string> keys,
                                   char separator, std::vector<std::size_t>* starts) {
   const std::span<const Column* const> columns = escaped.all();
@@ -109,7 +103,7 @@ GM_INLINE ByteBuffer encode_lines(const EscapedColumns& escaped, std::span<const
   std::size_t bound = escaped.size_bound();
   for (const std::string& key : keys) bound += key.size() * rows;
   ByteBuffer text;
-  CopyingPen pen{{text.room(bound)}};
+  Pen pen{text.room(bound)};
   for (std::size_t row = 0; row < rows; ++row) {
     LineSpeller line(pen, separator);
     for (std::size_t index = 0; index < columns.size(); ++index) {
