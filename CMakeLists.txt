@@ -56,6 +56,15 @@ gridmate_layer(api host/api gridmate_jobs)
 gridmate_layer(cli host/cli gridmate_api CLI11::CLI11)
 include(cmake/Fathom.cmake)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_property(SOURCE host/cpu/lanes/lanes_avx2.cpp host/cpu/slab/slabs_avx2.cpp
+               PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set_property(SOURCE host/cpu/lanes/lanes_avx512.cpp host/cpu/slab/slabs_avx512.cpp
+               PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd -mbmi -mbmi2)
+  # Few of these processors lack AVX2.
+  set_property(SOURCE host/cpu/slab/slabs_portable.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+endif()
+
 gridmate_compile_quickly(gridmate_store gridmate_cluster gridmate_benchmark
                          gridmate_engine_check gridmate_api gridmate_cli)
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
@@ -65,15 +74,6 @@ else()
                        gridmate_label gridmate_boards gridmate_perft)
   gridmate_compile_some_quickly(gridmate_label
     "/(job|job_size|folder_job|labelling|manifest|plan|receipt|compiler|syntax)\\.cpp$")
-endif()
-
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_property(SOURCE host/cpu/lanes/lanes_avx2.cpp host/cpu/slab/slabs_avx2.cpp
-               PROPERTY COMPILE_OPTIONS -mavx2 -mbmi -mbmi2 -mpopcnt)
-  set_property(SOURCE host/cpu/lanes/lanes_avx512.cpp host/cpu/slab/slabs_avx512.cpp
-               PROPERTY COMPILE_OPTIONS -mavx512bw -mavx512cd -mbmi -mbmi2)
-  # Few of these processors lack AVX2.
-  set_property(SOURCE host/cpu/slab/slabs_portable.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 endif()
 
 if(CMAKE_CUDA_COMPILER)

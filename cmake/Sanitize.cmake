@@ -18,3 +18,6 @@ foreach(layer IN LISTS hot_layers)
   target_compile_options(gridmate_${layer} PRIVATE
                          -O1 "SHELL:-mllvm -asan-instrumentation-with-call-threshold=100")
 endforeach()
+# After AddressSanitizer's dynamic frame, Clang 14 passes AVX-512 vectors on a misaligned stack.
+set_property(SOURCE host/cpu/lanes/lanes_avx512.cpp host/cpu/slab/slabs_avx512.cpp APPEND
+             PROPERTY COMPILE_OPTIONS -mllvm -asan-stack-dynamic-alloca=0)
