@@ -41,6 +41,13 @@ struct OwnRepeats final : Repeats {
   UniqueRows rows;
 };
 
+/// Null if the job keeps its repeats, or those of all parts are found elsewhere.
+std::unique_ptr<OwnRepeats> own_repeats(const LabelRequest& request, const LabelColumns& columns,
+                                        const MemoryShares& memory, const Repeats* of_parts) {
+  if (of_parts != nullptr || !(request.unique_games || request.counts_rows())) return nullptr;
+  return std::make_unique<OwnRepeats>(columns, memory.each_of_the_rest, request.scratch);
+}
+
 void keep_a_row_a_record(LabelledBatch& batch) {
   const auto of_one_record = [](Row a, Row b) { return a.record == b.record; };
   batch.rows.erase(std::unique(batch.rows.begin(), batch.rows.end(), of_one_record),
@@ -207,11 +214,9 @@ LabelSummary Labeller::run(formats::Sources& sources, Backend& backend,
                               request_, columns_);
   const BatchLabeller reference(nullptr, attached(*reference::make_backend(context.memory)),
                                 request_, columns_);
-  std::unique_ptr<OwnRepeats> own;
-  if (of_parts == nullptr && (request_.unique_games || request_.counts_rows()))
-    own = std::make_unique<OwnRepeats>(columns_, memory.each_of_the_rest, request_.scratch);
+  const auto own = own_repeats(request_, columns_, memory, of_parts);
   Repeats* const repeats = own ? own.get() : of_parts;
-  const double checked = of_parts != nullptr && of_parts->only_looks() ? 0 : request_.verify;
+  const double checked = repeats != nullptr && repeats->only_looks() ? 0 : request_.verify;
   LabelSummary summary{.streamed = streamer.has_device()};
   Meter meter(context);
   const formats::ChunkBytes bytes = request_.chunk_bytes != 0
