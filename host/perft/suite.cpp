@@ -124,7 +124,7 @@ PerftSummary run_suite(formats::Inputs& inputs, const formats::ReadOptions& read
   });
   streamer.add_writing(pipeline);
   pipeline.in_order("sum up", [&](Work& work) {
-    for (const auto& [line, told] : work.diagnostics)
+    for (const auto& [index, told] : work.diagnostics)
       context.on_diagnostic(told.first, told.second);
     add(summary, work.summary);
     summary.rows += work.row_count;
